@@ -1,0 +1,1 @@
+"""Exams and exercises for machine learning and statistics, with an automatic grader."""

@@ -1,0 +1,1 @@
+"""Exact numbers, answer kinds, the step graph, and the document and figure model."""

@@ -1,0 +1,1 @@
+"""Exact mathematics, one module per method: no I/O, wording or randomness."""
