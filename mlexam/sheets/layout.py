@@ -1,0 +1,108 @@
+"""Where everything stands on the answer sheets. Lengths are millimetres, from the bottom left corner of the page."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+PageSize: TypeAlias = Literal["a4", "letter"]
+PAGE_SIZES: dict[PageSize, tuple[float, float]] = {"a4": (210, 297), "letter": (215.9, 279.4)}
+MARGIN = 11.0
+MARK_SIDE = 9.0
+CODE_SIDE = 20.0
+
+Role: TypeAlias = Literal["sign", "whole", "decimal", "power_sign", "power", "digit", "tick"]
+Form: TypeAlias = Literal["numbers", "digits", "one", "many", "free"]
+
+
+class Rect(NamedTuple):
+    left: float
+    bottom: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def top(self) -> float:
+        return self.bottom + self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.left + self.width / 2, self.bottom + self.height / 2
+
+    @property
+    def corners(self) -> tuple[tuple[float, float], ...]:
+        """Clockwise from the top left."""
+        return (self.left, self.top), (self.right, self.top), (self.right, self.bottom), (self.left, self.bottom)
+
+    def moved(self, right: float, up: float) -> "Rect":
+        return Rect(*(round(length, 2) for length in (self.left + right, self.bottom + up, self.width, self.height)))
+
+    def grown(self, margin: float) -> "Rect":
+        return Rect(self.left - margin, self.bottom - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+
+def bounds(rects: "list[Rect] | tuple[Rect, ...]") -> Rect:
+    left, bottom = min(rect.left for rect in rects), min(rect.bottom for rect in rects)
+    return Rect(left, bottom, max(rect.right for rect in rects) - left, max(rect.top for rect in rects) - bottom)
+
+
+class Cell(NamedTuple):
+    """The place for one character or tick. A tick stands for `option`, or for the empty set if that is empty."""
+
+    role: Role
+    rect: Rect
+    option: str = ""
+
+
+Entry: TypeAlias = tuple[Cell, ...]
+"""The cells of one number or label, or the ticks of one choice or set."""
+
+
+class Slot(BaseModel):
+    """The place for one answer: its entries row by row, `columns` to a row of the answer, and a box for free writing.
+
+    The box takes corrections or, where there are no entries, the answer itself. `frame` holds all of it.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    label: str
+    page: int
+    form: Form
+    columns: int
+    entries: tuple[Entry, ...]
+    box: Rect
+    frame: Rect
+
+
+class SheetLayout(BaseModel):
+    """The same for every student. Pages count from 1. `fingerprint` tells this layout from any other."""
+
+    model_config = ConfigDict(frozen=True)
+
+    width: float
+    height: float
+    pages: int
+    slots: tuple[Slot, ...]
+    student: Slot | None
+    fingerprint: str
+
+    def on_page(self, page: int) -> list[Slot]:
+        return [slot for slot in self.slots if slot.page == page]
+
+    @property
+    def marks(self) -> list[Rect]:
+        """The corner marks, clockwise from the top left."""
+        left, right = MARGIN, self.width - MARGIN - MARK_SIDE
+        bottom, top = MARGIN, self.height - MARGIN - MARK_SIDE
+        places = (left, top), (right, top), (right, bottom), (left, bottom)
+        return [Rect(x, y, MARK_SIDE, MARK_SIDE) for x, y in places]
+
+    @property
+    def code(self) -> Rect:
+        """The QR code, which keeps clear of the corner that is stapled."""
+        mark = self.marks[1]
+        return Rect(mark.left - 5 - CODE_SIDE, mark.top - CODE_SIDE, CODE_SIDE, CODE_SIDE)

@@ -1,0 +1,138 @@
+"""The cells that each form of answer gets. They are built downwards and rightwards from (0, 0)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mlexam.core.accuracy import Precision
+from mlexam.core.kinds.base import Box
+from mlexam.sheets.layout import Cell, Entry, Form, Rect, Role, bounds
+
+CELL_WIDTH = 6.5
+CELL_HEIGHT = 8.5
+SIGN_WIDTH = 5.0
+TICK_SIDE = 4.5
+CAPTION_SIZE = 8
+# A little above the mean width of a letter at the caption size; longer captions are set smaller.
+LETTER_WIDTH = 1.7
+_LONGEST_CAPTION = 70.0
+_SHORTEST_CAPTION = 5.0
+_NONE_CAPTION = 16.0
+_GAPS: dict[tuple[Role, Role], float] = {
+    ("sign", "whole"): 0.8,
+    ("whole", "decimal"): 2.6,
+    ("decimal", "power_sign"): 7.5,
+    ("power_sign", "power"): 0.8,
+}
+_ENTRY_GAP = 4.0
+_ROW_GAP = 2.0
+
+
+@dataclass(frozen=True)
+class Field:
+    """A part that needs a place. `whole_digits` must not depend on any one student's key."""
+
+    label: str
+    box: Box
+    precision: Precision
+    whole_digits: int = 2
+
+
+@dataclass(frozen=True)
+class Block:
+    """The cells of one answer, and the room that they take with their captions."""
+
+    form: Form
+    entries: tuple[Entry, ...] = ()
+    columns: int = 1
+    width: float = 0
+    height: float = 0
+
+
+def shape(field: Field, room: float) -> Block:
+    """The cells for `field` within a width of `room`; none if they do not fit."""
+    box = field.box
+    if box.form == "numbers":
+        return _grid("numbers", _number(field), box, room)
+    if box.form in ("one", "many") and box.options:
+        return _ticks(box, room)
+    if box.form == "labels" and box.options:
+        if set(box.options) <= set("0123456789"):
+            return _grid("digits", _row(["digit"]), box, room, gap=1.5)
+        if box.rows == 1:
+            return _tick_table(box, room)
+    return Block("free")
+
+
+def digit_row(count: int) -> Block:
+    return Block("digits", (_row(["digit"] * count),), 1, count * CELL_WIDTH, CELL_HEIGHT)
+
+
+def caption_width(option: str) -> float:
+    return min(max(len(option) * LETTER_WIDTH + 1, _SHORTEST_CAPTION), _LONGEST_CAPTION) if option else _NONE_CAPTION
+
+
+def moved(entry: Entry, right: float, up: float) -> Entry:
+    return tuple(cell._replace(rect=cell.rect.moved(right, up)) for cell in entry)
+
+
+def _number(field: Field) -> Entry:
+    roles: list[Role] = ["sign"]
+    roles.extend("whole" for _ in range(max(field.whole_digits, 1)))
+    if not field.box.whole:
+        roles.extend("decimal" for _ in range(field.precision.digits))
+        if field.precision.significant:
+            roles += ["power_sign", "power", "power"]
+    return _row(roles)
+
+
+def _row(roles: Sequence[Role]) -> Entry:
+    cells: list[Cell] = []
+    for role in roles:
+        left = cells[-1].rect.right + _GAPS.get((cells[-1].role, role), 0) if cells else 0
+        width = SIGN_WIDTH if role in ("sign", "power_sign") else CELL_WIDTH
+        cells.append(Cell(role, Rect(left, -CELL_HEIGHT, width, CELL_HEIGHT)))
+    return tuple(cells)
+
+
+def _grid(form: Form, entry: Entry, box: Box, room: float, gap: float = _ENTRY_GAP) -> Block:
+    pitch = entry[-1].rect.right + gap
+    across = min(box.columns, int((room + gap) // pitch))
+    # A long vector may run on to further lines, but a matrix must keep its shape.
+    if across < (box.columns if box.rows > 1 else 1):
+        return Block("free")
+    entries = tuple(
+        moved(entry, index % across * pitch, -(index // across) * (CELL_HEIGHT + _ROW_GAP))
+        for index in range(box.rows * box.columns)
+    )
+    extent = bounds([cell.rect for cells in entries for cell in cells])
+    return Block(form, entries, box.columns, extent.width, extent.height)
+
+
+def _ticks(box: Box, room: float) -> Block:
+    """Each caption stands to the right of its tick box. A set gets one more, to tell the empty set from a blank."""
+    cells, left, line, widest = [], 0.0, 0, 0.0
+    for option in (*box.options, "") if box.form == "many" else box.options:
+        width = TICK_SIDE + 1.5 + caption_width(option)
+        if left and left + width > room:
+            left, line = 0, line + 1
+        cells.append(Cell("tick", Rect(left, -TICK_SIDE - 2 - line * CELL_HEIGHT, TICK_SIDE, TICK_SIDE), option))
+        widest = max(widest, left + width)
+        left += width + 1.5
+    return Block("many" if box.form == "many" else "one", (tuple(cells),), 1, widest, (line + 1) * CELL_HEIGHT)
+
+
+def _tick_table(box: Box, room: float) -> Block:
+    """A numbered column of tick boxes for each entry, with the options down the left."""
+    pitch, heading = TICK_SIDE + 2.5, 4.0
+    left = max(map(caption_width, box.options)) + 1.5
+    width = left + box.columns * pitch
+    if width > room:
+        return Block("free")
+    entries = tuple(
+        tuple(
+            Cell("tick", Rect(left + column * pitch, -heading - TICK_SIDE - row * pitch, TICK_SIDE, TICK_SIDE), option)
+            for row, option in enumerate(box.options)
+        )
+        for column in range(box.columns)
+    )
+    return Block("one", entries, box.columns, width, heading + (len(box.options) - 1) * pitch + TICK_SIDE)

@@ -1,0 +1,88 @@
+from itertools import combinations
+
+import pytest
+
+from mlexam.core.accuracy import Precision
+from mlexam.core.figure import Label
+from mlexam.core.kinds.base import Box
+from mlexam.core.words import Language
+from mlexam.errors import MlexamError
+from mlexam.sheets import Field, SheetLayout, draw_sheets, lay_out
+from mlexam.sheets.code import PageCode, exam_tag, paper_tag
+
+PLACES, FIGURES = Precision(3), Precision(3, significant=True)
+# A box and its precision, then the form and the number of cells that it must get.
+CASES = [
+    (Box("numbers"), PLACES, "numbers", 6),
+    (Box("numbers", whole=True), PLACES, "numbers", 3),
+    (Box("numbers"), FIGURES, "numbers", 9),
+    (Box("numbers", 1, 9), PLACES, "numbers", 54),
+    (Box("numbers", 3, 4), PLACES, "numbers", 72),
+    (Box("numbers", 6, 6), PLACES, "free", 0),
+    (Box("numbers", 40, 2), PLACES, "free", 0),
+    (Box("one", options=("Yes", "No")), PLACES, "one", 2),
+    (Box("many", options=tuple("ABCDEFGHIJKLMNOP")), PLACES, "many", 17),
+    (Box("many"), PLACES, "free", 0),
+    (Box("labels", 1, 8, ("1", "2", "3")), PLACES, "digits", 8),
+    (Box("labels", 1, 8, ("core", "border", "noise")), PLACES, "one", 24),
+    (Box("free", 90), PLACES, "free", 0),
+]
+FIELDS = [Field(f"{index}a", box, precision) for index, (box, precision, _, _) in enumerate(CASES)]
+
+
+def overlap(first, second):
+    across = min(first.right, second.right) - max(first.left, second.left)
+    return min(across, min(first.top, second.top) - max(first.bottom, second.bottom)) > 0.02
+
+
+@pytest.mark.parametrize(("box", "precision", "form", "cells"), CASES)
+def test_each_box_gets_its_cells(box, precision, form, cells):
+    (slot,) = lay_out([Field("1a", box, precision)]).slots
+    assert (slot.form, sum(map(len, slot.entries))) == (form, cells)
+
+
+@pytest.mark.parametrize("size", ["a4", "letter"])
+def test_nothing_overlaps_or_leaves_the_page(size):
+    layout = lay_out(FIELDS, size, id_cells=16)
+    for page in range(1, layout.pages + 1):
+        slots = layout.on_page(page) + [layout.student] * (page == 1)
+        frames = [*layout.marks, layout.code, *(slot.frame for slot in slots)]
+        assert not any(overlap(*pair) for pair in combinations(frames, 2))
+        assert all(10 < rect.left < rect.right < layout.width - 10 for rect in frames)
+        assert all(10 < rect.bottom < rect.top < layout.height - 10 for rect in frames)
+        for slot in slots:
+            rects = [slot.box, *(cell.rect for entry in slot.entries for cell in entry)]
+            assert not any(overlap(*pair) for pair in combinations(rects, 2))
+            assert all(slot.frame.left < rect.left < rect.right < slot.frame.right for rect in rects)
+            assert all(slot.frame.bottom < rect.bottom < rect.top < slot.frame.top for rect in rects)
+
+
+@pytest.mark.parametrize(("count", "pages"), [(0, 1), (38, 1), (39, 2)])
+def test_a_page_holds_38_numbers(count, pages):
+    assert lay_out([Field(str(index), Box("numbers"), PLACES) for index in range(count)]).pages == pages
+
+
+def test_a_layout_survives_json():
+    layout = lay_out(FIELDS, id_cells=8)
+    assert SheetLayout.model_validate_json(layout.model_dump_json()) == layout
+
+
+def test_too_long_an_id_is_refused():
+    with pytest.raises(MlexamError, match="16 digits"):
+        lay_out(FIELDS, id_cells=17)
+
+
+def test_the_code_tells_layouts_apart():
+    code = PageCode(exam_tag(lay_out(FIELDS), "exam"), paper_tag("李:1"), 12)
+    assert PageCode.parse(code.text) == code
+    assert PageCode.parse("https://example.org") is None
+    assert exam_tag(lay_out(FIELDS[1:]), "exam") != code.exam
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_words_follow_the_language_and_only_numbered_papers_ask_for_an_id(numbered):
+    language = Language({"sheet_id": "Matrikelnummer"}, ",")
+    first, *_ = draw_sheets(lay_out(FIELDS, id_cells=8), "exam", "7", ["Klausur"], numbered, language)
+    texts = {shape.text for shape in first.shapes if isinstance(shape, Label)}
+    assert {"Klausur", ","} <= texts
+    assert ("Matrikelnummer" in texts) == numbered
