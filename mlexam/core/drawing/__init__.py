@@ -1,0 +1,30 @@
+"""Figures for papers, solutions and reports, legible in black and white.
+
+Every function returns a `Figure` and takes SymPy numbers, fractions or floats. Text is literal; a pair such as
+`("x", "1")` is text with a subscript.
+"""
+
+from mlexam.core.drawing.layers import Area, Arrow, Bars, Curve, Disc, Dots, Layer, Rings, Segments, Straight
+from mlexam.core.drawing.one_axis import box_plot, number_line
+from mlexam.core.drawing.plots import plot
+from mlexam.core.drawing.text import Text
+from mlexam.core.drawing.trees import Node, tree_diagram
+
+__all__ = [
+    "Area",
+    "Arrow",
+    "Bars",
+    "Curve",
+    "Disc",
+    "Dots",
+    "Layer",
+    "Node",
+    "Rings",
+    "Segments",
+    "Straight",
+    "Text",
+    "box_plot",
+    "number_line",
+    "plot",
+    "tree_diagram",
+]
