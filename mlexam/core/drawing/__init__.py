@@ -4,7 +4,12 @@ Every function returns a `Figure` and takes SymPy numbers, fractions or floats. 
 `("x", "1")` is text with a subscript.
 """
 
+from mlexam.core.drawing.bars import bar_chart
+from mlexam.core.drawing.dendrograms import dendrogram
+from mlexam.core.drawing.graphs import directed_graph
+from mlexam.core.drawing.grids import grid_diagram
 from mlexam.core.drawing.layers import Area, Arrow, Bars, Curve, Disc, Dots, Layer, Rings, Segments, Straight
+from mlexam.core.drawing.networks import network
 from mlexam.core.drawing.one_axis import box_plot, number_line
 from mlexam.core.drawing.plots import plot
 from mlexam.core.drawing.text import Text
@@ -23,7 +28,12 @@ __all__ = [
     "Segments",
     "Straight",
     "Text",
+    "bar_chart",
     "box_plot",
+    "dendrogram",
+    "directed_graph",
+    "grid_diagram",
+    "network",
     "number_line",
     "plot",
     "tree_diagram",

@@ -14,6 +14,8 @@ EMPHASIS_RADIUS = 1.8
 MARKER_REACH = 1.35
 """How far the corner of a marker can be from its centre, in radii."""
 
+UNIT_CIRCLE: Path = tuple((math.cos(step * math.tau / 48), math.sin(step * math.tau / 48)) for step in range(49))
+_QUARTER_TURNS = [UNIT_CIRCLE[start : start + 13 : 2] for start in (24, 36, 0, 12)]
 _COLOURS: tuple[Colour, ...] = ("blue", "orange", "green", "black", "grey")
 # Circle, square, triangle, diamond and inverted triangle, which look about equally large.
 _OUTLINES: tuple[Path, ...] = (
@@ -54,13 +56,16 @@ def arrow(path: Path, width: float = 0.25) -> list[Shape]:
 def rounded(box: Box, radius: float, fill: Colour, outline: Colour = "black") -> Polygon:
     """A box with round corners."""
     inner = box.grown(-radius).corners
-    turns = _QUARTER_TURNS if radius > 2 else [quarter[::3] for quarter in _QUARTER_TURNS]
+    turns = _QUARTER_TURNS if radius > 2 else [quarter[::2] for quarter in _QUARTER_TURNS]
     points = [(x + radius * dx, y + radius * dy) for (x, y), turn in zip(inner, turns, strict=True) for dx, dy in turn]
     return Polygon(tuple(points), fill, outline)
 
 
-UNIT_CIRCLE: Path = tuple((math.cos(step * math.tau / 48), math.sin(step * math.tau / 48)) for step in range(49))
-_QUARTER_TURNS = [UNIT_CIRCLE[start : start + 13 : 2] for start in (24, 36, 0, 12)]
+def oval(centre: Position, width: float, height: float, fill: Colour) -> Shape:
+    """A circle, stretched sideways to `width`."""
+    if width <= height:
+        return Circle(centre, height / 2, fill)
+    return rounded(Box.around(centre, width, height), height / 2, fill)
 
 
 def bounds(shape: Shape) -> Box:
