@@ -1,0 +1,176 @@
+"""The arithmetic of typed answers and formulas: exact where that is cheap, and bounded in time and size.
+
+What is undefined or out of range raises ArithmeticError with the cause in plain words.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import mpmath
+import sympy
+from sympy import Integer, Rational
+
+from mlexam.core import exact as numbers
+from mlexam.core.accuracy import round_half_up
+from mlexam.core.exact import REAL_DIGITS, UNDEFINED, Exact, approximate, by_value, compare, exact, real
+
+MAX_POWER_OF_TEN = 300
+"""Every value is 0 or lies between 10^-300 and 10^300 in size, so that it also fits a float."""
+OUT_OF_RANGE = f"a number is too large or too small (the limits are 10^{MAX_POWER_OF_TEN} and 10^-{MAX_POWER_OF_TEN})"
+
+_LARGEST = 10**MAX_POWER_OF_TEN
+_LARGEST_LOGARITHM = math.ceil(math.log(_LARGEST))
+# A fraction with more bits than this, or an expression with more parts, goes on as a 30-digit real.
+_MAX_EXACT_BITS = 4000
+_MAX_EXACT_PARTS = 60
+_MAX_FACTORIAL = 166
+_MAX_BINOMIAL = 10_000
+# Past this, the tails of tanh, the sigmoid and the normal distribution are below 10^-280.
+_SATURATED = 650
+_NORMAL_SATURATED = 36
+
+
+def bounded(value: Exact) -> Exact:
+    """`value`, if it is within the limits, in a form that stays cheap to work with."""
+    if value is UNDEFINED:
+        raise ArithmeticError("a value is undefined")
+    size = abs(approximate(value))
+    if size.numerator > size.denominator * _LARGEST or 0 < size.numerator * _LARGEST < size.denominator:
+        raise OverflowError(OUT_OF_RANGE)
+    if value.is_Rational:
+        return value if _bits(value) <= _MAX_EXACT_BITS else value.evalf(REAL_DIGITS)
+    if not size:
+        return Integer(0)
+    parts = sum(1 for _ in sympy.preorder_traversal(value))
+    return real(value) if parts > _MAX_EXACT_PARTS or value.has(sympy.Float) else value
+
+
+def settled(value: Exact) -> Exact:
+    """`value`, or the short decimal that it equals but for rounding, as ln(8)/ln(2) equals 3."""
+    if value.is_Rational:
+        return value
+    nearest = exact(round_half_up(approximate(value), 10))
+    return nearest if compare(value, nearest) == 0 else value
+
+
+def _bits(value: Exact) -> int:
+    return max(value.p.bit_length(), value.q.bit_length())
+
+
+def _whole(value: Exact, lowest: int, highest: int, purpose: str) -> int:
+    value = settled(value)
+    if not (value.is_Integer and lowest <= value.p <= highest):
+        raise ArithmeticError(f"{purpose} needs a whole number from {lowest} to {highest}")
+    return value.p
+
+
+def _add(left: Exact, right: Exact) -> Exact:
+    # Without the test, the rounding left by terms that cancel could be divided by.
+    return Integer(0) if compare(left, -right) == 0 else left + right
+
+
+def _divide(numerator: Exact, denominator: Exact) -> Exact:
+    if compare(denominator, 0) == 0:
+        raise ZeroDivisionError("division by zero")
+    return numerator / denominator
+
+
+def _power(base: Exact, exponent: Exact) -> Exact:
+    exponent = settled(exponent)
+    sign = compare(base, 0)
+    if sign == 0:
+        if compare(exponent, 0) < 0:
+            raise ZeroDivisionError("division by zero")
+        return Integer(int(exponent == 0))
+    if sign < 0:
+        if not exponent.is_Integer:
+            raise ArithmeticError("a negative number to a power that is not whole")
+        return (-1 if exponent.p % 2 else 1) * _power(-base, exponent)
+    if exponent.is_Rational and not base.is_Float:
+        if exponent.is_Integer and abs(exponent.p) * (_bits(base) if base.is_Rational else 500) <= _MAX_EXACT_BITS:
+            return base**exponent
+        if exponent.q == 2:
+            return _power(numbers.sqrt(base), Integer(exponent.p))
+    return settled(_exp(real(exponent) * numbers.ln(base)))
+
+
+def _exp(value: Exact) -> Exact:
+    if abs(approximate(value)) > _LARGEST_LOGARITHM:
+        raise OverflowError(OUT_OF_RANGE)
+    return numbers.exp(value)
+
+
+def _log(base: Exact, value: Exact) -> Exact:
+    return settled(_divide(numbers.ln(value), numbers.ln(base)))
+
+
+def _sigmoid(value: Exact) -> Exact:
+    if abs(approximate(value)) > _SATURATED:
+        return Integer(int(compare(value, 0) > 0))
+    return 1 / (1 + numbers.exp(-value))
+
+
+def _tanh(value: Exact) -> Exact:
+    if abs(approximate(value)) > _SATURATED:
+        return Integer(compare(value, 0))
+    return _through_mpmath(mpmath.tanh, value)
+
+
+def _normal_cdf(value: Exact) -> Exact:
+    if abs(approximate(value)) > _NORMAL_SATURATED:
+        return Integer(int(compare(value, 0) > 0))
+    return settled(_through_mpmath(mpmath.ncdf, value))
+
+
+def _through_mpmath(function: Callable[[mpmath.mpf], mpmath.mpf], value: Exact) -> Exact:
+    number = approximate(value)
+    with mpmath.workdps(2 * REAL_DIGITS):
+        return sympy.Float(function(mpmath.mpf(number.numerator) / number.denominator), REAL_DIGITS)
+
+
+def _round(value: Exact, places: Exact = sympy.S.Zero) -> Exact:
+    return exact(round_half_up(_fraction(value), _whole(places, -REAL_DIGITS, REAL_DIGITS, "rounding")))
+
+
+def _fraction(value: Exact) -> Fraction:
+    return approximate(settled(value))
+
+
+def _binomial(count: Exact, chosen: Exact) -> Exact:
+    return Integer(math.comb(*(_whole(value, 0, _MAX_BINOMIAL, "a binomial coefficient") for value in (count, chosen))))
+
+
+_OPERATIONS: dict[str, Callable[..., Exact]] = {
+    "add": _add,
+    "subtract": lambda left, right: _add(left, -right),
+    "multiply": lambda left, right: left * right,
+    "divide": _divide,
+    "power": _power,
+    "negate": lambda value: -value,
+    "percent": lambda value: value * Rational(1, 100),
+    "sqrt": numbers.sqrt,
+    "root": lambda degree, value: _power(value, _divide(Integer(1), degree)),
+    "exp": _exp,
+    "ln": numbers.ln,
+    "log": _log,
+    "log2": numbers.log2,
+    "log10": lambda value: _log(Integer(10), value),
+    "abs": lambda value: -value if compare(value, 0) < 0 else value,
+    "min": lambda *values: min(values, key=by_value),
+    "max": lambda *values: max(values, key=by_value),
+    "floor": lambda value: Integer(math.floor(_fraction(value))),
+    "ceil": lambda value: Integer(math.ceil(_fraction(value))),
+    "round": _round,
+    "tanh": _tanh,
+    "sigmoid": _sigmoid,
+    "binomial": _binomial,
+    "factorial": lambda value: Integer(math.factorial(_whole(value, 0, _MAX_FACTORIAL, "a factorial"))),
+    "normal_cdf": _normal_cdf,
+}
+
+CONSTANTS: dict[str, Exact] = {"pi": sympy.pi, "e": sympy.E}
+
+
+def apply(operation: str, *arguments: Exact) -> Exact:
+    return bounded(_OPERATIONS[operation](*arguments))
