@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import count
 
 from mlexam.core.drawing.geometry import Box, Pair, to_float
-from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, block_width, text_width, wrap
+from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, block_width, numeral, text_width, wrap
 from mlexam.core.figure import Label, Polyline, Shape
 
 TICK = 0.9
@@ -64,20 +64,22 @@ class Axis:
 
     def step(self, horizontal: bool) -> Decimal:
         """The finest of 1, 2, 5, 10, ... (in any decade) at which the numbers stand clear of each other."""
-        scale = self.scale
-        for step in _steps(_CLOSEST_WHOLE_TICKS / scale, self.whole):
-            apart = float(step) * scale
-            if step != 1 and apart < min(_CLOSEST_TICKS, self.length / 3):
-                continue
-            if not horizontal or block_width([text for _, text in self.ticks(step)], SMALL) + 1.6 <= apart:
-                return step
-        raise AssertionError("the steps never end")
+        steps = _steps(_CLOSEST_WHOLE_TICKS / self.scale, self.whole)
+        return next(step for step in steps if self._has_room(step, horizontal))
+
+    def _has_room(self, step: Decimal, horizontal: bool) -> bool:
+        apart = float(step) * self.scale
+        # A step of 1 may be tighter, so that whole coordinates can be read off the grid.
+        if step != 1 and apart < min(_CLOSEST_TICKS, self.length / 3):
+            return False
+        return not horizontal or block_width([text for _, text in self.ticks(step)], SMALL) + 1.6 <= apart
 
     def ticks(self, step: Decimal) -> list[tuple[float, str]]:
         """The place on the page and the text of each multiple of `step`."""
         size = float(step)
         first, last = math.ceil(self.low / size - 1e-6), math.floor(self.high / size + 1e-6)
-        return [(self.place(value), text) for value, text in _numbers(first, last, step)]
+        start, low, scale = self.start, self.low, self.scale
+        return [(start + (value - low) * scale, text) for value, text in _numbers(first, last, step)]
 
 
 def _steps(least: float, whole: bool) -> Iterator[Decimal]:
@@ -89,11 +91,7 @@ def _steps(least: float, whole: bool) -> Iterator[Decimal]:
 @lru_cache(maxsize=1024)
 def _numbers(first: int, last: int, step: Decimal) -> tuple[tuple[float, str], ...]:
     values = [multiple * step for multiple in range(first, last + 1)]
-    if -5 <= step.adjusted() <= 5:
-        texts = [f"{value:f}" if value else "0" for value in values]
-    else:
-        texts = [f"{value.normalize():e}".replace("+", "") if value else "0" for value in values]
-    return tuple((float(value), text.replace("-", "−")) for value, text in zip(values, texts, strict=True))
+    return tuple((float(value), numeral(value, scientific=abs(step.adjusted()) > 5)) for value in values)
 
 
 def bottom_axis(frame: Box, ticks: Sequence[tuple[float, str]], title: Text = "", grid: bool = False) -> list[Shape]:

@@ -1,11 +1,13 @@
 """Horizontal bar charts."""
 
+import math
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from mlexam.core.drawing.axes import Axis, bottom_axis
 from mlexam.core.drawing.geometry import Box, Number, Pair, to_float
 from mlexam.core.drawing.marks import fitted
-from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, label, wrap
+from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, label, numeral, wrap
 from mlexam.core.figure import Figure, Polygon, Polyline, Shape
 
 _NAME_WIDTH = 55
@@ -42,10 +44,14 @@ def bar_chart(
         shapes.append(label((length + 1.5, y), text, "start", SMALL))
     frame = Box(0, bottom - 0.5, length, 0)
     ruler = bottom_axis(frame, axis.ticks(axis.step(horizontal=True)), x_label, grid=True)
-    return fitted([*ruler, *shapes, Polyline(((zero, frame.bottom), (zero, frame.top)), "grey")], description)
+    baseline = Polyline(((zero, frame.bottom), (zero, frame.top)), "grey")
+    # A report lists every part of an exam, on a page that scrolls.
+    return fitted([*ruler, *shapes, baseline], description, max_height=math.inf)
 
 
 def _short(number: float) -> str:
     """Three significant figures, except that counts keep every digit."""
-    text = f"{number:.0f}" if 100 <= abs(number) < 1e9 else f"{number + 0:.3g}"
-    return text.replace("-", "−")
+    value = Decimal(repr(number))
+    digits = value.adjusted() + 1 if 1000 <= abs(number) < 1e9 else 3
+    rounded = Context(digits, ROUND_HALF_UP).normalize(value)
+    return numeral(rounded, scientific=not 1e-5 <= abs(number) < 1e9)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from sympy import Rational
+from sympy import Expr, Rational
 
 from mlexam.core.exact import Exact, approximate
 from mlexam.core.figure import Position
@@ -20,7 +20,7 @@ def to_float(value: Number) -> float:
     """Raises ArithmeticError for what has no place on a page: infinite, undefined or complex."""
     if isinstance(value, Rational):
         return value.p / value.q
-    number = float(approximate(value) if isinstance(value, Exact) else value)
+    number = float(approximate(value) if isinstance(value, Expr) else value)
     if not math.isfinite(number):
         raise ArithmeticError(f"{value} cannot be drawn")
     return number
@@ -50,11 +50,6 @@ class Box(NamedTuple):
         x, y = centre
         return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
-    @classmethod
-    def enclosing(cls, points: Iterable[Position]) -> "Box":
-        xs, ys = zip(*points, strict=True)
-        return cls(min(xs), min(ys), max(xs), max(ys))
-
     @property
     def width(self) -> float:
         return self.right - self.left
@@ -82,12 +77,13 @@ class Box(NamedTuple):
         left, bottom, right, top = self
         return [box for box in others if box[0] < right and left < box[2] and box[1] < top and bottom < box[3]]
 
-    def crossed_by(self, start: Position, end: Position) -> bool:
+    def crossed_by(self, segments: Iterable[tuple[Position, Position]]) -> bool:
         left, bottom, right, top = self
-        (x1, y1), (x2, y2) = start, end
-        if x1 < left > x2 or x1 > right < x2 or y1 < bottom > y2 or y1 > top < y2:
-            return False
-        return self.clip_segment(start, end) is not None
+        for (x1, y1), (x2, y2) in segments:
+            to_one_side = x1 < left > x2 or x1 > right < x2 or y1 < bottom > y2 or y1 > top < y2
+            if not to_one_side and self.clip_segment((x1, y1), (x2, y2)):
+                return True
+        return False
 
     def clip_segment(self, start: Position, end: Position) -> tuple[Position, Position] | None:
         """The part of a segment inside the box (Liang and Barsky's method)."""

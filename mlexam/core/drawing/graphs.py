@@ -13,7 +13,7 @@ from mlexam.core.drawing.text import LINE_HEIGHT, Text, block, block_width, wrap
 from mlexam.core.figure import Figure, Position, Shape
 from mlexam.errors import IllPosed
 
-_NAME_WIDTH = 26
+_NAME_WIDTH = 34
 _GAP = 6
 _ROW_GAP = 9
 
@@ -120,7 +120,7 @@ def _route(chain: list[Box], obstacles: list[Box]) -> Path:
     for bends in ([], passages, corridors):
         guide = [first.centre, *bends, last.centre]
         path = (_rim(first, guide[1]), *bends, _rim(last, guide[-2]))
-        if not any(box.crossed_by(*segment) for segment in pairwise(path) for box in obstacles):
+        if not any(box.crossed_by(pairwise(path)) for box in obstacles):
             return path
     # This one slopes only between the rows, where there are no nodes.
     return (first.centre[0], first.bottom), *corridors, (last.centre[0], last.top)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from mlexam.core.drawing.geometry import Number, Pair
 from mlexam.core.drawing.text import Text
@@ -10,9 +10,9 @@ from mlexam.core.drawing.text import Text
 
 @dataclass(frozen=True, slots=True)
 class Dots:
-    """`emphasis` is a large hollow marker, as for a centroid. On a number line the points are single numbers."""
+    """`emphasis` is a large hollow marker, as for a centroid. Points are pairs, or numbers on a number line."""
 
-    points: Sequence[Pair | Number]
+    points: Sequence[Any]
     series: int = 0
     labels: Sequence[Text] = ()
     name: Text = ""

@@ -1,16 +1,18 @@
-"""The key to named layers, in rows above the data."""
+"""The key to named layers, above the data or beside it."""
 
 from collections.abc import Iterable, Sequence
 
+from mlexam.core.drawing.geometry import Box
 from mlexam.core.drawing.layers import Curve, Dots, Layer, Rings, Straight
 from mlexam.core.drawing.marks import marker, series_colour
-from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, block_width, wrap
+from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, block_width, label, wrap
 from mlexam.core.figure import Circle, Polyline, Position, Shape
 
 LINE_WIDTH = 0.4
 LINE_MARKER_RADIUS = 0.7
 _SAMPLE_LENGTH = 6
 _SPACING = 3
+_ROW = 4.4
 
 Named = Dots | Rings | Curve | Straight
 
@@ -21,15 +23,34 @@ def needs_markers(layers: Iterable[Layer]) -> bool:
     return len(styles) > len({dashed for dashed, _ in styles})
 
 
-def legend(layers: Sequence[Layer], left: float, bottom: float, width: float) -> tuple[list[Shape], float]:
-    """The shapes of the legend, upward from `bottom`, and its height. A repeated name is listed once."""
+def _named(layers: Iterable[Layer]) -> dict[Text, Named]:
+    """A repeated name is listed once."""
     named: dict[Text, Named] = {}
     for layer in layers:
         if isinstance(layer, Named) and layer.name:
             named.setdefault(layer.name, layer)
+    return named
+
+
+def legend_beside(layers: Sequence[Layer], room: Box) -> list[Shape]:
+    """One entry to a row from the top of `room`, or nothing if they do not fit."""
+    named, marked = _named(layers), needs_markers(layers)
+    sample = max(map(_sample_width, named.values()), default=0)
+    if sample + 1 + block_width(list(named), SMALL) > room.width or _ROW * len(named) > room.height:
+        return []
+    shapes: list[Shape] = []
+    for row, (name, layer) in enumerate(named.items()):
+        y = room.top - _ROW * (row + 0.5)
+        shapes += _sample(layer, (room.left + sample / 2, y), marked)
+        shapes.append(label((room.left + sample + 1, y), name, "start", SMALL))
+    return shapes
+
+
+def legend_above(layers: Sequence[Layer], left: float, bottom: float, width: float) -> list[Shape]:
+    """Entries flowing in rows, the last of which stands on `bottom`."""
     rows: list[list[tuple[float, Named, list[Text]]]] = []
     used = width
-    for name, layer in named.items():
+    for name, layer in _named(layers).items():
         lines = wrap(name, width - _sample_width(layer) - 1, SMALL)
         needed = _sample_width(layer) + 1 + block_width(lines, SMALL)
         if used + needed > width:
@@ -45,7 +66,7 @@ def legend(layers: Sequence[Layer], left: float, bottom: float, width: float) ->
             shapes += _sample(layer, (x + _sample_width(layer) / 2, top + height / 2), marked)
             shapes += block((x + _sample_width(layer) + 1, top + height / 2), lines, "start", SMALL)
         top += height
-    return shapes, top - bottom
+    return shapes
 
 
 def _sample_width(layer: Named) -> float:

@@ -1,13 +1,14 @@
 """Markers and arrows, and the figure that just holds some shapes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mlexam.core.drawing.geometry import Box, Path, towards
 from mlexam.core.drawing.text import label_box
 from mlexam.core.figure import Circle, Colour, Figure, Label, Polygon, Polyline, Position, Shape
 
 MAX_WIDTH = 160
+_MAX_HEIGHT = 220
 MARGIN = 0.5
 DOT_RADIUS = 0.9
 EMPHASIS_RADIUS = 1.8
@@ -68,25 +69,28 @@ def oval(centre: Position, width: float, height: float, fill: Colour) -> Shape:
     return rounded(Box.around(centre, width, height), height / 2, fill)
 
 
-def bounds(shape: Shape) -> Box:
-    if isinstance(shape, Label):
-        return label_box(shape)
-    if isinstance(shape, Circle):
-        return Box.around(shape.centre, 2 * shape.radius, 2 * shape.radius)
-    return Box.enclosing(shape.points)
+def bounds(shapes: Iterable[Shape]) -> Box:
+    points: list[Position] = []
+    for shape in shapes:
+        if isinstance(shape, (Polyline, Polygon)):
+            points += shape.points
+        else:
+            box = label_box(shape) if isinstance(shape, Label) else Box.around(shape.centre, 0, 0).grown(shape.radius)
+            points += box[:2], box[2:]
+    xs, ys = zip(*points or [(0, 0)], strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def fitted(shapes: Sequence[Shape], description: str) -> Figure:
-    """The figure that just holds `shapes`, wherever they lie, scaled down if it would be wider than a page."""
-    lefts, bottoms, rights, tops = zip(*map(bounds, shapes), strict=True) if shapes else [(0,)] * 4
-    box = Box(min(lefts), min(bottoms), max(rights), max(tops)).grown(MARGIN)
-    scale = min(1, MAX_WIDTH / box.width)
+def fitted(shapes: Sequence[Shape], description: str, max_height: float = _MAX_HEIGHT) -> Figure:
+    """The figure that just holds `shapes`, wherever they lie, scaled down if it would not fit a page."""
+    box = bounds(shapes).grown(MARGIN)
+    scale = min(1, MAX_WIDTH / box.width, max_height / box.height)
     moved = tuple([_moved(shape, box.left, box.bottom, scale) for shape in shapes])
-    return Figure(min(box.width, MAX_WIDTH), box.height * scale, moved, description)
+    return Figure(min(box.width * scale, MAX_WIDTH), box.height * scale, moved, description)
 
 
 def _moved(shape: Shape, left: float, bottom: float, scale: float) -> Shape:
-    # The constructors are three times as quick as `dataclasses.replace`.
+    # The constructors are quicker than `dataclasses.replace`.
     if isinstance(shape, Label):
         at = (shape.at[0] - left) * scale, (shape.at[1] - bottom) * scale
         style = shape.colour, shape.subscript, shape.italic, shape.bold, shape.upward

@@ -8,7 +8,7 @@ from mlexam.core.drawing.marks import arrow, fitted, oval
 from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, block_width, label, label_box, wrap
 from mlexam.core.figure import Figure, Polygon, Shape
 
-_NAME_WIDTH = 20
+_NAME_WIDTH = 24
 _WEIGHT_PITCH = 4.6
 
 
@@ -28,7 +28,7 @@ def network(
             widest = max(block_width(row, SMALL) for row in weights[index])
             # Wide labels need flat edges, or they would cover their neighbours' lines.
             climb = pitch * (len(sources) + len(targets) - 2) / 2
-            gap = max(gap + widest, (widest / 2 + 2) * (len(targets) + 1), climb * widest / 6)
+            gap = max(1.5 * gap + widest, (widest / 2 + 2) * (len(targets) + 1), climb * widest / 6)
         xs.append(xs[-1] + (widths[index] + widths[index + 1]) / 2 + gap)
     rows = [[pitch * ((len(layer) - 1) / 2 - unit) for unit in range(len(layer))] for layer in layers]
 

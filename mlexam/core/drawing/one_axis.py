@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mlexam.core.drawing.axes import Axis, bottom_axis
 from mlexam.core.drawing.geometry import Box, Number, Pair, to_float
 from mlexam.core.drawing.layers import Dots
-from mlexam.core.drawing.legend import legend
+from mlexam.core.drawing.legend import legend_above
 from mlexam.core.drawing.marks import DOT_RADIUS, EMPHASIS_RADIUS, MARKER_REACH, fitted, marker
 from mlexam.core.drawing.text import SMALL, Text, label, text_height, text_width
 from mlexam.core.figure import Circle, Figure, Polygon, Polyline, Shape
@@ -30,7 +30,7 @@ def number_line(*layers: Dots, description: str, label: Text = "", width: float 
                 marks.append(_small_label(x, box.top - caption / 2, text))
             if dots.emphasis and not Box(x, 0, x, box.bottom).overlapping(taken):
                 stems.append(Polyline(((x, 0), (x, box.bottom + size / 2)), "grey", 0.15))
-    key, _ = legend(layers, 0, max((box.top for box in taken), default=0) + 1.5, width)
+    key = legend_above(layers, 0, max((box.top for box in taken), default=0) + 1.5, width)
     ruler = bottom_axis(Box(0, 0, width, 0), axis.ticks(axis.step(horizontal=True)), label)
     return fitted([*ruler, *stems, *marks, *key], description)
 

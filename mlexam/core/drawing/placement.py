@@ -49,7 +49,7 @@ class Placer:
             near = box.grown(1).overlapping(self.taken)
             if box.overlapping(near):
                 continue
-            faults = sum(not other.holds(at) for other in near) + 2 * any(box.crossed_by(*line) for line in self.lines)
+            faults = sum(not other.holds(at) for other in near) + 2 * box.crossed_by(self.lines)
             if not faults:
                 return box
             if faults < least:
@@ -59,6 +59,6 @@ class Placer:
 
 def _around(at: Position, distance: float, width: float, height: float) -> Iterator[Box]:
     for across, up in _DIRECTIONS:
-        # A corner label tucks in beside its mark, so that it reads as belonging to it.
-        rise = distance if across else distance + height / 2
+        # A corner label tucks in beside its mark, just clear of a level line through it.
+        rise = max(distance, height / 2 + _GAP) if across else distance + height / 2
         yield Box.around((at[0] + across * (distance + width / 2), at[1] + up * rise), width, height)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from mlexam.core.drawing.axes import NUMBERS_HEIGHT, Axis, bottom_axis, left_axis, numbers_width, title_room
 from mlexam.core.drawing.geometry import Box, Pair
 from mlexam.core.drawing.layers import Bars, Layer
-from mlexam.core.drawing.legend import legend, needs_markers
-from mlexam.core.drawing.marks import MARGIN
+from mlexam.core.drawing.legend import legend_above, legend_beside, needs_markers
+from mlexam.core.drawing.marks import MARGIN, bounds
 from mlexam.core.drawing.painter import Painter, data_points, depth
 from mlexam.core.drawing.text import SMALL, Text, text_width
 from mlexam.core.figure import Figure
@@ -14,6 +14,7 @@ from mlexam.core.figure import Figure
 # Room for a large marker on the edge of the frame.
 _OVERHANG = 2.6
 _USUAL_NUMBERS_WIDTH = 6
+_LEGEND_OVERRUN = 8
 
 
 def plot(
@@ -28,9 +29,10 @@ def plot(
     height: float = 60,
     grid: bool = True,
 ) -> Figure:
-    """A plot of about `width` by `height`, with any legend added above. What lies outside a given range is cut off.
+    """A plot of about `width` by `height`, and a legend. What lies outside a given range is cut off.
 
     `equal` gives both axes one scale, so that distances and angles are true; one side then comes out shorter.
+    The legend goes in the width that this frees, if it fits there, and otherwise adds to the height.
     """
     data = [(layer, data_points(layer)) for layer in sorted(layers, key=depth)]
     xs, ys = ([point[axis] for _, points in data for point in points] for axis in (0, 1))
@@ -55,7 +57,8 @@ def plot(
     painter = Painter(x, y, needs_markers(layers))
     for layer, points in data:
         painter.paint(layer, points)
-    key, key_height = legend(layers, frame.left, frame.top + _OVERHANG - 1, frame.width)
+    spare = Box(frame.right + _OVERHANG + 0.5, frame.bottom, width + _LEGEND_OVERRUN * equal, frame.top)
+    key = legend_beside(layers, spare) or legend_above(layers, frame.left, frame.top + _OVERHANG - 1, frame.width)
     shapes = (
         *painter.fills,
         *bottom_axis(frame, x.ticks(x_step), x_label, grid and not histogram),
@@ -64,4 +67,6 @@ def plot(
         *painter.labels(),
         *key,
     )
-    return Figure(frame.right + max(_OVERHANG, half_number), frame.top + _OVERHANG + key_height, shapes, description)
+    reach = bounds(key).grown(MARGIN)
+    right, top = frame.right + max(_OVERHANG, half_number), frame.top + _OVERHANG
+    return Figure(max(right, reach.right), max(top, reach.top), shapes, description)

@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -10,7 +11,7 @@ from mlexam.core.drawing.geometry import Box
 from mlexam.core.figure import Colour, Label, Position
 
 Text: TypeAlias = str | tuple[str, str | int]
-"""Literal text, or text and its subscript."""
+"""Literal text, or text and its subscript. A single letter in a pair is a variable, and is set in italics."""
 
 SIZE = 8
 SMALL = 7
@@ -43,6 +44,13 @@ def text_height(text: Text, size: float = SIZE) -> float:
     return size * _POINT * (1 if isinstance(text, str) else 1.2)
 
 
+def numeral(value: Decimal, scientific: bool) -> str:
+    if not value:
+        return "0"
+    text = f"{value.normalize():e}" if scientific else f"{value:f}"
+    return text.replace("+", "").replace("-", "−")
+
+
 def label(
     at: Position,
     text: Text,
@@ -51,7 +59,6 @@ def label(
     colour: Colour = "black",
     upward: bool = False,
 ) -> Label:
-    """A single letter with a subscript is a variable, and is set in italics."""
     if isinstance(text, str):
         return Label(at, text, anchor, size, colour, upward=upward)
     return Label(at, text[0], anchor, size, colour, str(text[1]), italic=len(text[0]) == 1, upward=upward)

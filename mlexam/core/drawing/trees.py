@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from mlexam.core.drawing.geometry import Box
 from mlexam.core.drawing.marks import MAX_WIDTH, fitted, rounded
 from mlexam.core.drawing.text import LINE_HEIGHT, SMALL, Text, block, block_width, wrap
-from mlexam.core.figure import Figure, Polygon, Polyline, Shape
+from mlexam.core.figure import Figure, Polygon, Polyline, Position, Shape
 
-_TEXT_WIDTHS = (36, 22)
+_TEXT_WIDTHS = (36, 25)
 _OUTLINE_TEXT_WIDTH = 50
 _SMALLEST_SCALE = 0.85
 _SIBLING_GAP = 3
@@ -58,7 +57,8 @@ def _measure(edge: Text, node: Node, text_width: float) -> _Subtree:
         shared = zip(below, child.outline, strict=False)
         offset = max((right - left + _SIBLING_GAP for (_, right), (left, _) in shared), default=0)
         moved = [(left + offset, right + offset) for left, right in child.outline]
-        below = [((old or new)[0], (new or old)[1]) for old, new in zip_longest(below, moved, fillvalue=())]
+        merged = [(left, right) for (left, _), (_, right) in zip(below, moved, strict=False)]
+        below = merged + below[len(merged) :] + moved[len(merged) :]
         offsets.append(offset)
     centre = offsets[-1] / 2 if offsets else 0
     edge_lines, lines = wrap(edge, text_width, SMALL), wrap(node.text, text_width)
@@ -97,7 +97,7 @@ def _top_down(tree: _Subtree) -> list[Shape]:
     return shapes
 
 
-def _branch(start: tuple[float, float], x: float, bend: float, end: float, lines: list[Text]) -> list[Shape]:
+def _branch(start: Position, x: float, bend: float, end: float, lines: list[Text]) -> list[Shape]:
     if not lines:
         return [Polyline((start, (x, bend), (x, end)), "grey")]
     height = LINE_HEIGHT * len(lines) + 0.4
