@@ -1,12 +1,13 @@
 """The verbs that every kind of answer has."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, ClassVar, Literal, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line
+from mlexam.core.kinds.values import freeze
 from mlexam.core.words import ENGLISH, Language
 
 
@@ -57,6 +58,14 @@ class Kind(ABC):
     automatic: ClassVar[bool] = True
     """False where a person must mark."""
 
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, freeze(getattr(self, field.name)))
+
+    def worded(self, language: Language) -> Self:
+        """This kind, also reading and writing the language's words for yes, no, none and undefined."""
+        return self
+
     def fitted(self, key: Any) -> Self:
         """This kind with the sizes that it left open taken from `key`."""
         return self
@@ -75,6 +84,10 @@ class Kind(ABC):
 
     @abstractmethod
     def compare(self, reading: Reading, expected: Any, accuracy: Accuracy) -> Match: ...
+
+    def doubtful(self, reading: Reading, expected: Any) -> bool:
+        """Whether an answer that is not right is so near that a person should judge it."""
+        return False
 
     def rounded(self, value: Any, precision: Precision) -> Any:
         """`value` as a student would carry it after rounding as asked."""

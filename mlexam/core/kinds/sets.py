@@ -1,0 +1,200 @@
+"""Answers that are sets of names, or sets of such sets."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self, TypeAlias
+
+from mlexam.core.accuracy import Accuracy, Precision
+from mlexam.core.document import Line, Math, Text
+from mlexam.core.kinds.base import Box, Match, Reading
+from mlexam.core.kinds.lists import bracketed, clean, says_none, split, unbracketed
+from mlexam.core.kinds.named import Named
+from mlexam.core.kinds.names import CODE, Names, names_of
+from mlexam.core.kinds.phrases import say
+from mlexam.core.kinds.shares import WRONG, match_sets
+from mlexam.core.kinds.values import Option, freeze, in_order
+from mlexam.core.words import ENGLISH, Language
+from mlexam.errors import Unreadable
+
+Group: TypeAlias = tuple[Option, ...]
+Implication: TypeAlias = tuple[Group, Group]
+
+_MOST_TICK_BOXES = 16
+_GROUP_NAME = re.compile(r"(?<![^\s,;{])(?:[Cc]luster |[Gg]roup )?\w{1,20} ?[:=](?!>)")
+
+
+@dataclass(frozen=True)
+class _NameSet(Named):
+    """A set, perhaps empty, built from the public `options`. Wrong members cancel right ones."""
+
+    options: tuple[Option, ...]
+    none: str = field(default="none", kw_only=True)
+
+    def worded(self, language: Language) -> Self:
+        return replace(self, none=say(language, "none"))
+
+    def read(self, text: str, decimal_mark: str | None = None) -> Reading:
+        names, text = names_of(self.options), clean(text)
+        if says_none(text, self.none) and names.whole(text.strip("()[]{}")) is None:
+            return Reading(())
+        return Reading(self.normal(self._members(text, names)))
+
+    def compare(self, reading: Reading, expected: tuple[Any, ...], accuracy: Accuracy) -> Match:
+        return match_sets(reading.value, expected)
+
+    def write(self, value: tuple[Any, ...], precision: Precision, language: Language = ENGLISH) -> str:
+        if value:
+            return self._text(value)
+        return self.none if names_of(self.options).whole(self.none) is None else "{}"
+
+    def show(self, value: tuple[Any, ...], precision: Precision, language: Language = ENGLISH) -> Line:
+        return (Text(self._text(value) if value else say(language, "none")),)
+
+    def request(self, precision: Precision, language: Language = ENGLISH) -> str:
+        return say(language, f"request_{self.name}", none=say(language, "none"))
+
+    def box(self) -> Box:
+        return Box("free", rows=3)
+
+    @abstractmethod
+    def _members(self, text: str, names: Names) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def _text(self, value: tuple[Any, ...]) -> str: ...
+
+
+@dataclass(frozen=True)
+class Members(_NameSet):
+    """Some of `options`: names, row numbers, or the letters of a multiple-select question."""
+
+    name: ClassVar[str] = "members"
+
+    def normal(self, value: Iterable[Option]) -> Group:
+        return in_order(freeze(value))
+
+    def possible(self, value: Group) -> bool:
+        return set(value) <= set(self.options)
+
+    def compare(self, reading: Reading, expected: Group, accuracy: Accuracy) -> Match:
+        if set(reading.value) == set(self.options) != set(expected):
+            return WRONG
+        return match_sets(reading.value, expected)
+
+    def box(self) -> Box:
+        if len(self.options) > _MOST_TICK_BOXES:
+            return Box("free", rows=2)
+        return Box("many", options=tuple(map(str, self.options)))
+
+    def slip(self, value: Group, accuracy: Accuracy) -> Group:
+        return _another_group(value, self.options)
+
+    def _members(self, text: str, names: Names) -> Iterable[Option]:
+        if text.casefold() in ("all", "all of them", "all of the above") and names.whole(text) is None:
+            return self.options
+        return names.decode(names.encode(text))
+
+    def _text(self, value: Group) -> str:
+        return _braced(value)
+
+
+@dataclass(frozen=True)
+class Groups(_NameSet):
+    """A set of sets of `options`. In a `partition`, such as clusters, no name is in two; some may be in none."""
+
+    name: ClassVar[str] = "groups"
+
+    partition: bool = False
+
+    def normal(self, value: Iterable[Iterable[Option]]) -> tuple[Group, ...]:
+        return in_order(in_order(group) for group in freeze(value) if group)
+
+    def possible(self, value: tuple[Group, ...]) -> bool:
+        members = [member for group in value for member in group]
+        overlaps = len(set(members)) < len(members)
+        return set(members) <= set(self.options) and not (self.partition and overlaps)
+
+    def doubtful(self, reading: Reading, expected: tuple[Group, ...]) -> bool:
+        """`A, B, C` may mean one set of three or three sets of one."""
+        members = in_order(member for group in expected for member in group)
+        return len(members) > 1 and {reading.value, expected} == {(members,), tuple((member,) for member in members)}
+
+    def slip(self, value: tuple[Group, ...], accuracy: Accuracy) -> tuple[Group, ...]:
+        if len(value) < 2:
+            return self.normal([_another_group(value[0] if value else (), self.options)])
+        if not self.partition:
+            return value[:-1]
+        largest, second, *others = sorted(value, key=len, reverse=True)
+        return self.normal([largest[:-1], (*second, largest[-1]), *others])
+
+    def _members(self, text: str, names: Names) -> Iterable[Iterable[Option]]:
+        try:
+            coded = names.encode(text)
+        except Unreadable:
+            coded = names.encode(_GROUP_NAME.sub(";", text))
+        return map(names.decode, self._groups(coded.strip("; ")))
+
+    def _groups(self, coded: str) -> list[str]:
+        body = unbracketed(coded)
+        if enclosed := bracketed(body):
+            return enclosed
+        if len(lines := split(body, r"[;|\n]")) > 1:
+            return lines
+        if re.search(r"[(\[{]", body):
+            return split(body, ",")
+        pieces = split(body, "[, ]" if re.search(CODE * 2, body) else ",")
+        is_plain_list = all(len(piece) == 1 for piece in pieces)
+        return [body] if is_plain_list and (self.partition or body != coded) else pieces
+
+    def _text(self, value: tuple[Group, ...]) -> str:
+        return ", ".join(map(_braced, value))
+
+
+@dataclass(frozen=True)
+class Implications(_NameSet):
+    """A set of rules, each a pair of sets of `options`: if these, then those."""
+
+    name: ClassVar[str] = "implications"
+
+    def normal(self, value: Iterable[Iterable[Iterable[Option]]]) -> tuple[Implication, ...]:
+        return in_order(tuple(map(in_order, rule)) for rule in freeze(value))
+
+    def possible(self, value: tuple[Implication, ...]) -> bool:
+        return all(
+            given and implied and set(given).isdisjoint(implied) and {*given, *implied} <= set(self.options)
+            for given, implied in value
+        )
+
+    def show(self, value: tuple[Implication, ...], precision: Precision, language: Language = ENGLISH) -> Line:
+        line = [
+            piece
+            for given, implied in value
+            for piece in (Text("; "), Text(f"{_braced(given)} "), Math(r"\to"), Text(f" {_braced(implied)}"))
+        ]
+        return tuple(line[1:]) or super().show(value, precision, language)
+
+    def slip(self, value: tuple[Implication, ...], accuracy: Accuracy) -> tuple[Implication, ...]:
+        return value[:-1] if value else ((self.options[:1], self.options[1:2]),)
+
+    def _members(self, text: str, names: Names) -> Iterable[Iterable[Iterable[Option]]]:
+        coded = unbracketed(names.encode(re.sub(r"(?i)(?<![^\s;,])if (?![-=→])", "", text), "→"))
+        lines = bracketed(coded) or split(coded, r"[;|\n]")
+        rules = [rule for line in lines for rule in (split(line, ",") if line.count("→") > 1 else [line])]
+        sides = [[names.decode(side) for side in rule.split("→")] for rule in rules]
+        if not all(len(rule) == 2 and all(rule) for rule in sides):
+            raise Unreadable("each rule needs one arrow between two sets, and a semicolon before the next rule")
+        return sides
+
+    def _text(self, value: tuple[Implication, ...]) -> str:
+        return "; ".join(f"{_braced(given)} -> {_braced(implied)}" for given, implied in value)
+
+
+def _braced(group: Group) -> str:
+    return "{" + ", ".join(map(str, group)) + "}"
+
+
+def _another_group(group: Group, options: Group) -> Group:
+    """`group` with one member fewer or, if that would leave none, one more."""
+    outside = [option for option in options if option not in group]
+    return in_order([*group, outside[0]]) if len(group) < 2 and outside else group[:-1]
