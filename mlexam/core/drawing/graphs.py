@@ -130,4 +130,9 @@ def _rim(box: Box, target: Position) -> Position:
     """A point on the oval in `box` that faces `target`, further to the side the more the edge slopes."""
     (x, y), radius = box.centre, box.height / 2
     reach = box.width / 2 - radius
-    return towards((x + max(-reach, min(reach, (target[0] - x) / 4)), y), target, radius)
+
+    def on_spine(offset: float) -> Position:
+        return x + max(-reach, min(reach, offset)), y
+
+    near = towards(on_spine((target[0] - x) / 4), target, radius)
+    return towards(on_spine(near[0] - x), near, radius)
