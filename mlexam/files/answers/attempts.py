@@ -1,0 +1,56 @@
+"""Making one script of the several that a student may have."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from mlexam.files.answers.script import Script
+
+
+def merge(scripts: Sequence[Script], notices: list[str]) -> tuple[Script, list[Script]]:
+    """The script that counts, and the attempts that do not.
+
+    Scripts that hold different parts are joined. Of those that overlap, one counts whole: the latest if all have
+    a time, else the last given.
+    """
+    is_timed = all(script.time for script in scripts)
+    ordered = sorted(scripts, key=lambda script: script.time or datetime.min) if is_timed else scripts
+    latest, *earlier = reversed(ordered)
+    joined, superseded = latest, []
+    for script in earlier:
+        if _overlap(joined, script):
+            superseded.append(script)
+            notices.append(
+                f"'{script.student}' has more than one attempt. The {'latest' if is_timed else 'last given'} counts: "
+                f"{_described(joined)}. Not marked: {_described(script)}."
+            )
+        else:
+            joined = _joined(joined, script)
+    return joined, superseded
+
+
+def _overlap(first: Script, second: Script) -> bool:
+    if first.quiz_responses or second.quiz_responses or len({first.paper, second.paper} - {None}) > 1:
+        return True
+    shared = first.answers.keys() & second.answers.keys()
+    if first.source == second.source or (first.time and second.time):
+        return bool(shared)
+    # Two markers may each fill in their own columns of a copy of the whole grid.
+    return any(first.answers[label] and second.answers[label] for label in shared)
+
+
+def _joined(later: Script, earlier: Script) -> Script:
+    answers = {**later.answers, **earlier.answers} | {label: typed for label, typed in later.answers.items() if typed}
+    return replace(
+        later,
+        answers=answers,
+        source=f"{earlier.where} and {later.where}",
+        place="",
+        paper=later.paper or earlier.paper,
+    )
+
+
+def _described(script: Script) -> str:
+    typed = [*script.answers.values(), *(field for _, fields in script.quiz_responses for field in fields)]
+    count = sum(map(bool, typed))
+    return f"{script.where} ({count} answer{'s' * (count != 1)})"

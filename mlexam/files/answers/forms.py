@@ -1,0 +1,130 @@
+"""Text forms: a `student:` line, then a line such as `1a: 0.85` for each part."""
+
+import re
+from dataclasses import dataclass, field
+
+from bs4 import BeautifulSoup
+
+from mlexam.files.answers.labels import Labels
+from mlexam.files.answers.script import Draft, Script
+from mlexam.files.answers.times import finish
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, role_of
+
+_FIELD = re.compile(r"([^:：=\t]{1,60})[:：=\t](.*)")
+_AFTER_LABEL = re.compile(r"\.?\s?(?:\([^()]*\)\s?)?[:：=](.*)")
+_MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|body|div|p|pre|span|table|h\d|ul|ol)\b", re.IGNORECASE)
+_LINES = ["p", "div", "br", "li", "tr", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"]
+
+
+def is_html(text: str) -> bool:
+    return bool(_MARKUP.match(text))
+
+
+def text_of_html(html: str) -> str:
+    """What a browser shows of the page that a learning platform makes of typed text."""
+    page = BeautifulSoup(html, "html.parser")
+    for hidden in page(["head", "script", "style", "s", "del", "strike"]):
+        hidden.clear()
+    for tag in page(_LINES):
+        tag.insert(0, "\n")
+        tag.append("\n" if tag.name != "br" else "")
+    for cell in page(["td", "th"]):
+        cell.append("\t")
+    for power in page("sup"):
+        power.insert(0, "^(")
+        power.append(")")
+    pieces = page.get_text().replace("\xa0", " ").split("\n")
+    return "\n".join(filter(str.strip, pieces))
+
+
+@dataclass
+class _Entry:
+    """A line that names a field or a part, with the lines that continue it. An unknown part has no `key`."""
+
+    number: int
+    key: Role | str | None
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines).strip()
+
+
+def is_form(text: str, labels: Labels) -> bool:
+    """Whether some line starts with a part's label, as no line of a grid does."""
+    mentions = (labels.mention(line.strip()) for line in text.split("\n"))
+    return any(
+        mention and mention.label and (not mention.is_bare_number or mention.rest.startswith(":"))
+        for mention in mentions
+    )
+
+
+def read_forms(text: str, source: str, labels: Labels, notices: list[str]) -> list[Script]:
+    """One file may hold the forms of several students, each beginning with its `student:` line."""
+    drafts = [Draft(source, "", notices)]
+    for entry in _entries(text, labels):
+        draft = drafts[-1]
+        if isinstance(entry.key, Role):
+            if entry.key in draft.fields and draft.answers and entry.key in IDENTIFYING:
+                drafts.append(draft := Draft(source, f"line {entry.number}", notices))
+            draft.note(entry.key, entry.text)
+        elif entry.key:
+            draft.answer(entry.key, entry.text if entry.text.strip("_") else "")
+        else:
+            notices.append(
+                f"{source}, line {entry.number}: '{entry.text[:60]}' is not for a part of this exam "
+                f"({labels.examples}), and was not read."
+            )
+    return finish(drafts)
+
+
+def _entries(text: str, labels: Labels) -> list[_Entry]:
+    lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if not _is_comment(line)]
+    proper = {number: entry for number, line in lines if (entry := _proper_part(number, line.strip(), labels))}
+    taken = {entry.key for entry in proper.values()}
+    entries: list[_Entry] = []
+    for number, line in lines:
+        in_answer = bool(entries) and not isinstance(entries[-1].key, Role)
+        entry = proper.get(number) or _field(number, line.strip(), in_answer)
+        if entry := entry or _loose_part(number, line.strip(), labels, taken):
+            entries.append(entry)
+        elif in_answer or (entries and entries[-1].key in IDENTIFYING and not entries[-1].text):
+            entries[-1].lines.append(line)
+    return entries
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")
+
+
+def _proper_part(number: int, line: str, labels: Labels) -> _Entry | None:
+    """`1a: 0.85`, as the form has it."""
+    mention = labels.mention(line)
+    found = mention and not mention.is_bare_number and _AFTER_LABEL.fullmatch(mention.rest)
+    if not mention or not found:
+        return None
+    if mention.label:
+        return _Entry(number, mention.label, [found[1]])
+    # "2x = 4" is a line of working, and "9z:" a part of some other exam.
+    return None if mention.rest.startswith("=") else _Entry(number, None, [line])
+
+
+def _loose_part(number: int, line: str, labels: Labels, taken: set[Role | str | None]) -> _Entry | None:
+    """`1a) 0.85` or `3: yes`. Where that part has a proper line, this one belongs to a long answer."""
+    mention = labels.mention(line)
+    if not mention or not mention.label or mention.label in taken:
+        return None
+    if mention.is_bare_number and not re.match(r"\d+ ?(:|\)|\.\s)", line):
+        return None
+    return _Entry(number, mention.label, [re.sub(r"^([:,;]|\.(?!\d))", "", mention.rest)])
+
+
+def _field(number: int, line: str, in_answer: bool) -> _Entry | None:
+    """`student: 0012345`. Within a long answer, fewer words are taken for the name of a field."""
+    found = _FIELD.fullmatch(line)
+    if not found:
+        return None
+    role = named_role(found[1]) if in_answer else role_of(found[1])
+    if role is None or (in_answer and role not in (Role.STUDENT, Role.STUDENT_ID, Role.PAPER, *NAMING)):
+        return None
+    return _Entry(number, role, [found[2]])

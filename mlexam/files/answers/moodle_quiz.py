@@ -1,0 +1,70 @@
+"""Moodle's quiz Responses report: a row for each attempt, and a whole cloze question in one cell."""
+
+import re
+from dataclasses import replace
+
+from mlexam.errors import MlexamError
+from mlexam.files.answers.script import Draft, Script
+from mlexam.files.answers.times import times_of
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
+from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
+
+_NUMBERED = re.compile(r"(\D{2,40}?)[\s_]?(\d{1,3})")
+# The word for "part" follows the language of whoever exported the report.
+_FIRST_FIELD = re.compile(r"([^\d:;]{1,20})1 ?:")
+_QUESTION = {"question", "frage", "pregunta", "domanda", "vraag", "questao"}
+_RESPONSE = {"response", "antwort", "reponse", "respuesta", "risposta", "antwoord", "resposta"}
+_UNFINISHED = {"inprogress", "overdue", "neversubmitted", "inbearbeitung", "nieabgegeben", "encours", "encurso"}
+
+
+def find_quiz_header(table: Table) -> Row | None:
+    for row in table.rows[:HEADER_SEARCH_ROWS]:
+        if _numbered(row, _RESPONSE) and Role.LAST_NAME in map(role_of, row.cells):
+            return row
+    return None
+
+
+def read_quiz(table: Table, header: Row, notices: list[str]) -> list[Script]:
+    questions, responses = _numbered(header, _QUESTION), _numbered(header, _RESPONSE)
+    if responses.keys() - questions.keys():
+        raise MlexamError(
+            f"{table.source} is a Moodle Responses report without the text of the questions, which tells each "
+            "student's variant. Tick 'question text' under the display options, and download it again."
+        )
+    roles = {column: role for column, heading in enumerate(header.cells) if (role := role_of(heading))}
+    drafts, given = [], []
+    for row in table.below(header):
+        draft = Draft(table.source, f"row {row.number}", notices)
+        for column, role in roles.items():
+            draft.note(role, row.cell(column))
+        asked = [(row.cell(questions[number]), _fields(row.cell(column))) for number, column in responses.items()]
+        if _UNFINISHED.intersection(map(squeezed, draft.values(Role.STATE))):
+            who = draft.values(*IDENTIFYING, *NAMING)[:1]
+            draft.report(f"the attempt of '{''.join(who)}' was never submitted, and was not marked.")
+        elif any(text not in ("", "-") for text, _ in asked):
+            drafts.append(draft)
+            given.append(tuple(asked))
+    return [
+        replace(draft.script(time), quiz_responses=asked)
+        for draft, time, asked in zip(drafts, times_of(drafts), given, strict=True)
+    ]
+
+
+def _numbered(header: Row, words: set[str]) -> dict[int, int]:
+    """The column of each of "Response 1", "Response 2" and so on, by its number."""
+    headings = ((_NUMBERED.fullmatch(heading), column) for column, heading in enumerate(header.cells))
+    return {int(found[2]): column for found, column in headings if found and squeezed(found[1]) in words}
+
+
+def _fields(cell: str) -> tuple[str, ...]:
+    """Split `part 1: 0.5; part 2: 1; 2`. Responses are not escaped, so only the next number in turn ends one."""
+    first = _FIRST_FIELD.match(cell)
+    if not first:
+        return () if cell in ("", "-") else (cell,)
+    fields: list[str] = []
+    start = first.end()
+    for marker in re.finditer(rf"; ?{re.escape(first[1])}(\d{{1,3}}) ?:", cell):
+        if int(marker[1]) == len(fields) + 2:
+            fields.append(cell[start : marker.start()])
+            start = marker.end()
+    return tuple("" if typed == "-" else typed for typed in map(str.strip, (*fields, cell[start:])))

@@ -1,0 +1,185 @@
+"""Class lists, as learning platforms export them and as people type them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mlexam.errors import MlexamError
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed, words
+from mlexam.files.identity import E_NOTATION_REMEDY, is_e_notation, without_text_mark
+from mlexam.files.roster_layout import Column, Layout, is_code, is_email
+from mlexam.files.tables import Row, Table, read_tables
+
+MAX_STUDENTS = 100_000
+MAX_ID_LENGTH = 200
+
+_STAFF = re.compile(r"teach|instructor|lecturer|professor|tutor|\bta\b|manager|observer|designer|grader|trainer|dozent")
+_SUMMARY = re.compile(r"(grand )?(total|sum|count|average|mean|summe|gesamt|anzahl|mittelwert|end)( .*)?")
+_TEST_STUDENTS = {"studenttest", "teststudent"}
+_NO_ID = {"", "-", "–", "?", "n/a", "#n/a", "none", "null", "nan", "tbd", "#ref!", "#value!"}
+
+
+@dataclass(frozen=True)
+class Student:
+    """`aliases` are what else a file may call this student: e-mail address, user name, Canvas's id, the name."""
+
+    id: str
+    name: str = ""
+    aliases: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Roster:
+    """`summary` is a sentence that says which columns were taken."""
+
+    students: tuple[Student, ...]
+    notices: tuple[str, ...]
+    summary: str
+
+
+def read_roster(
+    path: Path | str,
+    id_column: str | None = None,
+    name_columns: Sequence[str] | None = None,
+    encoding: str | None = None,
+) -> Roster:
+    """Columns are chosen by heading or by number from 1, and found by heading or content otherwise."""
+    chosen = [heading for heading in (id_column, *(name_columns or ())) if heading]
+    layout, notices = _class_sheet(read_tables(path, encoding, role_of), chosen, str(path))
+    ids = layout.named(id_column) if id_column else layout.id_column()
+    names = [layout.named(heading) for heading in name_columns] if name_columns else layout.name_columns(ids)
+    students = _students(layout, ids, names, notices)
+    if not students:
+        raise MlexamError(f"{layout.table.source} has no student ids in '{ids.title}'. Choose with --id-column.")
+    if layout.header is None:
+        notices.append(f"{layout.table.source} has no header, so row {layout.rows[0].number} is the first student.")
+    notices += _damage(students, layout.table.source)
+    naming = "names from " + " and ".join(f"'{column.title}'" for column in names) if names else "no names"
+    count = f"{len(students)} student{'s' * (len(students) != 1)}"
+    return Roster(tuple(students), tuple(notices), f"{layout.table.source}: {count}, ids from '{ids.title}', {naming}.")
+
+
+def _class_sheet(tables: list[Table], chosen: list[str], source: str) -> tuple[Layout, list[str]]:
+    """The sheet that is most like a class list, and a notice for each other one that could be."""
+    layouts = [layout for table in tables if (layout := Layout.of(table, chosen)).rows]
+    if not layouts:
+        raise MlexamError(f"{source} lists no students. It needs a row for each, with a column of ids.")
+    if any(len(layout.rows) > MAX_STUDENTS for layout in layouts):
+        raise MlexamError(f"{source} lists more than {MAX_STUDENTS:,} students. Split the class.")
+    headed = [layout for layout in layouts if layout.with_role(*IDENTIFYING)]
+    taken = max(headed or layouts, key=lambda layout: (bool(layout.with_role(*NAMING)), len(layout.rows)))
+    return taken, [
+        f"{layout.table.source} also looks like a class list, and was not read. Put all students on one sheet."
+        for layout in headed
+        if layout is not taken
+    ]
+
+
+def _students(layout: Layout, ids: Column, names: list[Column], notices: list[str]) -> list[Student]:
+    aliases = [
+        column
+        for column in layout.columns
+        if column not in (ids, *names) and (column.role in IDENTIFYING or column.mostly(is_email))
+    ]
+    enrolments = layout.with_role(Role.ENROLMENT)
+    coded = ids.mostly(is_code) or ids.mostly(is_email)
+    found: dict[str, tuple[Row, Student]] = {}
+    for row in layout.rows:
+        place = layout.table.place(row)
+        name = " ".join(unicodedata.normalize("NFC", " ".join(row.cell(column.index) for column in names)).split())
+        others = filter(None, (*(row.cell(column.index) for column in aliases), name))
+        cells = {column.title: row.cell(column.index) for column in layout.columns}
+        student = Student(_id(row.cell(ids.index), place), name, tuple(dict.fromkeys(others)), cells)
+        if is_platform_row(row):
+            continue
+        if reason := _why_left_out(student, coded, " ".join(row.cell(column.index) for column in enrolments)):
+            shown = ", ".join(filter(None, row.cells))[:80]
+            notices.append(f"{place} ({shown}) was left out: {reason.format(column=ids.title)}")
+            continue
+        student = _with_whole_name(student, row, layout, ids, names)
+        first_row, first = found.setdefault(student.id.casefold(), (row, student))
+        if first is student:
+            continue
+        if (first.id, first.name) != (student.id, student.name):
+            raise MlexamError(
+                f"{place}: the id '{student.id}' is a duplicate of '{first.id}' in row {first_row.number}. "
+                "Give each student an id that differs by more than letter case, or choose with --id-column."
+            )
+        notices.append(f"{place}: '{student.id}' is a duplicate of row {first_row.number}, and is counted once.")
+    return [student for _, student in found.values()]
+
+
+def _id(cell: str, place: str) -> str:
+    if is_e_notation(cell):
+        raise MlexamError(f"{place}: '{cell}' {E_NOTATION_REMEDY}")
+    if len(cell) > MAX_ID_LENGTH:
+        raise MlexamError(f"{place}: the id is longer than {MAX_ID_LENGTH} characters. Choose with --id-column.")
+    written = " ".join(unicodedata.normalize("NFC", without_text_mark(cell)).split())
+    return "" if written.casefold() in _NO_ID else re.sub(r"^(\d+)[.,]0$", r"\1", written)
+
+
+def is_platform_row(row: Row) -> bool:
+    """Whether `row` is one of Canvas's rows of settings, or the test student of Canvas or Blackboard."""
+    filled = [cell.casefold() for cell in row.cells if cell]
+    if filled[0] in ("points possible", "manual posting", "muted"):
+        return True
+    has_hash_as_login = any(re.fullmatch(r"[0-9a-f]{32,}", cell) for cell in filled)
+    is_test_student = has_hash_as_login and any(
+        squeezed(name) in _TEST_STUDENTS for name in (filled[0], "".join(filled[:2]))
+    )
+    return is_test_student or any(cell.endswith("_previewuser") for cell in filled)
+
+
+def _why_left_out(student: Student, coded: bool, enrolment: str) -> str | None:
+    """`coded` says that the ids of this list are numbers or addresses, so that other text stands out."""
+    if _STAFF.search(enrolment.casefold()) and "student" not in enrolment.casefold():
+        return "the role is not a student's."
+    if not student.id:
+        return "it has no id under '{column}'. If this is a student, fill it in or choose with --id-column."
+    is_named = any(map(str.isalpha, student.name))
+    is_summary = _SUMMARY.fullmatch(" ".join(words(student.id))) or (
+        student.name.endswith(":") or (not is_code(student.id) and not is_named and coded and " " in student.id)
+    )
+    if is_summary and not is_email(student.id):
+        return "it is not a student."
+    return None
+
+
+def _with_whole_name(student: Student, row: Row, layout: Layout, ids: Column, names: list[Column]) -> Student:
+    """Mend "Müller, Zoë" typed without quotation marks in the last column. Other surplus cells shift the row."""
+    if layout.header is None or not any(row.cells[len(layout.header.cells) :]):
+        return student
+    last = len(layout.header.cells) - 1
+    if ids.index < last and [column.index for column in names] == [last]:
+        name = f"{layout.table.delimiter} ".join(filter(None, row.cells[last:]))
+        return replace(student, name=name, aliases=(*student.aliases, name))
+    if ids.index == 0:
+        return student
+    raise MlexamError(
+        f"{layout.table.place(row)} has more cells than the header, so its id may be in the wrong column. "
+        f"Put quotation marks around text that holds a '{layout.table.delimiter}'."
+    )
+
+
+def _damage(students: list[Student], source: str) -> list[str]:
+    """Notices of what a spreadsheet seems to have done to ids and names."""
+    notices = []
+    numbers = [student.id for student in students if student.id.isdecimal()]
+    lengths = Counter(map(len, numbers))
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
+    short = [number for number in numbers if len(number) < usual]
+    if short and usual > 4 and not any(number.startswith("0") for number in numbers):
+        notices.append(
+            f"{source}: some ids are shorter than the rest ({', '.join(short[:5])}). "
+            "If they lost leading zeros, format the column as text and enter them again."
+        )
+    if garbled := [student.id for student in students if "??" in student.name or "\ufffd" in student.name]:
+        notices.append(
+            f"{source}: letters are missing from the name of {', '.join(garbled[:5])}. "
+            "Save the list as 'CSV UTF-8' or XLSX."
+        )
+    return notices

@@ -1,0 +1,175 @@
+"""Finding the header of a class list, and its columns of ids and names."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from mlexam.errors import MlexamError, suggestion
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
+from mlexam.files.identity import is_e_notation
+from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_CODE = re.compile(r"(?=\D*\d)'?[\w/-]+(\.0)?")
+_DATE = re.compile(r"\d{4}[/-]\d\d[/-]\d\d|\d\d?[/-]\d\d?[/-]\d{4}")
+# Shorter numbers, under no telling heading, are more likely points, seats or a count of the rows.
+_SHORTEST_UNNAMED_ID = 4
+
+
+def is_email(cell: str) -> bool:
+    return bool(_EMAIL.fullmatch(cell))
+
+
+def is_code(cell: str) -> bool:
+    """Whether `cell` looks like a student number: one word with a digit in it."""
+    return is_e_notation(cell) or bool(_CODE.fullmatch(cell) and not _DATE.fullmatch(cell))
+
+
+def _is_long_code(cell: str) -> bool:
+    return is_code(cell) and len(cell) >= _SHORTEST_UNNAMED_ID
+
+
+def _is_text(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not any(letter.isdigit() or letter == "@" for letter in cell)
+
+
+def _is_personal(row: Row) -> bool:
+    """Whether `row` holds something that only a student's row would."""
+    return any(is_email(cell) or (_is_long_code(cell) and sum(map(str.isdigit, cell)) > 2) for cell in row.cells)
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: str
+    values: tuple[str, ...]  # without the empty ones
+
+    @property
+    def role(self) -> Role | None:
+        return role_of(self.heading)
+
+    @property
+    def title(self) -> str:
+        return self.heading or f"column {self.index + 1}"
+
+    def mostly(self, test: Callable[[str], bool]) -> bool:
+        return 2 * sum(map(test, self.values)) > len(self.values)
+
+    @property
+    def is_varied(self) -> bool:
+        return 3 * len(set(self.values)) > 2 * len(self.values)
+
+    @property
+    def counts_rows(self) -> bool:
+        return self.values == tuple(str(number + 1) for number in range(len(self.values)))
+
+
+@dataclass(frozen=True)
+class Layout:
+    table: Table
+    header: Row | None
+    rows: tuple[Row, ...]
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def of(cls, table: Table, chosen: Sequence[str] = ()) -> "Layout":
+        """`chosen` are the headings that the user named, which mark the header as known ones do."""
+        header, rows = _split(table, {squeezed(heading) for heading in chosen if not heading.isdecimal()})
+        width = max((len(row.cells) for row in (*rows, header) if row), default=0)
+        values: list[list[str]] = [[] for _ in range(width)]
+        for row in rows:
+            for column, cell in zip(values, row.cells, strict=False):
+                column.extend([cell] if cell else [])
+        columns = (Column(index, header.cell(index) if header else "", tuple(values[index])) for index in range(width))
+        return cls(table, header, tuple(rows), tuple(columns))
+
+    def with_role(self, *roles: Role) -> list[Column]:
+        return [column for role in roles for column in self.columns if column.role is role and column.values]
+
+    def named(self, wanted: str) -> Column:
+        """The column with this heading, or with this number."""
+        for column in self.columns:
+            if column.heading and squeezed(column.heading) == squeezed(wanted):
+                return column
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
+        headings = [column.heading or str(column.index + 1) for column in self.columns]
+        raise MlexamError(f"{self.table.source} has no column '{wanted}'. {suggestion(wanted, headings)}")
+
+    def id_column(self) -> Column:
+        usable = [column for column in self.columns if 2 * len(column.values) >= self._people and column.values]
+        headed = [column for column in self.with_role(*IDENTIFYING) if column in usable]
+        unheaded = [column for column in usable if column.role is None and column.is_varied]
+        is_canvas = any(squeezed(column.heading) == "sisloginid" for column in headed)
+        preferences = (
+            [column for column in headed if column.role is Role.STUDENT_ID][:1],
+            [column for column in headed if column.role is Role.STUDENT and column.mostly(is_code)][:1],
+            [column for column in headed if column.role is Role.ID and not is_canvas][:1],
+            [column for column in headed if column.role is Role.LOGIN][:1],
+            [column for column in unheaded if column.mostly(_is_long_code)],
+            [column for column in usable if column.mostly(is_email)][:1],
+            headed[:1],
+            [column for column in usable[:1] if column.is_varied and column.role not in NAMING],
+            [column for column in usable if column.role is Role.NAME] if len(self.with_role(*NAMING)) == 1 else [],
+        )
+        candidates = next(filter(None, preferences), [])
+        if len(candidates) != 1:
+            titles = ", ".join(f"'{column.title}'" for column in candidates or self.columns[:20])
+            raise MlexamError(
+                f"{self.table.source}: it is not clear which column holds the student ids ({titles}). "
+                "Choose one with --id-column, or head it 'id'."
+            )
+        return candidates[0]
+
+    def name_columns(self, id_column: Column) -> list[Column]:
+        """In the order in which a name is printed."""
+        first, last = self.with_role(Role.FIRST_NAME)[:1], self.with_role(Role.LAST_NAME)[:1]
+        whole = [column for column in self.with_role(Role.NAME, Role.STUDENT) if column is not id_column][:1]
+        if first and last:
+            return first + last
+        # Beside "Vorname", "Name" is the surname; beside "Apellidos", "Nombre" is the first name.
+        if headed := first + whole + last:
+            return headed
+        if id_column.role is Role.NAME:
+            return []
+        texts = [
+            column
+            for column in self.columns
+            if column is not id_column and column.role is None and column.mostly(_is_text) and column.is_varied
+        ]
+        # A name is split over two neighbouring columns at most, and not at all if the first holds whole names.
+        if len(texts) > 1 and texts[1].index == texts[0].index + 1 and not texts[0].mostly(lambda name: " " in name):
+            return texts[:2]
+        return texts[:1]
+
+    @property
+    def _people(self) -> int:
+        """About how many rows are people. Canvas's two rows of settings would outweigh a tiny class."""
+        return max((len(column.values) for column in self.with_role(*IDENTIFYING)), default=len(self.rows)) - 1
+
+
+def _split(table: Table, chosen: set[str]) -> tuple[Row | None, list[Row]]:
+    """The header, if there is one, and the rows below it. What stands above is a title."""
+    top = table.rows[:HEADER_SEARCH_ROWS]
+    widths = Counter(row.filled for row in top)
+    is_list = widths[1] > len(top) - widths[1] and top[-1].filled == 1 and max(widths) == 1
+    full = [row for row in top if is_list or row.filled > 1]
+
+    def known(row: Row) -> int:
+        count = sum(role_of(cell) in (*IDENTIFYING, *NAMING) or squeezed(cell) in chosen for cell in row.cells if cell)
+        return 0 if count == 1 and _is_personal(row) else count
+
+    header = max(full, key=lambda row: (known(row), row.filled), default=None)
+    if header and known(header):
+        return header, table.below(header)
+    usual = Counter(row.filled for row in full).most_common(1)[0][0] if full else 0
+    body = [row for row in full if 2 * row.filled > usual]
+    first = next((row for row in body if _is_personal(row)), body[0] if body else None)
+    if first is None:
+        return None, []
+    above = [row for row in body if row.number < first.number and row.filled >= first.filled]
+    if above and not any(cell.isdecimal() for cell in above[-1].cells):
+        return above[-1], table.below(above[-1])
+    start = above[0] if above else first
+    return None, [row for row in table.rows if row.number >= start.number]

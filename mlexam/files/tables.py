@@ -1,0 +1,157 @@
+"""Tables as rows of text, from delimited text or a workbook, and back to CSV."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from mlexam.errors import MlexamError
+from mlexam.files.text import decode, read_bytes
+from mlexam.files.workbooks import is_workbook, read_sheets
+
+MAX_ROWS = 1_000_000
+# How far down a header is looked for, in rows that are not empty.
+HEADER_SEARCH_ROWS = 50
+
+# Where two fit equally well the earlier wins: a comma is the likeliest to be part of a cell.
+_DELIMITERS = "\t;|,"
+_DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c\u2060\x1a"))
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"-|[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
+_TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
+
+IsHeading = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: tuple[str, ...]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows that hold something, numbered as the user's editor shows them. A workbook has no delimiter."""
+
+    source: str
+    rows: tuple[Row, ...]
+    delimiter: str | None = None
+
+    def place(self, row: Row) -> str:
+        return f"{self.source}, row {row.number}"
+
+    def below(self, header: Row) -> list[Row]:
+        """The rows after `header`, without its repetitions and without lines that are `#` comments."""
+        return [
+            row
+            for row in self.rows
+            if row.number > header.number and row.cells != header.cells and not row.cells[0].startswith("# ")
+        ]
+
+
+def read_tables(path: Path | str, encoding: str | None = None, is_heading: IsHeading | None = None) -> list[Table]:
+    """Every sheet of a workbook, or the one table of a text file. The content tells which, not the extension.
+
+    `is_heading` recognises the headings that the caller expects, which is the best evidence of the delimiter.
+    """
+    data = read_bytes(path)
+    if is_workbook(data):
+        return workbook_tables(data, str(path))
+    return [delimited_table(plain_text(data, str(path), encoding), str(path), is_heading)]
+
+
+def plain_text(data: bytes, source: str, encoding: str | None) -> str:
+    """The text of a file that should be text, without the invisible marks that pasting brings along."""
+    text = decode(data, encoding)
+    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise MlexamError(
+            f"{source} is neither plain text nor a spreadsheet. Save it as UTF-8 text, CSV or XLSX, "
+            "or name its encoding with --encoding."
+        )
+    return text.translate(_INVISIBLE)
+
+
+def workbook_tables(data: bytes, source: str) -> list[Table]:
+    sheets = read_sheets(data, source)
+    return [
+        Table(f"{source}, sheet '{name}'" if len(sheets) > 1 else source, _rows(enumerate(cells, 1), source))
+        for name, cells in sheets.items()
+    ]
+
+
+def delimited_table(text: str, source: str, is_heading: IsHeading | None = None) -> Table:
+    if declared := _DECLARED_DELIMITER.match(text):
+        delimiter, text = declared[1], text[declared.end() - 1 :]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text, candidate, is_heading))
+    return Table(source, _rows(_records(text, delimiter, source), source), delimiter)
+
+
+def _fit(text: str, delimiter: str, is_heading: IsHeading | None) -> tuple[int, int, int]:
+    """The most headings in one row, then the rows that agree on a width, then the rows that are split at all."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        split = [cells for cells in islice(filter(any, reader), HEADER_SEARCH_ROWS) if len(cells) > 1]
+    except csv.Error:
+        return 0, 0, 0
+    headings = [sum(bool(is_heading(_clean(cell))) for cell in cells) for cells in split] if is_heading else []
+    return max(headings, default=0), max(Counter(map(len, split)).values(), default=0), len(split)
+
+
+def _records(text: str, delimiter: str, source: str) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text + "\n").readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    done = 0
+    try:
+        for cells in reader:
+            if any("\n" in cell for cell in cells):
+                # A stray quotation mark would swallow the rows after it. Strict parsing tells it from a long cell.
+                next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+            yield done + 1, cells
+            done = reader.line_num
+    except csv.Error:
+        raise MlexamError(
+            f'{source}, row {done + 1}: a quotation mark (") is never closed, or a cell is longer than '
+            f"{csv.field_size_limit():,} characters. Correct that row."
+        ) from None
+
+
+def _rows(records: Iterable[tuple[int, Sequence[str]]], source: str) -> tuple[Row, ...]:
+    cleaned = (Row(number, tuple(map(_clean, cells))) for number, cells in records)
+    rows = tuple(islice((row for row in cleaned if row.filled), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise MlexamError(f"{source} has more than {MAX_ROWS:,} rows. Split it into several files.")
+    return rows
+
+
+def _clean(cell: str) -> str:
+    cell = (cell if cell.isalnum() else cell.translate(_INVISIBLE)).strip()
+    if cell.startswith("'") and _FORMULA.match(cell):
+        return cell[1:]
+    if cell.startswith("=") and (quoted := _TEXT_AS_FORMULA.fullmatch(cell)):
+        return quoted[1]
+    return cell
+
+
+def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    """CSV in which no cell can run as a formula. `read_tables` gives the cells back as they were."""
+    output = io.StringIO()
+    csv.writer(output, delimiter=delimiter).writerows(map(_inert, row) for row in rows)
+    return output.getvalue()
+
+
+def _inert(value: object) -> str:
+    cell = "" if value is None else str(value)
+    return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell

@@ -1,0 +1,102 @@
+"""The cells of an XLSX, XLS or ODS workbook, as text."""
+
+import io
+import re
+import zipfile
+import zlib
+from datetime import date, datetime, time
+from decimal import Decimal
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+from mlexam.errors import MlexamError
+from mlexam.files.text import MEGABYTE, check_size
+
+MAX_UNPACKED_BYTES = 300 * MEGABYTE
+# Counted over the rectangle from A1 to the last value, since the whole of it is held in memory.
+MAX_CELLS = 10_000_000
+
+# What `zipfile` raises for an archive that is damaged, encrypted or packed by a method that it lacks.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
+_SPREADSHEET_DIGITS = 15
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def is_workbook(data: bytes) -> bool:
+    """Whether `data` is an office document, as opposed to text or an archive of files."""
+    if not is_zip(data):
+        return data.startswith(_XLS_SIGNATURE)
+    try:
+        return not _OFFICE_MEMBERS.isdisjoint(zipfile.ZipFile(io.BytesIO(data)).namelist())
+    except ZIP_ERRORS:
+        return False
+
+
+def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
+    """The rows of each sheet, from A1, by the sheet's name."""
+    try:
+        if is_zip(data):
+            _check_extent(zipfile.ZipFile(io.BytesIO(data)), source)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {}
+        for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
+            sheet = workbook.get_sheet_by_name(name)
+            last_row, last_column = sheet.end or (0, 0)
+            _check_cells((last_row + 1) * (last_column + 1), source)
+            sheets[name] = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    except (CalamineError, *ZIP_ERRORS):
+        raise MlexamError(
+            f"{source} cannot be read as a spreadsheet: it is damaged, has a password, or is another kind of "
+            "document. Save it as XLSX, CSV or plain text."
+        ) from None
+    return sheets
+
+
+def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
+    """Refuse before loading: calamine ends the whole process when it cannot allocate a sheet."""
+    check_size(f"{source}, unpacked,", sum(member.file_size for member in archive.infolist()), MAX_UNPACKED_BYTES)
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            height = width = 0
+            for cell in _FILLED_CELL.finditer(archive.read(name)):
+                height, width = max(height, int(cell[2])), max(width, _column_number(cell[1]))
+            _check_cells(height * width, source)
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
+
+
+def _check_cells(count: int, source: str) -> None:
+    if count > MAX_CELLS:
+        raise MlexamError(
+            f"{source} has a sheet that spans more than {MAX_CELLS:,} cells. "
+            "Delete stray cells far below or to the right of the table."
+        )
+
+
+def _text(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).upper()
+        case float() | int():
+            # Past its 15 digits a spreadsheet has lost the rest, and the E notation lets that show.
+            written = f"{value:.{_SPREADSHEET_DIGITS}G}"
+            return f"{Decimal(written):f}" if 1e-15 < abs(value) < 1 else written
+        case datetime():
+            return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+        case date() | time():
+            return value.isoformat()
+    return str(value)
