@@ -1,0 +1,193 @@
+"""Papers, solution sheets and practice sets as documents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from mlexam.core.document import Bullets, Line, Paragraph, Table, Text
+from mlexam.core.words import Language
+from mlexam.render.page import (
+    AnswerBox,
+    CandidateBlock,
+    Document,
+    FullPage,
+    Heading,
+    Keep,
+    MarkerGrid,
+    PageBlock,
+    PageBreak,
+    Title,
+    WorkingSpace,
+)
+from mlexam.render.sheets import (
+    SHEET_WORDS,
+    Candidate,
+    Cover,
+    PaperQuestion,
+    Points,
+    Section,
+    SolvedQuestion,
+    Style,
+)
+
+OWN_PAGE = 40
+"""A question that wants this many millimetres of working space, or more, starts a page and fills its last one."""
+
+_STANDARD = Style()
+
+
+@dataclass(frozen=True)
+class _Words:
+    language: Language
+
+    def __call__(self, key: str, **fields: object) -> str:
+        return self.language.say(SHEET_WORDS, key, **fields)
+
+    def number(self, points: Points) -> str:
+        return f"{round(float(points), 2):g}".replace(".", self.language.decimal_mark)
+
+    def points(self, points: Points) -> str:
+        return self("point" if points == 1 else "points", points=self.number(points))
+
+
+def paper_document(
+    cover: Cover,
+    candidate: Candidate,
+    questions: Sequence[PaperQuestion | Section],
+    style: Style = _STANDARD,
+    answer_sheets: Sequence[FullPage] = (),
+) -> Document:
+    say = _Words(style.language)
+    asked = [question for question in questions if isinstance(question, PaperQuestion)]
+    total = sum(question.points for question in asked) if cover.total_points is None else cover.total_points
+    columns = [(str(question.number), say.number(question.points)) for question in asked]
+    labels = (say("grid_question"), say("grid_points"), say("grid_mark"))
+    grid = MarkerGrid(labels, (*columns, (say("grid_total"), say.number(total))))
+    blocks: list[PageBlock] = [
+        _title(cover, say, say("total_points", points=say.points(total))),
+        _candidate_block(candidate, say),
+        *_instructions(cover, say),
+        Keep((Heading((Text(say("for_marker")),), 1), grid)),
+        PageBreak(),
+    ]
+    section: list[PageBlock] = []
+    for question in questions:
+        if isinstance(question, Section):
+            section += _section(question)
+        else:
+            blocks += _paper_question(question, section, say)
+            section = []
+    return _document(cover, [*blocks, *section, *answer_sheets], style, say("paper_id", id=candidate.id))
+
+
+def solution_document(
+    cover: Cover, candidate: Candidate, questions: Sequence[SolvedQuestion | Section], style: Style = _STANDARD
+) -> Document:
+    say = _Words(style.language)
+    paper_id = say("paper_id", id=candidate.id)
+    whose = " · ".join(filter(None, (paper_id, candidate.name)))
+    below = (whose, say("not_for_candidates"))
+    blocks: list[PageBlock] = [Title(f"{cover.title}: {say('solutions')}", _issuer(cover), below, cover.logo)]
+    section: list[PageBlock] = []
+    for solved in questions:
+        if isinstance(solved, Section):
+            section += _section(solved)
+            continue
+        question = solved.question
+        heading = _heading(question, say, "question", say.points(question.points))
+        blocks += Keep((*section, heading, *question.statement)), _answers(solved, say, points=True), *_steps(solved)
+        section = []
+    return _document(cover, blocks, style, paper_id, say("solutions"))
+
+
+def practice_document(cover: Cover, exercises: Sequence[SolvedQuestion], style: Style = _STANDARD) -> Document:
+    say = _Words(style.language)
+    blocks: list[PageBlock] = [_title(cover, say), *_instructions(cover, say)]
+    for solved in exercises:
+        question = solved.question
+        prompts = tuple(
+            (*part.prompt, Text(f" — {part.request}", italic=True)) if part.request else part.prompt
+            for part in question.parts
+        )
+        parts = Bullets(prompts, tuple(part.label for part in question.parts))
+        blocks.append(Keep((_heading(question, say, "exercise"), *question.statement, parts)))
+    blocks += PageBreak(), Heading((Text(say("answers")),), 1)
+    for solved in exercises:
+        blocks += _heading(solved.question, say, "exercise"), _answers(solved, say, points=False)
+    blocks += PageBreak(), Heading((Text(say("worked_solutions")),), 1)
+    for solved in exercises:
+        blocks += _heading(solved.question, say, "exercise"), *_steps(solved)
+    return _document(cover, blocks, style)
+
+
+def _document(cover: Cover, blocks: list[PageBlock], style: Style, paper_id: str = "", marking: str = "") -> Document:
+    page_label = style.language.say(SHEET_WORDS, "page")
+    return Document(cover.title, tuple(blocks), paper_id, marking, page_label, style.size, style.large_print)
+
+
+def _issuer(cover: Cover) -> tuple[str, ...]:
+    return tuple(filter(None, (cover.institution, cover.course)))
+
+
+def _title(cover: Cover, say: _Words, total: str = "") -> Title:
+    date = cover.date and say("date", date=cover.date)
+    duration = cover.duration and say("duration", duration=cover.duration)
+    facts = "\u00a0 · \u00a0".join(filter(None, (date, duration, total)))
+    return Title(cover.title, _issuer(cover), (facts,) if facts else (), cover.logo)
+
+
+def _candidate_block(candidate: Candidate, say: _Words) -> CandidateBlock:
+    if candidate.numbered:
+        fields = [(say("paper"), candidate.id), (say("name"), ""), (say("student_id"), "")]
+    else:
+        fields = [(say("name"), candidate.name)] * bool(candidate.name) + [(say("student_id"), candidate.id)]
+    # A paper that leaves the name out is anonymous, and a signature would undo that.
+    signature = [(say("signature"), "")] * bool(candidate.numbered or candidate.name)
+    return CandidateBlock((*fields, *candidate.details, *signature))
+
+
+def _instructions(cover: Cover, say: _Words) -> list[PageBlock]:
+    if not cover.instructions:
+        return []
+    return [Heading((Text(say("instructions")),), 1), Bullets(tuple((Text(line),) for line in cover.instructions))]
+
+
+def _section(section: Section) -> list[PageBlock]:
+    heading: list[PageBlock] = [Heading((Text(section.title),), 1)] * bool(section.title)
+    return heading + [Paragraph((Text(section.note, italic=True),))] * bool(section.note)
+
+
+def _heading(question: PaperQuestion, say: _Words, word: str, aside: str = "") -> Heading:
+    name = say(word, number=question.number)
+    return Heading((Text(f"{name}: {question.title}" if question.title else name),), 2, aside)
+
+
+def _paper_question(question: PaperQuestion, section: list[PageBlock], say: _Words) -> list[PageBlock]:
+    opening = (*section, _heading(question, say, "question", say.points(question.points)), *question.statement)
+    boxes = [
+        AnswerBox(part.label, part.prompt, part.request, part.box, say("part_points", points=say.number(part.points)))
+        for part in question.parts
+    ]
+    if question.working >= OWN_PAGE:
+        return [PageBreak(), Keep(opening), *boxes, WorkingSpace(say("working"), question.working, fill=True)]
+    working = [WorkingSpace(say("working"), question.working)] if question.working else []
+    return [Keep((*opening, *boxes, *working))]
+
+
+def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
+    header = [(Text(say(key)),) for key in ("part", "asked", "answer", "grid_points")]
+    rows = [
+        ((Text(part.label),), part.prompt, answer, (Text(say.number(part.points)),))
+        for part, answer in zip(solved.question.parts, solved.answers, strict=True)
+    ]
+    columns = 4 if points else 3
+    return Table(tuple(header[:columns]), tuple(row[:columns] for row in rows), row_headers=True)
+
+
+def _steps(solved: SolvedQuestion) -> Iterator[PageBlock]:
+    for step in solved.steps:
+        line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title) if step.label else step.title
+        if line and step.blocks:
+            yield Heading(line, 3)
+        elif line:
+            yield Paragraph(line)
+        yield from step.blocks

@@ -1,0 +1,1 @@
+"""Sizes and spacing on paper, decided once so that both engines print the same pages without measuring."""

@@ -1,0 +1,123 @@
+"""The few things that an engine must be able to print. Lengths are millimetres; `size` is relative to body text."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from mlexam.core.document import Line
+from mlexam.core.figure import Figure
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
+
+Align: TypeAlias = Literal["left", "center", "right"]
+
+POINT = 25.4 / 72
+BODY_POINTS = 10.5
+LARGE_POINTS = 16
+SIDE_MARGIN = 20
+TOP_MARGIN = 24
+BOTTOM_MARGIN = 20
+CELL_INSET = 0.25
+"""Ems between a cell's edge and its text. Columns are made wider than that, to allow for errors in estimates."""
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """The part of a page that holds the text, and the size of that text."""
+
+    width: float
+    height: float
+    points: float
+
+    @classmethod
+    def of(cls, document: Document) -> "Area":
+        width, height = PAGE_SIZES[document.size]
+        points = LARGE_POINTS if document.large_print else BODY_POINTS
+        return cls(width - 2 * SIDE_MARGIN, height - TOP_MARGIN - BOTTOM_MARGIN, points)
+
+    @property
+    def em(self) -> float:
+        return self.points * POINT
+
+    @property
+    def zoom(self) -> float:
+        return self.points / BODY_POINTS
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    line: Line
+    size: float = 1
+    align: Align = "left"
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """One line of displayed mathematics."""
+
+    latex: str
+    indent: float
+    size: float = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A centred table. `padding` is in ems above and below each cell; a `long` one may break across pages."""
+
+    widths: tuple[float, ...]
+    aligns: tuple[Align, ...]
+    header: tuple[Line, ...]
+    rows: tuple[tuple[Line, ...], ...]
+    size: float = 1
+    padding: float = 0.15
+    boxed: bool = False
+    long: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    figure: Figure
+    scale: float = 1
+    align: Align = "center"
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """Stacks of elements side by side, level at their tops or at their middles."""
+
+    widths: tuple[float, ...]
+    stacks: "tuple[tuple[Element, ...], ...]"
+    middle: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    thickness: float
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Empty space in a light frame. With `fill`, it goes on to the foot of the page."""
+
+    label: str
+    height: float
+    fill: bool
+
+
+Element: TypeAlias = Prose | Formula | Grid | Drawing | Columns | Rule | Frame | Logo
+
+
+@dataclass(slots=True)
+class Item:
+    """An element in the flow of pages. A `sticky` one stays on the page of the next, if any page can hold both."""
+
+    element: Element
+    above: float
+    sticky: bool = False
+
+    @property
+    def breakable(self) -> bool:
+        if isinstance(self.element, Prose):
+            return sum(len(getattr(inline, "text", "")) for inline in self.element.line) > 600
+        return isinstance(self.element, Grid) and self.element.long
+
+
+Flow: TypeAlias = list[Item | PageBreak | FullPage]

@@ -1,0 +1,161 @@
+"""From a document's blocks to a flow of printable elements."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from mlexam.core.document import Beside, Bullets, Equation, Line, Paragraph, Table, Text
+from mlexam.core.figure import Figure
+from mlexam.render.characters import text_width
+from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Flow, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.furniture import answer_box, candidate_block, marker_grid, title
+from mlexam.render.layout.lines import bold
+from mlexam.render.layout.tables import grids
+from mlexam.render.maths.breaks import wrapped
+from mlexam.render.maths.measure import math_width
+from mlexam.render.page import (
+    AnswerBox,
+    CandidateBlock,
+    Document,
+    FullPage,
+    Heading,
+    Keep,
+    MarkerGrid,
+    PageBlock,
+    PageBreak,
+    Title,
+    WorkingSpace,
+)
+
+# In ems.
+_TEXT_GAP = 0.45
+_DISPLAY_GAP = 0.8
+_INDENT = 1.5
+_HEADINGS = {1: (1.4, 2.0), 2: (1.2, 1.8), 3: (1.0, 0.9)}
+"""The size of each level, and the space above it."""
+
+
+def flow(document: Document) -> Flow:
+    area = Area.of(document)
+    result: Flow = []
+    for entry in _entries(document.blocks, area):
+        previous = result[-1] if result else None
+        if isinstance(entry, Item) and isinstance(previous, Item):
+            if isinstance(previous.element, Grid | Drawing) and entry.above:
+                entry.above = max(entry.above, _DISPLAY_GAP * area.em)
+            # A sentence stays with the table, figure or equation that it introduces.
+            previous.sticky |= (
+                isinstance(previous.element, Prose)
+                and isinstance(entry.element, Grid | Drawing | Formula | Columns)
+                and entry.above <= _DISPLAY_GAP * area.em
+            )
+        elif isinstance(previous, Item):
+            previous.sticky = False
+        if isinstance(entry, FullPage) and isinstance(previous, PageBreak):
+            result.pop()
+        if not isinstance(entry, PageBreak) or isinstance(previous, Item):
+            result.append(entry)
+    return result[:-1] if result and isinstance(result[-1], PageBreak) else result
+
+
+def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
+    return [entry for block in blocks for entry in _arranged(block, area)]
+
+
+def _arranged(block: PageBlock, area: Area) -> Iterable[Item | PageBreak | FullPage]:
+    match block:
+        case Paragraph(line):
+            return [Item(Prose(line), _TEXT_GAP * area.em)]
+        case Equation(latex):
+            return _equation(latex, area)
+        case Heading():
+            return _heading(block, area)
+        case Keep(blocks):
+            return _kept(_entries(blocks, area))
+        case Table() | Figure():
+            return [Item(element, _DISPLAY_GAP * area.em) for element in _displayed(block, area)]
+        case Beside(blocks):
+            return _beside([element for inner in blocks for element in _displayed(inner, area)], area)
+        case Bullets():
+            return _bullets(block, area)
+        case AnswerBox():
+            return answer_box(block, area)
+        case WorkingSpace(label, height, fill):
+            frame = Item(Frame(label, min(height, area.height - 10), fill), 1.2 * area.em)
+            return [frame, PageBreak()] if fill else [frame]
+        case Title():
+            return title(block, area)
+        case CandidateBlock():
+            return candidate_block(block, area)
+        case MarkerGrid():
+            return marker_grid(block, area)
+        case PageBreak() | FullPage():
+            return [block]
+    assert_never(block)
+
+
+def _kept(entries: Flow) -> Flow:
+    for entry in entries[:-1]:
+        if isinstance(entry, Item):
+            entry.sticky = True
+    return entries
+
+
+def _equation(latex: str, area: Area) -> list[Item]:
+    room = round(area.width / area.em * 0.97 - 2 * _INDENT)
+    lines = wrapped(latex, room)
+    return [
+        Item(
+            Formula(line, _INDENT * area.em * (2 if index else 1), min(1, room / max(1, math_width(line, True)))),
+            _TEXT_GAP * area.em,
+            sticky=index < len(lines) - 1 <= 3,
+        )
+        for index, line in enumerate(lines)
+    ]
+
+
+def _heading(heading: Heading, area: Area) -> list[Item]:
+    size, above = _HEADINGS[heading.level]
+    element: Element = Prose(bold(heading.line), size)
+    if heading.aside:
+        width = min(area.width / 2, (text_width(heading.aside) + 1) * area.em)
+        aside = Prose((Text(heading.aside),), align="right")
+        element = Columns((area.width - width, width), ((element,), (aside,)), middle=True)
+    rule = [Item(Rule(0.2), 0.15 * area.em, sticky=True)] if heading.level == 2 else []
+    return [Item(element, above * area.em, sticky=True), *rule]
+
+
+def _displayed(block: Table | Figure, area: Area) -> list[Grid] | list[Drawing]:
+    if isinstance(block, Table):
+        return grids(block, area)
+    return [Drawing(block, min(area.zoom, area.width / max(1, block.width), 0.8 * area.height / max(1, block.height)))]
+
+
+def _beside(elements: list[Grid | Drawing], area: Area) -> list[Item]:
+    def width(element: Grid | Drawing) -> float:
+        if isinstance(element, Drawing):
+            return element.figure.width * element.scale
+        return area.width if element.long else sum(element.widths)
+
+    rows: list[list[Grid | Drawing]] = []
+    for element in elements:
+        if rows and sum(width(other) + area.em for other in rows[-1]) + width(element) <= area.width:
+            rows[-1].append(element)
+        else:
+            rows.append([element])
+    items = []
+    for row in rows:
+        spare = (area.width - sum(map(width, row))) / len(row)
+        columns = Columns(tuple(width(one) + spare for one in row), tuple((one,) for one in row), middle=True)
+        items.append(Item(columns if len(row) > 1 else row[0], _DISPLAY_GAP * area.em))
+    return items
+
+
+def _bullets(bullets: Bullets, area: Area) -> list[Item]:
+    labels: list[Line] = [(Text(label, bold=True),) for label in bullets.labels]
+    labels += [(Text("•"),)] * (len(bullets.items) - len(labels))
+    width = min(area.width / 2, (max((text_width(label, True) for label in bullets.labels), default=0.5) + 1) * area.em)
+    widths = (0.6 * area.em, width, area.width - width - 0.6 * area.em)
+    return [
+        Item(Columns(widths, ((), (Prose(label),), (Prose(item),))), (0.25 if index else _TEXT_GAP) * area.em)
+        for index, (label, item) in enumerate(zip(labels, bullets.items, strict=False))
+    ]

@@ -1,0 +1,87 @@
+"""The layout of what surrounds the questions: title, candidate block, marker's grid, answer boxes, running head."""
+
+from math import ceil
+
+from mlexam.core.document import Line, Text
+from mlexam.render.characters import text_width
+from mlexam.render.layout.boxes import BOX_WIDTH, box_figures
+from mlexam.render.layout.elements import Align, Area, Columns, Drawing, Element, Grid, Item, Prose, Rule
+from mlexam.render.layout.lines import shortened
+from mlexam.render.page import AnswerBox, CandidateBlock, Document, MarkerGrid, Title
+
+SMALL = 0.85
+"""The size of running heads and other small print."""
+
+
+def title(block: Title, area: Area) -> list[Item]:
+    def centred(text: str, size: float, above: float, bold: bool = False) -> Item:
+        return Item(Prose((Text(text, bold=bold),), size, "center"), above * area.em, sticky=True)
+
+    return [
+        *([Item(block.logo, 0, sticky=True)] if block.logo else []),
+        *(centred(line, 1.15, 0.3) if index else centred(line, 1.4, 0.8) for index, line in enumerate(block.above)),
+        centred(block.title, 2 if area.zoom == 1 else 1.6, 0.9, bold=True),
+        *(centred(line, 1, 0.3 if index else 0.7) for index, line in enumerate(block.below)),
+        Item(Rule(0.35), area.em),
+    ]
+
+
+def candidate_block(block: CandidateBlock, area: Area) -> list[Item]:
+    widest = max((text_width(label) for label, _ in block.fields), default=0)
+    left = min(area.width / 2, (max(widest, 7) + 2) * area.em)
+    rows = tuple(((Text(label),), (Text(value, bold=True),)) for label, value in block.fields)
+    grid = Grid((left, area.width - left), ("left", "left"), (), rows, padding=0.6 / area.zoom, boxed=True)
+    return [Item(grid, 1.5 * area.em)] if rows else []
+
+
+def marker_grid(block: MarkerGrid, area: Area) -> list[Item]:
+    first = (max(text_width(label, True) for label in block.labels) + 2) * area.em
+    cell = (max((text_width(text, True) for column in block.columns for text in column), default=0) + 1) * area.em
+    cell = max(cell, 11)
+    strips = ceil(len(block.columns) / max(1, (area.width - first) // cell))
+    items = []
+    for strip in range(strips):
+        across = ceil(len(block.columns) / strips)
+        columns = block.columns[strip * across : (strip + 1) * across]
+        cells: list[list[Line]] = [
+            [(Text(name, bold=True),) for name, _ in columns],
+            [(Text(points),) for _, points in columns],
+            [()] * len(columns),
+        ]
+        rows = tuple(((Text(label, bold=True),), *row) for label, row in zip(block.labels, cells, strict=True))
+        widths = (first, *[min(30, (area.width - first) / across)] * len(columns))
+        aligns: list[Align] = ["left", *("center" for _ in columns)]
+        grid = Grid(widths, tuple(aligns), (), rows, padding=0.5 / area.zoom, boxed=True)
+        items.append(Item(grid, 0.8 * area.em))
+    return items
+
+
+def answer_box(block: AnswerBox, area: Area) -> list[Item]:
+    """The box stands beside its prompt where both have room, and otherwise under it."""
+    left = max(2.6, text_width(block.label, True) + 0.7) * area.em
+    right = max(2.4, text_width(block.aside) * SMALL + 0.7) * area.em
+    middle = area.width - left - right
+    figures = box_figures(block.box, middle / area.zoom)
+    label: tuple[Element, ...] = (Prose((Text(block.label, bold=True),)),)
+    aside: tuple[Element, ...] = (Prose((Text(block.aside),), SMALL, "right"),)
+    prompt: tuple[Element, ...] = (Prose(block.prompt),) if block.prompt else ()
+    if block.request:
+        prompt += (Prose((Text(block.request, italic=True),), SMALL),)
+    width = max(BOX_WIDTH, figures[0].width) * area.zoom + area.em
+    if len(figures) == 1 and middle - width >= 14 * area.em:
+        box = Drawing(figures[0], area.zoom, "right")
+        return [Item(Columns((left, middle - width, width, right), (label, prompt, (box,), aside)), 0.85 * area.em)]
+    items = [Item(Columns((left, middle, right), (label, prompt, aside)), 0.85 * area.em, sticky=True)]
+    for index, figure in enumerate(figures):
+        strip = Columns((left, middle), ((), (Drawing(figure, area.zoom, "left"),)))
+        items.append(Item(strip, 0 if index else 0.3 * area.em, sticky=index < len(figures) - 1))
+    return items
+
+
+def running_head(document: Document, area: Area) -> tuple[Line, Line]:
+    """The left and the right end of the line above every page."""
+    room = area.width / area.em / SMALL
+    right = [Text(f"{document.marking}\u00a0\u00a0\u00a0", bold=True)] if document.marking else []
+    right.append(Text(shortened(document.paper_id, room * 0.6)))
+    taken = sum(text_width(text.text, text.bold) for text in right)
+    return (Text(shortened(document.title, room * 0.95 - taken - 2)),), tuple(right)

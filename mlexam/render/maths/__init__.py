@@ -1,0 +1,1 @@
+"""Mathematics, written once as LaTeX and read through MathML."""

@@ -1,0 +1,99 @@
+"""The gate that every formula passes: LaTeX in, MathML out, or a refusal."""
+
+import re
+from functools import cache, lru_cache
+from html import escape
+from xml.etree.ElementTree import Element, fromstring
+
+from math_core import LatexError, LatexToMathML
+
+from mlexam.errors import MlexamError
+from mlexam.render.characters import tidy
+
+MAX_FORMULA_LENGTH = 20_000
+MAX_FORMULA_DEPTH = 100
+APPLY_FUNCTION = "\u2061"
+NO_DELIMITER = "\u2063"
+
+_NAMED = {r"\textbackslash{}": "\\", r"\textasciitilde{}": "~", r"\textasciicircum{}": "^"}
+_ESCAPE = re.compile(r"\\[_&%$#{}]|" + "|".join(map(re.escape, _NAMED)))
+WORDS = re.compile(rf"(\\text(?:bf|it|tt|rm|sf)?)\{{((?:[^{{}}\\$&#%_^~]|{_ESCAPE.pattern})*)\}}")
+r"""A `\text` command and its argument, where that is nothing but literal words."""
+
+# math-core drops the space after an escape and restyles quotes, so punctuation passes it as private characters.
+_PRIVATE = 0xF0000
+_HIDE = {ord(mark): _PRIVATE + ord(mark) for mark in "\\{}$&#%_^~'`\"-"}
+_REVEAL = {private: escape(chr(mark), quote=False) for mark, private in _HIDE.items()}
+_ZEROS = str.maketrans("123456789", "0" * 9)
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%|\^\^")
+# math-core takes these, but in TeX they would act beyond the formula.
+_FORBIDDEN = re.compile(r"\\([egx]?def|let|global|(new|renew|provide)command|Declare\w+|label|tag|(eq)?ref)")
+_CONVERTER = LatexToMathML(fancy_error=False, unicode_substitution="never")
+
+
+def check_math(latex: str) -> None:
+    """Raise MlexamError unless `latex` is a formula that is fit to hand to any renderer."""
+    if not is_formula(shape(latex)):
+        tree(latex, False)
+
+
+@lru_cache(maxsize=8192)
+def is_formula(latex: str) -> bool:
+    try:
+        tree(latex, False)
+    except MlexamError:
+        return False
+    return True
+
+
+def shape(latex: str) -> str:
+    """The formula with every digit zero: as valid and as wide as the original, and shared by many students."""
+    return latex.translate(_ZEROS)
+
+
+def unescape(words: str) -> str:
+    return _ESCAPE.sub(lambda found: _NAMED.get(found[0], found[0][1]), words)
+
+
+@lru_cache(maxsize=4096)
+def mathml(latex: str, display: bool) -> str:
+    """The content of a `<math>` element."""
+    if len(latex) > MAX_FORMULA_LENGTH:
+        raise _refusal(latex, f"It is longer than {MAX_FORMULA_LENGTH} characters.")
+    source = WORDS.sub(lambda found: f"{found[1]}{{{unescape(found[2]).translate(_HIDE)}}}", tidy(latex))
+    for token in _TOKEN.findall(source):
+        if token == "%":
+            raise _refusal(latex, r"Write a percent sign as \%.")
+        if not _allowed(token):
+            raise _refusal(latex, f"{token} is not a command that a formula can use.")
+    try:
+        markup = _CONVERTER.convert_with_local_state(source, displaystyle=display)
+    except LatexError as error:
+        raise _refusal(latex, str(error).partition(": ")[2]) from None
+    content = markup[markup.index(">") + 1 : -len("</math>")]
+    return content.replace("&ApplyFunction;", APPLY_FUNCTION).translate(_REVEAL)
+
+
+def tree(latex: str, display: bool) -> Element:
+    root = fromstring(f"<mrow>{mathml(latex, display)}</mrow>")
+    level = [root]
+    for _ in range(MAX_FORMULA_DEPTH):
+        if not (level := [child for node in level for child in node]):
+            return root
+    raise _refusal(latex, f"It is nested more than {MAX_FORMULA_DEPTH} deep.")
+
+
+@cache
+def _allowed(token: str) -> bool:
+    """Each command is tried alone, since math-core skips some arguments unread."""
+    if token == "^^" or _FORBIDDEN.fullmatch(token):
+        return False
+    try:
+        _CONVERTER.convert_with_local_state(token, displaystyle=False)
+    except LatexError as error:
+        return "Unknown command" not in str(error)
+    return True
+
+
+def _refusal(latex: str, reason: str) -> MlexamError:
+    return MlexamError(f"The formula '{latex[:200]}' cannot be typeset. {reason}")

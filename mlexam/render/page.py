@@ -1,0 +1,141 @@
+"""A whole document: content blocks, and the blocks that only make sense on pages. Lengths are millimetres."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Self, TypeAlias
+
+from mlexam.core.document import Block, Line
+from mlexam.core.figure import Figure
+from mlexam.core.kinds.base import Box
+from mlexam.errors import MlexamError
+
+PaperSize: TypeAlias = Literal["a4", "letter"]
+Engine: TypeAlias = Literal["typst", "latex"]
+
+PAGE_SIZES: dict[PaperSize, tuple[float, float]] = {"a4": (210, 297), "letter": (215.9, 279.4)}
+MAX_LOGO_BYTES = 5_000_000
+_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpg", b"%PDF-": "pdf"}
+
+
+@dataclass(frozen=True, slots=True)
+class Logo:
+    """A picture for the title. LaTeX source looks for `filename` beside itself or one folder up, or does without."""
+
+    data: bytes = field(repr=False)
+    format: str
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_LOGO_BYTES + 1)
+        except OSError as error:
+            raise MlexamError(f"The logo {path} cannot be read: {error.strerror}. Check its path.") from None
+        if len(data) > MAX_LOGO_BYTES:
+            raise MlexamError(f"The logo {path} is larger than {MAX_LOGO_BYTES // 10**6} MB. Save a smaller copy.")
+        for signature, name in _SIGNATURES.items():
+            if data.startswith(signature):
+                return cls(data, name)
+        raise MlexamError(f"The logo {path} is not a PNG, JPEG or PDF file. Save it as one of those.")
+
+    @property
+    def filename(self) -> str:
+        return f"logo.{self.format}"
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    """The head of the first page, with lines such as the institution `above` it and the date `below`."""
+
+    title: str
+    above: tuple[str, ...] = ()
+    below: tuple[str, ...] = ()
+    logo: Logo | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """Level 1 is a section, 2 a question, 3 a step. `aside`, such as the points, stands at the right."""
+
+    line: Line
+    level: Literal[1, 2, 3] = 2
+    aside: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Keep:
+    """Blocks that stay on one page, unless they are too long for any page."""
+
+    blocks: "tuple[PageBlock, ...]"
+
+
+@dataclass(frozen=True, slots=True)
+class PageBreak:
+    """What follows starts a page. It never makes an empty one."""
+
+
+@dataclass(frozen=True, slots=True)
+class WorkingSpace:
+    """A frame at least `height` high. With `fill`, it takes the rest of its page."""
+
+    label: str
+    height: float
+    fill: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerBox:
+    """A part of a question with the place for its answer. `aside`, such as the points, stands at the right."""
+
+    label: str
+    prompt: Line
+    request: str
+    box: Box
+    aside: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CandidateBlock:
+    """Pairs of a label and a value. An empty value leaves room to write."""
+
+    fields: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class MarkerGrid:
+    """A column for each pair of a question and its points, with a cell for the mark. `labels` name the three rows."""
+
+    labels: tuple[str, str, str]
+    columns: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FullPage:
+    """A page of its own, with the figure's origin at the bottom left corner of the paper, never scaled.
+
+    All that is added is one line with the paper's id and the page number, centred 7 to 11 mm above the bottom edge.
+    """
+
+    figure: Figure
+
+
+PageBlock: TypeAlias = (
+    Block | Title | Heading | Keep | PageBreak | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid | FullPage
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`title`, `marking` (such as SOLUTIONS) and `paper_id` head every page, and `page_label` ends it."""
+
+    title: str
+    blocks: tuple[PageBlock, ...]
+    paper_id: str = ""
+    marking: str = ""
+    page_label: str = "Page {page} of {pages}"
+    size: PaperSize = "a4"
+    large_print: bool = False
+
+
+def logos(document: Document) -> list[Logo]:
+    return [block.logo for block in document.blocks if isinstance(block, Title) and block.logo]

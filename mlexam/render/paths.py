@@ -1,0 +1,55 @@
+"""A figure's lines and polygons, joined into as few paths as paint the same picture."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from mlexam.core.figure import Circle, Colour, Figure, Label, Polygon, Polyline, Position, Shape
+
+DASH = (1.2, 0.9)
+HALF_CAPITAL = 0.34
+"""Ems from a label's baseline up to its centre."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pen:
+    fill: Colour | None
+    outline: Colour | None
+    width: float
+    dashed: bool
+    closed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    pen: Pen
+    runs: tuple[tuple[Position, ...], ...]
+
+
+def marks(figure: Figure) -> Iterator[Path | Circle | Label]:
+    """Joining is quicker to typeset, and leaves no seams between the squares of a QR code."""
+    for pen, shapes in groupby(figure.shapes, _pen):
+        runs = []
+        for shape in shapes:
+            if isinstance(shape, Circle | Label):
+                yield shape
+            elif len(shape.points) > 1:
+                runs.append(_anticlockwise(shape.points) if pen and pen.fill else shape.points)
+        if pen and pen.fill and pen.outline:
+            yield from (Path(pen, (run,)) for run in runs)
+        elif pen and runs and (pen.fill or pen.outline):
+            yield Path(pen, tuple(runs))
+
+
+def _pen(shape: Shape) -> Pen | None:
+    if isinstance(shape, Polyline):
+        return Pen(None, shape.colour, shape.width, shape.dashed, closed=False)
+    if isinstance(shape, Polygon):
+        return Pen(shape.fill, shape.outline, shape.width, dashed=False, closed=True)
+    return None
+
+
+def _anticlockwise(points: tuple[Position, ...]) -> tuple[Position, ...]:
+    """Overlapping polygons that wind opposite ways would leave a hole."""
+    area = sum(x * next_y - next_x * y for (x, y), (next_x, next_y) in pairwise((*points, points[0])))
+    return points if area >= 0 else points[::-1]

@@ -1,0 +1,124 @@
+"""What goes on a paper, a solution sheet or a practice set. A paper's inputs have no place for a key."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from mlexam.core.document import Blocks, Line
+from mlexam.core.kinds.base import Box
+from mlexam.core.words import ENGLISH, Language
+from mlexam.render.page import Logo, PaperSize
+
+Points: TypeAlias = Fraction | float
+
+SHEET_WORDS = {
+    "page": "Page {page} of {pages}",
+    "paper_id": "Paper {id}",
+    "date": "Date: {date}",
+    "duration": "Duration: {duration}",
+    "total_points": "Total: {points}",
+    "point": "{points} point",
+    "points": "{points} points",
+    "part_points": "[{points}]",
+    "name": "Name",
+    "student_id": "Student ID",
+    "paper": "Paper",
+    "signature": "Signature",
+    "instructions": "Instructions",
+    "for_marker": "For the marker",
+    "grid_question": "Question",
+    "grid_points": "Points",
+    "grid_mark": "Mark",
+    "grid_total": "Total",
+    "question": "Question {number}",
+    "exercise": "Exercise {number}",
+    "working": "Working",
+    "solutions": "SOLUTIONS",
+    "not_for_candidates": "Worked solutions. Do not hand out before the exam is over.",
+    "part": "Part",
+    "asked": "Asked for",
+    "answer": "Answer",
+    "answers": "Answers",
+    "worked_solutions": "Worked solutions",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    size: PaperSize = "a4"
+    large_print: bool = False
+    language: Language = ENGLISH
+
+
+@dataclass(frozen=True, slots=True)
+class Cover:
+    """Each of the `instructions` is one bullet. `total_points` is the sum of the questions' unless given."""
+
+    title: str
+    institution: str = ""
+    course: str = ""
+    date: str = ""
+    duration: str = ""
+    instructions: tuple[str, ...] = ()
+    logo: Logo | None = None
+    total_points: Points | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Whose paper it is. On a `numbered` paper, `id` is the paper's, and the student writes in a name and an id.
+
+    `details` are pairs of a label and a value, such as the room and seat.
+    """
+
+    id: str
+    name: str = ""
+    details: tuple[tuple[str, str], ...] = ()
+    numbered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A heading before the questions that follow it, with a note such as "Answer any 2 of the following 3"."""
+
+    title: str
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PaperPart:
+    label: str
+    prompt: Line
+    points: Points
+    request: str
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class PaperQuestion:
+    """`working` is the least height of working space, in millimetres."""
+
+    number: int
+    title: str
+    points: Points
+    statement: Blocks
+    parts: tuple[PaperPart, ...]
+    working: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class WorkedStep:
+    """`label` names the part that the step answers, if any."""
+
+    title: Line
+    blocks: Blocks
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SolvedQuestion:
+    """`answers` line up with the question's parts."""
+
+    question: PaperQuestion
+    answers: tuple[Line, ...]
+    steps: tuple[WorkedStep, ...]

@@ -1,0 +1,1 @@
+"""Typst source, and PDFs from the embedded compiler."""

@@ -1,0 +1,16 @@
+// Every line is as high as a TeX strut and no more, so tall mathematics makes its own room.
+#set text(font: ("New Computer Modern", "Libertinus Serif", "New Computer Modern Math"))
+#set text(top-edge: .9em, bottom-edge: -.36em, hyphenate: false, overhang: false)
+#set par(leading: 0pt, spacing: 0pt, linebreaks: "simple")
+#set block(spacing: 0pt)
+#set math.mat(column-gap: .9em, row-gap: .35em)
+#set sub(typographic: false, size: .7em, baseline: .2em)
+#let (move-to, line-to, close) = (curve.move, curve.line, curve.close(mode: "straight"))
+#let boxed(body) = box(stroke: .4pt, inset: (x: .3em), outset: (y: .1em), body)
+#let frame(label, height, fill, above) = {
+  let edge = .2mm + luma(170)
+  let head = text(.85em, luma(110), style: "italic", label)
+  block(above: above, width: 100%, height: height, inset: 2mm, breakable: false, head,
+    stroke: (rest: edge, bottom: if fill { none } else { edge }))
+  if fill { block(width: 100%, height: 1fr, stroke: (rest: edge, top: none)) }
+}

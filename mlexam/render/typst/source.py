@@ -1,0 +1,119 @@
+"""A document as Typst source."""
+
+import re
+from functools import lru_cache
+from importlib.resources import files
+from typing import assert_never
+
+from mlexam.core.document import Inline, Line, Text
+from mlexam.render.layout import elements
+from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.flow import flow
+from mlexam.render.layout.furniture import SMALL, running_head
+from mlexam.render.maths.breaks import phrases
+from mlexam.render.maths.typst import typst_math
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
+from mlexam.render.typst.figures import COLOURS, typst_figure
+from mlexam.render.typst.literals import mm, string
+
+PRELUDE = (files(__package__) / "prelude.typ").read_text(encoding="utf-8") + COLOURS
+_COUNTERS = {"{page}": "str(here().page())", "{pages}": "str(counter(page).final().first())"}
+
+
+def to_typst(document: Document) -> str:
+    """Source that compiles alone, given the logo's file beside it."""
+    area = Area.of(document)
+    width, height = PAGE_SIZES[document.size]
+    left, right = running_head(document, area)
+    parts = re.split(r"(\{pages?\})", document.page_label)
+    lines = [
+        PRELUDE,
+        f"#let number = context {'+'.join(_COUNTERS.get(part) or string(part) for part in parts)}",
+        f"#set document(title:{string(document.title)},date:none)",
+        f"#set text({area.points}pt)",
+        f"#set page(width:{mm(width)},height:{mm(height)},header-ascent:6mm,footer-descent:6mm,"
+        f"margin:(x:{elements.SIDE_MARGIN}mm,top:{elements.TOP_MARGIN}mm,bottom:{elements.BOTTOM_MARGIN}mm),"
+        f"header:text({SMALL}em,{_line(left)}+h(1fr)+{_line(right)})+line(length:100%,stroke:.15mm+ink-grey),"
+        f"footer:align(center,text({SMALL}em,number)))",
+    ]
+    for entry in flow(document):
+        if isinstance(entry, PageBreak):
+            lines.append("#pagebreak()")
+        elif isinstance(entry, FullPage):
+            foot = f"text(8pt,{string(document.paper_id)}+h(2em)+number)"
+            lines.append(
+                f"#page(margin:0mm,header:none,footer:none,place(bottom+left,{typst_figure(entry.figure)})"
+                f"+place(bottom+center,dy:-7mm,{foot}))"
+            )
+        else:
+            lines.append(_item(entry))
+    return "\n".join(lines) + "\n"
+
+
+def _item(item: Item) -> str:
+    element = item.element
+    if isinstance(element, Frame):
+        return f"#{_element(element, item.above)}"
+    options = ",sticky:true" * item.sticky + ",breakable:false" * (not item.breakable)
+    if isinstance(element, Formula):
+        options += f",inset:(left:{mm(element.indent)})"
+    return f"#block(width:100%,above:{mm(item.above)}{options},{_element(element)})"
+
+
+def _element(element: Element, above: float = 0) -> str:
+    match element:
+        case Prose(line, size, align):
+            text = _sized(_line(line), size)
+            return text if align == "left" else f"align({align},{text})"
+        case Formula(latex, _, size):
+            return _sized(f"${typst_math(latex, True)}$", size)
+        case Grid():
+            return f"align(center,{_sized(_grid(element), element.size)})"
+        case Drawing(figure, scale, align):
+            return f"align({align},{typst_figure(figure, scale)})"
+        case Columns(widths, stacks, middle):
+            cells = ("+parbreak()+".join(map(_element, stack)) or "[]" for stack in stacks)
+            return f"grid(columns:({_lengths(widths)}),{'align:horizon,' * middle}{','.join(cells)})"
+        case Rule(thickness):
+            return f"line(length:100%,stroke:{mm(thickness)})"
+        case Frame(label, height, fill):
+            return f"frame({string(label)},{mm(height)},{str(fill).lower()},{mm(above)})"
+        case Logo():
+            return f'align(center,image("{element.filename}",width:70mm,height:20mm,fit:"contain"))'
+    assert_never(element)
+
+
+def _grid(grid: Grid) -> str:
+    rows = [",".join(map(_line, row)) for row in grid.rows]
+    if grid.boxed:
+        style = f"stroke:.2mm,inset:(x:.6em,y:{grid.padding:.2f}em)"
+    else:
+        style = f"stroke:(y:.1mm+ink-light),inset:(x:{elements.CELL_INSET}em,y:{grid.padding}em)"
+        head = "grid.hline(stroke:.3mm)"
+        if grid.header:
+            head = f"grid.header({head},{','.join(map(_line, grid.header))},grid.hline(stroke:.18mm))"
+        rows = [head, *rows, "grid.hline(stroke:.3mm)"]
+    aligns = "".join(f"{align}+horizon," for align in grid.aligns)
+    return f"grid(columns:({_lengths(grid.widths)}),align:({aligns}),{style},{','.join(rows)})"
+
+
+def _lengths(lengths: tuple[float, ...]) -> str:
+    return "".join(f"{mm(length)}," for length in lengths)
+
+
+def _sized(content: str, size: float) -> str:
+    return content if size == 1 else f"text({size:.3f}em,{content})"
+
+
+def _line(line: Line) -> str:
+    return f"[{''.join(map(_inline, line)) or '~'}]"
+
+
+@lru_cache(maxsize=8192)
+def _inline(inline: Inline) -> str:
+    if not isinstance(inline, Text):
+        return " ".join(f"${typst_math(phrase, False)}$" for phrase in phrases(inline.latex))
+    style = "weight:700," * inline.bold + 'style:"italic",' * inline.italic
+    style += 'font:"DejaVu Sans Mono",size:.87em,' * inline.code
+    text = string(inline.text or "\u00a0" * inline.bold)
+    return f"#text({style}{text})" if style else f"#{text}"
