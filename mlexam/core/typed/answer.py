@@ -12,14 +12,21 @@ from mlexam.core.typed.notation import plain_notation
 from mlexam.core.typed.value import read_value
 from mlexam.errors import Unreadable
 
-# Nearly every answer is one of these, and needs no grammar.
-_DECIMAL = re.compile(r"-?(?:\d{1,30}(?:\.\d{1,30})?|0,\d{1,30}|\d{1,30},\d\d?)")
-_FRACTION = re.compile(r"(-?[1-9]\d{0,30})/([1-9]\d{0,30})")
+MAX_DIGITS = 100
+"""The most digits in a row."""
+_TOO_MANY_DIGITS = re.compile(rf"\d{{{MAX_DIGITS + 1}}}")
 
+# Nearly every answer is one of these, and needs no grammar.
+_DECIMAL = re.compile(r"(-?(?:\d+(?:\.\d+)?|\.\d+|0,\d+|\d+,\d\d?))( ?%)?")
+_FRACTION = re.compile(r"(-?[1-9]\d*)/([1-9]\d*)")
+
+_POINTS_IN_LIST = re.compile(r"(?<![\d.])\d+\.\d+,\d+\.\d")
 _ABOUT = r"approx(?:imately|\.)?|about|around|roughly|circa|ca\.?|etwa|ungefähr|environ"
 _RELATION = re.compile(rf"(?:(?:[=≈~:]|\b(?:is|equals|ist|{_ABOUT})(?![^\W\d]))\s*)+", re.IGNORECASE)
 _ENDING = re.compile(r"(?<=\d)(?:\.\.\.|…)|[.,;]$")
-_PART_LABEL = re.compile(r"(?:\(?\d{0,2}[a-z]\)|\d{1,2}[a-z]:) ")
+_LEAD_IN = re.compile(
+    r"(?:\(?\d{0,2}[a-z]\)|\d{1,2}[a-z]:|(?i:answer|ans\.?|result|accuracy|precision|recall|entropy|gain)(?= \d)) "
+)
 _NAME_AT_END = re.compile(r"(?<![^\W\d])(?:[^\W\d]+ )*\\?[^\W\d][\w'^]*(?:[({]_*[)}][_^]?)*$")
 _TWO_ANSWERS = "it gives more than one answer"
 _HEDGES = [
@@ -27,7 +34,7 @@ _HEDGES = [
     for pattern, cause in [
         (
             r"[<>]|\d%? ?(?:to|bis|~|\.\.) ?-?\d*[.,]?\d(?! ?(?:d\.? ?p|s\.? ?f|dec|sig))"
-            r"|\b(?:between|than|least|most|above|below|under|over)\b",
+            r"|\b(?:between|than|least|most|above|below|under|over)\W*\d",
             "it gives a range or a bound, not a value",
         ),
         (r"±|\d ?\+-|\b(?:or|and|either|oder|und|ou|vs)\b", _TWO_ANSWERS),
@@ -38,7 +45,7 @@ _HEDGES = [
     ]
 ]
 
-# Working with rounded intermediate values may miss its result by this share, and by two units in the last place.
+# Working with rounded intermediate values may miss its result by this share, and by one unit in the last place.
 _WORKING_SLACK = Fraction(1, 50)
 
 
@@ -47,8 +54,11 @@ def read_number(text: str, decimal_mark: str | None = None) -> TypedNumber:
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"it is longer than {MAX_LENGTH} characters")
     text = tidy(text)
-    if _DECIMAL.fullmatch(text):
-        return read_literal(text.replace(",", "."))
+    if _TOO_MANY_DIGITS.search(text):
+        raise Unreadable(f"a number is too large or too long (the limit is {MAX_DIGITS} digits)")
+    if decimal := _DECIMAL.fullmatch(text):
+        number = decimal[1].replace(",", ".")
+        return read_literal(f"{number}e-2" if decimal[2] else number)
     if fraction := _FRACTION.fullmatch(text):
         return TypedNumber(Fraction(int(fraction[1]), int(fraction[2])), None)
     refuse_damage(text)
@@ -73,14 +83,11 @@ def decimal_mark_in(text: str) -> str | None:
     return marks.pop()
 
 
-_POINTS_IN_LIST = re.compile(r"(?<![\d.])\d+\.\d+,\d+\.\d")
-
-
 def _read_working(text: str, decimal_mark: str | None) -> TypedNumber:
     if not re.search(r"\d|\b(?:pi|e|nan|inf)\b|∞", text, re.IGNORECASE):
         raise Unreadable("it holds no number")
-    if part_label := _PART_LABEL.match(text):
-        text = text[part_label.end() :]
+    if lead_in := _LEAD_IN.match(text):
+        text = text[lead_in.end() :]
     outline = _outline(text)
     for pattern, cause in _HEDGES:
         if pattern.search(outline):
@@ -94,6 +101,8 @@ def _read_working(text: str, decimal_mark: str | None) -> TypedNumber:
         start = relation.end()
     answer = read_value(text[start:].strip(), decimal_mark)
     for position, step in enumerate(filter(None, steps)):
+        if step in ("e", "pi"):  # Before an equals sign, these name an error or a weight.
+            continue
         try:
             working = read_value(step, decimal_mark)
         except Unreadable:
@@ -117,12 +126,12 @@ def _check_label(step: str, first: bool) -> None:
     outline = _outline(step)
     if not any(map(str.isalpha, step)) and not (first and re.search(r"[|‖#]", step)):
         # Working that cannot be checked is let through, but another value is not.
-        if not re.search(r"[*/+^]", outline) or re.search(r"[,;] |[\n\t]", outline):
+        if not re.search(r"[*/+^]|\d ?-|\(", outline) or re.search(r"[,;] |[\n\t]", outline):
             raise Unreadable(_TWO_ANSWERS)
         return
     name = _NAME_AT_END.search(outline)
     before = step[: name.start()].strip() if name else ""
-    if re.search(r"[;\n\t]|,(?!\d)|\d [/|&] [^\W\d]+$", outline) or _ends_with_value(before, first):
+    if re.search(r"[;\n\t]|,(?!\d)|[\d%] [/|&] [^\W\d]+$", outline) or _ends_with_value(before, first):
         raise Unreadable(_TWO_ANSWERS)
 
 
@@ -141,5 +150,5 @@ def _agrees(working: TypedNumber, answer: TypedNumber, in_percent: bool) -> bool
     if working.places is not None:
         rounded = working.places > 0 and 2 * gap <= unit(working.places) and answer.places is None
         return not gap or gap < last_place or rounded
-    slack = 2 * last_place + _WORKING_SLACK * abs(answer.value)
+    slack = last_place + _WORKING_SLACK * abs(answer.value)
     return gap <= slack or (in_percent and abs(working.value / 100 - answer.value) <= slack)

@@ -1,9 +1,9 @@
 """The grammar of constant arithmetic. Values are worked out while parsing, so nesting needs no recursion."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, Tree, UnexpectedInput, v_args
 
 from mlexam.core.exact import Exact, approximate, exact, real
 from mlexam.core.typed.literals import TypedNumber, read_literal
@@ -53,9 +53,9 @@ def _applied(operation: str, *arguments: _Value) -> _Value:
 
 @v_args(inline=True)
 class _Evaluator(Transformer[Token, _Value]):
-    def __default__(self, rule: str, children: list[_Value], _: object) -> object:
+    def __default__(self, rule: str, children: list[_Value], _: object) -> _Value | Tree[_Value]:
         # Lark names the rules that it adds for repetition with a leading underscore, and needs them as trees.
-        return super().__default__(rule, children, _) if rule.startswith("_") else _applied(rule, *children)
+        return Tree(rule, [*children]) if rule.startswith("_") else _applied(rule, *children)
 
     def number(self, token: Token) -> _Value:
         value, places = read_literal(token)
@@ -89,9 +89,9 @@ def _parser() -> Lark:
 def calculate(expression: str) -> TypedNumber:
     """The value of `expression`, which is in plain notation with decimal points."""
     try:
-        number, places = _parser().parse(expression)
+        result = cast(_Value, _parser().parse(expression))
     except UnexpectedInput:
         raise Unreadable("it is not a number, or arithmetic with a single reading") from None
     except ArithmeticError as error:
         raise Unreadable(f"it has no value: {error}") from None
-    return TypedNumber(approximate(settled(number)), places)
+    return TypedNumber(approximate(settled(result.number)), result.places)

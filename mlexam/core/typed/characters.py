@@ -42,4 +42,5 @@ def tidy(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return tidy(text) in ("", "-")
+    """Whether `text` is empty or a lone dash, which some type as two or three hyphens."""
+    return tidy(text) in ("", "-", "--", "---")

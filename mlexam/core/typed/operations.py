@@ -24,6 +24,7 @@ _LARGEST_LOGARITHM = math.ceil(math.log(_LARGEST))
 # A fraction with more bits than this, or an expression with more parts, goes on as a 30-digit real.
 _MAX_EXACT_BITS = 4000
 _MAX_EXACT_PARTS = 60
+_MAX_SYMBOLIC_POWER = 8
 _MAX_FACTORIAL = 166
 _MAX_BINOMIAL = 10_000
 # Past this, the tails of tanh, the sigmoid and the normal distribution are below 10^-280.
@@ -39,11 +40,11 @@ def bounded(value: Exact) -> Exact:
     if size.numerator > size.denominator * _LARGEST or 0 < size.numerator * _LARGEST < size.denominator:
         raise OverflowError(OUT_OF_RANGE)
     if value.is_Rational:
-        return value if _bits(value) <= _MAX_EXACT_BITS else value.evalf(REAL_DIGITS)
+        return value.evalf(REAL_DIGITS) if _is_unwieldy(value) else value
     if not size:
         return Integer(0)
-    parts = sum(1 for _ in sympy.preorder_traversal(value))
-    return real(value) if parts > _MAX_EXACT_PARTS or value.has(sympy.Float) else value
+    parts = list(sympy.preorder_traversal(value))
+    return real(value) if len(parts) > _MAX_EXACT_PARTS or any(map(_is_unwieldy, parts)) else value
 
 
 def settled(value: Exact) -> Exact:
@@ -56,6 +57,10 @@ def settled(value: Exact) -> Exact:
 
 def _bits(value: Exact) -> int:
     return max(value.p.bit_length(), value.q.bit_length())
+
+
+def _is_unwieldy(part: Exact) -> bool:
+    return part.is_Float or (part.is_Rational and _bits(part) > _MAX_EXACT_BITS)
 
 
 def _whole(value: Exact, lowest: int, highest: int, purpose: str) -> int:
@@ -87,11 +92,12 @@ def _power(base: Exact, exponent: Exact) -> Exact:
         if not exponent.is_Integer:
             raise ArithmeticError("a negative number to a power that is not whole")
         return (-1 if exponent.p % 2 else 1) * _power(-base, exponent)
-    if exponent.is_Rational and not base.is_Float:
-        if exponent.is_Integer and abs(exponent.p) * (_bits(base) if base.is_Rational else 500) <= _MAX_EXACT_BITS:
+    if exponent.is_Integer:
+        highest = _MAX_EXACT_BITS // _bits(base) if base.is_Rational else _MAX_SYMBOLIC_POWER
+        if abs(exponent.p) <= highest:
             return base**exponent
-        if exponent.q == 2:
-            return _power(numbers.sqrt(base), Integer(exponent.p))
+    elif exponent.is_Rational and exponent.q == 2:
+        return _power(numbers.sqrt(base), Integer(exponent.p))
     return settled(_exp(real(exponent) * numbers.ln(base)))
 
 

@@ -11,21 +11,24 @@ _UNITS = """
     bit nat shannon byte epoch iteration step update pass round fold run trial time mistake error misclassification
     point sample example instance observation item case record row column feature dimension component attribute
     parameter param weight bias neuron unit node leaf leave layer filter channel pixel px cluster class split level tree
-    model vector neighbour neighbor rule itemset transaction outlier prediction positive negative vote value entry
+    model vector neighbour neighbor rule itemset transaction outlier prediction positives negatives vote value entry
     entrie word token email message document patient people person student customer mark degree sd std deviation
     mm cm km kg ms sec hour minute day week month year metre meter gram dollar euro usd eur
-    punkt punkte epoche epochen schritte fehler iterationen
+    dof df punkt punkte epoche epochen schritte fehler iterationen
 """
 _QUALIFIERS = "support|data|training|test|trainable|learnable|hidden|standard|true|false|core|noise|square|weight"
-_UNIT = rf"(?:(?:{_QUALIFIERS}) ?)?(?:{'|'.join(_UNITS.split())})(?:e?s|\(s\))?(?:(?: per |/)(?:symbol|sample))?|[€£]"
+_UNIT = (
+    rf"(?:(?:{_QUALIFIERS}) ?)?(?:{'|'.join(_UNITS.split())})(?:e?s|\(s\))?(?:(?: per |/)(?:symbol|sample))?"
+    r"|degrees? of freedom|[€£]"
+)
 _ROUNDING = r"(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|sig\.? figs?|significant figures?)\.?|rounded"
 _REMARK = rf"(?:{_UNIT}|{_ROUNDING}|approx\.?|approximately)"
 _TRAILING_REMARK = re.compile(rf"(?:\({_REMARK}\)| (?:{_ROUNDING})|(?<=[\d )}}])(?:{_UNIT}))$", re.IGNORECASE)
 
-_N = r"\d*\.?\d+(?:e[-+]?\d+)?"
+_N = r"(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 _SIMPLE = rf"{_N}(?: ?/ ?{_N})? ?%?"
 _PAIR = re.compile(r"[(\[{]+ ?[-+]?\d+,\d+ ?[)\]}]+")
-_MIXED = re.compile(r"([-+]?) ?(\d+)(?: (\d\d?)/(\d+)| ?frac\{(\d+)\}\{(\d+)\})( ?%)?")
+_MIXED = re.compile(r"([-+]?) ?(\d+)(?: ([1-9]\d{0,2})/(\d+)| ?frac\{(\d+)\}\{(\d+)\})( ?%)?")
 _SCIENTIFIC = re.compile(r"([-+]? ?\d*[.,]?\d+)(?: ?[*·xX] ?10 ?\^ ?[({]?| [eE] ?)([-+]?\d+)[)}]?")
 _DASHED = re.compile(rf"(-?{_SIMPLE}) ?- ?({_SIMPLE})")
 _BARS = re.compile(r"\|([^|]+)\|")
@@ -37,10 +40,13 @@ _DOUBTS = [
         (r"(?<![a-z])(?:log|lg) ?[\d({]", "the logarithm has no base, so it could be to base 2, e or 10"),
         (rf"^-?{_SIMPLE}(?: ?[,;] ?-?| -?){_SIMPLE}$", "it gives two answers"),
         (rf"^-?{_SIMPLE} \(.*\)$|^-?\d*\.\d+%?\(\d+(?:/\d+|[.\d]*%)?\)$", "the bracket could be a factor or a remark"),
+        (r"^-?\d+/\d+/\d+$", "two slashes could be a date or a division"),
+        (r"^- ?-", "it has two minus signs"),
+        (r"\.\d+e\^[-+]?\d+$", "the e could be a constant or stand for a power of ten"),
         (r"^\d+(?: ?x ?\d+)+$", "it could be a shape or a product"),
         (r"^-?\d+·\d+$|(?<![\d.])0·\d", "the raised dot could be a decimal point or a product"),
         (r"\d ?e(?![a-z^\d]| \^|[-+]\d)|\d e[-+]", "the e could be a constant or the start of an exponent"),
-        (r"(?<![\d.^])\d+ ?frac\{\d+\}\{\d+\}", "it could hold a mixed number or a product"),
+        (r"\d ?frac\{\d+\}\{\d+\}", "it could hold a mixed number or a product"),
         (rf"^[^%]*/ ?{_N} ?%", "the percent sign could cover the fraction or its denominator"),
         (rf"(?:ln|log_\{{\w+\}}|exp|tanh) ?{_N} ?/ ?\d", "it is not clear where the function's argument ends"),
         (rf"(?:ln|log_\{{\w+\}}|exp|tanh|sqrt|e\^-?) ?{_N} ?(?:\(|pi)", "it is not clear where the argument ends"),
@@ -61,7 +67,7 @@ def read_value(text: str, decimal_mark: str | None) -> TypedNumber:
     if _PAIR.fullmatch(text) and decimal_mark != ",":
         raise Unreadable("it could be a pair of numbers or one number with a decimal comma")
     if mixed := _MIXED.fullmatch(text):
-        return _read_mixed(*(part for part in mixed.groups("") if part.isdigit()), text=text)
+        return _read_mixed(mixed)
     if scientific := _SCIENTIFIC.fullmatch(text):
         text = scientific.expand(r"\1e\2")
     text = LITERAL.sub(lambda literal: with_point(literal[0], decimal_mark), text)
@@ -79,10 +85,12 @@ def _without_remarks(text: str) -> str:
     return text
 
 
-def _read_mixed(whole: str, numerator: str, denominator: str, text: str) -> TypedNumber:
-    if int(numerator) >= int(denominator):
-        raise Unreadable("it is neither one fraction nor a mixed number")
-    sign, percent = "-" if text.startswith("-") else "", "%" if text.endswith("%") else ""
+def _read_mixed(mixed: re.Match[str]) -> TypedNumber:
+    sign, whole, *fraction, percent = mixed.groups("")
+    numerator, denominator = filter(None, fraction)
+    # Three digits after a space could be thousands.
+    if int(numerator) >= int(denominator) or len(numerator) == 3:
+        raise Unreadable("it could be one fraction, a mixed number or a product")
     return calculate(f"{sign}({whole}+{numerator}/{denominator}){percent}")
 
 
