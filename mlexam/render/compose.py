@@ -94,7 +94,8 @@ def solution_document(
             continue
         question = solved.question
         heading = _heading(question, say, "question", say.points(question.points))
-        blocks += Keep((*section, heading, *question.statement)), _answers(solved, say, points=True), *_steps(solved)
+        blocks.append(Keep((*section, heading, *question.statement)))
+        blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True), *_steps(solved)
         section = []
     return _document(cover, blocks, style, paper_id, say("solutions"))
 

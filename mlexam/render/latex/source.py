@@ -116,8 +116,8 @@ def _grid(grid: Grid) -> str:
         rf"K{{{width:.2f}}}\{align.title()}{{{inset}}}{{{grid.padding:.2f}}}{divider}"
         for width, align in zip(grid.widths, grid.aligns, strict=True)
     )
-    outer, inner = (r"\Line{.2}{black}",) * 2 if grid.boxed else (r"\Line{.3}{black}", r"\Line{.1}{light}")
-    head = f"{outer}\n" + (row(grid.header, r"\Line{.18}{black}") if grid.header else "")
+    outer, inner = (r"\RowRule{.2}{black}",) * 2 if grid.boxed else (r"\RowRule{.3}{black}", r"\RowRule{.1}{light}")
+    head = f"{outer}\n" + (row(grid.header, r"\RowRule{.18}{black}") if grid.header else "")
     body = "".join(row(cells, inner if index < len(grid.rows) else outer) for index, cells in enumerate(grid.rows, 1))
     size = rf"\Size{{{grid.size:.3g}}}"
     if grid.long:

@@ -66,6 +66,8 @@ def mathml(latex: str, display: bool) -> str:
             raise _refusal(latex, r"Write a percent sign as \%.")
         if not _allowed(token):
             raise _refusal(latex, f"{token} is not a command that a formula can use.")
+    # math-core reads a backslash and a space as a word, after which a minus sign would be a subtraction.
+    source = _TOKEN.sub(lambda found: r"\;" if found[0] == "\\ " else found[0], source)
     try:
         markup = _CONVERTER.convert_with_local_state(source, displaystyle=display)
     except LatexError as error:

@@ -89,10 +89,10 @@ def _grid(grid: Grid) -> str:
         style = f"stroke:.2mm,inset:(x:.6em,y:{grid.padding:.2f}em)"
     else:
         style = f"stroke:(y:.1mm+ink-light),inset:(x:{elements.CELL_INSET}em,y:{grid.padding}em)"
-        head = "grid.hline(stroke:.3mm)"
+        head = "grid.hline(stroke:.3mm+black)"
         if grid.header:
-            head = f"grid.header({head},{','.join(map(_line, grid.header))},grid.hline(stroke:.18mm))"
-        rows = [head, *rows, "grid.hline(stroke:.3mm)"]
+            head = f"grid.header({head},{','.join(map(_line, grid.header))},grid.hline(stroke:.18mm+black))"
+        rows = [head, *rows, "grid.hline(stroke:.3mm+black)"]
     aligns = "".join(f"{align}+horizon," for align in grid.aligns)
     return f"grid(columns:({_lengths(grid.widths)}),align:({aligns}),{style},{','.join(rows)})"
 
