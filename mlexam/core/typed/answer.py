@@ -51,9 +51,7 @@ _WORKING_SLACK = Fraction(1, 50)
 
 def read_number(text: str, decimal_mark: str | None = None) -> TypedNumber:
     """The number that `text` gives, or Unreadable with the cause. `decimal_mark` settles only the likes of 1,234."""
-    if len(text) > MAX_LENGTH:
-        raise Unreadable(f"it is longer than {MAX_LENGTH} characters")
-    text = tidy(text)
+    text = tidy(_within_length(text))
     if _TOO_MANY_DIGITS.search(text):
         raise Unreadable(f"a number is too large or too long (the limit is {MAX_DIGITS} digits)")
     if decimal := _DECIMAL.fullmatch(text):
@@ -62,7 +60,9 @@ def read_number(text: str, decimal_mark: str | None = None) -> TypedNumber:
     if fraction := _FRACTION.fullmatch(text):
         return TypedNumber(Fraction(int(fraction[1]), int(fraction[2])), None)
     refuse_damage(text)
-    return _read_working(_ENDING.sub("", plain_notation(text.strip("'\"`"))), decimal_mark)
+    # Spelling out √ and ½ makes the text longer, so it is measured again.
+    text = _within_length(plain_notation(text.strip("'\"`")))
+    return _read_working(_ENDING.sub("", text), decimal_mark)
 
 
 def decimal_mark_in(text: str) -> str | None:
@@ -81,6 +81,12 @@ def decimal_mark_in(text: str) -> str | None:
         except Unreadable:
             return None
     return marks.pop()
+
+
+def _within_length(text: str) -> str:
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"it is longer than {MAX_LENGTH} characters")
+    return text
 
 
 def _read_working(text: str, decimal_mark: str | None) -> TypedNumber:
