@@ -1,0 +1,108 @@
+"""Deal fair variants of one question, all of the same shape."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from mlexam.core.asking import Ask, Demands
+from mlexam.core.fairness import flawed_key, mistakes_shown
+from mlexam.core.problem import Problem
+from mlexam.core.rng import Rng
+from mlexam.core.template import Template
+from mlexam.errors import IllPosed, MlexamError
+
+MAX_ATTEMPTS = 2000
+TRIAL_DRAWS = 40
+
+
+class Unfair(Exception):
+    """Raised by a draw function to start again. The message is the condition that was not met."""
+
+
+class Dealer:
+    """Deals `given` if there is one, and otherwise draws with `options`.
+
+    `sample` and `asks` come from a trial that ignores the exam's seed, so they tell nothing about any paper.
+    """
+
+    def __init__(
+        self,
+        template: Template,
+        options: Mapping[str, Any] | None = None,
+        demands: Demands | None = None,
+        given: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.template = template
+        self.demands = demands or Demands()
+        self.fixed = given is not None
+        self.rejections: Counter[str] = Counter()
+        self.options = template.read_options(options or {})
+        self.asks: tuple[Ask, ...] = ()
+        self._guarded: list[str] = []
+        if given is not None:
+            self.sample = Problem(template, template.given.from_data(given))
+            self.asks = self.demands.asks(self.sample)
+        elif template.drawer is None:
+            raise MlexamError(f"{template.id} cannot draw its own data: set 'given'.")
+        else:
+            self._run_trial()
+
+    def deal(self, *seed: str | int) -> Problem:
+        """The variant for `seed`. Raises MlexamError, naming the condition, when no fair draw can be found."""
+        return self.sample if self.fixed else next(self._fair_draws(Rng(*seed)))
+
+    def _run_trial(self) -> None:
+        """Fix the shape, and stop guarding mistakes that the asked parts cannot show, such as FP for FN in F1."""
+        draws = self._fair_draws(Rng("trial"))
+        self.sample = next(draws)
+        self.asks = self.demands.asks(self.sample)
+        names = list(dict.fromkeys(name for step in self.template.steps.values() for name in step.mistakes))
+        shown: set[str] = set()
+        hidden: set[str] = set()
+        for problem in islice(draws, TRIAL_DRAWS):
+            for name, visible in mistakes_shown(problem, self.asks, [name for name in names if name not in shown]):
+                (shown if visible else hidden).add(name)
+            if hidden <= shown:
+                break
+        self._guarded = [name for name in names if name in shown or name not in hidden]
+        self.rejections.clear()
+
+    def _fair_draws(self, rng: Rng) -> Iterator[Problem]:
+        assert self.template.drawer is not None
+        failures: Counter[str] = Counter()
+        while failures.total() < MAX_ATTEMPTS:
+            try:
+                problem = Problem(self.template, self.template.drawer(rng, **self.options))
+                self._examine(problem)
+            except (Unfair, IllPosed) as rejection:
+                reason = str(rejection) if isinstance(rejection, Unfair) else f"the problem is well posed ({rejection})"
+                failures[reason] += 1
+                self.rejections[reason] += 1
+            else:
+                failures.clear()
+                yield problem
+        unmet = "; ".join(f"{reason} (failed {count} times)" for reason, count in failures.most_common(3))
+        raise MlexamError(
+            f"no fair draw of {self.template.id} in {MAX_ATTEMPTS} attempts. These conditions could not be met: "
+            f"{unmet}. Change the options, ask for more digits or a tighter tolerance, or fix the data with 'given'."
+        )
+
+    def _examine(self, problem: Problem) -> None:
+        for condition, rule in self.template.conditions.items():
+            if not problem.call(rule, {}):
+                raise Unfair(condition)
+        if self.asks and not self._has_the_shape(problem):
+            raise Unfair("every student has the same parts")
+        asks = self.asks or self.demands.asks(problem)
+        if condition := flawed_key(problem, asks):
+            raise Unfair(condition)
+        for name, visible in mistakes_shown(problem, asks, self._guarded):
+            if not visible:
+                raise Unfair(f"an answer changes visibly through {name}")
+
+    def _has_the_shape(self, problem: Problem) -> bool:
+        if any(ask.id not in problem.nodes for ask in self.asks):
+            return False
+        shape = [(node.id, problem.answer_kind(node)) for node in problem.select(self.demands.parts)]
+        return shape == [(ask.id, ask.kind) for ask in self.asks]

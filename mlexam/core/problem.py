@@ -1,0 +1,161 @@
+"""A template with its data: the step graph and the key."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from mlexam.core.given import Given, require
+from mlexam.core.kinds import Kind
+from mlexam.core.steps import Each, Node, Rule, Step
+from mlexam.core.template import Template
+from mlexam.errors import IllPosed, MlexamError, TemplateError, suggestion
+
+MAX_STEPS = 3000
+
+Reader = Callable[[Node], Any]
+
+
+class Problem:
+    """Steps are evaluated when first needed, and each records which others it read."""
+
+    def __init__(self, template: Template, given: Given) -> None:
+        self.template = template
+        self.given = given
+        self.nodes: dict[str, Node] = {}
+        self._by_step: dict[str, dict[Any, Node]] = {}
+        self._keys: dict[Node, Any] = {}
+        self._inputs: dict[Node, tuple[Node, ...]] = {}
+        self._ancestors: dict[Node, int] = {}
+        self._kinds: dict[Node, Kind | None] = {}
+        for step in template.steps.values():
+            self._add_nodes(step)
+
+    @property
+    def parts(self) -> list[Node]:
+        return [node for node in self.nodes.values() if node.step.askable]
+
+    def select(self, patterns: Iterable[str] = ()) -> list[Node]:
+        """The parts that `patterns` name, in that order; without any, the template's choice in working order."""
+        chosen: list[Node] = []
+        parts = self.parts
+        for pattern in patterns:
+            found = [node for node in parts if node.id == pattern] or [n for n in parts if fits(n.id, pattern)]
+            if not found:
+                nearest = suggestion(pattern, [node.id for node in parts])
+                raise MlexamError(f"{self.template.id} has no part '{pattern}' with these options or data. {nearest}")
+            chosen += found
+        if chosen:
+            return list(dict.fromkeys(chosen))
+        usual = [node for pattern in self.template.parts for node in parts if fits(node.id, pattern)]
+        return [node for node in self.in_working_order(usual) if node in usual]
+
+    def key(self, node: Node) -> Any:
+        if node not in self._keys:
+            try:
+                value, inputs = self.evaluate(node, node.step.rule, self.key)
+            except (ArithmeticError, RecursionError) as error:
+                cause = "too many steps lead to it" if isinstance(error, RecursionError) else error
+                raise IllPosed(f"'{node.id}' has no value: {cause}") from error
+            ancestors = 0
+            for source in inputs:
+                ancestors |= source.bit | self._ancestors[source]
+            self._keys[node], self._inputs[node], self._ancestors[node] = value, tuple(inputs), ancestors
+        return self._keys[node]
+
+    def inputs(self, node: Node) -> tuple[Node, ...]:
+        self.key(node)
+        return self._inputs[node]
+
+    def ancestors(self, node: Node) -> int:
+        """The bits of every step that the key of `node` rests on."""
+        self.key(node)
+        return self._ancestors[node]
+
+    def in_working_order(self, nodes: Iterable[Node]) -> list[Node]:
+        """`nodes` and all that they rest on, each after its inputs."""
+        order: dict[Node, None] = {}
+
+        def visit(node: Node) -> None:
+            if node not in order:
+                for source in self.inputs(node):
+                    visit(source)
+                order[node] = None
+
+        for node in nodes:
+            visit(node)
+        return list(order)
+
+    def kind(self, node: Node) -> Kind | None:
+        """The declared kind, whose sizes may still be open."""
+        if node not in self._kinds:
+            kind = node.step.kind
+            self._kinds[node] = self.call(kind, node.bindings) if isinstance(kind, Rule) else kind
+        return self._kinds[node]
+
+    def answer_kind(self, part: Node) -> Kind:
+        kind = self.kind(part)
+        assert kind is not None, "every part has a kind"
+        return kind.fitted(self.key(part))
+
+    def evaluate(self, node: Node, rule: Rule, read: Reader) -> tuple[Any, dict[Node, Any]]:
+        """Do one step by `rule`, taking other steps from `read`. Returns its value and what it read."""
+        inputs: dict[Node, Any] = {}
+
+        def record(source: Node) -> Any:
+            inputs[source] = value = read(source)
+            return value
+
+        value = self.call(rule, node.bindings, record)
+        kind = self.kind(node)
+        return (kind.normal(value) if kind else value), inputs
+
+    def call(self, rule: Rule, bindings: Mapping[str, Any], read: Reader | None = None) -> Any:
+        read = read or self.key
+        return rule.function(*[self.look_up(name, bindings, read, name in rule.whole) for name in rule.needs])
+
+    def look_up(self, name: str, bindings: Mapping[str, Any], read: Reader, whole: bool = False) -> Any:
+        """What an argument called `name` receives. A step that this data does not have is None."""
+        if name in bindings:
+            return bindings[name]
+        if name in self.template.data_names:
+            return getattr(self.given, name)
+        if name == "given":
+            return self.given
+        if name not in self.template.steps:
+            known = [*bindings, *self.template.data_names, *self.template.steps, *self.template.exhibits]
+            raise TemplateError(f"{self.template.id} has nothing called '{name}'. {suggestion(name, sorted(known))}")
+        nodes, indexes = self._by_step[name], self.template.steps[name].indexes
+        if whole or any(index not in bindings for index in indexes):
+            return Each(nodes, read)
+        node = nodes.get(_index_of(indexes, bindings))
+        return read(node) if node else None
+
+    def _add_nodes(self, step: Step) -> None:
+        nodes = self._by_step[step.name] = {}
+        if step.when and not set(step.when.needs) & set(step.indexes) and not self.call(step.when, {}):
+            return
+        for bindings in self._all_bindings(step.indexes, {}):
+            if step.when and bindings and not self.call(step.when, bindings):
+                continue
+            node = Node(step, step.pattern.format_map(bindings), bindings, 1 << len(self.nodes))
+            require(node.id not in self.nodes, f"two steps are called '{node.id}': make the names in the data differ")
+            require(len(self.nodes) < MAX_STEPS, f"the problem has more than {MAX_STEPS} steps")
+            self.nodes[node.id] = nodes[_index_of(step.indexes, bindings)] = node
+
+    def _all_bindings(self, indexes: tuple[str, ...], bound: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        if not indexes:
+            yield bound
+            return
+        for value in self.call(self.template.indexes[indexes[0]], bound):
+            yield from self._all_bindings(indexes[1:], {**bound, indexes[0]: value})
+
+
+def _index_of(indexes: tuple[str, ...], bindings: Mapping[str, Any]) -> Any:
+    return bindings[indexes[0]] if len(indexes) == 1 else tuple(bindings[index] for index in indexes)
+
+
+def fits(part_id: str, pattern: str) -> bool:
+    """Only `*` is special in a pattern, since ids hold names from the data."""
+    if "*" not in pattern:
+        return part_id == pattern
+    return re.fullmatch(".*".join(map(re.escape, re.split(r"\*+", pattern))), part_id) is not None

@@ -1,0 +1,1 @@
+"""From a template's wording and values to the document model."""

@@ -1,0 +1,138 @@
+"""The worked solution: for each step the formula, the numbers put in, and the exact and rounded result."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mlexam.core.accuracy import Precision
+from mlexam.core.asking import Ask
+from mlexam.core.document import Block, Blocks, Equation, Line, Paragraph, Text
+from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.kinds import Count, Kind, Matrix, Number, Vector
+from mlexam.core.problem import Problem
+from mlexam.core.replay import Replay, precision_for
+from mlexam.core.steps import Node
+from mlexam.core.wording.pieces import rounded
+from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
+from mlexam.core.wording.writer import Writer, prompt
+from mlexam.core.words import ENGLISH, Language
+
+MAX_GUARD_DIGITS = 8
+
+
+@dataclass(frozen=True)
+class WorkedStep:
+    """`part` is the id of the asked part that this step answers, if any. The closing remarks have no title."""
+
+    part: str | None
+    title: Line
+    blocks: Blocks
+
+
+def worked_solution(
+    problem: Problem, asks: Sequence[Ask], language: Language = ENGLISH, prompts: Mapping[str, str] | None = None
+) -> list[WorkedStep]:
+    """The asked parts with the working that they need, in order. `prompts` replace the template's, by part id."""
+    asked = {ask.id: ask.accuracy.precision for ask in asks}
+    plain = (precision for part, precision in asked.items() if not problem.nodes[part].step.small)
+    usual = next(plain, Precision())
+    steps = [
+        WorkedStep(
+            node.id if node.id in asked else None,
+            prompt(problem, node.id, language, (prompts or {}).get(node.id, "")),
+            _working(problem, node, asked.get(node.id) or precision_for(node, usual), language),
+        )
+        for node in problem.in_working_order(problem.nodes[part] for part in asked)
+        if node.id in asked or (node.step.prompt and not node.step.quiet)
+    ]
+    closing = Writer(problem, Typesetter(language, usual), {}, sees_key=True).blocks(problem.template.closing)
+    return [*steps, WorkedStep(None, (), closing)] if closing else steps
+
+
+def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks:
+    """A nudge that gives no result: the step's own hint, or else its formula."""
+    node = problem.nodes[part_id]
+    writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=False)
+    if node.step.hint or not node.step.formula:
+        return writer.blocks(node.step.hint)
+    return (Equation(writer.latex(node.step.formula)),)
+
+
+def _working(problem: Problem, node: Node, precision: Precision, language: Language) -> Blocks:
+    step, kind, value = node.step, problem.kind(node), problem.key(node)
+    calculated = isinstance(kind, Number | Count | Vector | Matrix)
+    guard = _guard_needed(problem, node, kind, precision) if kind and calculated else GUARD_DIGITS
+
+    def writer(**entry: int) -> Writer:
+        return Writer(problem, Typesetter(language, precision, guard), {**node.bindings, **entry}, sees_key=True)
+
+    blocks: list[Block] = list(writer().blocks(step.note))
+    formula, numbers = writer().latex(step.formula), writer()
+    work = numbers.latex(step.work)
+    approximated = numbers.setter.approximated
+    chain = (r" \approx " if approximated else " = ").join(filter(None, (formula, work)))
+    by_entry = bool(step.entry) and isinstance(value, tuple)
+    if chain and calculated and not by_entry:
+        return (*blocks, Equation(chain + _result(value, work, approximated, language, precision)))
+    if chain:
+        blocks.append(Equation(chain))
+    for position, entry in _entries(value) if by_entry else ():
+        numbers = writer(**position)
+        name, equals, work = numbers.latex(step.entry).rpartition(" = ")
+        approximated = numbers.setter.approximated
+        chain = name + (r" \approx " if equals and approximated else equals) + work
+        blocks.append(Equation(chain + _result(entry, work, approximated, language, precision)))
+    if kind:
+        answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
+        blocks.append(Paragraph((answer, *kind.show(value, precision, language))))
+    return tuple(blocks)
+
+
+def _entries(value: tuple[Any, ...]) -> Iterator[tuple[dict[str, int], Any]]:
+    for i, item in enumerate(value):
+        if isinstance(item, tuple):
+            yield from (({"i": i, "j": j}, entry) for j, entry in enumerate(item))
+        else:
+            yield {"i": i}, item
+
+
+def _guard_needed(problem: Problem, node: Node, kind: Kind, precision: Precision) -> int:
+    """How many extra digits the inputs need for the printed sum to round to the printed result."""
+    inputs = {source: problem.key(source) for source in problem.inputs(node)}
+    for guard in range(GUARD_DIGITS, MAX_GUARD_DIGITS):
+        setter = Typesetter(ENGLISH, precision, guard)
+        printed = {source: setter.printed(value) for source, value in inputs.items()}
+        if printed == inputs or problem.key(node) is UNDEFINED:
+            break
+        redone, _ = Replay(problem, printed).work_out(node)
+        if kind.rounded(redone, precision) == kind.rounded(problem.key(node), precision):
+            return guard
+    return GUARD_DIGITS
+
+
+def _result(value: Any, work: str, approximated: bool, language: Language, precision: Precision) -> str:
+    """The end of the chain: the exact value where it is simple, then the rounded one where that differs."""
+    exactly, as_asked = Typesetter(language, precision), Typesetter(language, precision)
+    exact_form, rounded_form = exactly.latex(value), as_asked.latex(rounded(value))
+    if exactly.approximated:
+        root = None if approximated else _root(value)
+        return (f" = {root}" if root and root != work else "") + rf" \approx {rounded_form}"
+    if approximated:
+        return rf" \approx {rounded_form if as_asked.approximated else exact_form}"
+    chain = "" if exact_form == work else f" = {exact_form}"
+    return chain + (rf" \approx {rounded_form}" if as_asked.approximated else "")
+
+
+def _root(value: Any) -> str | None:
+    """LaTeX for a small multiple of the square root of a whole number."""
+    if not is_number(value) or value is UNDEFINED:
+        return None
+    factor, root = value.as_coeff_Mul()
+    if not (factor.is_Rational and root.is_Pow and root.base.is_Integer and root.exp * 2 == 1):
+        return None
+    if max(abs(factor.p), factor.q, root.base) > 999:
+        return None
+    numerator = rf"{abs(factor.p) if abs(factor.p) > 1 else ''}\sqrt{{{root.base}}}"
+    return ("-" if approximate(factor) < 0 else "") + (
+        rf"\frac{{{numerator}}}{{{factor.q}}}" if factor.q > 1 else numerator
+    )

@@ -1,0 +1,137 @@
+"""Fill a template's wording with the values of one problem."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+import jinja2
+from jinja2 import meta
+from jinja2.runtime import Context
+
+from mlexam.core.accuracy import Precision
+from mlexam.core.document import Blocks, Equation, Inline, Line, Math, Paragraph, Text
+from mlexam.core.problem import Problem
+from mlexam.core.steps import Each, Node, Rule
+from mlexam.core.wording import pieces
+from mlexam.core.wording.markup import SLOT, fill_markup, fill_math, slot
+from mlexam.core.wording.typesetter import Typesetter
+from mlexam.core.words import ENGLISH, Language
+from mlexam.errors import TemplateError
+
+_HELPERS = (pieces.beside, pieces.factors, pieces.listed, pieces.rounded, pieces.table, pieces.terms, pieces.tex)
+
+
+class OwnText(str):
+    """Wording from an exam file. `<< name >>` inserts a value, and nothing in it ever runs as Jinja."""
+
+
+@dataclass(frozen=True)
+class _Exhibit:
+    """Made only if it is printed, since it may belong to another form of the question."""
+
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes wording for `problem` at the indexes in `bindings`. Without `sees_key` it cannot reach any step."""
+
+    problem: Problem
+    setter: Typesetter
+    bindings: Mapping[str, Any]
+    sees_key: bool
+
+    def blocks(self, wording: str) -> Blocks:
+        return fill_markup(*self._render(wording), self.setter) if wording else ()
+
+    def line(self, wording: str) -> Line:
+        inlines: list[Inline] = []
+        for block in self.blocks(wording):
+            if not isinstance(block, Paragraph | Equation):
+                raise TemplateError(f"'{wording}' must be one line, without a list, table or figure.")
+            inlines += [Text(" "), *(block.line if isinstance(block, Paragraph) else [Math(block.latex)])]
+        return tuple(inlines[1:])
+
+    def latex(self, wording: str) -> str:
+        return fill_math(*self._render(wording), self.setter) if wording else ""
+
+    def _render(self, wording: str) -> tuple[str, list[Any]]:
+        values: list[Any] = []
+
+        def insert(value: Any) -> str:
+            if isinstance(value, _Exhibit):
+                value = self.problem.call(value.rule, self.bindings, self._read)
+            values.append(tuple(value.values()) if isinstance(value, Each) else value)
+            return slot(len(values) - 1)
+
+        if isinstance(wording, OwnText):
+            return re.sub(r"<<\s*(\w+)\s*>>", lambda m: insert(self._value(m[1])), wording.replace(SLOT, "")), values
+        if "<<" not in wording and "<%" not in wording:
+            return wording, values
+        try:
+            compiled, names = _compile(wording)
+            context = {name: self._value(name) for name in names}
+            return compiled.render(context, _insert=insert, every=self._every), values
+        except jinja2.TemplateError as error:
+            raise TemplateError(f"{self.problem.template.id}: {error.message} in: {wording.strip()}") from error
+
+    def _value(self, name: str) -> Any:
+        if name in self.problem.template.exhibits:
+            return _Exhibit(self.problem.template.exhibits[name])
+        if helper := next((helper for helper in self.problem.template.helpers if helper.__name__ == name), None):
+            return helper
+        return self.problem.look_up(name, self.bindings, self._read)
+
+    def _every(self, name: str) -> Any:
+        return self.problem.look_up(name, {}, self._read, whole=True)
+
+    def _read(self, node: Node) -> Any:
+        if not self.sees_key:
+            raise TemplateError(f"{self.problem.template.id}: the question would print '{node.id}', which is a key.")
+        return self.problem.key(node)
+
+
+def statement(problem: Problem, language: Language = ENGLISH, wording: str = "") -> Blocks:
+    """The question as a student sees it, in the template's words or in `wording`."""
+    return _public(problem, {}, language).blocks(wording or problem.template.text)
+
+
+def prompt(problem: Problem, part_id: str, language: Language = ENGLISH, wording: str = "") -> Line:
+    """What one part asks for."""
+    node = problem.nodes[part_id]
+    return _public(problem, node.bindings, language).line(wording or node.step.prompt)
+
+
+def own_blocks(markup: str, language: Language = ENGLISH) -> Blocks:
+    """A lecturer's markup that belongs to no problem, such as the instructions on a cover."""
+    return fill_markup(markup.replace(SLOT, ""), (), Typesetter(language, Precision()))
+
+
+def _public(problem: Problem, bindings: Mapping[str, Any], language: Language) -> Writer:
+    return Writer(problem, Typesetter(language, Precision(), data=True), bindings, sees_key=False)
+
+
+@jinja2.pass_context
+def _finalize(context: Context, value: Any) -> str:
+    if isinstance(value, jinja2.Undefined):
+        return str(value)
+    return context["_insert"](value)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    # Jinja's usual `{{`, `{%` and `{#` all occur in LaTeX.
+    environment = jinja2.Environment("<%", "%>", "<<", ">>", "<#", "#>", undefined=jinja2.StrictUndefined)
+    environment.finalize = _finalize
+    environment.globals = {"range": range, "zip": zip, "len": len} | {helper.__name__: helper for helper in _HELPERS}
+    return environment
+
+
+@lru_cache(maxsize=2048)
+def _compile(wording: str) -> tuple[jinja2.Template, frozenset[str]]:
+    # Strings inside `<< >>` are LaTeX, where `\f` is not a form feed.
+    source = re.sub(r"<<.*?>>", lambda found: found[0].replace("\\", "\\\\"), wording, flags=re.DOTALL)
+    tree = _environment().parse(source)
+    return _environment().from_string(tree), frozenset(meta.find_undeclared_variables(tree) - {"every"})

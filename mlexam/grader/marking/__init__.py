@@ -1,0 +1,1 @@
+"""Mark one question as an examiner would, for any template."""

@@ -1,0 +1,205 @@
+"""Give each part of a question the best status that applies."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from mlexam.core.asking import Ask
+from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.fairness import is_quantity
+from mlexam.core.kinds import Match, Reading
+from mlexam.core.problem import Problem
+from mlexam.core.replay import mistakes_behind
+from mlexam.core.steps import Node
+from mlexam.core.typed import is_blank
+from mlexam.errors import Unreadable
+from mlexam.grader.marking.routes import Earlier, Route, is_zero, needs_no_work, routes
+from mlexam.grader.marking.verdict import Status, Verdict
+
+# Without the template, an answer this many tolerances from the key may still come from honest rounding.
+NEAR_MISS = 20
+
+_FULL = Fraction(1)
+_NOTHING = Match(Fraction(0))
+
+
+def mark_question(
+    asks: Sequence[Ask],
+    keys: Mapping[str, Any],
+    typed: Mapping[str, str],
+    problem: Callable[[], Problem | None],
+    decimal_mark: str | None = None,
+    unchecked: Collection[str] = (),
+) -> dict[str, Verdict]:
+    """A verdict for each of `asks`. `keys` and `typed` are by part id.
+
+    `problem` is called only if an answer misses its key, and returns None where the template cannot be trusted.
+    `unchecked` parts are known to earn nothing but may be misread, so nothing is concluded from their values.
+    """
+    examiner = _Examiner({ask.id: ask for ask in asks}, keys, typed, problem, decimal_mark, unchecked)
+    return {ask.id: examiner.verdict(ask) for ask in asks}
+
+
+@dataclass(frozen=True, slots=True)
+class _Answer:
+    ask: Ask
+    typed: str
+    reading: Reading
+
+    def against(self, expected: Any) -> Match:
+        return self.ask.kind.compare(self.reading, expected, self.ask.accuracy)
+
+    def along(self, route: Route) -> Match:
+        return _NOTHING if route.value is UNDEFINED else self.against(route.value)
+
+    def verdict(self, status: Status, expected: Any, share: Fraction = Fraction(0), cause: str = "") -> Verdict:
+        return Verdict(status, self.typed, self.reading.value, expected, share, cause=cause)
+
+    def reached(self, status: Status, route: Route, share: Fraction = _FULL, mistake: str | None = None) -> Verdict:
+        carried = {source.id: value for source, value in route.carried.items()}
+        return Verdict(status, self.typed, self.reading.value, route.value, share, carried, mistake)
+
+
+class _Examiner:
+    def __init__(
+        self,
+        asks: Mapping[str, Ask],
+        keys: Mapping[str, Any],
+        typed: Mapping[str, str],
+        problem: Callable[[], Problem | None],
+        decimal_mark: str | None,
+        unchecked: Collection[str],
+    ) -> None:
+        self._asks, self._keys, self._typed = asks, keys, typed
+        self._load, self._decimal_mark, self._unchecked = problem, decimal_mark, unchecked
+        self._problem: Problem | None = None
+        self._verdicts: dict[str, Verdict] = {}
+        self._unrounded: dict[str, Any] = {}
+        self._charged: list[str] = []
+
+    def verdict(self, ask: Ask) -> Verdict:
+        if ask.id not in self._verdicts:
+            for earlier in ask.needs:
+                self.verdict(self._asks[earlier])
+            self._verdicts[ask.id] = self._mark(ask)
+        return self._verdicts[ask.id]
+
+    def _mark(self, ask: Ask) -> Verdict:
+        typed, key = self._typed.get(ask.id, ""), self._keys[ask.id]
+        if is_blank(typed):
+            return Verdict(Status.BLANK, typed, None, key)
+        if ask.id in self._unchecked:
+            return Verdict(Status.WRONG, typed, None, key)
+        try:
+            answer = _Answer(ask, typed, ask.kind.read(typed, self._decimal_mark))
+        except Unreadable as cause:
+            return Verdict(Status.REVIEW, typed, None, key, cause=str(cause))
+        if not ask.kind.automatic:
+            return answer.verdict(Status.REVIEW, key, cause="an open answer, for a person to mark")
+        match = answer.against(key)
+        if match.right:
+            return answer.verdict(Status.CORRECT, key, _FULL)
+        if answer.reading.value is UNDEFINED:
+            return Verdict(Status.REVIEW, typed, None, key, cause="it says that there is no value, but there is one")
+        if ask.kind.doubtful(answer.reading, key):
+            return answer.verdict(Status.REVIEW, key, cause="close to an accepted answer, but not the same")
+        self._problem = self._problem or self._load()
+        verdict = self._mark_working(answer, match, self._problem) if self._problem else self._mark_blind(answer, match)
+        if verdict.share < 1 and any(earlier in self._unchecked for earlier in ask.needs):
+            return answer.verdict(Status.REVIEW, key, cause="it may follow from an earlier answer of unchecked reading")
+        return verdict
+
+    def _mark_working(self, answer: _Answer, match: Match, problem: Problem) -> Verdict:
+        node, key = problem.nodes[answer.ask.id], self._keys[answer.ask.id]
+        best = answer.verdict(_status_of(match), key, match.share)
+        doubt = ""
+        for status, route, mistake in self._creditable_routes(answer.ask, problem, node):
+            found = answer.along(route)
+            # A repeated mistake may well repeat an input, as when a score is reported as the posterior.
+            trivial = (found.share or found.coarse) and (
+                is_zero(route.value) if mistake and not route.carried else needs_no_work(problem, node, route)
+            )
+            if trivial:
+                if found.right and status is Status.FOLLOW_THROUGH:
+                    doubt = "it follows from earlier wrong answers, but they leave no work to do"
+            elif found.right:
+                return answer.reached(status, route, mistake=mistake)
+            elif route.value is UNDEFINED:
+                if status is Status.FOLLOW_THROUGH and not (mistake or route.rounded):
+                    doubt = doubt or "the step has no result with the student's own earlier answers"
+            elif _worth(candidate := answer.reached(_status_of(found), route, found.share, mistake)) > _worth(best):
+                best = candidate
+        if doubt:
+            return answer.verdict(Status.REVIEW, key, cause=doubt)
+        return best if best.status is Status.IMPRECISE else self._diagnosed(answer, best, problem, node)
+
+    def _creditable_routes(self, ask: Ask, problem: Problem, node: Node) -> Iterator[tuple[Status, Route, str | None]]:
+        earlier, precision = self._earlier(problem), ask.accuracy.precision
+        right = {source: answer for source, answer in earlier.items() if answer.right}
+        if problem.inputs(node):
+            yield from ((Status.CORRECT, route, None) for route in routes(problem, node, right, precision))
+        if any(source.bit & problem.ancestors(node) for source in earlier.keys() - right.keys()):
+            yield from ((Status.FOLLOW_THROUGH, route, None) for route in routes(problem, node, earlier, precision))
+        repeated = [name for name in self._charged if name in mistakes_behind(problem, node)]
+        for names in [[name] for name in repeated] + ([repeated] if len(repeated) > 1 else []):
+            for route in self._mistaken_routes(ask, problem, node, earlier, names):
+                yield Status.FOLLOW_THROUGH, route, names[0]
+
+    def _diagnosed(self, answer: _Answer, verdict: Verdict, problem: Problem, node: Node) -> Verdict:
+        earlier = self._earlier(problem)
+        for name in mistakes_behind(problem, node):
+            for route in self._mistaken_routes(answer.ask, problem, node, earlier, [name]):
+                if name not in self._charged and answer.along(route).right and not is_zero(route.value):
+                    self._charged.append(name)
+                    self._unrounded[node.id] = route.value
+                    return replace(verdict, mistake=name)
+        return verdict
+
+    @staticmethod
+    def _mistaken_routes(
+        ask: Ask, problem: Problem, node: Node, earlier: Mapping[Node, Earlier], names: Sequence[str]
+    ) -> Iterator[Route]:
+        # The mistake may run through all the working. A choice, though, has to fit the student's own numbers.
+        if is_quantity(ask.kind):
+            yield from routes(problem, node, {}, ask.accuracy.precision, names)
+        if not is_quantity(ask.kind) or any(source.bit & problem.ancestors(node) for source in earlier):
+            yield from routes(problem, node, earlier, ask.accuracy.precision, names)
+
+    def _earlier(self, problem: Problem) -> dict[Node, Earlier]:
+        """The answers marked so far that can be carried."""
+        earlier = {}
+        for part, verdict in self._verdicts.items():
+            if verdict.value is not None and self._asks[part].kind.possible(verdict.value):
+                reached = verdict.share == 1 or verdict.status is Status.IMPRECISE
+                unrounded = verdict.expected if reached else self._unrounded.get(part, verdict.value)
+                earlier[problem.nodes[part]] = Earlier(verdict.value, unrounded, verdict.status is Status.CORRECT)
+        return earlier
+
+    def _mark_blind(self, answer: _Answer, match: Match) -> Verdict:
+        """Mark against the stored key alone, and leave to a person whatever the working might change."""
+        ask, key = answer.ask, self._keys[answer.ask.id]
+        slips = (verdict for verdict in self._verdicts.values() if verdict.status not in (Status.CORRECT, Status.BLANK))
+        if any(slips) or _is_near(answer.reading.value, key, ask):
+            return answer.verdict(
+                Status.REVIEW, key, cause="it may follow from earlier working, which cannot be redone"
+            )
+        return answer.verdict(_status_of(match), key, match.share)
+
+
+def _status_of(match: Match) -> Status:
+    if match.coarse and match.share <= Fraction(1, 2):
+        return Status.IMPRECISE
+    return Status.PARTIAL if match.share else Status.WRONG
+
+
+def _worth(verdict: Verdict) -> Fraction:
+    return Fraction(1, 2) if verdict.status is Status.IMPRECISE else verdict.share
+
+
+def _is_near(value: Any, key: Any, ask: Ask) -> bool:
+    if isinstance(value, tuple) and isinstance(key, tuple):
+        return len(value) == len(key) and all(_is_near(*pair, ask) for pair in zip(value, key, strict=True))
+    if not (ask.kind.numeric and is_number(value) and is_number(key)) or key is UNDEFINED or value is UNDEFINED:
+        return False
+    return abs(approximate(value) - approximate(key)) <= NEAR_MISS * ask.accuracy.tolerance(approximate(key))

@@ -1,0 +1,122 @@
+"""The ways in which a student may have reached an answer from their own earlier ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from mlexam.core.accuracy import Precision
+from mlexam.core.exact import UNDEFINED, compare, is_number
+from mlexam.core.problem import Problem
+from mlexam.core.replay import Replay
+from mlexam.core.steps import Node
+
+# With more earlier answers than this, the student is taken to have rounded all of them or none.
+MAX_MIXED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """An answer that later parts can carry: as `written`, or `unrounded` as it stood in the calculator."""
+
+    written: Any
+    unrounded: Any
+    right: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """One result for a part. `value` is UNDEFINED if the working failed, and `rounded` if it rounded on the way."""
+
+    value: Any
+    inputs: Mapping[Node, Any]
+    carried: Mapping[Node, Any]
+    rounded: bool
+
+
+def routes(
+    problem: Problem, node: Node, earlier: Mapping[Node, Earlier], precision: Precision, mistakes: Sequence[str] = ()
+) -> Iterator[Route]:
+    """Results for `node` from the answers in `earlier`, the plainest first: every answer as it was written."""
+    nearest, unanswered = _nearest_answers(problem, node, earlier)
+    written = {source: answer.written for source, answer in earlier.items()}
+    rounded_off = [source for source in nearest if earlier[source].written != earlier[source].unrounded]
+    for rounding in (None, precision) if unanswered else (None,):
+        for unrounded in _mixtures(rounded_off):
+            carried = written | {source: earlier[source].unrounded for source in unrounded}
+            try:
+                value, inputs = Replay(problem, carried, mistakes, rounding).work_out(node)
+            except Exception:  # A template cannot foresee every value that a student carries.
+                value, inputs = UNDEFINED, {}
+            yield Route(value, inputs, {source: written[source] for source in nearest}, rounding is not None)
+
+
+def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
+    """Whether the student's values make this part trivial, as the true ones do not."""
+    key = problem.key(node)
+    true_inputs = [problem.key(source) for source in problem.inputs(node)]
+    if _numbers(key):
+        data = [
+            problem.look_up(name, {}, problem.key)
+            for name in node.step.rule.needs
+            if name in problem.template.data_names
+        ]
+        return (is_zero(route.value) and not is_zero(key)) or (
+            _among(route.value, [*route.inputs.values(), *data]) and not _among(key, [*true_inputs, *data])
+        )
+    return _all_equal(list(route.inputs.values())) and not _all_equal(true_inputs)
+
+
+def is_zero(value: Any) -> bool:
+    numbers = _numbers(value)
+    return bool(numbers) and all(number is UNDEFINED or compare(number, 0) == 0 for number in numbers)
+
+
+def _nearest_answers(problem: Problem, node: Node, earlier: Mapping[Node, Earlier]) -> tuple[list[Node], bool]:
+    """The answers that feed `node` with none between, and whether a number that could be rounded lies between."""
+    nearest: list[Node] = []
+    unanswered = False
+    queue = list(problem.inputs(node))
+    seen = set(queue)
+    for source in queue:
+        if source in earlier:
+            nearest.append(source)
+            continue
+        kind = problem.kind(source)
+        unanswered |= kind is not None and kind.numeric
+        further = [step for step in problem.inputs(source) if step not in seen]
+        seen.update(further)
+        queue += further
+    return nearest, unanswered
+
+
+def _mixtures(sources: Sequence[Node]) -> Iterator[Sequence[Node]]:
+    if len(sources) > MAX_MIXED:
+        yield from ((), sources)
+        return
+    for picks in product((False, True), repeat=len(sources)):
+        yield [source for source, picked in zip(sources, picks, strict=True) if picked]
+
+
+def _numbers(value: Any) -> list[Any]:
+    """The numbers in a calculated value. Labels and row numbers are Python ints, and are left out."""
+    if isinstance(value, tuple | Mapping):
+        return [number for item in (value if isinstance(value, tuple) else value.values()) for number in _numbers(item)]
+    return [value] if is_number(value) and not isinstance(value, int) else []
+
+
+def _same(first: Any, second: Any) -> bool:
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(_same, first, second))
+    if first is UNDEFINED or second is UNDEFINED:
+        return first is second
+    return is_number(first) and is_number(second) and compare(first, second) == 0
+
+
+def _among(value: Any, inputs: Sequence[Any]) -> bool:
+    return any(_same(value, other) for other in inputs)
+
+
+def _all_equal(inputs: Sequence[Any]) -> bool:
+    numbers = _numbers(tuple(inputs))
+    return len(numbers) > 1 and all(_same(numbers[0], number) for number in numbers[1:])

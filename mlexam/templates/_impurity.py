@@ -1,0 +1,36 @@
+"""The working and the mistakes that families on entropy and Gini impurity share."""
+
+from collections.abc import Iterable, Sequence
+from functools import wraps
+from typing import Any
+
+from mlexam.authoring import Exact, Tex, ln, real, terms, tex
+from mlexam.core.steps import Function, Step
+
+
+def entropy_sum(counts: Sequence[int]) -> Tex:
+    present, size = [count for count in counts if count], sum(counts)
+    return tex("-@", terms(r"\frac{@}{@} \log_2 \frac{@}{@}", present, size, present, size, between=" - "))
+
+
+def gini_sum(counts: Sequence[int]) -> Tex:
+    return tex("1 - @", terms(r"\left(\frac{@}{@}\right)^2", counts, sum(counts), between=" - "))
+
+
+def weighted_sum(values: Iterable[Exact], sizes: Sequence[int], between: str = " + ") -> Tex:
+    return terms(r"\frac{@}{@} \cdot @", sizes, sum(sizes), values, between=between)
+
+
+def add_wrong_logarithms(*steps: Step) -> None:
+    """Declare the wrong bases on steps that are entropies in bits."""
+    for step in steps:
+        step.mistake("taking natural logarithms instead of base 2")(_scaled(step, ln(2)))
+        step.mistake("taking base-10 logarithms instead of base 2")(_scaled(step, ln(2) / ln(10)))
+
+
+def _scaled(step: Step, factor: Exact) -> Function:
+    @wraps(step.rule.function)
+    def in_other_units(*inputs: Any) -> Exact:
+        return real(step.rule.function(*inputs)) * factor
+
+    return in_other_units

@@ -1,0 +1,332 @@
+"""Run k-means by hand from given starting centroids."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice, product
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Count,
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Grid,
+    Labels,
+    Members,
+    Num,
+    Number,
+    Nums,
+    Point,
+    Rng,
+    Rows,
+    Template,
+    Tex,
+    Unfair,
+    Vector,
+    drawing,
+    lead,
+    mean,
+    real,
+    require,
+    rounded,
+    table,
+    terms,
+    tex,
+    total,
+)
+from mlexam.solvers import k_means as solver
+from mlexam.solvers.geometry import centre, distance, squared_distance
+from mlexam.solvers.k_means import Assignment, Iteration
+
+CLEAR_GAP = 0.15
+
+
+def as_point(value: Any) -> Point:
+    return value if isinstance(value, tuple) else (value,)
+
+
+class Start(Given):
+    """In one dimension, points and centroids may be plain numbers, and then the answers are too."""
+
+    points: tuple[Num | Nums, ...]
+    initial_centroids: tuple[Num | Nums, ...]
+    max_iterations: Annotated[int, Field(ge=1)] | None = None
+
+    def check(self) -> None:
+        require(self.initial_centroids, "there is no starting centroid")
+        require(len(self.starts) <= len(self.rows), f"{len(self.starts)} clusters need at least as many points")
+        dimensions = {len(point) for point in self.rows + self.starts}
+        require(len(dimensions) == 1 and 0 not in dimensions, "points and centroids differ in their dimensions")
+
+    @cached_property
+    def rows(self) -> Rows:
+        return tuple(map(as_point, self.points))
+
+    @cached_property
+    def starts(self) -> Rows:
+        return tuple(map(as_point, self.initial_centroids))
+
+    @cached_property
+    def run(self) -> list[Iteration]:
+        return list(islice(solver.iterations(self.rows, self.starts), self.max_iterations))
+
+    @property
+    def clusters(self) -> range:
+        return range(1, len(self.starts) + 1)
+
+    @property
+    def point_kind(self) -> Vector | Number:
+        return Vector() if isinstance(self.points[0], tuple) else Number()
+
+    def as_written(self, point: Point) -> Any:
+        return point if isinstance(self.points[0], tuple) else point[0]
+
+    def before(self, t: int, k: int, update: Each[Any]) -> Point:
+        """Centroid `k` at the start of iteration `t`."""
+        return as_point(update[t - 1, k]) if t > 1 else self.starts[k - 1]
+
+
+def mean_of(points: Sequence[Point]) -> Tex:
+    coordinates = [tex(r"\frac{@}{@}", terms("@", values), len(points)) for values in zip(*points, strict=True)]
+    if not coordinates:
+        return tex(r"\text{unchanged}")
+    return tex("@", tuple(coordinates) if len(coordinates) > 1 else coordinates[0])
+
+
+def squared_gap(point: Point, centroid: Any) -> Tex:
+    return terms("(@ - @)^2", point, as_point(centroid))
+
+
+lloyd = Template(
+    "k-means",
+    "k-means clustering",
+    Start,
+    r"""
+    Cluster these points by k-means, starting from the centroids
+    <% for start in initial_centroids %>$c_<< loop.index >> = << start >>$<< "." if loop.last else "," >> <% endfor %>
+    << table([["Point"] + range(1, len(points) + 1) | list, ["Position"] + points | list], row_headers=True) >>
+    An iteration assigns each point to its nearest centroid by Euclidean distance, then moves each centroid to the mean
+    of its points. A tie goes to the lower-numbered centroid, and an empty cluster keeps its centroid.
+    Stop after the first iteration that repeats the previous assignment, counting that iteration<% if max_iterations %>,
+    or after iteration << max_iterations >> if that comes first<% endif %>.
+    The final clusters are the last assignment, with the updated centroids.
+    """,
+    parts=["iteration*.assignment", "iteration*.centroid*", "sse"],
+    closing="<% if len(rows[0]) <= 2 %>The final clusters: << cluster_plot >><% endif %>",
+    helpers=[mean_of, squared_gap, solver.members],
+)
+
+
+@lloyd.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=5, le=10)] = 6,
+    clusters: Annotated[int, Field(ge=2, le=3)] = 2,
+    dimensions: Literal[1, 2] = 2,
+    iterations: Annotated[int, Field(ge=1, le=4)] = 2,
+    until_stable: bool = False,
+) -> Start:
+    """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations."""
+    spots: list[Any] = list(product(range(10), repeat=2)) if dimensions == 2 else list(range(1, 41))
+    points = rng.sample(spots, size)
+    start = Start(
+        points=points,
+        initial_centroids=rng.sample(points, clusters),
+        max_iterations=None if until_stable else iterations,
+    )
+    moves = len({iteration.assignment for iteration in start.run})
+    if len(start.run) != iterations or moves != iterations - until_stable:
+        raise Unfair(f"the run has {iterations} iterations, and points move in each that is not the stable one")
+    return start
+
+
+@lloyd.index
+def t(run: list[Iteration]) -> range:
+    return range(1, len(run) + 1)
+
+
+@lloyd.index
+def k(clusters: range) -> range:
+    return clusters
+
+
+@lloyd.part(
+    "Iteration << t >>: the distance of each point from $c_<< k >>$, before the update",
+    Vector(low=0),
+    id="iteration{t}.distances_to_centroid{k}",
+    formula=r"d(p, c) = \sqrt{\sum_j (p_j - c_j)^2}",
+    entry=r"d_<< i + 1 >> = \sqrt{<< squared_gap(rows[i], given.before(t, k, every('update'))) >>}",
+    quiet=True,
+)
+def distances(given: Start, t: int, k: int, update: Each[Any]) -> Point:
+    centroid = given.before(t, k, update)
+    return tuple(distance(point, centroid) for point in given.rows)
+
+
+@distances.mistake("using the Manhattan distance", when=lambda rows: len(rows[0]) > 1)
+def manhattan(given: Start, t: int, k: int, update: Each[Any]) -> Point:
+    centroid = given.before(t, k, update)
+    return tuple(distance(point, centroid, "manhattan") for point in given.rows)
+
+
+@lloyd.part(
+    "Iteration << t >>: the cluster of each point, in order",
+    lambda clusters: Labels(tuple(clusters)),
+    id="iteration{t}.assignment",
+    hint="Tabulate the distance from each point to each current centroid, and take the smallest.",
+    note="Each point joins its nearest centroid. << distance_table >>",
+)
+def assignment(t: int, distances: Each[Point]) -> Assignment:
+    return tuple(map(solver.nearest, zip(*distances.of(t), strict=True)))
+
+
+@assignment.mistake("moving a centroid after each point instead of after each pass")
+def online(given: Start, t: int, update: Each[Any]) -> Assignment:
+    return solver.assign_online(given.rows, tuple(given.before(t, k, update) for k in given.clusters))
+
+
+@lloyd.part(
+    "Iteration << t >>: the centroid $c_<< k >>$ after the update",
+    lambda point_kind: point_kind,
+    id="iteration{t}.centroid{k}",
+    hint="Average the points that this iteration assigned to the cluster, one coordinate at a time.",
+    formula="c_<< k >>",
+    work="<< mean_of(members(rows, assignment, k)) >>",
+)
+def update(given: Start, t: int, k: int, assignment: Assignment, update: Each[Any]) -> Any:
+    members = solver.members(given.rows, assignment, k)
+    return given.as_written(centre(members) if members else given.before(t, k, update))
+
+
+@update.mistake("averaging the old centroid in as an extra point")
+def old_centroid_kept(given: Start, t: int, k: int, assignment: Assignment, update: Each[Any]) -> Any:
+    return given.as_written(centre([*solver.members(given.rows, assignment, k), given.before(t, k, update)]))
+
+
+@lloyd.step()
+def history(given: Start, assignment: Each[Assignment], update: Each[Any]) -> list[Iteration]:
+    # After a slip, a student's run may end sooner or later than the true one.
+    run: list[Iteration] = []
+    for t in assignment:
+        run.append(Iteration(assignment[t], tuple(map(as_point, update.of(t)))))
+        if t > 1 and assignment[t] == assignment[t - 1]:
+            return run
+    further = solver.iterations(given.rows, run[-1].centroids, run[-1].assignment)
+    return run + list(islice(further, given.max_iterations and given.max_iterations - len(run)))
+
+
+@history.mistake("stopping after the first update", when=lambda run: len(run) > 1)
+def first_pass(assignment: Each[Assignment], update: Each[Any]) -> list[Iteration]:
+    return [Iteration(assignment[1], tuple(map(as_point, update.of(1))))]
+
+
+@lloyd.part("The number of iterations", Count(1), id="iterations", hint="Count the last pass too.")
+def iteration_count(history: list[Iteration]) -> int:
+    return len(history)
+
+
+@lloyd.part(
+    "The numbers of the points in final cluster << k >>",
+    lambda rows: Members(tuple(range(1, len(rows) + 1))),
+    id="cluster{k}",
+    hint="Read the cluster off the last assignment.",
+    quiet=True,
+)
+def cluster(k: int, history: list[Iteration]) -> list[int]:
+    return [number for number, label in enumerate(history[-1].assignment, 1) if label == k]
+
+
+@lloyd.part(
+    "The final centroid $c_<< k >>$",
+    lambda point_kind: point_kind,
+    id="centroid{k}",
+    hint="Average the points of the final cluster.",
+    formula="c_<< k >>",
+    work="<< mean_of(members(rows, history[-1].assignment, k)) >>",
+    quiet=True,
+)
+def centroid(given: Start, k: int, cluster: tuple[int, ...], history: list[Iteration]) -> Any:
+    last = history[-1]
+    # The centroid is the last update, unless the student's cluster is not the last assignment.
+    if cluster and set(cluster) != {number for number, label in enumerate(last.assignment, 1) if label == k}:
+        return given.as_written(centre([given.rows[number - 1] for number in cluster]))
+    return given.as_written(last.centroids[k - 1])
+
+
+@lloyd.step()
+def pairs(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> list[tuple[Point, Point]]:
+    return [(rows[number - 1], as_point(centroid[k])) for k in cluster for number in cluster[k]]
+
+
+@lloyd.part(
+    "The sum of squared distances from the points to their final centroids, SSE",
+    Number(low=0),
+    formula=r"\mathrm{SSE} = \sum_p \lVert p - c(p) \rVert^2",
+    work="<% for point, own in pairs %><% if not loop.first %> + <% endif %><< squared_gap(point, own) >><% endfor %>",
+    units=3,
+)
+def sse(pairs: list[tuple[Point, Point]]) -> Exact:
+    return total(squared_distance(*pair) for pair in pairs)
+
+
+@sse.mistake("adding the distances without squaring them")
+def unsquared(pairs: list[tuple[Point, Point]]) -> Exact:
+    return total(real(distance(*pair)) for pair in pairs)
+
+
+@sse.mistake("measuring to the starting centroids")
+def to_the_starts(rows: Rows, starts: Rows, cluster: Each[tuple[int, ...]]) -> Exact:
+    return total(squared_distance(rows[number - 1], starts[k - 1]) for k in cluster for number in cluster[k])
+
+
+@lloyd.part(
+    "The quantisation error: the mean distance from a point to its final centroid",
+    Number(low=0),
+    formula=r"\frac{1}{n} \sum_p \lVert p - c(p) \rVert",
+    work=r"""\frac{1}{<< len(pairs) >>} (<% for point, own in pairs %><% if not loop.first %> + <% endif %>
+        \sqrt{<< squared_gap(point, own) >>}<% endfor %>)""",
+    units=2,
+)
+def quantisation_error(pairs: list[tuple[Point, Point]]) -> Exact:
+    return mean(distance(*pair) for pair in pairs)
+
+
+@quantisation_error.mistake("averaging the squared distances")
+def mean_square(pairs: list[tuple[Point, Point]]) -> Exact:
+    return mean(squared_distance(*pair) for pair in pairs)
+
+
+@lloyd.exhibit
+def distance_table(given: Start, t: int, distances: Each[Point], assignment: Assignment, update: Each[Any]) -> Grid:
+    header = [tex(r"\text{to } c_@ = @", k, given.as_written(given.before(t, k, update))) for k in given.clusters]
+    rows = zip(given.points, zip(*distances.of(t), strict=True), assignment, strict=True)
+    return table(
+        ((number, point, *map(rounded, gaps), label) for number, (point, gaps, label) in enumerate(rows, 1)),
+        header=("Point", "Position", *header, "Cluster"),
+    )
+
+
+@lloyd.exhibit
+def cluster_plot(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> Figure:
+    layers = [
+        drawing.Dots([rows[n - 1] for n in cluster[k]], k - 1, [str(n) for n in cluster[k]], f"cluster {k}")
+        for k in cluster
+    ] + [drawing.Dots([as_point(centroid[k])], k - 1, [("c", str(k))], emphasis=True) for k in centroid]
+    description = "The points, marked by their final cluster, with the centroids."
+    if len(rows[0]) == 1:
+        return drawing.number_line(*layers, description=description)
+    return drawing.plot(*layers, description=description, equal=True)
+
+
+@lloyd.fair("every cluster always has two points or more")
+def no_lonely_cluster(run: list[Iteration], clusters: range) -> bool:
+    return all(iteration.assignment.count(k) > 1 for iteration in run for k in clusters)
+
+
+@lloyd.fair("every point is clearly nearest to one centroid")
+def no_near_tie(run: list[Iteration], distances: Each[Point]) -> bool:
+    rows = (gaps for t in range(1, len(run) + 1) for gaps in zip(*distances.of(t), strict=True))
+    return all(lead(gaps, lowest_wins=True) >= CLEAR_GAP for gaps in rows)
