@@ -29,11 +29,12 @@ class Choice(Named):
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
-        for form in (text, without_label(text)):
-            if (option := names.whole(form)) is not None:
-                return Reading(option)
-        first, *others = names.decode(names.encode(text))
-        if others:
+        if (option := names.whole(text)) is not None:
+            return Reading(option)
+        rest = without_label(text)
+        option = names.whole(rest)
+        first, *others = names.decode(names.encode(text)) if option is None else [option]
+        if others or names.whole(text.removesuffix(rest).rstrip(":= ")) not in (None, first):
             raise Unreadable("the answer names more than one option")
         return Reading(first)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from mlexam.core.typed import tidy
 from mlexam.errors import Unreadable
 
 MAX_LIST_LENGTH = 20_000
@@ -11,13 +12,13 @@ MAX_NESTING = 12
 
 _OPENING, _CLOSING = "([{", ")]}"
 _HIDDEN = "\0"
-_PLAIN_FORMS = {
-    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # full-width
-    **dict.fromkeys(map(ord, "‐‑‒–—−"), "-"),
-    **dict.fromkeys(map(ord, "“”„«»"), '"'),
-    **dict.fromkeys(map(ord, "‘’‚`′"), "'"),
-    **str.maketrans("⟨⟩〈〉【】、،؛。", "()()[],,;."),
-}
+_PLAIN_FORMS = str.maketrans("⟨⟩〈〉【】«»‚′", "()()[]\"\"''")
+_WRAPPING = re.compile(
+    r"^\[\d+\] (?=[-\d\"])"  # R numbers each line that it prints
+    r"|\b(?:(?:np|numpy|torch|sympy)\.)?(?:array|[Mm]atrix|tensor|c)(?=\()|, ?dtype ?= ?[\w.]+"
+    r"|\\left|\\right\b|\\(?=[{}])|\$(?=\\)|(?<=\\\})\$",
+    re.MULTILINE,
+)
 _EMPTY = re.compile(
     r"(?:none|nothing|nil|(?:the )?empty(?: set| list)?|[∅⌀Ø]|\$?\\(?:emptyset|varnothing)\$?|set\(\)|[({\[] ?[)}\]]"
     r"|(?-i:[Nn]o)|there (?:is|are) none|none of (?:them|these|the above)"
@@ -34,8 +35,8 @@ def clean(text: str) -> str:
     if len(text) > MAX_LIST_LENGTH:
         raise Unreadable(f"the answer is longer than {MAX_LIST_LENGTH} characters")
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
-        text = "".join(character for character in text if unicodedata.category(character) not in ("Cf", "Co"))
+        text = unicodedata.normalize("NFC", tidy(text)).translate(_PLAIN_FORMS)
+        text = "".join(character for character in text if unicodedata.category(character) != "Co")
     return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
 
 
@@ -49,6 +50,11 @@ def without_label(text: str) -> str:
     """`text` without a leading name such as `root =` or `Answer:`."""
     label = _LABEL.match(text)
     return text[label.end() :] if label else text
+
+
+def without_wrapping(text: str) -> str:
+    """`text` without what NumPy, R and LaTeX put around a list, but for the brackets."""
+    return _WRAPPING.sub("", text)
 
 
 def says_none(text: str, word: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from mlexam.core.kinds.lists import clean, excerpt, without_label
+from mlexam.core.kinds.lists import clean, excerpt, without_label, without_wrapping
 from mlexam.core.kinds.values import Option
 from mlexam.errors import Unreadable
 
@@ -56,6 +56,7 @@ class Names:
 
         Names may run together, as in `AC`, but digits only with `run_digits`: `12` is seldom rows 1 and 2.
         """
+        text = without_wrapping(text)
         try:
             return self._encode(text, punctuation, run_digits)
         except Unreadable:

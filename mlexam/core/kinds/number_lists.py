@@ -5,26 +5,23 @@ Only the public size of the answer and the decimal mark settle what a comma mean
 
 import re
 
-from mlexam.core.kinds.lists import bracketed, clean, excerpt, outline, split, unbracketed
+from mlexam.core.kinds.lists import bracketed, clean, excerpt, outline, split, unbracketed, without_wrapping
 from mlexam.errors import Unreadable
 
 _ENVIRONMENT = re.compile(r"\\begin\{(?:[pbB]?matrix|array\} ?\{[lcr]+)\}(.*?)\\end\{\w+\}", re.DOTALL)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\$|\\left|\\right|\\[()\[\]]", ""),
+        (r"\$|\\[()\[\]]", ""),
         (r"\\[,;! ]|\\q?quad", " "),
-        (r"\\([{}])", r"\1"),
         (r"\{,\}", ","),
-        (r"(?m)^\[\d+\] (?=-?\d)", ""),  # R numbers each line that it prints
-        (r"\b(?:(?:np|numpy|torch|sympy)\.)?(?:array|[Mm]atrix|tensor|c)(?=\()", ""),
-        (r", ?dtype ?= ?[\w.]+", ""),
+        (r"-?->|→", ","),
         (r"<([^<>]*)>", r"(\1)"),
         (r",? (?:and|&) ", ", "),
         (r"(?<=[)\]}])\.$", ""),
     )
 ]
-_TRANSPOSE = re.compile(r"(?<=[)\]}]) ?(?:\^ ?\{?(?:[Tt⊤]|\\top|\\intercal)\}?|\.?T|[ᵀ⊤'])$")
+_TRANSPOSE = re.compile(r"(?<=[)\]}]) ?(?:\^ ?\{?(?:[Tt⊤]|\\top|\\intercal)\}?|\.?T|[ᵀ⊤'])(?![^\s,;}])")
 _POINT_NAME = re.compile(r"(?<![^\s,;{\[(])(?:[^\W\d]\w{0,20} ?[=:] ?|[A-Z]\d{0,3} ?)(?=[(\[])")
 _OPERATOR = re.compile(r" ?([*/^×·÷=≈:]|\\times|\\cdot) ?| (?=%)")
 _SPACED_SIGN = re.compile(r"(?<=[\w)]) ([-+]) ")
@@ -33,6 +30,7 @@ _DIGIT_COMMA = re.compile(r"\d,\d")
 _NOT_DECIMAL_COMMA = re.compile(r",\d+[,.]\d|\.\d+,\d")
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:(?:,\d{3})+\.|(?:\.\d{3})+,)\d+")
 _MIXED_NUMBER = re.compile(r"[-+]?\d+ \d+/\d+")
+_INNER_LIST = re.compile(r"(?<![^\W\d])[(\[][-+]?\d[\d.]*[,;] ?[-+]?\d[\d.]*[)\],;]")
 _ENTRY_NAME = re.compile(r"([^\W\d]+)_?(\d{0,6})[=:]")
 
 
@@ -50,7 +48,7 @@ def vector_entries(text: str, length: int | None, decimal_mark: str | None) -> l
 def matrix_entries(text: str, rows: int | None, columns: int | None, decimal_mark: str | None) -> list[list[str]]:
     """The numbers of each row. `rows` is None when their count is not public."""
     body, transposed = _prepared(text)
-    if not transposed:
+    if not (transposed and rows):  # Points are the same written as rows or as columns.
         return _rows(body, rows, columns, decimal_mark)
     table = _rows(body, columns, rows, decimal_mark)
     if len({len(row) for row in table}) > 1:
@@ -60,7 +58,7 @@ def matrix_entries(text: str, rows: int | None, columns: int | None, decimal_mar
 
 def _prepared(text: str) -> tuple[str, bool]:
     """`text` without its name or the wrapping of LaTeX and consoles, and whether it ends in a transpose."""
-    text = clean(text)
+    text = without_wrapping(clean(text))
     if text.count("\\begin") == 1:
         text = _ENVIRONMENT.sub(_environment_rows, text)
     for pattern, replacement in _REWRITES:
@@ -89,7 +87,7 @@ def _rows(text: str, rows: int | None, columns: int | None, mark: str | None) ->
         return _reshaped(table, rows, columns) if rows else table
     lines = split(body, r"\n" if "\n" in outline(body) else "[;|]")
     size = rows * columns if rows and columns else None
-    if columns == 1 or len(lines) == 1:
+    if columns == 1 or len(lines) <= 1:
         return _reshaped([_entries(body, size or (None if columns == 1 else columns), mark)], rows, columns)
     if size and len(lines) == size != rows:
         return _reshaped([_entries(line, 1, mark) for line in lines], rows, columns)
@@ -117,6 +115,8 @@ def _reshaped(table: list[list[str]], rows: int | None, columns: int | None) -> 
 def _entries(text: str, length: int | None, mark: str | None) -> list[str]:
     text = _OPERATOR.sub(lambda found: found[1] or "", _SPACED_SIGN.sub(r"\1", unbracketed(text)))
     text = re.sub(r"(?<![\w)])([-+]) ", r"\1", text)
+    if _INNER_LIST.search(text):  # Or else (1,2)/5 would be read as 1.2/5.
+        raise Unreadable("a list in brackets has a factor or other text beside it")
     joined, parted = _pieces(text, _SURE, length), _pieces(text, r"[;|\n,]", length)
     entries = joined if joined == parted else _settle_commas(text, joined, parted, length, mark)
     if not entries:

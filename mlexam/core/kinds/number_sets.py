@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice
 from typing import Any, ClassVar, Self
 
@@ -158,11 +159,10 @@ def _match_points(reading: Reading, expected: Rows, accuracy: Accuracy) -> Match
     typed = _with_places(reading)
     table = [[_match_point(point, places, wanted, accuracy) for point, places in typed] for wanted in expected]
     hits = _most_pairs([[index for index, match in enumerate(row) if match.right] for row in table])
-    share = net_share(hits, len(typed), len(expected))
-    if share == 1 or len(typed) != len(expected):
-        return Match(share)
     near = [[index for index, match in enumerate(row) if match.right or match.coarse] for row in table]
-    return Match(share, coarse=_most_pairs(near) == len(expected))
+    if hits < len(typed) == len(expected) == _most_pairs(near):
+        return Match(Fraction(hits, len(expected)), coarse=True)
+    return Match(net_share(hits, len(typed), len(expected)))
 
 
 def _match_point(point: Point, places: Sequence[int | None], wanted: Point, accuracy: Accuracy) -> Match:

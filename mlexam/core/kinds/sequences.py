@@ -41,7 +41,7 @@ class Labels(Named):
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
-        by_item = _by_item(text, names) or _by_item(without_label(text), names)
+        by_item = _by_item(text, names, self.length) or _by_item(without_label(text), names, self.length)
         return Reading(by_item or tuple(names.decode(names.encode(text, _HYPHEN, run_digits=True))))
 
     def possible(self, value: tuple[Option, ...]) -> bool:
@@ -82,7 +82,7 @@ class Ordering(Named):
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
-        by_rank = _by_item(text, names)
+        by_rank = _by_item(text, names, len(self.options))
         return Reading(by_rank or tuple(names.decode(names.encode(text, f"{_HYPHEN}|[<>→]", run_digits=True))))
 
     def possible(self, value: tuple[Option, ...]) -> bool:
@@ -115,7 +115,7 @@ def _write(value: tuple[Option, ...]) -> str:
     return text if cell_safe(text) == text else f"[{text}]"
 
 
-def _by_item(text: str, names: Names) -> tuple[Option, ...]:
+def _by_item(text: str, names: Names, length: int | None) -> tuple[Option, ...]:
     """The labels of `P2:1, P1:2` or `1-B, 2-A` in the order of the items, or nothing if `text` has another form."""
     labels: list[tuple[int, Option]] = []
     position = _after_gap(text, 0)
@@ -129,7 +129,7 @@ def _by_item(text: str, names: Names) -> tuple[Option, ...]:
         labels.append((number, found[0]))
         position = _after_gap(text, item.end() + found[1])
     labels.sort(key=lambda pair: pair[0])
-    is_complete = len(labels) > 1 and [number for number, _ in labels] == list(range(1, len(labels) + 1))
+    is_complete = len(labels) > 1 and [number for number, _ in labels] == list(range(1, (length or len(labels)) + 1))
     return tuple(label for _, label in labels) if is_complete else ()
 
 

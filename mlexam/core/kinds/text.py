@@ -18,8 +18,7 @@ from mlexam.core.kinds.shares import RIGHT, WRONG
 from mlexam.core.words import ENGLISH, Language
 
 _ARTICLES = ("a", "an", "the")
-# Two swapped letters in a word of four leave it this similar.
-_TYPO_SIMILARITY = 0.75
+_MOST_TYPOS = 2
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NUMBER_MARK = re.compile(r"(?<!\w)-(?=\d)|(?<=\d)[.,/-](?=\d)|(?<!\w)\.(?=\d)")
 _SLIP = "something else"
@@ -125,8 +124,12 @@ def _forms(text: str) -> set[str]:
 
 
 def _is_near(typed: str, wanted: str) -> bool:
-    matcher = SequenceMatcher(None, typed, wanted, autojunk=False)
-    return matcher.real_quick_ratio() >= _TYPO_SIMILARITY and matcher.ratio() >= _TYPO_SIMILARITY
+    """One letter off in a word of four or more, two in a word of eight or more. L1 is no typo of L2."""
+    allowed = min(len(wanted) // 4, _MOST_TYPOS)
+    if abs(len(typed) - len(wanted)) > allowed:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, typed, wanted, autojunk=False).get_matching_blocks())
+    return max(len(typed), len(wanted)) - shared <= allowed
 
 
 def _is_inside(wanted: str, words: list[str]) -> bool:
