@@ -119,9 +119,10 @@ class FullPage:
     figure: Figure
 
 
-PageBlock: TypeAlias = (
-    Block | Title | Heading | Keep | PageBreak | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid | FullPage
+SingleBlock: TypeAlias = (
+    Block | Title | Heading | PageBreak | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid | FullPage
 )
+PageBlock: TypeAlias = SingleBlock | Keep
 
 
 @dataclass(frozen=True, slots=True)

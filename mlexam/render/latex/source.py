@@ -74,6 +74,7 @@ def _skeleton(size: PaperSize, area: Area) -> str:
     return skeleton.dumps()
 
 
+@lru_cache(maxsize=1024)
 def _item(item: Item) -> str:
     source = _element(item.element)
     if not item.breakable and isinstance(item.element, Prose | Formula):

@@ -1,9 +1,12 @@
-"""The few things that an engine must be able to print. Lengths are millimetres; `size` is relative to body text."""
+"""The few things that an engine must be able to print. Lengths are millimetres; `size` is relative to body text.
+
+Elements compare by identity. Equal blocks share their elements, so an engine can cheaply remember each one's source.
+"""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from mlexam.core.document import Line
+from mlexam.core.document import Line, Text
 from mlexam.core.figure import Figure
 from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
 
@@ -15,12 +18,12 @@ LARGE_POINTS = 16
 SIDE_MARGIN = 20
 TOP_MARGIN = 24
 BOTTOM_MARGIN = 20
+_LONG_PARAGRAPH = 600
 CELL_INSET = 0.25
 """Ems between a cell's edge and its text. Columns are made wider than that, to allow for errors in estimates."""
 
 
-@dataclass(frozen=True, slots=True)
-class Area:
+class Area(NamedTuple):
     """The part of a page that holds the text, and the size of that text."""
 
     width: float
@@ -42,14 +45,14 @@ class Area:
         return self.points / BODY_POINTS
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Prose:
     line: Line
     size: float = 1
     align: Align = "left"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Formula:
     """One line of displayed mathematics."""
 
@@ -58,7 +61,7 @@ class Formula:
     size: float = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Grid:
     """A centred table. `padding` is in ems above and below each cell; a `long` one may break across pages."""
 
@@ -72,14 +75,14 @@ class Grid:
     long: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Drawing:
     figure: Figure
     scale: float = 1
     align: Align = "center"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Columns:
     """Stacks of elements side by side, level at their tops or at their middles."""
 
@@ -88,12 +91,12 @@ class Columns:
     middle: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rule:
     thickness: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Frame:
     """Empty space in a light frame. With `fill`, it goes on to the foot of the page."""
 
@@ -105,8 +108,7 @@ class Frame:
 Element: TypeAlias = Prose | Formula | Grid | Drawing | Columns | Rule | Frame | Logo
 
 
-@dataclass(slots=True)
-class Item:
+class Item(NamedTuple):
     """An element in the flow of pages. A `sticky` one stays on the page of the next, if any page can hold both."""
 
     element: Element
@@ -116,8 +118,9 @@ class Item:
     @property
     def breakable(self) -> bool:
         if isinstance(self.element, Prose):
-            return sum(len(getattr(inline, "text", "")) for inline in self.element.line) > 600
+            return sum(len(inline.text) for inline in self.element.line if isinstance(inline, Text)) > _LONG_PARAGRAPH
         return isinstance(self.element, Grid) and self.element.long
 
 
-Flow: TypeAlias = list[Item | PageBreak | FullPage]
+Entry: TypeAlias = Item | PageBreak | FullPage
+Flow: TypeAlias = list[Entry]

@@ -1,12 +1,13 @@
 """From a document's blocks to a flow of printable elements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import assert_never
 
 from mlexam.core.document import Beside, Bullets, Equation, Line, Paragraph, Table, Text
 from mlexam.core.figure import Figure
 from mlexam.render.characters import text_width
-from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Flow, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Entry, Flow, Formula, Frame, Grid, Item, Prose, Rule
 from mlexam.render.layout.furniture import answer_box, candidate_block, marker_grid, title
 from mlexam.render.layout.lines import bold
 from mlexam.render.layout.tables import grids
@@ -22,6 +23,7 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
+    SingleBlock,
     Title,
     WorkingSpace,
 )
@@ -39,29 +41,42 @@ def flow(document: Document) -> Flow:
     result: Flow = []
     for entry in _entries(document.blocks, area):
         previous = result[-1] if result else None
-        if isinstance(entry, Item) and isinstance(previous, Item):
-            if isinstance(previous.element, Grid | Drawing) and entry.above:
-                entry.above = max(entry.above, _DISPLAY_GAP * area.em)
-            # A sentence stays with the table, figure or equation that it introduces.
-            previous.sticky |= (
-                isinstance(previous.element, Prose)
-                and isinstance(entry.element, Grid | Drawing | Formula | Columns)
-                and entry.above <= _DISPLAY_GAP * area.em
-            )
-        elif isinstance(previous, Item):
-            previous.sticky = False
-        if isinstance(entry, FullPage) and isinstance(previous, PageBreak):
-            result.pop()
-        if not isinstance(entry, PageBreak) or isinstance(previous, Item):
+        if isinstance(previous, Item):
+            result[-1:] = _joined(previous, entry, area)
+        elif isinstance(entry, FullPage) and isinstance(previous, PageBreak):
+            result[-1] = entry
+        elif not isinstance(entry, PageBreak):
             result.append(entry)
     return result[:-1] if result and isinstance(result[-1], PageBreak) else result
 
 
+def _joined(first: Item, second: Entry, area: Area) -> tuple[Item, Entry]:
+    """Two neighbours, with the space and the tie between them settled."""
+    if not isinstance(second, Item):
+        return first._replace(sticky=False), second
+    gap = _DISPLAY_GAP * area.em
+    if isinstance(first.element, Grid | Drawing):
+        return first, second._replace(above=max(second.above, gap))
+    # A sentence stays with the list, table, figure or equation that it introduces.
+    if isinstance(first.element, Prose) and not isinstance(second.element, Prose) and second.above <= gap:
+        return Item(first.element, first.above, sticky=True), second
+    return first, second
+
+
 def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
-    return [entry for block in blocks for entry in _arranged(block, area)]
+    entries: Flow = []
+    for block in blocks:
+        entries += _kept(_entries(block.blocks, area)) if isinstance(block, Keep) else _arranged(block, area)
+    return entries
 
 
-def _arranged(block: PageBlock, area: Area) -> Iterable[Item | PageBreak | FullPage]:
+def _kept(entries: Flow) -> Flow:
+    tied = [Item(one.element, one.above, sticky=True) if isinstance(one, Item) else one for one in entries[:-1]]
+    return tied + entries[-1:]
+
+
+@lru_cache(maxsize=1024)
+def _arranged(block: SingleBlock, area: Area) -> Sequence[Entry]:
     match block:
         case Paragraph(line):
             return [Item(Prose(line), _TEXT_GAP * area.em)]
@@ -69,8 +84,6 @@ def _arranged(block: PageBlock, area: Area) -> Iterable[Item | PageBreak | FullP
             return _equation(latex, area)
         case Heading():
             return _heading(block, area)
-        case Keep(blocks):
-            return _kept(_entries(blocks, area))
         case Table() | Figure():
             return [Item(element, _DISPLAY_GAP * area.em) for element in _displayed(block, area)]
         case Beside(blocks):
@@ -91,13 +104,6 @@ def _arranged(block: PageBlock, area: Area) -> Iterable[Item | PageBreak | FullP
         case PageBreak() | FullPage():
             return [block]
     assert_never(block)
-
-
-def _kept(entries: Flow) -> Flow:
-    for entry in entries[:-1]:
-        if isinstance(entry, Item):
-            entry.sticky = True
-    return entries
 
 
 def _equation(latex: str, area: Area) -> list[Item]:

@@ -1,7 +1,5 @@
 """About how wide a line of text and mathematics is, in ems."""
 
-from dataclasses import replace
-
 from mlexam.core.document import Line, Text
 from mlexam.render.characters import text_width
 from mlexam.render.maths.breaks import SHORT, wrapped
@@ -27,7 +25,7 @@ def narrowest(line: Line) -> float:
 
 
 def bold(line: Line) -> Line:
-    return tuple(replace(inline, bold=True) if isinstance(inline, Text) else inline for inline in line)
+    return tuple(Text(one.text, True, one.italic, one.code) if isinstance(one, Text) else one for one in line)
 
 
 def shortened(text: str, width: float) -> str:

@@ -11,6 +11,7 @@ OPERATORS = frozenset("+−±∓×⋅÷∪∩∧∨∖")
 _SCRIPT = 0.8
 
 
+@lru_cache(maxsize=8192)
 def math_width(latex: str, display: bool = False) -> float:
     check_math(latex)
     return _shape_width(shape(latex), display)

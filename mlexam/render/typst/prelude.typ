@@ -6,6 +6,8 @@
 #set math.mat(column-gap: .9em, row-gap: .35em)
 #set sub(typographic: false, size: .7em, baseline: .2em)
 #let (move-to, line-to, close) = (curve.move, curve.line, curve.close(mode: "straight"))
+// Looked up, since a student's id among the page's settings would stop Typst reusing any layout from the last paper.
+#let running-head = context query(<running-head>).map(found => found.value).join()
 #let boxed(body) = box(stroke: .4pt, inset: (x: .3em), outset: (y: .1em), body)
 #let frame(label, height, fill, above) = {
   let edge = .2mm + luma(170)

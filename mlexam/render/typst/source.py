@@ -17,6 +17,7 @@ from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
 PRELUDE = (files(__package__) / "prelude.typ").read_text(encoding="utf-8") + COLOURS
+_NUMERAL = re.compile(r"-?[0-9]+((\.|\{,\})[0-9]+)?")
 _COUNTERS = {"{page}": "str(here().page())", "{pages}": "str(counter(page).final().first())"}
 
 
@@ -33,7 +34,7 @@ def to_typst(document: Document) -> str:
         f"#set text({area.points}pt)",
         f"#set page(width:{mm(width)},height:{mm(height)},header-ascent:6mm,footer-descent:6mm,"
         f"margin:(x:{elements.SIDE_MARGIN}mm,top:{elements.TOP_MARGIN}mm,bottom:{elements.BOTTOM_MARGIN}mm),"
-        f"header:text({SMALL}em,{_line(left)}+h(1fr)+{_line(right)})+line(length:100%,stroke:.15mm+ink-grey),"
+        f"header:text({SMALL}em,running-head)+line(length:100%,stroke:.15mm+ink-grey),"
         f"footer:align(center,text({SMALL}em,number)))",
     ]
     for entry in flow(document):
@@ -47,9 +48,11 @@ def to_typst(document: Document) -> str:
             )
         else:
             lines.append(_item(entry))
+    lines.append(f"#metadata({_line(left)}+h(1fr)+{_line(right)})<running-head>")
     return "\n".join(lines) + "\n"
 
 
+@lru_cache(maxsize=1024)
 def _item(item: Item) -> str:
     element = item.element
     if isinstance(element, Frame):
@@ -112,6 +115,9 @@ def _line(line: Line) -> str:
 @lru_cache(maxsize=8192)
 def _inline(inline: Inline) -> str:
     if not isinstance(inline, Text):
+        if _NUMERAL.fullmatch(inline.latex):
+            # Tables are full of these. As text they look the same and take far less time.
+            return "#" + string(inline.latex.replace("{,}", ",").replace("-", "−"))
         return " ".join(f"${typst_math(phrase, False)}$" for phrase in phrases(inline.latex))
     style = "weight:700," * inline.bold + 'style:"italic",' * inline.italic
     style += 'font:"DejaVu Sans Mono",size:.87em,' * inline.code
