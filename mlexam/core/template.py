@@ -97,7 +97,7 @@ class Template:
         note: str = "",
         small: bool = False,
     ) -> Callable[[Function], Step]:
-        """Declare working that is never asked. It is printed if it has a prompt, and may be rounded if it has a kind."""
+        """Declare working that is never asked. With a prompt it is printed, and with a kind it may be rounded."""
         wording = {"prompt": prompt, "formula": formula, "work": work, "entry": entry, "note": note}
         return self._adder(id, kind, when, small=small, **wording)
 

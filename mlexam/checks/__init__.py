@@ -1,0 +1,1 @@
+"""The common checks that every template, built in or not, should pass."""

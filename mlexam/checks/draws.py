@@ -1,0 +1,74 @@
+"""Checks that draws repeat, vary, can be stored, and give nothing away."""
+
+import json
+from collections import Counter
+from statistics import fmean
+
+from mlexam.checks.trial import Failed, Trial
+from mlexam.core.kinds import load_kind, store_kind
+from mlexam.core.problem import Problem
+from mlexam.grader.marking.verdict import Status
+from mlexam.grader.simulation import worked_answers
+
+CLASS_SIZE = 100
+DISTINCT_AT_LEAST = 0.9
+NEIGHBOUR_LIMIT = 0.25
+REDRAWN = 5
+
+
+def draws_repeat(trial: Trial) -> str:
+    for number, problem in enumerate(trial.problems[:REDRAWN]):
+        again = trial.dealer.deal("check", number)
+        if again.given.to_data() != problem.given.to_data() or worked_answers(again, trial.asks) != trial.keys[number]:
+            raise Failed("the same seed gave another problem or key: take every random choice from `rng`")
+    return ""
+
+
+def json_round_trips(trial: Trial) -> str:
+    template = trial.dealer.template
+    for problem in trial.problems:
+        restored = Problem(template, template.given.from_data(json.loads(json.dumps(problem.given.to_data()))))
+        for ask in trial.asks:
+            kind = load_kind(json.loads(json.dumps(store_kind(ask.kind))))
+            key = kind.load(json.loads(json.dumps(kind.store(problem.key(problem.nodes[ask.id])))))
+            again = restored.key(restored.nodes[ask.id])
+            if kind != ask.kind or kind.store(key) != kind.store(again):
+                raise Failed(f"'{ask.id}' changes when stored; given {problem.given.to_data()}")
+    return ""
+
+
+def variants_differ(trial: Trial) -> str:
+    keys = trial.keys[:CLASS_SIZE]
+    distinct = len({tuple(key.items()) for key in keys})
+    remark = f"{distinct} distinct keys in {len(keys)}"
+    if distinct < int(DISTINCT_AT_LEAST * len(keys)):
+        raise Failed(remark)
+    return remark
+
+
+def neighbours_differ(trial: Trial) -> str:
+    pairs = [(problem, trial.keys[number - 1]) for number, problem in enumerate(trial.problems)]
+    right = fmean(v.status is Status.CORRECT for pair in pairs for v in trial.mark(*pair).values())
+    earned = fmean(trial.score(*pair) for pair in pairs)
+    remark = f"a neighbour's key is right in {right:.0%} of parts, and earns {earned:.0%} with follow-through"
+    if right >= NEIGHBOUR_LIMIT + _slack(len(pairs)) / 4:
+        raise Failed(remark)
+    return remark
+
+
+def choices_are_balanced(trial: Trial) -> str:
+    remarks = []
+    for ask in trial.asks:
+        if ask.kind.guessable:
+            counts = Counter(key[ask.id] for key in trial.keys)
+            ((favourite, count),) = counts.most_common(1)
+            share, even = count / len(trial.keys), 1 / len(ask.kind.box().options)
+            remarks.append(f"'{ask.id}' is '{favourite}' in {share:.0%}")
+            if share > even + 0.05 + 1.5 / len(trial.keys) ** 0.5:
+                raise Failed(remarks[-1])
+    return ", ".join(remarks)
+
+
+def _slack(draws: int) -> float:
+    """Room for chance when there are fewer draws than students in a class."""
+    return 1 / draws**0.5 if draws < CLASS_SIZE else 0

@@ -1,0 +1,121 @@
+"""Checks that honest work earns its marks and that anything else does not."""
+
+from collections import Counter
+from statistics import fmean
+
+from mlexam.checks.trial import Failed, Trial, evidence
+from mlexam.core.fairness import is_quantity
+from mlexam.core.words import Language
+from mlexam.grader.marking.verdict import Status
+from mlexam.grader.simulation import filled_with, given_numbers, marked, worked_answers
+
+LAZY_LIMIT = 0.15
+REVIEW_LIMIT = 0.25
+NAMED_AT_LEAST = 0.75
+ODD_INPUTS = (
+    "abc",
+    "1e300",
+    "-1e-300",
+    "()",
+    "1, 2, 3, 4, 5, 6, 7",
+    "[[1, 2], [3]]",
+    "none",
+    "-7",
+    "undefined",
+    "A -> B",
+)
+
+
+def key_earns_full_marks(trial: Trial) -> str:
+    for problem in trial.problems:
+        for mark in ".,":
+            typed = worked_answers(problem, trial.asks, language=Language(decimal_mark=mark))
+            verdicts = marked(problem, trial.asks, typed, mark)
+            if any(verdicts[ask.id].status is not Status.CORRECT for ask in trial.asks if ask.kind.automatic):
+                raise Failed(evidence(problem, verdicts))
+    return "with either decimal mark"
+
+
+def rounding_earns_full_marks(trial: Trial) -> str:
+    for problem, key in zip(trial.problems, trial.keys, strict=True):
+        typed = worked_answers(problem, trial.asks, rounding=True)
+        verdicts = trial.mark(problem, typed)
+        for ask in trial.asks:
+            if ask.kind.automatic and verdicts[ask.id].status is not Status.CORRECT:
+                raise Failed(evidence(problem, verdicts))
+            if not ask.kind.numeric and typed[ask.id] != key[ask.id]:
+                raise Failed(f"rounding changes '{ask.id}', a near-tie: {evidence(problem, verdicts)}")
+    return ""
+
+
+def one_slip_costs_one_part(trial: Trial) -> str:
+    reviewed = 0
+    automatic = [ask for ask in trial.asks if ask.kind.automatic]
+    for number, problem in enumerate(trial.problems if automatic else ()):
+        slipped = automatic[number % len(automatic)].id
+        verdicts = trial.mark(problem, worked_answers(problem, automatic, slips=[slipped]))
+        others = [verdict for part, verdict in verdicts.items() if part != slipped]
+        lost = any(verdict.status in (Status.WRONG, Status.PARTIAL, Status.IMPRECISE) for verdict in others)
+        if lost or verdicts[slipped].share == 1:
+            raise Failed(f"after a slip in '{slipped}': {evidence(problem, verdicts)}")
+        reviewed += any(verdict.status in (Status.REVIEW, Status.BLANK) for verdict in others)
+    remark = f"{reviewed / len(trial.problems):.0%} of slips leave a later part to review, or without a result"
+    if reviewed > REVIEW_LIMIT * len(trial.problems) + 2:
+        raise Failed(remark)
+    return remark
+
+
+def mistakes_are_diagnosed(trial: Trial) -> str:
+    declared = dict.fromkeys(name for step in trial.dealer.template.steps.values() for name in step.mistakes)
+    seen: Counter[str] = Counter()
+    for name in declared:
+        missed = []
+        for problem in trial.problems:
+            verdicts = trial.mark(problem, worked_answers(problem, trial.asks, mistakes=[name]))
+            if any(verdict.status in (Status.WRONG, Status.PARTIAL) for verdict in verdicts.values()):
+                seen[name] += 1
+                if name not in [verdict.mistake for verdict in verdicts.values()]:
+                    missed.append(evidence(problem, verdicts))
+        if len(missed) > (1 - NAMED_AT_LEAST) * seen[name] + 1:
+            raise Failed(f"'{name}' is not named in {len(missed)} of {seen[name]} scripts, such as: {missed[0]}")
+    unseen = "; ".join(name for name in declared if name not in seen)
+    return f"{len(seen)} of {len(declared)} cost marks in these parts" + (f" (not: {unseen})" if unseen else "")
+
+
+def blanks_earn_nothing(trial: Trial) -> str:
+    for blank in ("", " ", "-"):
+        problem = trial.problems[0]
+        verdicts = trial.mark(problem, {ask.id: blank for ask in trial.asks})
+        if any(verdict.status is not Status.BLANK for verdict in verdicts.values()):
+            raise Failed(evidence(problem, verdicts))
+    for problem, key in zip(trial.problems, trial.keys, strict=True):
+        if blank_keys := [part for part, v in trial.mark(problem, key).items() if v.status is Status.BLANK]:
+            raise Failed(f"the key of '{blank_keys[0]}' is itself a blank; given {problem.given.to_data()}")
+    return ""
+
+
+def lazy_scripts_earn_little(trial: Trial) -> str:
+    if not any(is_quantity(ask.kind) for ask in trial.asks):
+        return "not a calculation"
+    scripts = {"zeros": ["0"], "ones": ["1"], "0.5 everywhere": ["0.5"], "2 everywhere": ["2"], "the givens": []}
+    averages = {
+        name: fmean(
+            trial.score(problem, filled_with(trial.asks, numbers or given_numbers(problem, trial.asks[0]) or ["3"]))
+            for problem in trial.problems
+        )
+        for name, numbers in scripts.items()
+    }
+    remark = ", ".join(f"{name} {average:.0%}" for name, average in averages.items())
+    # Few draws measure a coin-flip part roughly.
+    if max(averages.values()) >= LAZY_LIMIT + (0.15 if len(trial.problems) < 100 else 0) / len(trial.problems) ** 0.5:
+        raise Failed(f"{remark}; the limit is {LAZY_LIMIT:.0%}")
+    return remark
+
+
+def no_input_crashes(trial: Trial) -> str:
+    for number, problem in enumerate(trial.problems):
+        odd = ODD_INPUTS[number % len(ODD_INPUTS)]
+        trial.mark(problem, {ask.id: odd for ask in trial.asks})
+        # One odd answer among another student's plausible ones is carried furthest.
+        trial.mark(problem, trial.keys[number - 1] | {trial.asks[number % len(trial.asks)].id: odd})
+    return ""

@@ -1,0 +1,45 @@
+"""The draws that the checks examine, and what a check finds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from mlexam.core.asking import Ask
+from mlexam.core.dealer import Dealer
+from mlexam.core.problem import Problem
+from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.grader.simulation import Typed, marked, worked_answers
+
+
+class Failed(Exception):
+    """Raised by a check, with the evidence."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    dealer: Dealer
+    problems: Sequence[Problem]
+
+    @property
+    def asks(self) -> Sequence[Ask]:
+        return self.dealer.asks
+
+    @cached_property
+    def keys(self) -> list[Typed]:
+        return [worked_answers(problem, self.asks) for problem in self.problems]
+
+    def mark(self, problem: Problem, typed: Typed) -> dict[str, Verdict]:
+        return marked(problem, self.asks, typed)
+
+    def score(self, problem: Problem, typed: Typed) -> float:
+        """The share of the default points that `typed` earns."""
+        weights = {ask.id: problem.nodes[ask.id].step.points for ask in self.asks}
+        verdicts = self.mark(problem, typed)
+        credits = {part: Fraction(1, 2) if v.status is Status.IMPRECISE else v.share for part, v in verdicts.items()}
+        return float(sum(weights[part] * credit for part, credit in credits.items()) / sum(weights.values()))
+
+
+def evidence(problem: Problem, verdicts: Mapping[str, Verdict]) -> str:
+    marks = ", ".join(f"{part} '{v.typed}' {v.status}{f' ({v.cause})' * bool(v.cause)}" for part, v in verdicts.items())
+    return f"{marks}; given {problem.given.to_data()}"

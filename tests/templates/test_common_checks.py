@@ -1,0 +1,19 @@
+"""Every built-in family passes the common checks."""
+
+import pytest
+
+from mlexam.checks.suite import run_checks
+from mlexam.templates.catalogue import find_template, template_ids
+
+
+@pytest.mark.parametrize("template_id", template_ids())
+def test_common_checks(template_id):
+    report = run_checks(find_template(template_id), draws=30)
+    assert [finding for finding in report.findings if not finding.passed] == []
+
+
+@pytest.mark.parametrize("template_id", template_ids())
+def test_names_two_mistakes_and_hints_at_every_part(template_id):
+    steps = find_template(template_id).steps.values()
+    assert len({name for step in steps for name in step.mistakes}) >= 2
+    assert [step.name for step in steps if step.askable and not (step.hint or step.formula)] == []
