@@ -18,17 +18,17 @@ SCAN_WORDS = {
     "sheet_instructions": (
         "Use a dark pen. Write one digit in each cell, clear of the lines. The narrow cell is for a minus sign, and "
         "the decimal mark is already printed. Choose with a cross. To change an answer, or if it does not fit the "
-        "cells, strike it out and write the whole answer in the wide box next to it."
+        "cells, strike it out and write the whole answer in its correction box."
     ),
     "sheet_order": "Fill in lists and tables from left to right, line by line.",
     "sheet_powers": "Leave the power of ten empty if you do not need it.",
-    "sheet_corrections": "Wide boxes beside cells are for corrections only.",
+    "sheet_correction": "correction",
     "sheet_none": "none",
     "sheet_id": "Id (digits only)",
     "sheet_name": "Name",
 }
 
-LINE_WIDTH = 0.2
+LINE_WIDTH = 0.25
 # Markers 0 to 3 of OpenCV's ArUco dictionary DICT_4X4_50, row by row; `#` is black.
 _MARKS = (
     ("######", "#.#..#", "##.#.#", "###..#", "###.##", "######"),
@@ -36,6 +36,7 @@ _MARKS = (
     ("######", "###..#", "###..#", "###.##", "#..#.#", "######"),
     ("######", "#.##.#", "#.##.#", "##.###", "##..##", "######"),
 )
+_POINT = 25.4 / 72
 _INSTRUCTION_SIZE = 7.5
 _INSTRUCTION_LINES = 3
 
@@ -67,7 +68,7 @@ def draw_sheets(
 
 def slot_shapes(slot: Slot, language: Language = ENGLISH) -> Iterator[Polygon | Label]:
     """All that is printed in a slot."""
-    for rect in (slot.box, *(cell.rect for entry in slot.entries for cell in entry)):
+    for rect in slot.outlines:
         yield Polygon(rect.corners, width=LINE_WIDTH)
     at = slot.frame.left + 0.5, slot.frame.top - PADDING - CELL_HEIGHT / 2
     if slot.label:
@@ -75,7 +76,9 @@ def slot_shapes(slot: Slot, language: Language = ENGLISH) -> Iterator[Polygon | 
     else:
         text = language.say(SCAN_WORDS, "sheet_id")
         yield Label(at, text, "start", _size(text, CAPTION_SIZE, ID_LABEL_WIDTH))
-        yield Label((slot.box.left + 1, slot.box.top - 1.6), language.say(SCAN_WORDS, "sheet_name"), "start", 6)
+    if slot.entries:
+        text = language.say(SCAN_WORDS, "sheet_correction" if slot.label else "sheet_name")
+        yield Label((slot.box.left + 0.8, slot.box.top - 1.3), text, "start", _size(text, 5, slot.box.width - 2))
     if slot.form == "numbers":
         for entry in slot.entries:
             yield from _punctuation(entry, language)
@@ -88,13 +91,19 @@ def slot_shapes(slot: Slot, language: Language = ENGLISH) -> Iterator[Polygon | 
             yield Label((rect.right + 1.5, rect.centre[1]), text, "start", size, italic=not option)
 
 
-def text_width(text: str, size: float) -> float:
-    """An estimate, since the font is the renderer's choice."""
-    return len(text) * LETTER_WIDTH * size / CAPTION_SIZE
+def label_bounds(label: Label) -> Rect:
+    """Room enough for `label` in any font that a renderer may choose."""
+    em = label.size * _POINT
+    width = em * (
+        0.2
+        + sum(0.3 if letter in ".," else 0.6 if letter <= "z" and not letter.isupper() else 1 for letter in label.text)
+    )
+    left = label.at[0] - width * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
+    return Rect(left, label.at[1] - 0.7 * em, width, 1.3 * em).grown(0.4)
 
 
 def _size(text: str, largest: float, room: float) -> float:
-    return round(min(largest, room / max(text_width(text, 1), 0.01)), 1)
+    return round(min(largest, CAPTION_SIZE * room / (max(len(text), 1) * LETTER_WIDTH)), 1)
 
 
 def _punctuation(entry: Entry, language: Language) -> Iterator[Label]:
@@ -136,11 +145,9 @@ def _header(layout: SheetLayout, page: int, lines: Sequence[str], language: Lang
 
 
 def _hints(slots: Sequence[Slot]) -> Iterator[str]:
-    if any(slot.entries for slot in slots):
-        yield "sheet_corrections"
     if any(len(slot.entries) > 1 for slot in slots):
         yield "sheet_order"
-    if any(cell.role == "power" for slot in slots for entry in slot.entries for cell in entry):
+    if any(cell.role == "power" for slot in slots for cell in slot.cells):
         yield "sheet_powers"
 
 

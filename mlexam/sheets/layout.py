@@ -1,5 +1,6 @@
 """Where everything stands on the answer sheets. Lengths are millimetres, from the bottom left corner of the page."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
@@ -44,7 +45,7 @@ class Rect(NamedTuple):
         return Rect(self.left - margin, self.bottom - margin, self.width + 2 * margin, self.height + 2 * margin)
 
 
-def bounds(rects: "list[Rect] | tuple[Rect, ...]") -> Rect:
+def bounds(rects: Sequence[Rect]) -> Rect:
     left, bottom = min(rect.left for rect in rects), min(rect.bottom for rect in rects)
     return Rect(left, bottom, max(rect.right for rect in rects) - left, max(rect.top for rect in rects) - bottom)
 
@@ -76,6 +77,14 @@ class Slot(BaseModel):
     entries: tuple[Entry, ...]
     box: Rect
     frame: Rect
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for entry in self.entries for cell in entry]
+
+    @property
+    def outlines(self) -> list[Rect]:
+        return [self.box, *(cell.rect for cell in self.cells)]
 
 
 class SheetLayout(BaseModel):

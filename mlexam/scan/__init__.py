@@ -1,0 +1,1 @@
+"""Reads handwritten answer sheets."""

@@ -1,0 +1,1 @@
+"""Training of the digit model that `mlexam scan` uses."""
