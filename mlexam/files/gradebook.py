@@ -8,8 +8,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
-from mlexam.files.identity import E_NOTATION_REMEDY, Directory, is_e_notation
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, role_of, squeezed
+from mlexam.files.identity import Directory, is_e_notation
 from mlexam.files.roster import is_platform_row
 from mlexam.files.roster_layout import Column, Layout, is_email
 from mlexam.files.tables import Row, csv_text, read_tables
@@ -38,24 +38,24 @@ def fill_gradebook(
     layout = _gradebook(export_path, encoding)
     headings = [held.heading for held in layout.columns]
     is_canvas = {"ID", "Section"} <= set(headings)
+    if is_canvas and _CANVAS_TOTAL.search(column):
+        raise MlexamError(f"Canvas would take a column '{column}' for one of its totals. Choose another title.")
     notices: list[str] = []
     directory = Directory(dict.fromkeys(marks, ()) | dict(aliases or {}))
     rows = {row: [row.cell(index) for index in range(len(headings))] for row in layout.rows}
     target = _existing_column(layout, column)
     if target is None:
-        target = _new_column(headings, column, is_canvas)
+        target = _new_column(headings, is_canvas)
         for cells in (headings, *rows.values()):
             cells.insert(target, column if cells is headings else "")
         notices.append(f"{export_path} has no item '{column}', so a column was added, out of {_number(max_points)}.")
-    filled = set()
-    identifying = _identifying_columns(layout, is_canvas)
-    for row, cells in rows.items():
-        if is_platform_row(row):
-            _points_possible(cells, target, max_points, notices)
-        elif (student := _student(layout, row, identifying, directory, notices)) in marks:
-            cells[target] = _grade(cells[target], _number(marks[student]), layout.table.place(row), notices)
-            filled.add(student)
-    _report_missing([student for student in marks if student not in filled], bool(filled), layout, notices)
+    for row in filter(is_platform_row, rows):
+        _points_possible(rows[row], target, max_points, notices)
+    found = _rows_of_students(layout, _identifying_columns(layout), directory, notices)
+    for student, points in marks.items():
+        if own := found.get(student):
+            rows[own][target] = _grade(rows[own][target], _number(points), layout.table.place(own), notices)
+    _report_missing([student for student in marks if student not in found], len(marks), layout, notices)
     table = [headings, *rows.values()]
     if not is_canvas and _is_download_time(layout.columns[-1]):
         # Moodle refuses the import if anything was regraded since this time.
@@ -79,7 +79,7 @@ def _existing_column(layout: Layout, wanted: str) -> int | None:
     if len(found) > 1:
         headings = " or ".join(f"'{column.heading}'" for column in found)
         raise MlexamError(f"{layout.table.source}: '{wanted}' could be {headings}. Give the whole heading.")
-    if found and found[0].heading == wanted and found[0].role in (*IDENTIFYING, *NAMING):
+    if found and named_role(found[0].heading) in (*IDENTIFYING, *NAMING):
         raise MlexamError(f"{layout.table.source}: '{wanted}' says who the students are. Name a column for marks.")
     return found[0].index if found else None
 
@@ -91,38 +91,48 @@ def _titles(heading: str) -> set[str]:
     return {squeezed(item["title"]), squeezed(item["title"].partition(": ")[2])} - {""}
 
 
-def _new_column(headings: list[str], title: str, is_canvas: bool) -> int:
+def _new_column(headings: list[str], is_canvas: bool) -> int:
     """Where a new item goes. Canvas wants its totals last."""
     if not is_canvas:
         return len(headings)
-    if _CANVAS_TOTAL.search(title):
-        raise MlexamError(f"Canvas would take a column '{title}' for one of its totals. Choose another title.")
     return next((index for index, heading in enumerate(headings) if _CANVAS_TOTAL.search(heading)), len(headings))
 
 
-def _identifying_columns(layout: Layout, is_canvas: bool) -> list[Column]:
+def _identifying_columns(layout: Layout) -> list[Column]:
     """The most telling first. Never names: a mark must not go to a namesake from another course."""
-    headed = layout.with_role(Role.STUDENT_ID, Role.LOGIN, Role.EMAIL, Role.ID, *([] if is_canvas else [Role.STUDENT]))
-    return headed + [column for column in layout.columns if column.role is None and column.mostly(is_email)] or [
-        layout.id_column()
-    ]
+    headed = layout.with_role(Role.STUDENT_ID, Role.LOGIN, Role.EMAIL, Role.ID)
+    addresses = [column for column in layout.columns if column.role is None and column.mostly(is_email)]
+    return headed + addresses or [layout.id_column()]
 
 
-def _student(layout: Layout, row: Row, columns: list[Column], directory: Directory, notices: list[str]) -> str | None:
-    for column in columns:
-        written = row.cell(column.index)
-        if is_e_notation(written):
-            notices.append(f"{layout.table.place(row)}: '{written}' {E_NOTATION_REMEDY}")
-        match = directory.find(written)
+def _rows_of_students(
+    layout: Layout, columns: list[Column], directory: Directory, notices: list[str]
+) -> dict[str, Row]:
+    """Each student's one row. Surer matches come first, so that a likeness never takes another student's place."""
+    matches = [
+        (match, row, written)
+        for column in columns
+        for row in layout.rows
+        if (written := row.cell(column.index)) and (match := directory.find(written)).student
         # A platform's own number says nothing about an id that it merely resembles.
-        if match.student and not (match.repaired and column.role is Role.ID):
-            if match.repaired:
-                notices.append(
-                    f"{layout.table.place(row)}: '{written}' was taken as '{match.student}'. "
-                    "The import may not find this student: export the gradebook again, and do not save it in Excel."
-                )
-            return match.student
-    return None
+        if not (match.repaired and column.role is Role.ID and column is not columns[0])
+    ]
+    found: dict[str, Row] = {}
+    taken = set()
+    for match, row, _ in sorted(matches, key=lambda candidate: candidate[0].repaired):
+        if match.student and match.student not in found and row.number not in taken:
+            found[match.student] = row
+            taken.add(row.number)
+    altered = [
+        (row, written) for match, row, written in matches if match.repaired and found.get(match.students[0]) is row
+    ]
+    altered += [(row, cell) for row in layout.rows if is_e_notation(cell := row.cell(columns[0].index))]
+    notices += (
+        f"{layout.table.place(row)}: a spreadsheet has altered the id '{written}', so the import may not find this "
+        "student. Export the gradebook again, and use it without saving it."
+        for row, written in altered
+    )
+    return found
 
 
 def _points_possible(cells: list[str], target: int, max_points: Fraction, notices: list[str]) -> None:
@@ -146,8 +156,8 @@ def _grade(old: str, new: str, place: str, notices: list[str]) -> str:
     return new
 
 
-def _report_missing(missing: list[str], any_found: bool, layout: Layout, notices: list[str]) -> None:
-    if missing and not any_found:
+def _report_missing(missing: list[str], marked: int, layout: Layout, notices: list[str]) -> None:
+    if missing and len(missing) == marked:
         raise MlexamError(
             f"{layout.table.source} lists none of the marked students, such as '{missing[0]}'. "
             "Export this course's gradebook with its ids or e-mail addresses."

@@ -19,7 +19,7 @@ MAX_ID_LENGTH = 200
 _STAFF = re.compile(r"teach|instructor|lecturer|professor|tutor|\bta\b|manager|observer|designer|grader|trainer|dozent")
 _SUMMARY = re.compile(r"(grand )?(total|sum|count|average|mean|summe|gesamt|anzahl|mittelwert|end)( .*)?")
 _TEST_STUDENTS = {"studenttest", "teststudent"}
-_NO_ID = {"", "-", "–", "?", "n/a", "#n/a", "none", "null", "nan", "tbd", "#ref!", "#value!"}
+_NO_ID = {"-", "–", "?", "n/a", "#n/a", "none", "null", "nan", "tbd", "#ref!", "#value!"}
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,17 @@ def _students(layout: Layout, ids: Column, names: list[Column], notices: list[st
     coded = ids.mostly(is_code) or ids.mostly(is_email)
     found: dict[str, tuple[Row, Student]] = {}
     for row in layout.rows:
+        if is_platform_row(row):
+            continue
         place = layout.table.place(row)
         name = " ".join(unicodedata.normalize("NFC", " ".join(row.cell(column.index) for column in names)).split())
         others = filter(None, (*(row.cell(column.index) for column in aliases), name))
-        cells = {column.title: row.cell(column.index) for column in layout.columns}
+        cells = {column.title: row.cell(column.index) for column in layout.columns if column.heading or column.values}
         student = Student(_id(row.cell(ids.index), place), name, tuple(dict.fromkeys(others)), cells)
-        if is_platform_row(row):
-            continue
-        if reason := _why_left_out(student, coded, " ".join(row.cell(column.index) for column in enrolments)):
+        enrolment = " ".join(row.cell(column.index) for column in enrolments)
+        if reason := _why_left_out(student, enrolment, ids, coded, bool(names)):
             shown = ", ".join(filter(None, row.cells))[:80]
-            notices.append(f"{place} ({shown}) was left out: {reason.format(column=ids.title)}")
+            notices.append(f"{place} ({shown}) was left out: {reason}")
             continue
         student = _with_whole_name(student, row, layout, ids, names)
         first_row, first = found.setdefault(student.id.casefold(), (row, student))
@@ -119,34 +120,31 @@ def _id(cell: str, place: str) -> str:
     if len(cell) > MAX_ID_LENGTH:
         raise MlexamError(f"{place}: the id is longer than {MAX_ID_LENGTH} characters. Choose with --id-column.")
     written = " ".join(unicodedata.normalize("NFC", without_text_mark(cell)).split())
-    return "" if written.casefold() in _NO_ID else re.sub(r"^(\d+)[.,]0$", r"\1", written)
+    return re.sub(r"^(\d+)[.,]0$", r"\1", written)
 
 
 def is_platform_row(row: Row) -> bool:
     """Whether `row` is one of Canvas's rows of settings, or the test student of Canvas or Blackboard."""
     filled = [cell.casefold() for cell in row.cells if cell]
-    if filled[0] in ("points possible", "manual posting", "muted"):
+    if filled[0] in ("manual posting", "muted") or "points possible" in filled or "student, test" in filled:
         return True
-    has_hash_as_login = any(re.fullmatch(r"[0-9a-f]{32,}", cell) for cell in filled)
-    is_test_student = has_hash_as_login and any(
-        squeezed(name) in _TEST_STUDENTS for name in (filled[0], "".join(filled[:2]))
-    )
-    return is_test_student or any(cell.endswith("_previewuser") for cell in filled)
+    if any(re.fullmatch(r"[0-9a-f]{40}", cell) for cell in filled):
+        return not _TEST_STUDENTS.isdisjoint(map(squeezed, (filled[0], "".join(filled[:2]))))
+    return any(cell.endswith("_previewuser") for cell in filled)
 
 
-def _why_left_out(student: Student, coded: bool, enrolment: str) -> str | None:
+def _why_left_out(student: Student, enrolment: str, ids: Column, coded: bool, has_names: bool) -> str | None:
     """`coded` says that the ids of this list are numbers or addresses, so that other text stands out."""
     if _STAFF.search(enrolment.casefold()) and "student" not in enrolment.casefold():
         return "the role is not a student's."
-    if not student.id:
-        return "it has no id under '{column}'. If this is a student, fill it in or choose with --id-column."
+    if not student.id or (coded and student.id.casefold() in _NO_ID):
+        return f"it has no id under '{ids.title}'. If this is a student, fill it in or choose with --id-column."
+    if is_code(student.id) or is_email(student.id):
+        return None
     is_named = any(map(str.isalpha, student.name))
-    is_summary = _SUMMARY.fullmatch(" ".join(words(student.id))) or (
-        student.name.endswith(":") or (not is_code(student.id) and not is_named and coded and " " in student.id)
-    )
-    if is_summary and not is_email(student.id):
-        return "it is not a student."
-    return None
+    is_total = _SUMMARY.fullmatch(" ".join(words(student.id))) and (coded or not is_named)
+    is_remark = coded and not is_named and (has_names or " " in student.id)
+    return "it is not a student." if is_total or is_remark else None
 
 
 def _with_whole_name(student: Student, row: Row, layout: Layout, ids: Column, names: list[Column]) -> Student:

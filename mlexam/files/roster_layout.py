@@ -60,10 +60,6 @@ class Column:
     def is_varied(self) -> bool:
         return 3 * len(set(self.values)) > 2 * len(self.values)
 
-    @property
-    def counts_rows(self) -> bool:
-        return self.values == tuple(str(number + 1) for number in range(len(self.values)))
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -152,9 +148,8 @@ class Layout:
 def _split(table: Table, chosen: set[str]) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows below it. What stands above is a title."""
     top = table.rows[:HEADER_SEARCH_ROWS]
-    widths = Counter(row.filled for row in top)
-    is_list = widths[1] > len(top) - widths[1] and top[-1].filled == 1 and max(widths) == 1
-    full = [row for row in top if is_list or row.filled > 1]
+    is_list = sum(row.filled > 1 for row in top) <= 1 and any(row.filled == 1 for row in top[-1:])
+    full = [row for row in top if (row.filled == 1) == is_list and not row.is_comment]
 
     def known(row: Row) -> int:
         count = sum(role_of(cell) in (*IDENTIFYING, *NAMING) or squeezed(cell) in chosen for cell in row.cells if cell)

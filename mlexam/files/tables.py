@@ -14,6 +14,7 @@ from mlexam.files.text import decode, read_bytes
 from mlexam.files.workbooks import is_workbook, read_sheets
 
 MAX_ROWS = 1_000_000
+MAX_COLUMNS = 5_000
 # How far down a header is looked for, in rows that are not empty.
 HEADER_SEARCH_ROWS = 50
 
@@ -21,6 +22,7 @@ HEADER_SEARCH_ROWS = 50
 _DELIMITERS = "\t;|,"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c\u2060\x1a"))
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"-|[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
 _TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
@@ -32,6 +34,10 @@ IsHeading = Callable[[str], object]
 class Row:
     number: int
     cells: tuple[str, ...]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith("# ")
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -55,9 +61,7 @@ class Table:
     def below(self, header: Row) -> list[Row]:
         """The rows after `header`, without its repetitions and without lines that are `#` comments."""
         return [
-            row
-            for row in self.rows
-            if row.number > header.number and row.cells != header.cells and not row.cells[0].startswith("# ")
+            row for row in self.rows if row.number > header.number and row.cells != header.cells and not row.is_comment
         ]
 
 
@@ -73,14 +77,14 @@ def read_tables(path: Path | str, encoding: str | None = None, is_heading: IsHea
 
 
 def plain_text(data: bytes, source: str, encoding: str | None) -> str:
-    """The text of a file that should be text, without the invisible marks that pasting brings along."""
+    """The text of a file that should be text, without the invisible marks and code fences that pasting brings along."""
     text = decode(data, encoding)
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise MlexamError(
             f"{source} is neither plain text nor a spreadsheet. Save it as UTF-8 text, CSV or XLSX, "
             "or name its encoding with --encoding."
         )
-    return text.translate(_INVISIBLE)
+    return _CODE_FENCE.sub("", text.translate(_INVISIBLE))
 
 
 def workbook_tables(data: bytes, source: str) -> list[Table]:
@@ -129,11 +133,15 @@ def _records(text: str, delimiter: str, source: str) -> Iterator[tuple[int, list
 
 
 def _rows(records: Iterable[tuple[int, Sequence[str]]], source: str) -> tuple[Row, ...]:
-    cleaned = (Row(number, tuple(map(_clean, cells))) for number, cells in records)
-    rows = tuple(islice((row for row in cleaned if row.filled), MAX_ROWS + 1))
-    if len(rows) > MAX_ROWS:
-        raise MlexamError(f"{source} has more than {MAX_ROWS:,} rows. Split it into several files.")
-    return rows
+    rows = []
+    for number, cells in records:
+        if any(cells[MAX_COLUMNS:]):
+            raise MlexamError(f"{source}, row {number} has more than {MAX_COLUMNS:,} columns. Is it the right file?")
+        if any(cells) and (row := Row(number, tuple(map(_clean, cells[:MAX_COLUMNS])))).filled:
+            rows.append(row)
+        if len(rows) > MAX_ROWS:
+            raise MlexamError(f"{source} has more than {MAX_ROWS:,} rows. Split it into several files.")
+    return tuple(rows)
 
 
 def _clean(cell: str) -> str:

@@ -1,6 +1,7 @@
 """Reading a user's file, as bytes or as text."""
 
 import codecs
+import logging
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -9,6 +10,9 @@ from mlexam.errors import MlexamError
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 100 * MEGABYTE
+
+# Otherwise it prints a line, naming no file, for each picture among the answers.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_bytes(path: Path | str, limit: int = MAX_FILE_BYTES) -> bytes:

@@ -3,30 +3,23 @@
 import io
 import re
 import zipfile
-import zlib
 from datetime import date, datetime, time
 from decimal import Decimal
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from mlexam.errors import MlexamError
+from mlexam.files.archives import ZIP_ERRORS, is_zip, unpack
 from mlexam.files.text import MEGABYTE, check_size
 
 MAX_UNPACKED_BYTES = 300 * MEGABYTE
 # Counted over the rectangle from A1 to the last value, since the whole of it is held in memory.
 MAX_CELLS = 10_000_000
 
-# What `zipfile` raises for an archive that is damaged, encrypted or packed by a method that it lacks.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _SPREADSHEET_DIGITS = 15
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
-
-
-def is_zip(data: bytes) -> bool:
-    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
 def is_workbook(data: bytes) -> bool:
@@ -43,7 +36,9 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
     """The rows of each sheet, from A1, by the sheet's name."""
     try:
         if is_zip(data):
-            _check_extent(zipfile.ZipFile(io.BytesIO(data)), source)
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            _check_extent(archive, source)
+            data = _with_errors_as_text(archive)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {}
         for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
@@ -65,9 +60,27 @@ def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             height = width = 0
-            for cell in _FILLED_CELL.finditer(archive.read(name)):
+            for cell in _FILLED_CELL.finditer(_member(archive, name)):
                 height, width = max(height, int(cell[2])), max(width, _column_number(cell[1]))
             _check_cells(height * width, source)
+
+
+def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes:
+    """The workbook with cells such as #NAME? retyped as text. Calamine gives them as empty, which is a blank."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            content = _member(archive, name)
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                content = content.replace(b' t="e"', b' t="str"')
+            elif name == "content.xml":
+                content = content.replace(b' office:string-value=""', b"")
+            copy.writestr(name, content)
+    return output.getvalue()
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    return unpack(archive, archive.getinfo(name))
 
 
 def _column_number(letters: bytes) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import reduce
 
 from mlexam.files.answers.script import Script
 
@@ -16,17 +17,17 @@ def merge(scripts: Sequence[Script], notices: list[str]) -> tuple[Script, list[S
     is_timed = all(script.time for script in scripts)
     ordered = sorted(scripts, key=lambda script: script.time or datetime.min) if is_timed else scripts
     latest, *earlier = reversed(ordered)
-    joined, superseded = latest, []
+    kept, superseded = [latest], []
     for script in earlier:
-        if _overlap(joined, script):
+        if counted := next((later for later in kept if _overlap(later, script)), None):
             superseded.append(script)
             notices.append(
                 f"'{script.student}' has more than one attempt. The {'latest' if is_timed else 'last given'} counts: "
-                f"{_described(joined)}. Not marked: {_described(script)}."
+                f"{_described(counted)}. Not marked: {_described(script)}."
             )
         else:
-            joined = _joined(joined, script)
-    return joined, superseded
+            kept.append(script)
+    return reduce(_joined, kept), superseded
 
 
 def _overlap(first: Script, second: Script) -> bool:

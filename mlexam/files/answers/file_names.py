@@ -7,7 +7,7 @@ from mlexam.files.answers.script import Script
 
 # Moodle's number counts the participants of one assignment, and is no student id.
 _MOODLE = re.compile(r"([^/_]+)_\d+_assignsubmission_(?:file|onlinetext)_?")
-_CANVAS = re.compile(r"[^\W\d_]+(?:_LATE|_late)?_(\d+)_(?:\d+_|text$)")
+_CANVAS = re.compile(r"[^\d_]+(?:_LATE|_late)?_(\d+)_(?:\d+_|text$)")
 _NUMBER = re.compile(r"(?<![^\W_])[A-Za-z]{0,3}\d{5,}(?![^\W_])")
 
 
@@ -16,7 +16,8 @@ def with_owner(script: Script, name: str) -> Script:
     *folders, file_name = name.split("/")
     stem = file_name.rpartition(".")[0] or file_name
     uploader = []
-    if platform := next(filter(None, map(_MOODLE.match, (*folders, stem))), None) or _CANVAS.match(stem):
+    found = (pattern.match(part) for part in (*folders, stem) for pattern in (_MOODLE, _CANVAS))
+    if platform := next(filter(None, found), None):
         uploader, stem = [platform[1]], stem.removeprefix(platform[0])
     if script.student and script.student != script.name:
         return replace(script, aliases=(*script.aliases, *uploader))

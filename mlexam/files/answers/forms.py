@@ -3,38 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
-from bs4 import BeautifulSoup
-
 from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import finish
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, role_of
+from mlexam.files.headings import IDENTIFYING, Role, named_role, role_of
 
 _FIELD = re.compile(r"([^:：=\t]{1,60})[:：=\t](.*)")
 _AFTER_LABEL = re.compile(r"\.?\s?(?:\([^()]*\)\s?)?[:：=](.*)")
-_MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|meta|body|div|p|pre|span|table|h\d|ul|ol)\b", re.IGNORECASE)
-_LINES = ["p", "div", "br", "li", "tr", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"]
-
-
-def is_html(text: str) -> bool:
-    return bool(_MARKUP.match(text))
-
-
-def text_of_html(html: str) -> str:
-    """What a browser shows of the page that a learning platform makes of typed text."""
-    page = BeautifulSoup(html, "html.parser")
-    for hidden in page(["head", "script", "style", "s", "del", "strike"]):
-        hidden.clear()
-    for tag in page(_LINES):
-        tag.insert(0, "\n")
-        tag.append("\n" if tag.name != "br" else "")
-    for cell in page(["td", "th"]):
-        cell.append("\t")
-    for power in page("sup"):
-        power.insert(0, "^(")
-        power.append(")")
-    pieces = page.get_text().replace("\xa0", " ").split("\n")
-    return "\n".join(filter(str.strip, pieces))
+_BULLETS = " \t\xa0-*•>"
 
 
 @dataclass
@@ -50,13 +26,17 @@ class _Entry:
         return "\n".join(self.lines).strip()
 
 
-def is_form(text: str, labels: Labels) -> bool:
-    """Whether some line starts with a part's label, as no line of a grid does."""
-    mentions = (labels.mention(line.strip()) for line in text.split("\n"))
-    return any(
-        mention and mention.label and (not mention.is_bare_number or mention.rest.startswith(":"))
-        for mention in mentions
-    )
+def form_start(text: str, labels: Labels) -> int | None:
+    """The position of the first line such as `1a: 0.85`."""
+    for line in re.finditer(r".+", text):
+        if (entry := _proper_part(0, line[0], labels)) and entry.key:
+            return line.start()
+    return None
+
+
+def has_loose_parts(text: str, labels: Labels) -> bool:
+    """Whether some line is such as `1a) 0.85`, as in answers typed without the form."""
+    return any(_loose_part(0, line.strip(), labels, set()) for line in text.split("\n"))
 
 
 def read_forms(text: str, source: str, labels: Labels, notices: list[str]) -> list[Script]:
@@ -80,7 +60,7 @@ def read_forms(text: str, source: str, labels: Labels, notices: list[str]) -> li
 
 def _entries(text: str, labels: Labels) -> list[_Entry]:
     lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if not _is_comment(line)]
-    proper = {number: entry for number, line in lines if (entry := _proper_part(number, line.strip(), labels))}
+    proper = {number: entry for number, line in lines if (entry := _proper_part(number, line, labels))}
     taken = {entry.key for entry in proper.values()}
     entries: list[_Entry] = []
     for number, line in lines:
@@ -99,7 +79,7 @@ def _is_comment(line: str) -> bool:
 
 def _proper_part(number: int, line: str, labels: Labels) -> _Entry | None:
     """`1a: 0.85`, as the form has it."""
-    mention = labels.mention(line)
+    mention = labels.mention(line.lstrip(_BULLETS))
     found = mention and not mention.is_bare_number and _AFTER_LABEL.fullmatch(mention.rest)
     if not mention or not found:
         return None
@@ -125,6 +105,6 @@ def _field(number: int, line: str, in_answer: bool) -> _Entry | None:
     if not found:
         return None
     role = named_role(found[1]) if in_answer else role_of(found[1])
-    if role is None or (in_answer and role not in (Role.STUDENT, Role.STUDENT_ID, Role.PAPER, *NAMING)):
+    if role is None or (in_answer and role not in (Role.STUDENT, Role.STUDENT_ID, Role.PAPER)):
         return None
     return _Entry(number, role, [found[2]])

@@ -1,96 +1,48 @@
 """Answers in a table: a row for each student, as in a grid or a Forms export, or a row for each answer."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import pairwise
 
 from mlexam.errors import MlexamError
+from mlexam.files.answers.header import Header
 from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import finish
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of
-from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
-
-# The columns that Google and Microsoft Forms add beside each question of a quiz.
-_MARKING = re.compile(
-    r"^(points|feedback|punkte|puntos|comentarios) [-–] |\[(score|feedback|punktzahl|puntuación|comentarios)\]$",
-    re.IGNORECASE,
-)
-_ABOUT_A_PART = re.compile(r"[\W_]*(points?|marks?|score|feedback|comments?|status|key)\W*", re.IGNORECASE)
+from mlexam.files.headings import Role
+from mlexam.files.tables import Row, Table
 
 
-@dataclass(frozen=True)
-class Header:
-    """What each column holds, by its index."""
-
-    row: Row
-    parts: dict[int, str]
-    roles: dict[int, Role]
-
-    @classmethod
-    def of(cls, row: Row, labels: Labels) -> "Header":
-        parts, roles = {}, {}
-        exact = set(map(labels.exactly, row.cells))
-        for column, heading in enumerate(row.cells):
-            mention, label = labels.mention(heading), labels.heading(heading)
-            if _MARKING.search(heading) or (mention and label and _ABOUT_A_PART.fullmatch(mention.rest)):
-                roles[column] = Role.OTHER
-            elif label:
-                # Beside "1a", a column "1a working" is something else.
-                if label not in exact or labels.exactly(heading):
-                    parts[column] = label
-            elif role := role_of(heading):
-                roles[column] = role
-        if roles.get(0) is Role.ID and Role.STARTED in roles.values():
-            roles[0] = Role.OTHER  # Microsoft Forms numbers its rows
-        return cls(row, parts, roles)
-
-    def column(self, *roles: Role) -> int | None:
-        return next((column for role in roles for column, held in self.roles.items() if held is role), None)
-
-    @property
-    def lists_answers(self) -> bool:
-        """Whether each row holds one answer."""
-        return not self.parts and None not in (self.column(Role.PART), self.column(Role.ANSWER))
-
-    @property
-    def evidence(self) -> int:
-        """How sure it is that this is a header. Bare numbers alone are as likely to be answers."""
-        identified = self.column(*IDENTIFYING, *NAMING) is not None
-        if self.lists_answers:
-            return 2 + identified
-        if not identified and all(self.row.cells[column].isdecimal() for column in self.parts):
-            return 0
-        return len(self.parts) + identified if self.parts and self.row.filled > 1 else 0
-
-    def draft(self, table: Table, row: Row, notices: list[str]) -> Draft:
-        draft = Draft(table.source, f"row {row.number}", notices)
-        for column, role in self.roles.items():
-            draft.note(role, row.cell(column))
-        return draft
+def read_table(table: Table, headers: list[Header], labels: Labels, notices: list[str]) -> list[Script]:
+    drafts = []
+    for header, rows in zip(headers, _sections(table, headers), strict=True):
+        if header.owner is None and not header.lists_answers:
+            header = _with_unnamed_ids(table, header, rows, notices)
+        _report_columns(table, header, rows, labels, notices)
+        if header.lists_answers:
+            drafts += _answer_rows(table, header, rows, labels, notices)
+        else:
+            drafts += _student_rows(table, header, rows, notices)
+    return finish(drafts)
 
 
-def find_header(table: Table, labels: Labels) -> Header | None:
-    candidates = (Header.of(row, labels) for row in table.rows[:HEADER_SEARCH_ROWS])
-    best = max(candidates, key=lambda header: header.evidence, default=None)
-    return best if best and best.evidence else None
+def _sections(table: Table, headers: list[Header]) -> list[list[Row]]:
+    """The rows under each header."""
+    starts = {header.row.number for header in headers}
+    sections: list[list[Row]] = []
+    for row in table.rows:
+        if row.number in starts:
+            sections.append([])
+        elif sections and not row.is_comment:
+            sections[-1].append(row)
+    return sections
 
 
-def read_table(table: Table, header: Header, labels: Labels, notices: list[str]) -> list[Script]:
-    rows = table.below(header.row)
-    if header.column(*IDENTIFYING, *NAMING) is None and not header.lists_answers:
-        header = _with_unnamed_ids(table, header, rows, notices)
-    _report_columns(table, header, rows, labels, notices)
-    read = _answer_rows if header.lists_answers else _student_rows
-    scripts = finish(read(table, header, rows, labels, notices))
-    if header.column(*IDENTIFYING, *NAMING) is not None:
-        notices += (
-            f"{script.where} has answers but no student id, and was not marked. Fill in the id."
-            for script in scripts
-            if not script.student
-        )
-    return scripts
+def _draft(table: Table, header: Header, row: Row, notices: list[str]) -> Draft:
+    # A table that names no students is one student's, as a form is.
+    draft = Draft(table.source, "" if header.owner is None else f"row {row.number}", notices)
+    for column, role in header.roles.items():
+        draft.note(role, row.cell(column))
+    return draft
 
 
 def _with_unnamed_ids(table: Table, header: Header, rows: list[Row], notices: list[str]) -> Header:
@@ -127,11 +79,11 @@ def _report_columns(table: Table, header: Header, rows: list[Row], labels: Label
             notices.append(f"{place}: {count} columns are headed {label}. The last one that is filled in counts.")
 
 
-def _student_rows(table: Table, header: Header, rows: list[Row], labels: Labels, notices: list[str]) -> list[Draft]:
+def _student_rows(table: Table, header: Header, rows: list[Row], notices: list[str]) -> list[Draft]:
     drafts = []
     is_ragged = len({len(row.cells) for row in rows}) > 1
     for row in rows:
-        draft = header.draft(table, row, notices)
+        draft = _draft(table, header, row, notices)
         if _is_shifted(row, len(header.row.cells), is_ragged and table.delimiter == ","):
             draft.report(
                 f"the row of '{draft.script(None).student}' has {len(row.cells)} cells and the header "
@@ -160,9 +112,7 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
     width = len(header.row.cells)
     drafts: dict[tuple[str, ...], Draft] = {}
     unknown: dict[str, Row] = {}
-    whose = [
-        column for column in (header.column(*IDENTIFYING, *NAMING), header.column(Role.ATTEMPT)) if column is not None
-    ]
+    whose = [column for column in (header.owner, header.column(Role.ATTEMPT)) if column is not None]
     for row in rows:
         written = row.cell(part)
         # The question and the part may have a column each.
@@ -182,7 +132,7 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
             continue
         key = tuple(row.cell(column) for column in whose)
         if key not in drafts:
-            drafts[key] = header.draft(table, row, notices)
+            drafts[key] = _draft(table, header, row, notices)
         drafts[key].answer(label, typed)
     notices += (
         f"{table.place(row)}: '{written[:60]}' is not a part of this exam ({labels.examples}). Its rows were not read."

@@ -13,6 +13,7 @@ from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of
 
 MAX_NESTING = 40
 
+_COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)
 _START = re.compile(r"\s*(\{|\[\s*[{\]])")
 _SPACE = re.compile(r"\s*")
 
@@ -30,14 +31,14 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_Object, parse_float=str, parse_in
 
 
 def is_json(text: str) -> bool:
-    return bool(_START.match(text))
+    return bool(_START.match(_COMMENT_LINE.sub("", text)))
 
 
 def read_json(text: str, source: str, labels: Labels, notices: list[str]) -> list[Script] | None:
     """None if nothing in it names a part."""
     too_deep = MlexamError(f"{source} is nested more than {MAX_NESTING} levels deep. Is it a file of answers?")
     try:
-        values = list(_documents(text))
+        values = list(_documents(_COMMENT_LINE.sub("", text)))
     except json.JSONDecodeError as error:
         raise MlexamError(
             f"{source}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
@@ -49,7 +50,7 @@ def read_json(text: str, source: str, labels: Labels, notices: list[str]) -> lis
         raise too_deep
     walk = _Walk(source, labels, notices)
     walk.students(values, "")
-    if not any(draft.answers for draft in walk.drafts):
+    if not walk.drafts or (walk.unknown and not any(draft.answers for draft in walk.drafts)):
         return None
     if walk.unknown:
         keys = ", ".join(f"'{key[:60]}'" for key in list(walk.unknown)[:20])

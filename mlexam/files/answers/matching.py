@@ -78,7 +78,7 @@ def _owner(script: Script, directory: Directory, notices: list[str]) -> str | No
 
 def _named_by_aliases(script: Script, directory: Directory) -> dict[str, str]:
     matches = ((directory.find(alias), alias) for alias in script.aliases)
-    return {match.student: alias for match, alias in matches if match.student}
+    return {match.student: alias for match, alias in matches if match.student and not match.repaired}
 
 
 def _rival(script: Script, student: str, directory: Directory) -> str | None:

@@ -19,7 +19,7 @@ _UNFINISHED = {"inprogress", "overdue", "neversubmitted", "inbearbeitung", "niea
 
 def find_quiz_header(table: Table) -> Row | None:
     for row in table.rows[:HEADER_SEARCH_ROWS]:
-        if _numbered(row, _RESPONSE) and Role.LAST_NAME in map(role_of, row.cells):
+        if _numbered(row, _RESPONSE) and (_numbered(row, _QUESTION) or Role.STATE in map(role_of, row.cells)):
             return row
     return None
 

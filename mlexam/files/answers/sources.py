@@ -1,4 +1,4 @@
-"""Going through files, folders and archives, and telling the shape of each file from its content."""
+"""Going through files, folders and archives."""
 
 import io
 import re
@@ -10,16 +10,12 @@ from pathlib import Path, PurePosixPath
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers.file_names import with_owner
-from mlexam.files.answers.forms import is_form, is_html, read_forms, text_of_html
-from mlexam.files.answers.grids import find_header, read_table
-from mlexam.files.answers.json_scripts import is_json, read_json
 from mlexam.files.answers.labels import Labels
-from mlexam.files.answers.moodle_quiz import find_quiz_header, read_quiz
 from mlexam.files.answers.script import Script, Scripts
-from mlexam.files.headings import role_of
-from mlexam.files.tables import Table, delimited_table, plain_text, workbook_tables
-from mlexam.files.text import MAX_FILE_BYTES, MEGABYTE, check_size, decode, read_bytes
-from mlexam.files.workbooks import ZIP_ERRORS, is_workbook, is_zip
+from mlexam.files.answers.shapes import scripts_in
+from mlexam.files.archives import ZIP_ERRORS, is_zip, member_name, unpack
+from mlexam.files.text import MAX_FILE_BYTES, MEGABYTE, check_size, read_bytes
+from mlexam.files.workbooks import is_workbook
 
 MAX_FILES = 200_000
 MAX_ARCHIVE_BYTES = 500 * MEGABYTE
@@ -29,7 +25,6 @@ MAX_UNPACKED_BYTES = 1000 * MEGABYTE
 MAX_ARCHIVE_NESTING = 2
 
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/)|~\$|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
-_UTF8_NAME_FLAG = 0x800
 
 
 class _TooMuch(MlexamError):
@@ -70,7 +65,7 @@ class _Reading:
             self._archive(data, source, name, depth)
             return
         check_size(source, len(data), MAX_FILE_BYTES)
-        scripts = self._content(data, source)
+        scripts = scripts_in(data, source, self.labels, self.encoding, self.notices)
         if scripts is None:
             raise MlexamError(
                 f"{source} holds no answers to this exam. It needs a header row with 'student' and the parts "
@@ -78,8 +73,15 @@ class _Reading:
             )
         if not scripts:
             self.notices.append(f"{source}: no answers to mark were filled in.")
-        is_personal = len(scripts) == 1 and not any(scripts[0].where in notice for notice in self.notices[-1:])
-        self.scripts += [with_owner(scripts[0], name)] if is_personal else scripts
+        # A row without an id, in a table that has ids, is not the file's owner's.
+        if len(scripts) == 1 and (scripts[0].student or not scripts[0].place):
+            scripts = [with_owner(scripts[0], name)]
+        self.scripts += scripts
+        self.notices += (
+            f"{script.where} has answers but no student id, and was not marked. Fill in the id."
+            for script in scripts
+            if not script.student
+        )
 
     def _archive(self, data: bytes, source: str, name: str, depth: int) -> None:
         if depth >= MAX_ARCHIVE_NESTING:
@@ -89,26 +91,24 @@ class _Reading:
         except ZIP_ERRORS:
             raise MlexamError(f"{source} is a damaged archive or spreadsheet. Download or save it again.") from None
         members = (
-            (_member_name(member), partial(self._unpack, archive, member, source))
+            (member_name(member), partial(self._unpack, archive, member, source))
             for member in archive.infolist()
             if not member.is_dir()
         )
         self._members(members, source, f"{name}/" if depth else "", depth + 1)
 
     def _unpack(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo, source: str) -> bytes:
-        where = f"{source}/{_member_name(member)}"
+        where = f"{source}/{member_name(member)}"
         check_size(where, member.file_size, MAX_MEMBER_BYTES)
         self.unpacked += member.file_size
         if self.unpacked > MAX_UNPACKED_BYTES:
             raise _TooMuch(f"{source} unpacks to more than {MAX_UNPACKED_BYTES // MEGABYTE} MB. Keep only the answers.")
-        # Only these two methods are unpacked piece by piece, so that a false size cannot fill the memory.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise MlexamError(f"{where} is packed by an unusual method. Unpack the archive and name the folder.")
         try:
-            with archive.open(member) as stream:
-                return stream.read(member.file_size + 1)
+            return unpack(archive, member)
         except ZIP_ERRORS:
-            raise MlexamError(f"{where} is damaged or has a password. Unpack it and name the file.") from None
+            raise MlexamError(
+                f"{where} is damaged, has a password or is packed in an unusual way. Unpack it and name the file."
+            ) from None
 
     def _members(self, members: Iterable[tuple[str, Callable[[], bytes]]], source: str, above: str, depth: int) -> None:
         wanted = []
@@ -129,36 +129,6 @@ class _Reading:
         if len(failures) == len(wanted):
             raise MlexamError(" ".join((f"{source} holds no file of answers.", *failures[:1])))
         self.notices += failures
-
-    def _content(self, data: bytes, source: str) -> list[Script] | None:
-        """None if the file has none of the known shapes."""
-        if is_workbook(data):
-            return self._tables(workbook_tables(data, source))
-        text = plain_text(data, source, self.encoding)
-        if is_json(text):
-            return read_json(text, source, self.labels, self.notices)
-        if is_html(text):
-            text = text_of_html(text)
-        if is_form(text, self.labels):
-            return read_forms(text, source, self.labels, self.notices)
-        return self._tables([delimited_table(text, source, lambda cell: self.labels.heading(cell) or role_of(cell))])
-
-    def _tables(self, tables: list[Table]) -> list[Script] | None:
-        found = []
-        for table in tables:
-            if quiz_header := find_quiz_header(table):
-                found.append(read_quiz(table, quiz_header, self.notices))
-            elif header := find_header(table, self.labels):
-                found.append(read_table(table, header, self.labels, self.notices))
-        return [script for scripts in found for script in scripts] if found else None
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    """Many programs write UTF-8 names without saying so, and `zipfile` then reads them as cp437."""
-    name = member.filename
-    if not member.flag_bits & _UTF8_NAME_FLAG:
-        name = decode(name.encode("cp437", errors="replace"))
-    return name.replace("\\", "/")
 
 
 def _natural_order(name: str) -> list[str]:

@@ -1,0 +1,40 @@
+from datetime import datetime
+
+import pytest
+
+from mlexam.errors import MlexamError
+
+HEADER = "Last name,First name,ID number,Email address,State,Started on,Completed,Grade/10.00,Question 3,Response 3\n"
+QUESTION = "Variant K7\n1a: the slope"
+
+
+def attempt(response, state="Finished"):
+    return f'King,Ada,007,a@x.edu,{state},4 March 2026 9:00 AM,4 March 2026 9:30 AM,5.00,"{QUESTION}","{response}"\n'
+
+
+@pytest.mark.parametrize(
+    ("response", "fields"),
+    [
+        ("part 1: 0.889; part 2: ; part 3: 8/9", ("0.889", "", "8/9")),
+        ("Teil 1: 0,5; Teil 2: ", ("0,5", "")),
+        ("part 1: 1; 2; part 7: x; part 2: 3", ("1; 2; part 7: x", "3")),
+        ("0.5", ("0.5",)),
+        ("-", ()),
+    ],
+)
+def test_a_cloze_question_is_split_into_its_fields(read, response, fields):
+    [script] = read(HEADER + attempt(response)).scripts
+    assert script.quiz_responses == ((QUESTION, fields),)
+    assert (script.student, script.aliases, script.answers) == ("007", ("a@x.edu",), {})
+    assert script.time == datetime(2026, 3, 4, 9, 30)
+
+
+def test_an_unfinished_attempt_is_listed_and_not_marked(read):
+    scripts = read(HEADER + attempt("1") + attempt("2", "In progress"))
+    assert len(scripts.scripts) == 1
+    assert "never submitted" in scripts.notices[0]
+
+
+def test_a_report_without_question_texts_is_refused(read):
+    with pytest.raises(MlexamError, match="question text"):
+        read("Last name,First name,State,Response 1\nKing,Ada,Finished,3\n")

@@ -1,0 +1,135 @@
+import json
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+
+from mlexam.errors import MlexamError
+from mlexam.files.roster import read_roster
+
+SAMPLES = Path(__file__).parents[1] / "data" / "rosters"
+EXPECTED = json.loads((SAMPLES / "expected-ids.json").read_text(encoding="utf-8"))
+PAIR = [("0012345", "Ada King"), ("0098765", "Zoë Müller")]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "class.csv").write_text(text, encoding="utf-8")
+        return read_roster(tmp_path / "class.csv", **options)
+
+    return read
+
+
+def people(roster):
+    return [(student.id, student.name) for student in roster.students]
+
+
+@pytest.mark.parametrize(("name", "ids"), EXPECTED.items())
+def test_exports(name, ids):
+    roster = read_roster(SAMPLES / name)
+    assert [student.id for student in roster.students] == ids
+    assert "José" in roster.students[0].name and "García Núñez" in roster.students[0].name
+    assert not any("left out" in notice for notice in roster.notices)
+
+
+def test_aliases_other_columns_and_summary():
+    roster = read_roster(SAMPLES / "canvas-gradebook.csv")
+    assert roster.students[0].aliases == ("48101", "jgarcia", "García Núñez, José")
+    assert roster.students[0].columns["Section"] == "ML 101 Section 1"
+    assert roster.summary.endswith("5 students, ids from 'SIS User ID', names from 'Student'.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " STUDENT_ID ; Full Name \n\n0012345;Ada  King\n;\n'0098765;Zoe\u0308 Müller\n",
+        "Students\nCourse:,ML 101\nName:,Prof. Bayes\n\nid,name\n0012345,Ada King\nid,name\n0098765,Zoë Müller\n",
+        "Nr.;Name;Vorname;Matr.-Nr.\n1;King;Ada;0012345\n2;Müller;Zoë;0098765\n",
+        "Apellido(s),Nombre,Número de ID\nKing,Ada,0012345\nMüller,Zoë,0098765\n",
+        "Α/Α,Όνομα,Επώνυμο,Μητρώο\n1,Ada,King,0012345\n2,Zoë,Müller,0098765\n",
+        "Τάξη 2026\nΜητρώο,Όνομα\n0012345,Ada King\n0098765,Zoë Müller\n",
+        "student,id\nAda King,0012345\nZoë Müller,0098765\n",
+        "student,name,email\n0012345,Ada King,a@x.edu\n0098765,Zoë Müller,z@x.edu\n",
+        "id,name\n0012345.0,Ada King\n0098765.0,Zoë Müller\n",
+        "```csv\nid,name\n0012345,Ada King\n0098765,Zoë Müller\n```\n",
+    ],
+)
+def test_ways_of_saving_give_the_same_class(read, text):
+    roster = read(text)
+    assert (people(roster), roster.notices) == (PAIR, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("0012345,Ada King\n0098765,Zoë Müller\n", "no header"),
+        ("Class list\nAda King,0012345,Student\nZoë Müller,0098765,Student\n", "row 2 is the first"),
+        ("id,name\n0012345,Ada King\n,Bo Li\n0098765,Zoë Müller\n", "row 3 (Bo Li) was left out: it has no id"),
+        ("id,name\n0012345,Ada King\n0098765,Zoë Müller\nTotal,2\n", "not a student"),
+        ("id,name\n0012345,Ada King\n0098765,Zoë Müller\nPrinted on 3 May\n", "not a student"),
+        ("id,name\n0012345,Ada King\n0098765,Zoë Müller\n0012345,Ada King\n", "duplicate of row 2"),
+        ("id,name,role\n7,T Bayes,Teacher\n0012345,Ada King,Student\n0098765,Zoë Müller,Student\n", "role"),
+    ],
+)
+def test_what_is_left_out_or_assumed_is_reported(read, text, notice):
+    roster = read(text)
+    assert people(roster) == PAIR
+    assert [notice in given for given in roster.notices] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("0012345\n0098765\n", [("0012345", ""), ("0098765", "")]),
+        ("ML, 2026\nid\nab\ncd\n", [("ab", ""), ("cd", "")]),
+        ("name\nAda King\nBo Li\n", [("Ada King", ""), ("Bo Li", "")]),
+        ("id,name\n1,Ada\n", [("1", "Ada")]),
+        ("id,name\n1,King, Ada\n2,Bo\n", [("1", "King, Ada"), ("2", "Bo")]),
+        ("username,name\nnan,Nan Li\nsum,Su Ma\n", [("nan", "Nan Li"), ("sum", "Su Ma")]),
+        ("id,name\n../x,A\n=1+1,B\nCON,C\n12,D\n", [("../x", "A"), ("=1+1", "B"), ("CON", "C"), ("12", "D")]),
+        ("name,ID number,email\nA,,a@x.edu\nB,,b@x.edu\n", [("a@x.edu", "A"), ("b@x.edu", "B")]),
+    ],
+)
+def test_small_and_odd_lists(read, text, expected):
+    assert people(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,name\n1,A\n1,B\n", r"row 3: the id '1' is a duplicate of '1' in row 2"),
+        ("id,name\nab1,A\nAB1,A\n", "letter case"),
+        ("id;name\n2,4E+11;A\n", r"row 2: '2,4E\+11'.*Format the column as text"),
+        ("Όνομα,Μητρώο,Τηλέφωνο\nA,0012345,5550101\nB,0098765,5550102\n", "not clear.*--id-column"),
+        ("name,id\nKing, Ada,1\nBo,2\n", "row 2 has more cells"),
+        ("id,name\n", "lists no students"),
+        ("", "lists no students"),
+    ],
+)
+def test_refusals(read, text, message):
+    with pytest.raises(MlexamError, match=message):
+        read(text)
+
+
+def test_damage_by_a_spreadsheet(read):
+    with pytest.raises(MlexamError, match="row 6"):
+        read_roster(SAMPLES / "german-excel-damaged-cp1252.csv")
+    zeros, letters = read("id,name\n12345,A\n2400117,??\n2400258,C\n").notices
+    assert "12345" in zeros and "2400117" in letters
+
+
+def test_chosen_columns(read):
+    text = "id,Badge,Nick\n1,b7,Ada\n2,b8,Bo\n"
+    assert people(read(text, id_column="badge", name_columns=["3"])) == [("b7", "Ada"), ("b8", "Bo")]
+    with pytest.raises(MlexamError, match="Did you mean 'Badge'"):
+        read(text, id_column="Bagde")
+
+
+def test_a_cover_sheet_does_no_harm(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "class.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["Midterm", "Room 4", "Monday", "Closed book"])
+        sheet = book.add_worksheet()
+        for number, row in enumerate([("id", "name"), *PAIR]):
+            sheet.write_row(number + 2, 1, row)
+    assert people(read_roster(tmp_path / "class.xlsx")) == PAIR
