@@ -60,7 +60,7 @@ def _inline(inline: Inline) -> str:
 def _math(latex: str, display: bool) -> str:
     """Browsers do not break a `<math>` element, so a long formula is several, each narrow enough for a phone."""
     start = '<math displaystyle="true">' if display else "<math>"
-    return "<wbr>".join(f"{start}{mathml(piece, display)}</math>" for piece in wrapped(latex, SHORT, display))
+    return "<wbr>".join(f"{start}{mathml(piece, display)}</math>" for piece, _ in wrapped(latex, SHORT, display))
 
 
 def _block(block: Block) -> str:

@@ -119,10 +119,8 @@ class FullPage:
     figure: Figure
 
 
-SingleBlock: TypeAlias = (
-    Block | Title | Heading | PageBreak | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid | FullPage
-)
-PageBlock: TypeAlias = SingleBlock | Keep
+FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
+PageBlock: TypeAlias = FlowingBlock | Keep | PageBreak | FullPage
 
 
 @dataclass(frozen=True, slots=True)

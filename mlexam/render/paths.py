@@ -1,8 +1,8 @@
 """A figure's lines and polygons, joined into as few paths as paint the same picture."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
+from typing import NamedTuple
 
 from mlexam.core.figure import Circle, Colour, Figure, Label, Polygon, Polyline, Position, Shape
 
@@ -11,8 +11,7 @@ HALF_CAPITAL = 0.34
 """Ems from a label's baseline up to its centre."""
 
 
-@dataclass(frozen=True, slots=True)
-class Pen:
+class Pen(NamedTuple):
     fill: Colour | None
     outline: Colour | None
     width: float
@@ -20,8 +19,7 @@ class Pen:
     closed: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Path:
+class Path(NamedTuple):
     pen: Pen
     runs: tuple[tuple[Position, ...], ...]
 
@@ -51,5 +49,8 @@ def _pen(shape: Shape) -> Pen | None:
 
 def _anticlockwise(points: tuple[Position, ...]) -> tuple[Position, ...]:
     """Overlapping polygons that wind opposite ways would leave a hole."""
-    area = sum(x * next_y - next_x * y for (x, y), (next_x, next_y) in pairwise((*points, points[0])))
+    area, (last_x, last_y) = 0.0, points[-1]
+    for x, y in points:
+        area += last_x * y - x * last_y
+        last_x, last_y = x, y
     return points if area >= 0 else points[::-1]

@@ -1,5 +1,6 @@
 """Figures as SVG."""
 
+from functools import lru_cache
 from html import escape
 
 from mlexam.core.figure import PALETTE, Circle, Colour, Figure, Label
@@ -14,7 +15,7 @@ def figure_svg(figure: Figure) -> str:
     """An `<svg>` element for a page, sized in proportion to the text around it."""
     height = figure.height
     body = "".join(
-        _path(mark, height)
+        path_svg(mark, height)
         if isinstance(mark, Path)
         else _circle(mark, height)
         if isinstance(mark, Circle)
@@ -38,9 +39,11 @@ def _paint(fill: Colour | None, outline: Colour | None, width: float) -> str:
     return f'fill="{_COLOURS[fill] if fill else "none"}"{stroke}'
 
 
-def _path(path: Path, height: float) -> str:
+@lru_cache(maxsize=512)
+def path_svg(path: Path, height: float) -> str:
     pen = path.pen
-    steps = "".join("M" + " ".join(f"{_n(x)} {_n(height - y)}" for x, y in run) + "Z" * pen.closed for run in path.runs)
+    steps = "".join("M" + " ".join(f"{x:.2f} {height - y:.2f}" for x, y in run) + "Z" * pen.closed for run in path.runs)
+    steps = steps.replace(".00", "")
     dash = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' if pen.dashed else ""
     return f'<path d="{steps}" {_paint(pen.fill, pen.outline, pen.width)}{dash}/>'
 

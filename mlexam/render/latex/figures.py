@@ -10,7 +10,6 @@ from mlexam.render.paths import DASH, Path, marks
 _ANCHORS = {"start": "l", "middle": "c", "end": "r"}
 
 
-@lru_cache(maxsize=128)
 def latex_figure(figure: Figure, scale: float = 1) -> str:
     lines = [rf"\begin{{picture}}({figure.width:.2f},{figure.height:.2f})\roundjoin"]
     for mark in marks(figure):
@@ -25,6 +24,7 @@ def _point(point: Position) -> str:
     return f"({point[0]:.2f},{point[1]:.2f})"
 
 
+@lru_cache(maxsize=512)
 def _path(path: Path) -> str:
     pen = path.pen
     outline = "%\n".join(
@@ -47,6 +47,7 @@ def _circle(circle: Circle) -> str:
     return source
 
 
+@lru_cache(maxsize=1024)
 def _label(label: Label) -> str:
     style = r"\itshape" * label.italic + r"\bfseries" * label.bold + rf"\color{{{label.colour}}}"
     text = latex_text(label.text) + (rf"\Sub{{{latex_text(label.subscript)}}}" if label.subscript else "")

@@ -63,7 +63,10 @@ class Formula:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Grid:
-    """A centred table. `padding` is in ems above and below each cell; a `long` one may break across pages."""
+    """A centred table. `padding` is in ems above and below each cell; a `long` one may break across pages.
+
+    `wraps` says that some cell is expected to take more than one line.
+    """
 
     widths: tuple[float, ...]
     aligns: tuple[Align, ...]
@@ -73,6 +76,7 @@ class Grid:
     padding: float = 0.15
     boxed: bool = False
     long: bool = False
+    wraps: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)

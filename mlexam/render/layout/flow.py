@@ -7,12 +7,24 @@ from typing import assert_never
 from mlexam.core.document import Beside, Bullets, Equation, Line, Paragraph, Table, Text
 from mlexam.core.figure import Figure
 from mlexam.render.characters import text_width
-from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Entry, Flow, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import (
+    Area,
+    Columns,
+    Drawing,
+    Element,
+    Entry,
+    Flow,
+    Formula,
+    Frame,
+    Grid,
+    Item,
+    Prose,
+    Rule,
+)
 from mlexam.render.layout.furniture import answer_box, candidate_block, marker_grid, title
 from mlexam.render.layout.lines import bold
 from mlexam.render.layout.tables import grids
 from mlexam.render.maths.breaks import wrapped
-from mlexam.render.maths.measure import math_width
 from mlexam.render.page import (
     AnswerBox,
     CandidateBlock,
@@ -23,7 +35,7 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
-    SingleBlock,
+    FlowingBlock,
     Title,
     WorkingSpace,
 )
@@ -66,7 +78,12 @@ def _joined(first: Item, second: Entry, area: Area) -> tuple[Item, Entry]:
 def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
     entries: Flow = []
     for block in blocks:
-        entries += _kept(_entries(block.blocks, area)) if isinstance(block, Keep) else _arranged(block, area)
+        if isinstance(block, Keep):
+            entries += _kept(_entries(block.blocks, area))
+        elif isinstance(block, PageBreak | FullPage):
+            entries.append(block)
+        else:
+            entries += _arranged(block, area)
     return entries
 
 
@@ -76,7 +93,7 @@ def _kept(entries: Flow) -> Flow:
 
 
 @lru_cache(maxsize=1024)
-def _arranged(block: SingleBlock, area: Area) -> Sequence[Entry]:
+def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
     match block:
         case Paragraph(line):
             return [Item(Prose(line), _TEXT_GAP * area.em)]
@@ -101,8 +118,6 @@ def _arranged(block: SingleBlock, area: Area) -> Sequence[Entry]:
             return candidate_block(block, area)
         case MarkerGrid():
             return marker_grid(block, area)
-        case PageBreak() | FullPage():
-            return [block]
     assert_never(block)
 
 
@@ -111,11 +126,11 @@ def _equation(latex: str, area: Area) -> list[Item]:
     lines = wrapped(latex, room)
     return [
         Item(
-            Formula(line, _INDENT * area.em * (2 if index else 1), min(1, room / max(1, math_width(line, True)))),
+            Formula(line, _INDENT * area.em * (2 if index else 1), min(1, room / max(1, width))),
             _TEXT_GAP * area.em,
             sticky=index < len(lines) - 1 <= 3,
         )
-        for index, line in enumerate(lines)
+        for index, (line, width) in enumerate(lines)
     ]
 
 

@@ -20,7 +20,7 @@ def narrowest(line: Line) -> float:
         if isinstance(inline, Text):
             widths += (text_width(word, inline.bold, inline.code) for word in inline.text.split(" "))
         else:
-            widths += map(math_width, wrapped(inline.latex, SHORT, display=False))
+            widths += (width for _, width in wrapped(inline.latex, SHORT, display=False))
     return max(widths)
 
 

@@ -9,7 +9,7 @@ from mlexam.render.layout.lines import bold, line_width, narrowest
 _GUTTER = 1.5
 _TIGHT_GUTTER = 0.9
 _SMALLEST = 0.85
-_PROSE_WIDTH = 12
+_PROSE_WIDTH = 9
 _ROW_HEIGHT = 1.7
 
 _Column = tuple[Line, ...]
@@ -49,6 +49,7 @@ def _fitted(columns: list[_Column], table: Table, area: Area) -> list[Grid]:
             rows=rows[1:] if table.header else rows,
             size=size,
             long=lines * _ROW_HEIGHT * area.em > area.height * 0.6,
+            wraps=lines > len(rows),
         )
     ]
 

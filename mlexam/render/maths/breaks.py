@@ -1,92 +1,101 @@
 """Where a long formula may be cut into shorter ones. Cuts are found once for all formulas of one shape."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
-from mlexam.render.maths.mathml import is_formula, shape
+from mlexam.render.maths.mathml import NESTING, check_math, is_formula, shape
 from mlexam.render.maths.measure import math_width
 
 SHORT = 14
 """A formula of up to this many ems stays whole within a line of text."""
 
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\S")
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[0-9.]+|\S")
 _GAP = re.compile(r"(?:\s|\\q?quad|\\[ ,;:])*")
+_ENDS_ITEM = re.compile(rf"((?<!\\)[,;]|quad){_GAP.pattern}$")
+_SPACES = {"\\ ", r"\,", r"\;", r"\:"}
 _SEPARATORS = {",", ";", r"\quad", r"\qquad"}
 _RELATIONS = r"= < > \le \leq \ge \geq \ne \neq \approx \propto \equiv \to \Rightarrow \implies \iff"
 _RANKS = dict.fromkeys(_RELATIONS.split(), 1) | {"+": 2, "-": 2, r"\pm": 2, r"\cdot": 3, r"\times": 3}
 _RANKS_PER_BRACKET = 4
-_GROUPS = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 _BRACKETS = {"(": 1, "[": 1, r"\{": 1, ")": -1, "]": -1, r"\}": -1}
 _NOT_OPERANDS = {"", "(", "[", r"\{", "^", "_", ":", r"\not", *_RANKS, *_SEPARATORS}
 
-_Cut = tuple[int, int]
-"""An offset in the source and its rank. Lower ranks are better places to break."""
+
+class _Cut(NamedTuple):
+    """`offset` is in the source, and `position` in ems from the left. Lower ranks are better places to break."""
+
+    offset: int
+    rank: int
+    position: float
 
 
-def wrapped(latex: str, width: float, display: bool = True) -> list[str]:
-    """The formula in lines of about `width` ems at most, broken as far out as can be."""
-    if math_width(latex, display) <= width:
-        return [latex]
-    return _pieces(latex, _line_ends(shape(latex), width, display))
+def wrapped(latex: str, width: float, display: bool = True) -> list[tuple[str, float]]:
+    """The formula in lines of about `width` ems at most, broken as far out as can be, each with its width."""
+    check_math(latex)
+    cuts = _cuts(shape(latex), display)
+    ends = [cuts[0], *_line_ends(cuts, width), cuts[-1]]
+    return [(_piece(latex, start.offset, end.offset), end.position - start.position) for start, end in pairwise(ends)]
 
 
 def phrases(latex: str) -> list[str]:
     """A long formula cut after its commas, where typesetters would not break a line of text."""
     if math_width(latex) <= SHORT:
         return [latex]
-    cuts = _cuts(shape(latex))
-    commas = [cut for cut in cuts if cut[1] % _RANKS_PER_BRACKET == 0]
-    outermost = min((rank for _, rank in commas), default=0)
-    return _pieces(latex, [offset for offset, rank in commas if rank == outermost])
-
-
-def _pieces(latex: str, offsets: Sequence[int]) -> list[str]:
+    commas = [cut for cut in _cuts(shape(latex), False)[1:-1] if cut.rank % _RANKS_PER_BRACKET == 0]
+    outermost = min((cut.rank for cut in commas), default=0)
+    offsets = [cut.offset for cut in commas if cut.rank == outermost]
     return [_piece(latex, start, end) for start, end in pairwise((0, *offsets, len(latex)))]
 
 
 def _piece(latex: str, start: int, end: int) -> str:
     # The empty group keeps a leading operator binary, unless it is the sign of the next item in a list.
-    follows_separator = re.search(rf"([,;]|quad){_GAP.pattern}$", latex[max(0, start - 12) : start])
-    return latex[start:end] if not start or follows_separator else "{}" + latex[start:end]
+    if not start or _ENDS_ITEM.search(latex, max(0, start - 12), start):
+        return latex[start:end]
+    return "{}" + latex[start:end]
+
+
+def _line_ends(cuts: Sequence[_Cut], width: float) -> list[_Cut]:
+    """Which of `cuts`, other than the first and the last, end a line."""
+    if len(cuts) == 2 or cuts[-1].position - cuts[0].position <= width:
+        return []
+    best = min(cut.rank for cut in cuts[1:-1])
+    chosen = [index for index, cut in enumerate(cuts[1:-1], 1) if cut.rank == best]
+    starts = [cuts[0]]
+    for left, right in pairwise((0, *chosen, len(cuts) - 1)):
+        line_start = starts[-1]
+        if cuts[right].position - line_start.position <= width:
+            continue
+        # A name is not left alone on its line when what follows it must be broken anyway.
+        alone = cuts[left].position - line_start.position < width / 3
+        if left and alone and right > left + 1 and cuts[right].position - cuts[left].position > width:
+            starts += _line_ends((line_start, *cuts[left + 1 : right + 1]), width)
+        else:
+            starts += [cuts[left]] * bool(left) + _line_ends(cuts[left : right + 1], width)
+    return starts[1:]
 
 
 @lru_cache(maxsize=4096)
-def _line_ends(latex: str, width: float, display: bool) -> tuple[int, ...]:
-    def fits(start: int, end: int) -> bool:
-        return math_width(_piece(latex, start, end), display) <= width
-
-    def ends(start: int, end: int) -> list[int]:
-        inside = [cut for cut in _cuts(latex) if start < cut[0] < end]
-        if not inside or fits(start, end):
-            return []
-        best = min(rank for _, rank in inside)
-        found: list[int] = []
-        for left, right in pairwise((start, *(offset for offset, rank in inside if rank == best), end)):
-            if not fits(found[-1] if found else start, right):
-                # What stands before the first relation is often only a name, which should not be left alone.
-                if not found and best == 1 and left > start and not fits(left, right) and is_short(start, left):
-                    later = [cut for cut in inside if left < cut[0] < right and fits(start, cut[0])]
-                    left = max(later, key=lambda cut: (-cut[1], cut[0]))[0] if later else left
-                found += [left] if left > start else []
-                found += ends(left, right)
-        return found
-
-    def is_short(start: int, end: int) -> bool:
-        return math_width(_piece(latex, start, end), display) < width / 3
-
-    return tuple(ends(0, len(latex)))
+def _cuts(latex: str, display: bool) -> tuple[_Cut, ...]:
+    """The start, each place to cut, and the end. Terms are measured one by one, since they recur more than sums."""
+    cuts = [_Cut(0, 0, 0)]
+    for offset, rank in (*_candidates(latex), (len(latex), 0)):
+        piece = _piece(latex, cuts[-1].offset, offset)
+        if is_formula(piece):
+            cuts.append(_Cut(offset, rank, cuts[-1].position + math_width(piece, display)))
+    if cuts[-1].offset < len(latex):
+        return cuts[0], _Cut(len(latex), 0, math_width(latex, display))
+    return tuple(cuts)
 
 
-@lru_cache(maxsize=4096)
-def _cuts(latex: str) -> tuple[_Cut, ...]:
-    cuts: list[_Cut] = []
+def _candidates(latex: str) -> Iterator[tuple[int, int]]:
     groups = brackets = start = 0
     previous = ""
     for found in _TOKEN.finditer(latex):
         token = found[0]
-        groups += _GROUPS.get(token, 0)
+        groups += NESTING.get(token, 0)
         if not groups and previous != r"\right" and found.start() >= start:
             brackets = max(0, brackets + _BRACKETS.get(token, 0))
             offset, rank = start, 0
@@ -94,9 +103,8 @@ def _cuts(latex: str) -> tuple[_Cut, ...]:
                 offset = gap.end()
             elif token in _RANKS and previous not in _NOT_OPERANDS:
                 offset, rank = found.start(), _RANKS[token]
-            if start < offset < len(latex) and is_formula(_piece(latex, start, offset)):
-                cuts.append((offset, rank + _RANKS_PER_BRACKET * brackets))
+            if start < offset < len(latex):
+                yield offset, rank + _RANKS_PER_BRACKET * brackets
                 start = offset
-        if not _GAP.fullmatch(token):
+        if token not in _SPACES:
             previous = token
-    return tuple(cuts) if is_formula(_piece(latex, start, len(latex))) else ()

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from html import escape
+from itertools import accumulate
 from xml.etree.ElementTree import Element, fromstring
 
 from math_core import LatexError, LatexToMathML
@@ -11,7 +12,7 @@ from mlexam.errors import MlexamError
 from mlexam.render.characters import tidy
 
 MAX_FORMULA_LENGTH = 20_000
-MAX_FORMULA_DEPTH = 100
+MAX_FORMULA_DEPTH = 20
 APPLY_FUNCTION = "\u2061"
 NO_DELIMITER = "\u2063"
 
@@ -23,7 +24,10 @@ r"""A `\text` command and its argument, where that is nothing but literal words.
 # math-core drops the space after an escape and restyles quotes, so punctuation passes it as private characters.
 _PRIVATE = 0xF0000
 _HIDE = {ord(mark): _PRIVATE + ord(mark) for mark in "\\{}$&#%_^~'`\"-"}
-_REVEAL = {private: escape(chr(mark), quote=False) for mark, private in _HIDE.items()}
+_HIDDEN = re.compile(f"[{''.join(map(chr, _HIDE.values()))}]")
+_CONTROL_SPACE = re.compile(r"(\\\\)|\\ ")
+NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
+_GROUP = re.compile(r"[{}]|\\(?:left|right|begin|end)(?![a-z])")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%|\^\^")
 # math-core takes these, but in TeX they would act beyond the formula.
@@ -34,13 +38,13 @@ _CONVERTER = LatexToMathML(fancy_error=False, unicode_substitution="never")
 def check_math(latex: str) -> None:
     """Raise MlexamError unless `latex` is a formula that is fit to hand to any renderer."""
     if not is_formula(shape(latex)):
-        tree(latex, False)
+        mathml(latex, False)
 
 
 @lru_cache(maxsize=8192)
 def is_formula(latex: str) -> bool:
     try:
-        tree(latex, False)
+        mathml(latex, False)
     except MlexamError:
         return False
     return True
@@ -61,28 +65,25 @@ def mathml(latex: str, display: bool) -> str:
     if len(latex) > MAX_FORMULA_LENGTH:
         raise _refusal(latex, f"It is longer than {MAX_FORMULA_LENGTH} characters.")
     source = WORDS.sub(lambda found: f"{found[1]}{{{unescape(found[2]).translate(_HIDE)}}}", tidy(latex))
-    for token in _TOKEN.findall(source):
+    for token in sorted(set(_TOKEN.findall(source))):
         if token == "%":
             raise _refusal(latex, r"Write a percent sign as \%.")
         if not _allowed(token):
             raise _refusal(latex, f"{token} is not a command that a formula can use.")
+    if max(accumulate(map(NESTING.__getitem__, _GROUP.findall(source))), default=0) > MAX_FORMULA_DEPTH:
+        raise _refusal(latex, f"It is nested more than {MAX_FORMULA_DEPTH} deep.")
     # math-core reads a backslash and a space as a word, after which a minus sign would be a subtraction.
-    source = _TOKEN.sub(lambda found: r"\;" if found[0] == "\\ " else found[0], source)
+    source = _CONTROL_SPACE.sub(lambda found: found[1] or r"\;", source)
     try:
         markup = _CONVERTER.convert_with_local_state(source, displaystyle=display)
     except LatexError as error:
         raise _refusal(latex, str(error).partition(": ")[2]) from None
-    content = markup[markup.index(">") + 1 : -len("</math>")]
-    return content.replace("&ApplyFunction;", APPLY_FUNCTION).translate(_REVEAL)
+    content = markup[markup.index(">") + 1 : -len("</math>")].replace("&ApplyFunction;", APPLY_FUNCTION)
+    return _HIDDEN.sub(lambda found: escape(chr(ord(found[0]) - _PRIVATE), quote=False), content)
 
 
 def tree(latex: str, display: bool) -> Element:
-    root = fromstring(f"<mrow>{mathml(latex, display)}</mrow>")
-    level = [root]
-    for _ in range(MAX_FORMULA_DEPTH):
-        if not (level := [child for node in level for child in node]):
-            return root
-    raise _refusal(latex, f"It is nested more than {MAX_FORMULA_DEPTH} deep.")
+    return fromstring(f"<mrow>{mathml(latex, display)}</mrow>")
 
 
 @cache

@@ -95,7 +95,7 @@ def _row(nodes: Iterable[Element]) -> str:
     source = ""
     for piece in filter(None, map(_emit, nodes)):
         source += f" {piece}" if source[-1:].isalnum() and piece[0].isalnum() else piece
-    return source or "zws"
+    return source or 'class("normal",zws)'
 
 
 def _argument(node: Element) -> str:

@@ -4,19 +4,23 @@ from functools import lru_cache
 
 from mlexam.core.figure import PALETTE, Circle, Colour, Figure, Label
 from mlexam.render.paths import DASH, HALF_CAPITAL, Path, marks
+from mlexam.render.svg import path_svg
 from mlexam.render.typst.literals import mm, string
 
+_MANY_POINTS = 24
 COLOURS = "".join(f"#let ink-{name} = rgb{values}\n" for name, values in PALETTE.items())
 
 
-@lru_cache(maxsize=128)
 def typst_figure(figure: Figure, scale: float = 1) -> str:
     """A block of the figure's size. It needs the prelude and `COLOURS`."""
     width, height = figure.width * scale, figure.height * scale
     placed = [f"set text(top-edge:{2 * HALF_CAPITAL}em,bottom-edge:0em)"]
     for mark in marks(figure):
         if isinstance(mark, Path):
-            placed.append(_path(mark, scale, height))
+            intricate = sum(map(len, mark.runs)) > _MANY_POINTS
+            placed.append(
+                _picture(mark, scale, figure.width, figure.height) if intricate else _path(mark, scale, height)
+            )
         elif isinstance(mark, Circle):
             placed.append(_circle(mark, scale, height))
         else:
@@ -29,6 +33,7 @@ def _paint(fill: Colour | None, outline: Colour | None, width: float, dash: str 
     return f"fill:ink-{fill},stroke:{stroke}" if fill else f"stroke:{stroke}"
 
 
+@lru_cache(maxsize=512)
 def _path(path: Path, scale: float, height: float) -> str:
     pen = path.pen
     steps = []
@@ -39,6 +44,15 @@ def _path(path: Path, scale: float, height: float) -> str:
     return f"place(top+left,curve({_paint(pen.fill, pen.outline, pen.width * scale, dash)},{','.join(steps)}))"
 
 
+@lru_cache(maxsize=128)
+def _picture(path: Path, scale: float, width: float, height: float) -> str:
+    """Typst reads a long path, such as a QR code, far more quickly as SVG. The picture overlaps the figure's edges."""
+    view = f"-1 -1 {width + 2:.2f} {height + 2:.2f}"
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" stroke-linejoin="round">{path_svg(path, height)}</svg>'
+    size = f"width:{mm((width + 2) * scale)},height:{mm((height + 2) * scale)}"
+    return f'place(top+left,dx:{mm(-scale)},dy:{mm(-scale)},image(bytes(`{svg}`.text),{size},fit:"stretch"))'
+
+
 def _circle(circle: Circle, scale: float, height: float) -> str:
     (x, y), radius = circle.centre, circle.radius
     corner = f"dx:{mm((x - radius) * scale)},dy:{mm(height - (y + radius) * scale)}"
@@ -46,6 +60,7 @@ def _circle(circle: Circle, scale: float, height: float) -> str:
     return f"place(top+left,{corner},circle(radius:{mm(radius * scale)},{paint}))"
 
 
+@lru_cache(maxsize=1024)
 def _label(label: Label, scale: float, width: float, height: float) -> str:
     style = f"{label.size * scale:.2f}pt" + (f",ink-{label.colour}" if label.colour != "black" else "")
     style += ',style:"italic"' * label.italic + ",weight:700" * label.bold

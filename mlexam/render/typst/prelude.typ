@@ -8,6 +8,9 @@
 #let (move-to, line-to, close) = (curve.move, curve.line, curve.close(mode: "straight"))
 // Looked up, since a student's id among the page's settings would stop Typst reusing any layout from the last paper.
 #let running-head = context query(<running-head>).map(found => found.value).join()
+#let left-cell(width, body) = box(width: width, h(.25em) + body + h(1fr))
+#let center-cell(width, body) = box(width: width, h(1fr) + body + h(1fr))
+#let (outer-rule, head-rule, inner-rule) = (.3mm, .18mm, .1mm + luma(218)).map(pen => line(length: 100%, stroke: pen))
 #let boxed(body) = box(stroke: .4pt, inset: (x: .3em), outset: (y: .1em), body)
 #let frame(label, height, fill, above) = {
   let edge = .2mm + luma(170)

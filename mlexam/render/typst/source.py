@@ -17,7 +17,9 @@ from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
 PRELUDE = (files(__package__) / "prelude.typ").read_text(encoding="utf-8") + COLOURS
-_NUMERAL = re.compile(r"-?[0-9]+((\.|\{,\})[0-9]+)?")
+_NUMBER = r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?"
+_COMMA = r"([,;])(?: |\\[ ,;])*"
+_NUMBERS = re.compile(rf"(\\left\(|\()?{_NUMBER}({_COMMA}{_NUMBER})*(\\right\)|\)|{_COMMA})?")
 _COUNTERS = {"{page}": "str(here().page())", "{pages}": "str(counter(page).final().first())"}
 
 
@@ -71,7 +73,8 @@ def _element(element: Element, above: float = 0) -> str:
         case Formula(latex, _, size):
             return _sized(f"${typst_math(latex, True)}$", size)
         case Grid():
-            return f"align(center,{_sized(_grid(element), element.size)})"
+            plain = not (element.long or element.wraps or element.boxed)
+            return f"align(center,{_sized(_rows_of_boxes(element) if plain else _grid(element), element.size)})"
         case Drawing(figure, scale, align):
             return f"align({align},{typst_figure(figure, scale)})"
         case Columns(widths, stacks, middle):
@@ -100,6 +103,19 @@ def _grid(grid: Grid) -> str:
     return f"grid(columns:({_lengths(grid.widths)}),align:({aligns}),{style},{','.join(rows)})"
 
 
+def _rows_of_boxes(grid: Grid) -> str:
+    """Twice as quick as a `grid`: Typst reuses the layout of a box wherever it recurs, but a cell's only in place."""
+    starts = [f"{align}-cell({mm(width)}," for width, align in zip(grid.widths, grid.aligns, strict=True)]
+
+    def row(cells: tuple[Line, ...]) -> str:
+        return "+".join(f"{start}{_line(cell)})" for start, cell in zip(starts, cells, strict=True))
+
+    head = f"{row(grid.header)};head-rule;" if grid.header else ""
+    body = f"outer-rule;{head}{';inner-rule;'.join(map(row, grid.rows))};outer-rule"
+    spacing = f"set block(spacing:{grid.padding}em);set par(spacing:{grid.padding}em)"
+    return f"block(width:{mm(sum(grid.widths) + 0.1)},{{{spacing};{body}}})"
+
+
 def _lengths(lengths: tuple[float, ...]) -> str:
     return "".join(f"{mm(length)}," for length in lengths)
 
@@ -115,11 +131,16 @@ def _line(line: Line) -> str:
 @lru_cache(maxsize=8192)
 def _inline(inline: Inline) -> str:
     if not isinstance(inline, Text):
-        if _NUMERAL.fullmatch(inline.latex):
-            # Tables are full of these. As text they look the same and take far less time.
-            return "#" + string(inline.latex.replace("{,}", ",").replace("-", "−"))
-        return " ".join(f"${typst_math(phrase, False)}$" for phrase in phrases(inline.latex))
+        return " ".join(map(_phrase, phrases(inline.latex)))
     style = "weight:700," * inline.bold + 'style:"italic",' * inline.italic
     style += 'font:"DejaVu Sans Mono",size:.87em,' * inline.code
     text = string(inline.text or "\u00a0" * inline.bold)
     return f"#text({style}{text})" if style else f"#{text}"
+
+
+def _phrase(latex: str) -> str:
+    if not _NUMBERS.fullmatch(latex):
+        return f"${typst_math(latex, False)}$"
+    # Tables are full of plain numbers and points. As text they look the same, and take far less time.
+    text = re.sub(rf"{_COMMA}(?=[-0-9])", "\\1\u00a0", latex).replace("{,}", ",").replace("-", "−")
+    return "#" + string(re.sub(r"\\left|\\right|\\[ ,;]| ", "", text))
