@@ -20,6 +20,8 @@ _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _SPREADSHEET_DIGITS = 15
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table-(row|cell)([^<>]*)>")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -59,10 +61,27 @@ def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
     check_size(f"{source}, unpacked,", sum(member.file_size for member in archive.infolist()), MAX_UNPACKED_BYTES)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
-            height = width = 0
-            for cell in _FILLED_CELL.finditer(_member(archive, name)):
-                height, width = max(height, int(cell[2])), max(width, _column_number(cell[1]))
-            _check_cells(height * width, source)
+            _check_cells(_xlsx_extent(_member(archive, name)), source)
+        elif name == "content.xml":
+            _check_cells(sum(map(_ods_extent, _member(archive, name).split(b"</table:table>"))), source)
+
+
+def _xlsx_extent(sheet: bytes) -> int:
+    height = width = 0
+    for cell in _FILLED_CELL.finditer(sheet):
+        height, width = max(height, int(cell[2])), max(width, _column_number(cell[1]))
+    return height * width
+
+
+def _ods_extent(sheet: bytes) -> int:
+    height = width = row = column = 0
+    for tag in _ODS_TAG.finditer(sheet):
+        repeated = _ODS_REPEATS.search(tag[2])
+        count = int(repeated[1]) if repeated else 1
+        row, column = (row + count, 0) if tag[1] == b"row" else (row, column + count)
+        if b"office:value-type" in tag[2]:
+            height, width = row, max(width, column)
+    return height * width
 
 
 def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes:

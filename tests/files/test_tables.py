@@ -68,16 +68,29 @@ def test_workbook_cells_become_faithful_text(tmp_path):
     assert table.place(table.rows[0]).endswith("sheet 'Data', row 3")
 
 
-def test_ods(tmp_path):
-    content = """<office:document-content><office:body><office:spreadsheet><table:table table:name="A">
-    <table:table-row><table:table-cell office:value-type="percentage" office:value="0.85"><text:p>85%</text:p>
-    </table:table-cell><table:table-cell office:value-type="string" office:string-value=""><text:p>#DIV/0!</text:p>
-    </table:table-cell></table:table-row></table:table></office:spreadsheet></office:body></office:document-content>"""
-    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+def ods(path, repeats=1):
+    content = f"""<office:document-content><office:body><office:spreadsheet><table:table table:name="A">
+    <table:table-row table:number-rows-repeated="{repeats}">
+    <table:table-cell office:value-type="percentage" office:value="0.85" table:number-columns-repeated="{repeats}">
+    <text:p>85%</text:p></table:table-cell>
+    <table:table-cell office:value-type="string" office:string-value=""><text:p>#DIV/0!</text:p></table:table-cell>
+    <table:table-cell table:number-columns-repeated="16000"/></table:table-row>
+    <table:table-row table:number-rows-repeated="1000000"><table:table-cell/></table:table-row>
+    </table:table></office:spreadsheet></office:body></office:document-content>"""
+    with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", content.replace("\n    ", ""))
-    assert cells(read_tables(tmp_path / "a.ods")[0]) == [["0.85", "#DIV/0!"]]
+    return path
+
+
+def test_ods_with_its_empty_padding(tmp_path):
+    assert cells(read_tables(ods(tmp_path / "a.ods"))[0]) == [["0.85", "#DIV/0!"]]
+
+
+def test_an_ods_that_repeats_a_value_without_end_is_refused(tmp_path):
+    with pytest.raises(MlexamError, match="spans more than"):
+        read_tables(ods(tmp_path / "a.ods", repeats=4000))
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused_before_loading(tmp_path):

@@ -108,16 +108,15 @@ def _is_shifted(row: Row, width: int, may_split_numbers: bool) -> bool:
 
 
 def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, notices: list[str]) -> list[Draft]:
-    part, answer = header.column(Role.PART) or 0, header.column(Role.ANSWER) or 0
+    naming = [column for column, role in header.roles.items() if role is Role.PART]
+    answer = header.column(Role.ANSWER) or 0
     width = len(header.row.cells)
     drafts: dict[tuple[str, ...], Draft] = {}
     unknown: dict[str, Row] = {}
     whose = [column for column in (header.owner, header.column(Role.ATTEMPT)) if column is not None]
     for row in rows:
-        written = row.cell(part)
-        # The question and the part may have a column each.
-        joined = "".join(row.cell(column) for column, role in header.roles.items() if role is Role.PART)
-        label = labels.exactly(joined) or labels.heading(written)
+        named = [row.cell(column) for column in naming]
+        label = _label(named, labels)
         typed = row.cell(answer)
         if any(row.cells[width:]):
             if answer != width - 1:
@@ -128,7 +127,7 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
             typed = (table.delimiter or "").join(row.cells[answer:]).rstrip(table.delimiter)
         if label is None:
             if typed:
-                unknown.setdefault(written, row)
+                unknown.setdefault(" ".join(named), row)
             continue
         key = tuple(row.cell(column) for column in whose)
         if key not in drafts:
@@ -139,3 +138,10 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
         for written, row in unknown.items()
     )
     return list(drafts.values())
+
+
+def _label(cells: list[str], labels: Labels) -> str | None:
+    """The question and the part may have a column each, as "1" and "a" or as "1" and "1a"."""
+    if len(cells) == 1:
+        return labels.heading(cells[0])
+    return labels.exactly(" ".join(cells)) or next((cell.lower() for cell in cells if cell.lower() in labels.all), None)

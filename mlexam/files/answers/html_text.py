@@ -20,7 +20,8 @@ def is_html(text: str) -> bool:
 def text_of_html(html: str) -> str:
     """A line for each paragraph, tabs between the cells of a table, and `10^(-3)` for a raised exponent."""
     page = _Page()
-    page.feed(html)
+    # The parser raises on a section such as `<![x]>`, which a browser skips as a comment.
+    page.feed(html.replace("<![", "<! ["))
     page.close()
     return "\n".join(filter(str.strip, "".join(page.pieces).replace("\xa0", " ").split("\n")))
 

@@ -59,6 +59,8 @@ def _owner(script: Script, directory: Directory, notices: list[str]) -> str | No
                 f"{script.where}: '{written}' was taken as '{match.student}', the only id with those digits. "
                 "Spreadsheets drop leading zeros unless the column is formatted as text."
             )
+        elif written == script.name and written != match.student:
+            notices.append(f"{script.where} has no student id. By the name '{written}', it is '{match.student}'.")
         return match.student
     others = _named_by_aliases(script, directory)
     if len(others) == 1:

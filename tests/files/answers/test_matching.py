@@ -41,6 +41,12 @@ def test_matching(written, aliases, student, notice):
     assert [notice in given for given in matched.notices] == ([True] if notice else [])
 
 
+def test_a_row_with_only_a_name_is_matched_with_a_notice(read):
+    matched = match_students(read("student,name,1a\n,Ada King,x\n").scripts, KNOWN)
+    assert list(matched.scripts) == ["0012345"]
+    assert "has no student id" in matched.notices[0]
+
+
 def test_a_mistyped_id_does_not_displace_another_students_script():
     own, stray = Script("ab12", {"1a": "x"}, "f"), Script("ab12", {"1a": "y"}, "g", aliases=("ada@x.edu",))
     matched = match_students([own, stray], KNOWN)
