@@ -36,7 +36,7 @@ def without_b(given: Classes, support_vectors: Rows) -> list[Tex]:
 def alpha_equations(given: Classes, w: Point, support_vectors: Rows) -> list[Tex]:
     """Each coordinate of sum(alpha y x) = w, and then sum(alpha y) = 0."""
     columns = [
-        [label * x * (point in support_vectors) for x in (*point, 1)]
+        [label * x if point in support_vectors else 0 for x in (*point, 1)]
         for point, label in zip(given.points, given.labels, strict=True)
     ]
     unknowns = subscripted(r"\alpha", len(columns))

@@ -73,7 +73,7 @@ bayes = Template(
     smoothing).<% elif not stated %>Use no smoothing.<% endif %>
     The score of a class $c$ is $P(c)\,P(x \mid c)$, before normalising.
     """,
-    parts=["score.*", "evidence", "posterior.*", "prediction"],
+    parts=["score.*", "posterior.*", "prediction"],
     helpers=[estimate, product],
 )
 
@@ -199,6 +199,7 @@ def class_likelihoods(given: Evidence, label: str, likelihood: Each[Exact]) -> L
     note="<% if absent and label == labels[0] %>An absent feature contributes 1 minus the probability that it is "
     "present.<% endif %>",
     small=True,
+    points=2,
 )
 def score(class_prior: Exact, class_likelihoods: Likelihoods, occurrences: Occurrences) -> Exact:
     return class_prior * joint_likelihood(class_likelihoods, occurrences)
@@ -232,6 +233,7 @@ def evidence(score: Each[Exact]) -> Exact:
     id="posterior.{label}",
     formula=r"P(<< label >> \mid x) = \frac{P(<< label >>)\,P(x \mid << label >>)}{P(x)}",
     work=r"\frac{<< score >>}{<< evidence >>}",
+    units=2,
 )
 def posterior(score: Exact, evidence: Exact) -> Exact:
     return ratio(score, evidence)
