@@ -1,0 +1,65 @@
+"""What the families that train or apply weights share: checks, draws, working and figures."""
+
+from mlexam.authoring import Exact, Figure, Grid, Point, Rng, Rows, Tex, drawing, exact, require, table, terms, tex
+
+WITHOUT_BIASES = "leaving the biases out of the count"
+
+
+def check_rate(learning_rate: Exact) -> None:
+    require(learning_rate >= 0, "'learning_rate' cannot be negative")
+
+
+def check_matrix(name: str, matrix: Rows, rows: int, columns: int) -> None:
+    require(
+        len(matrix) == rows and all(len(row) == columns for row in matrix),
+        f"{name} should be {rows} by {columns}: a row for each receiving unit, and a column for each of its inputs",
+    )
+
+
+def check_examples(inputs: Rows, targets: Point, weights: Point) -> None:
+    require(inputs, "'inputs' has no rows")
+    require(weights, "'weights' is empty")
+    require(len(inputs) == len(targets), f"there are {len(inputs)} rows of inputs and {len(targets)} targets")
+    require(all(target in (0, 1) for target in targets), "every target must be 0 or 1")
+    for number, row in enumerate(inputs, 1):
+        require(len(row) == len(weights), f"row {number} has {len(row)} inputs for {len(weights)} weights")
+
+
+def signed(rng: Rng, count: int, low: int, high: int, per: int = 1) -> Point:
+    """Numbers of either sign, from `low`/`per` to `high`/`per` in size."""
+    return tuple(exact(rng.choice((1, -1)) * rng.integer(low, high)) / per for _ in range(count))
+
+
+def signed_rows(rng: Rng, rows: int, columns: int, low: int, high: int, per: int = 1) -> Rows:
+    return tuple(signed(rng, columns, low, high, per) for _ in range(rows))
+
+
+def weighted_sum(weights: Point, inputs: Point, bias: Exact) -> Tex:
+    return tex("@ + @", terms(r"@ \cdot @", weights, inputs), bias)
+
+
+def sigmoid_of(net: Exact) -> Tex:
+    return tex(r"\frac{1}{1 + e^{@}}", -net)
+
+
+def examples_table(inputs: Rows, targets: Point, target_symbol: str) -> Grid:
+    return table(
+        ((number, *row, target) for number, (row, target) in enumerate(zip(inputs, targets, strict=True), 1)),
+        header=("Row", *(tex("x_@", j + 1) for j in range(len(inputs[0]))), tex(target_symbol)),
+    )
+
+
+def boundary_plot(inputs: Rows, targets: Point, before: tuple[Point, Exact], after: tuple[Point, Exact]) -> Figure:
+    """Examples with two inputs, and the boundaries of two pairs of weights and bias."""
+    classes = {label: [row for row, target in zip(inputs, targets, strict=True) if target == label] for label in (0, 1)}
+    across, up = ((min(values) - 1, max(values) + 1) for values in zip(*inputs, strict=True))
+    return drawing.plot(
+        drawing.Straight(*before, dashed=True, series=2, name="before"),
+        drawing.Straight(*after, series=2, name="after"),
+        *(drawing.Dots(rows, label, name=f"class {label}") for label, rows in classes.items() if rows),
+        description="The examples by class, with the decision boundary before and after training.",
+        x_label=("x", "1"),
+        y_label=("x", "2"),
+        x_range=across,
+        y_range=up,
+    )

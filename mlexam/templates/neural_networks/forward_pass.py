@@ -1,0 +1,189 @@
+"""Pass one input through a fully connected network."""
+
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Count,
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Nums,
+    Point,
+    Rng,
+    Template,
+    Tex,
+    Unfair,
+    Vector,
+    approximate,
+    drawing,
+    require,
+    tex,
+)
+from mlexam.solvers import networks as solver
+from mlexam.solvers.networks import Activation
+from mlexam.templates._weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
+from mlexam.templates.neural_networks._diagrams import can_draw, unit_names
+
+MAX_LAYERS = 30
+LARGEST_SQUASHED = {"sigmoid": 3, "tanh": 2}
+FUNCTIONS: dict[Activation, Tex] = {
+    "relu": tex(r"\max(0, z)"),
+    "sigmoid": tex(r"1 / (1 + e^{-z})"),
+    "tanh": tex(r"\tanh z"),
+    "none": tex("z"),
+}
+RANGES: dict[Activation, Vector] = {
+    "relu": Vector(low=0),
+    "sigmoid": Vector(low=0, high=1),
+    "tanh": Vector(low=-1, high=1),
+    "none": Vector(),
+}
+
+
+class Layer(Given):
+    weights: tuple[Nums, ...]
+    biases: Nums
+    activation: Activation
+
+    @property
+    def function(self) -> Tex:
+        return FUNCTIONS[self.activation]
+
+    def applied_to(self, net: Exact) -> Tex:
+        if self.activation == "sigmoid":
+            return sigmoid_of(net)
+        return tex({"relu": r"\max(0, @)", "tanh": r"\tanh(@)", "none": "@"}[self.activation], net)
+
+
+class Network(Given):
+    x: Nums
+    layers: tuple[Layer, ...]
+
+    def check(self) -> None:
+        require(self.x, "'x' is empty")
+        require(0 < len(self.layers) <= MAX_LAYERS, f"there must be 1 to {MAX_LAYERS} layers")
+        for number, (inputs, units) in enumerate(pairwise(self.sizes), 1):
+            require(units, f"layer {number} has no biases: give one for each unit, even if it is 0")
+            check_matrix(f"the weights of layer {number}", self.layer(number).weights, units, inputs)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(self.x), *(len(layer.biases) for layer in self.layers)]
+
+    def layer(self, k: int) -> Layer:
+        return self.layers[k - 1]
+
+    def into(self, k: int, activation: Each[Point]) -> Point:
+        return activation[k - 1] if k > 1 else self.x
+
+
+network = Template(
+    "forward-pass",
+    "Forward pass through a network",
+    Network,
+    r"""
+    A fully connected network receives the input $a^{(0)} = x = << x >>$. Layer $k$ forms the net inputs
+    $z^{(k)} = W^{(k)} a^{(k-1)} + b^{(k)}$, where $W^{(k)}$ has a row for each of its units, and applies its
+    activation function $f_k$ to each of them to give $a^{(k)}$.
+    <% for layer in layers %>
+    $$W^{(<< loop.index >>)} = << layer.weights >>, \quad b^{(<< loop.index >>)} = << layer.biases >>, \quad
+    f_<< loop.index >>(z) = << layer.function >>$$
+    <% endfor %>
+    <% if can_draw(sizes) %><< diagram >><% endif %>
+    """,
+    parts=["layer*"],
+    helpers=[can_draw, weighted_sum],
+)
+
+
+@network.draw
+def draw(
+    rng: Rng,
+    inputs: Annotated[int, Field(ge=2, le=4)] = 3,
+    hidden: Annotated[int, Field(ge=2, le=4)] = 3,
+    outputs: Annotated[int, Field(ge=1, le=3)] = 2,
+    hidden_layers: Annotated[int, Field(ge=1, le=2)] = 1,
+    hidden_activation: Literal["relu", "sigmoid", "tanh"] = "relu",
+    output_activation: Literal["sigmoid", "tanh", "none"] = "sigmoid",
+) -> Network:
+    x = values = signed(rng, inputs, 1, 3)
+    layers = []
+    for units, function in [(hidden, hidden_activation)] * hidden_layers + [(outputs, output_activation)]:
+        weights, biases = signed_rows(rng, units, len(values), 1, 9, per=10), signed(rng, units, 1, 9, per=10)
+        nets = solver.net_inputs(weights, values, biases)
+        amounts = [float(approximate(net)) for net in nets]
+        if not all(0.1 <= abs(amount) <= LARGEST_SQUASHED.get(function, 6) for amount in amounts):
+            raise Unfair("no net input is near 0, and no unit is saturated")
+        if function == "relu" and sum(amount < 0 for amount in amounts) != 1:
+            raise Unfair("ReLU switches off one unit in each layer")
+        layers.append(Layer(weights=weights, biases=biases, activation=function))
+        values = solver.activate(nets, function)
+    return Network(x=x, layers=tuple(layers))
+
+
+@network.index
+def k(layers: tuple[Layer, ...]) -> range:
+    return range(1, len(layers) + 1)
+
+
+@network.part(
+    "The net inputs $z^{(<< k >>)}$ of layer << k >>",
+    Vector(),
+    id="layer{k}.net",
+    formula="z^{(<< k >>)} = W^{(<< k >>)} a^{(<< k - 1 >>)} + b^{(<< k >>)}",
+    entry="""z_<< i + 1 >> = << weighted_sum(
+        given.layer(k).weights[i], given.into(k, every('activation')), given.layer(k).biases[i]) >>""",
+    units=2,
+)
+def net(given: Network, k: int, activation: Each[Point]) -> Point:
+    return solver.net_inputs(given.layer(k).weights, given.into(k, activation), given.layer(k).biases)
+
+
+@net.mistake(
+    "passing the net inputs on without the activation function",
+    when=lambda given, k: k > 1 and given.layer(k - 1).activation != "none",
+)
+def not_activated(given: Network, k: int, net: Each[Point]) -> Point:
+    return solver.net_inputs(given.layer(k).weights, net[k - 1], given.layer(k).biases)
+
+
+@net.mistake("using the columns of the weight matrix as its rows", when=lambda sizes, k: sizes[k] == sizes[k - 1] > 1)
+def by_columns(given: Network, k: int, activation: Each[Point]) -> Point:
+    layer = given.layer(k)
+    return solver.net_inputs(solver.transposed(layer.weights), given.into(k, activation), layer.biases)
+
+
+@network.part(
+    "The activations $a^{(<< k >>)}$ of layer << k >>",
+    lambda given, k: RANGES[given.layer(k).activation],
+    id="layer{k}.activation",
+    formula="a^{(<< k >>)} = f_<< k >>(z^{(<< k >>)})",
+    entry="a_<< i + 1 >> = << given.layer(k).applied_to(net[i]) >>",
+)
+def activation(given: Network, k: int, net: Point) -> Point:
+    return solver.activate(net, given.layer(k).activation)
+
+
+@network.part(
+    "The number of parameters, weights and biases together",
+    Count(),
+    formula=r"\sum_{\text{layers}} (\text{inputs} + 1) \cdot \text{units}",
+    work=r"<< terms('(@ + 1) \cdot @', sizes[:-1], sizes[1:]) >>",
+)
+def parameters(sizes: list[int]) -> int:
+    return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
+
+
+@parameters.mistake(WITHOUT_BIASES)
+def weights_only(sizes: list[int]) -> int:
+    return sum(inputs * units for inputs, units in pairwise(sizes))
+
+
+@network.exhibit
+def diagram(sizes: list[int]) -> Figure:
+    layers = [unit_names("a" if number else "x", size) for number, size in enumerate(sizes)]
+    return drawing.network(layers, "The network, with its input on the left and each unit joined to all of the next.")

@@ -1,0 +1,192 @@
+"""One time step of a gated recurrent unit."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mlexam.authoring import Count, Given, Nums, Point, Rng, Rows, Template, Vector, approximate, require
+from mlexam.solvers import networks as solver
+from mlexam.templates._weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
+
+GATES = "zrh"
+
+
+class Cell(Given):
+    x: Nums
+    h: Nums
+    w_z: tuple[Nums, ...]
+    u_z: tuple[Nums, ...]
+    b_z: Nums
+    w_r: tuple[Nums, ...]
+    u_r: tuple[Nums, ...]
+    b_r: Nums
+    w_h: tuple[Nums, ...]
+    u_h: tuple[Nums, ...]
+    b_h: Nums
+
+    def check(self) -> None:
+        require(self.x and self.h, "'x' and 'h' each need at least one value")
+        for gate, (w, u, b) in self.gates.items():
+            check_matrix(f"'w_{gate}'", w, len(self.h), len(self.x))
+            check_matrix(f"'u_{gate}'", u, len(self.h), len(self.h))
+            require(len(b) == len(self.h), f"'b_{gate}' has {len(b)} values for {len(self.h)} units")
+
+    @property
+    def gates(self) -> dict[str, tuple[Rows, Rows, Point]]:
+        return {
+            "z": (self.w_z, self.u_z, self.b_z),
+            "r": (self.w_r, self.u_r, self.b_r),
+            "h": (self.w_h, self.u_h, self.b_h),
+        }
+
+    def net(self, gate: str, state: Point) -> Point:
+        w, u, b = self.gates[gate]
+        return solver.net_inputs(w, self.x, solver.net_inputs(u, state, b))
+
+
+cell = Template(
+    "gru",
+    "One step of a GRU",
+    Cell,
+    r"""
+    A gated recurrent unit in the state $h = << h >>$ receives the input $x = << x >>$. Its update gate, reset gate,
+    candidate state and new state are
+    $$z = \sigma(W_z x + U_z h + b_z), \quad r = \sigma(W_r x + U_r h + b_r),$$
+    $$\tilde h = \tanh(W_h x + U_h (r \odot h) + b_h), \quad h' = (1 - z) \odot h + z \odot \tilde h,$$
+    where $\sigma(a) = 1 / (1 + e^{-a})$ and $\odot$ multiplies entry by entry. The parameters are:
+    <% for gate, (w, u, b) in gates.items() %>
+    $$W_<< tex(gate) >> = << w >>, \quad U_<< tex(gate) >> = << u >>, \quad b_<< tex(gate) >> = << b >>$$
+    <% endfor %>
+    """,
+    parts=["update_gate", "reset_gate", "candidate", "new_state"],
+    helpers=[sigmoid_of, weighted_sum],
+)
+
+
+@cell.draw
+def draw(rng: Rng, inputs: Annotated[int, Field(ge=1, le=3)] = 1, units: Annotated[int, Field(ge=1, le=3)] = 2) -> Cell:
+    parameters: dict[str, Rows | Point] = {}
+    for gate in GATES:
+        parameters[f"w_{gate}"] = signed_rows(rng, units, inputs, 1, 6, per=10)
+        parameters[f"u_{gate}"] = signed_rows(rng, units, units, 1, 2, per=2)
+        parameters[f"b_{gate}"] = signed(rng, units, 0, 4, per=10)
+    return Cell(x=signed(rng, inputs, 1, 2), h=signed(rng, units, 2, 8, per=10), **parameters)
+
+
+@cell.step(
+    "The net input of the update gate",
+    Vector(),
+    formula="a = W_z x + U_z h + b_z",
+    entry="a_<< i + 1 >> = << weighted_sum(w_z[i] + u_z[i], x + h, b_z[i]) >>",
+)
+def update_net(given: Cell) -> Point:
+    return given.net("z", given.h)
+
+
+@cell.part(
+    "The update gate $z$",
+    Vector(low=0, high=1),
+    formula=r"z = \sigma(W_z x + U_z h + b_z)",
+    entry="z_<< i + 1 >> = << sigmoid_of(update_net[i]) >>",
+)
+def update_gate(update_net: Point) -> Point:
+    return solver.activate(update_net, "sigmoid")
+
+
+@cell.step(
+    "The net input of the reset gate",
+    Vector(),
+    formula="a = W_r x + U_r h + b_r",
+    entry="a_<< i + 1 >> = << weighted_sum(w_r[i] + u_r[i], x + h, b_r[i]) >>",
+)
+def reset_net(given: Cell) -> Point:
+    return given.net("r", given.h)
+
+
+@cell.part(
+    "The reset gate $r$",
+    Vector(low=0, high=1),
+    formula=r"r = \sigma(W_r x + U_r h + b_r)",
+    entry="r_<< i + 1 >> = << sigmoid_of(reset_net[i]) >>",
+)
+def reset_gate(reset_net: Point) -> Point:
+    return solver.activate(reset_net, "sigmoid")
+
+
+@cell.step(
+    r"The state after the reset, $r \odot h$",
+    Vector(),
+    entry=r"r_<< i + 1 >> h_<< i + 1 >> = << reset_gate[i] >> \cdot << h[i] >>",
+)
+def reset_state(reset_gate: Point, h: Point) -> Point:
+    return tuple(share * value for share, value in zip(reset_gate, h, strict=True))
+
+
+@reset_state.mistake("leaving the reset gate out of the candidate")
+def not_reset(h: Point) -> Point:
+    return h
+
+
+@cell.step(
+    "The net input of the candidate",
+    Vector(),
+    formula=r"a = W_h x + U_h (r \odot h) + b_h",
+    entry="a_<< i + 1 >> = << weighted_sum(w_h[i] + u_h[i], x + reset_state, b_h[i]) >>",
+)
+def candidate_net(given: Cell, reset_state: Point) -> Point:
+    return given.net("h", reset_state)
+
+
+@cell.part(
+    r"The candidate state $\tilde h$",
+    Vector(low=-1, high=1),
+    formula=r"\tilde h = \tanh(W_h x + U_h (r \odot h) + b_h)",
+    entry=r"\tilde h_<< i + 1 >> = \tanh(<< candidate_net[i] >>)",
+    units=2,
+)
+def candidate(candidate_net: Point) -> Point:
+    return solver.activate(candidate_net, "tanh")
+
+
+@candidate.mistake("using the sigmoid instead of tanh for the candidate")
+def sigmoid_candidate(candidate_net: Point) -> Point:
+    return solver.activate(candidate_net, "sigmoid")
+
+
+@cell.part(
+    "The new state $h'$",
+    Vector(),
+    formula=r"h' = (1 - z) \odot h + z \odot \tilde h",
+    entry=r"""h'_<< i + 1 >> =
+        (1 - << update_gate[i] >>) \cdot << h[i] >> + << update_gate[i] >> \cdot << candidate[i] >>""",
+    units=2,
+)
+def new_state(h: Point, update_gate: Point, candidate: Point) -> Point:
+    return solver.blend(h, candidate, update_gate)
+
+
+@new_state.mistake("swapping z and 1 − z")
+def swapped(h: Point, update_gate: Point, candidate: Point) -> Point:
+    return solver.blend(candidate, h, update_gate)
+
+
+@cell.part(
+    "The number of parameters, weights and biases together",
+    Count(),
+    note="With $d$ inputs and $n$ units, each of the three has $nd$ entries in $W$, $n^2$ in $U$ and $n$ in $b$.",
+    hint="Count the entries of the three matrices $W$, the three matrices $U$ and the three vectors $b$.",
+    formula="3n(d + n + 1)",
+    work=r"3 \cdot << len(h) >> (<< len(x) >> + << len(h) >> + 1)",
+)
+def parameters(x: Point, h: Point) -> int:
+    return len(GATES) * len(h) * (len(x) + len(h) + 1)
+
+
+@parameters.mistake(WITHOUT_BIASES)
+def weights_only(x: Point, h: Point) -> int:
+    return len(GATES) * len(h) * (len(x) + len(h))
+
+
+@cell.fair("no net input is near 0, and no gate is saturated")
+def responsive(update_net: Point, reset_net: Point, candidate_net: Point) -> bool:
+    return all(0.05 <= abs(approximate(net)) <= 2.5 for net in update_net + reset_net + candidate_net)

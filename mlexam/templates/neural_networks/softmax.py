@@ -1,0 +1,177 @@
+"""Turn logits into probabilities, and find the cross-entropy loss and its gradient."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Choice,
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Name,
+    Num,
+    Number,
+    Probability,
+    Rng,
+    Template,
+    Unfair,
+    drawing,
+    exact,
+    exp,
+    highest,
+    ln,
+    ratio,
+    require,
+    total,
+)
+
+# The exponential of a larger logit does not fit in a spreadsheet's or a JSON file's numbers.
+MAX_LOGIT = 700
+
+Story = Literal["plain", "animals", "topics"]
+CLASSES: dict[Story, tuple[str, ...]] = {
+    "plain": ("A", "B", "C", "D", "E"),
+    "animals": ("cat", "dog", "horse", "sheep", "bird"),
+    "topics": ("sport", "politics", "science", "business", "arts"),
+}
+Logits = dict[str, Exact]
+
+
+class Scores(Given):
+    logits: dict[Name, Num]
+    target: Name
+
+    def check(self) -> None:
+        require(len(self.logits) >= 2, "'logits' needs two classes or more")
+        require(self.target in self.logits, f"the target '{self.target}' is not one of the classes in 'logits'")
+        require(
+            all(abs(logit) <= MAX_LOGIT for logit in self.logits.values()),
+            f"logits must lie within ±{MAX_LOGIT}: subtracting one number from all leaves the probabilities alone",
+        )
+
+
+softmax = Template(
+    "softmax",
+    "Softmax and cross-entropy",
+    Scores,
+    r"""
+    A classifier gives these logits for an example whose true class is *<< target >>*.
+    << table([["Class"] + logits | list, [tex("\text{Logit } z")] + logits.values() | list], row_headers=True) >>
+    Softmax turns them into probabilities $p$; take the exponentials of the logits as they stand, without shifting them.
+    The loss $L$ is the cross-entropy, with the natural logarithm.
+    """,
+    parts=["exp_sum", "probability.*", "prediction", "loss"],
+    closing="<< chart >>",
+)
+
+
+@softmax.draw
+def draw(rng: Rng, classes: Annotated[int, Field(ge=3, le=5)] = 4, story: Story = "plain") -> Scores:
+    tenths = rng.sample([value for value in range(-10, 26) if value], classes)
+    *_, second, first = sorted(tenths)
+    if first - second < 3:
+        raise Unfair("one logit is clearly the largest")
+    names = CLASSES[story][:classes]
+    logits = {name: exact(value) / 10 for name, value in zip(names, tenths, strict=True)}
+    return Scores(logits=logits, target=rng.choice(names))
+
+
+@softmax.index
+def c(logits: Logits) -> list[str]:
+    return list(logits)
+
+
+@softmax.part(
+    "The exponential of the logit of class << c >>",
+    Number(low=0),
+    id="exp.{c}",
+    formula="e^{z_<< c >>}",
+    work="e^{<< logits[c] >>}",
+    quiet=True,
+)
+def exponential(logits: Logits, c: str) -> Exact:
+    return exp(logits[c])
+
+
+@exponential.mistake("normalising the logits themselves, without exponentials")
+def bare_logit(logits: Logits, c: str) -> Exact:
+    return logits[c]
+
+
+@softmax.part(
+    "The sum $S$ of the exponentials of the logits",
+    Number(low=0),
+    hint=r"$S = \sum_c e^{z_c}$",
+    formula="S = << terms('e^{@}', logits) >>",
+    work="<< terms('@', exponential) >>",
+    units=2,
+)
+def exp_sum(exponential: Each[Exact]) -> Exact:
+    return total(exponential.values())
+
+
+@softmax.part(
+    "The probability of class << c >>",
+    Probability(),
+    id="probability.{c}",
+    formula=r"p_<< c >> = \frac{e^{z_<< c >>}}{S}",
+    work=r"\frac{<< exponential >>}{<< exp_sum >>}",
+    small=True,
+)
+def probability(exponential: Exact, exp_sum: Exact) -> Exact:
+    return ratio(exponential, exp_sum)
+
+
+@softmax.part(
+    "The predicted class",
+    lambda logits: Choice(tuple(logits)),
+    hint="Compare the probabilities.",
+    note="The prediction is the class with the highest probability.",
+)
+def prediction(probability: Each[Exact]) -> str:
+    return highest(probability, tie="two classes share the largest logit, so there is no single prediction")
+
+
+@softmax.part(
+    "The cross-entropy loss $L$",
+    Number(low=0),
+    formula=r"L = -\ln p_<< target >>",
+    work=r"-\ln << probability[target] >>",
+)
+def loss(target: str, probability: Each[Exact]) -> Exact:
+    return -ln(probability[target])
+
+
+@loss.mistake("taking the logarithm to base 10")
+def base_ten(target: str, probability: Each[Exact]) -> Exact:
+    return -ln(probability[target]) / ln(10)
+
+
+@loss.mistake(
+    "taking the loss of the predicted class instead of the true one",
+    when=lambda logits, target: logits[target] != logits[highest(logits)],
+)
+def of_the_winner(probability: Each[Exact]) -> Exact:
+    return -ln(probability[highest(probability)])
+
+
+@softmax.part(
+    r"The gradient $\partial L / \partial z$ for the logit of class << c >>",
+    Number(-1, 1),
+    id="gradient.{c}",
+    hint="The gradient is the probability minus 1 for the true class, and minus 0 for any other.",
+    formula=r"\frac{\partial L}{\partial z_<< c >>} = p_<< c >> - << 1 if c == target else 0 >>",
+    work="<< probability >> - << 1 if c == target else 0 >>",
+    small=True,
+)
+def gradient(c: str, target: str, probability: Exact) -> Exact:
+    return probability - 1 if c == target else probability
+
+
+@softmax.exhibit
+def chart(probability: Each[Exact]) -> Figure:
+    return drawing.bar_chart(
+        list(probability), list(probability.values()), "The probability of each class.", "probability", (0, 1)
+    )

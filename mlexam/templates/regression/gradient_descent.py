@@ -1,0 +1,193 @@
+"""Fit a line by a few steps of batch gradient descent."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Num,
+    Number,
+    Nums,
+    Point,
+    Rng,
+    Template,
+    Unfair,
+    Vector,
+    drawing,
+    require,
+)
+from mlexam.solvers import gradient_descent as solver
+from mlexam.templates._weights import check_rate
+
+MAX_UPDATES = 200
+
+
+class Descent(Given):
+    x: Nums
+    y: Nums
+    theta: Nums
+    learning_rate: Num
+    steps: Annotated[int, Field(ge=1, le=MAX_UPDATES)] = 1
+
+    def check(self) -> None:
+        require(self.x, "there are no points")
+        require(len(self.x) == len(self.y), f"x has {len(self.x)} values and y has {len(self.y)}: they must pair up")
+        require(len(self.theta) == 2, "'theta' needs two values: the intercept, then the slope")
+        check_rate(self.learning_rate)
+
+    @property
+    def m(self) -> int:
+        return len(self.x)
+
+    def before(self, n: int, new_theta: Each[Point]) -> Point:
+        return new_theta[n - 1] if n > 1 else self.theta
+
+    def errors(self, theta: Point) -> Point:
+        return solver.residuals(self.x, self.y, theta)
+
+
+descent = Template(
+    "gradient-descent",
+    "Gradient descent on a line",
+    Descent,
+    r"""
+    Fit the line $h(x) = \theta_0 + \theta_1 x$ to these data by batch gradient descent on the cost
+    $J = \frac{1}{2m} \sum_i (h(x_i) - y_i)^2$, where $m$ is the number of points.
+    << table([(tex("x"),) + x, (tex("y"),) + y], row_headers=True) >>
+    Start from $(\theta_0, \theta_1) = << theta >>$ and take << steps >> << "step" if steps == 1 else "steps" >> with
+    learning rate $\alpha = << learning_rate >>$. A step updates both parameters at once.
+    A residual is $e_i = h(x_i) - y_i$.
+    """,
+    parts=["initial_cost", "step*.gradient", "step*.theta", "step1.cost"],
+    closing="<< lines >>",
+)
+
+
+@descent.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, steps: Annotated[int, Field(ge=1, le=3)] = 2
+) -> Descent:
+    x = sorted(rng.sample(range(-1, size + 1), size))
+    intercept, slope = rng.integer(-2, 5), rng.choice((-2, -1, 1, 2, 3))
+    y = [intercept + slope * at + rng.integer(-1, 1) for at in x]
+    theta = (rng.integer(-2, 3), slope + rng.choice((-2, -1, 1, 2)))
+    errors = solver.residuals(tuple(x), tuple(y), theta)
+    sums = sum(errors), sum(error * at for error, at in zip(errors, x, strict=True))
+    if not all(sums) or any(2 * value % size for value in sums):
+        raise Unfair("the first gradient is in halves, and moves both parameters")
+    return Descent(x=tuple(x), y=tuple(y), theta=theta, learning_rate=rng.choice(("0.05", "0.1")), steps=steps)
+
+
+@descent.index
+def n(steps: int) -> range:
+    return range(1, steps + 1)
+
+
+@descent.part(
+    r"Step << n >>: the residuals before the update, in the order of the table",
+    Vector(),
+    id="step{n}.residuals",
+    formula=r"e_i = \theta_0 + \theta_1 x_i - y_i",
+    entry=r"""<% set now = given.before(n, every('new_theta')) %>
+        e_<< i + 1 >> = << now[0] >> + << now[1] >> \cdot << x[i] >> - << y[i] >>""",
+)
+def residuals(given: Descent, n: int, new_theta: Each[Point]) -> Point:
+    return given.errors(given.before(n, new_theta))
+
+
+@descent.part(
+    "The cost $J$ at the start",
+    Number(low=0),
+    formula=r"J = \frac{1}{2m} \sum e_i^2",
+    work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', residuals[1]) >>)",
+)
+def initial_cost(residuals: Each[Point]) -> Exact:
+    return solver.cost(residuals[1])
+
+
+@descent.part(
+    r"Step << n >>: the gradient $(\partial J / \partial \theta_0, \partial J / \partial \theta_1)$ before the update",
+    Vector(),
+    id="step{n}.gradient",
+    formula=r"\nabla J = \left(\frac{1}{m} \sum e_i, \; \frac{1}{m} \sum e_i x_i\right)",
+    entry=r"""\frac{\partial J}{\partial \theta_<< i >>} =
+        \frac{1}{<< m >>} (<< terms('@ \cdot @', residuals, x) if i else terms('@', residuals) >>)""",
+)
+def gradient(x: Point, residuals: Point) -> Point:
+    return solver.gradient(x, residuals)
+
+
+@gradient.mistake("working out the slope's gradient from the new intercept")
+def one_at_a_time(x: Point, learning_rate: Exact, residuals: Point) -> Point:
+    for_intercept, _ = solver.gradient(x, residuals)
+    _, for_slope = solver.gradient(x, tuple(error - learning_rate * for_intercept for error in residuals))
+    return for_intercept, for_slope
+
+
+@gradient.mistake("not dividing the gradient by m", when=lambda m: m > 1)
+def summed(x: Point, m: int, residuals: Point) -> Point:
+    return tuple(m * value for value in solver.gradient(x, residuals))
+
+
+@descent.part(
+    r"Step << n >>: the parameters $(\theta_0, \theta_1)$ after the update",
+    Vector(),
+    id="step{n}.theta",
+    formula=r"\theta_{\text{new}} = \theta - \alpha \nabla J",
+    entry=r"""\theta_<< i >> =
+        << given.before(n, every('new_theta'))[i] >> - << learning_rate >> \cdot << gradient[i] >>""",
+)
+def new_theta(given: Descent, n: int, gradient: Point, new_theta: Each[Point]) -> Point:
+    return solver.descend(given.before(n, new_theta), given.learning_rate, gradient)
+
+
+@descent.part(
+    "Step << n >>: the cost $J$ after the update",
+    Number(low=0),
+    id="step{n}.cost",
+    note=r"The residuals of the line $h(x) = << new_theta[0] >> + << new_theta[1] >> \, x$ give",
+    formula=r"J = \frac{1}{2m} \sum e_i^2",
+    work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', given.errors(new_theta)) >>)",
+    units=2,
+)
+def cost(given: Descent, new_theta: Point) -> Exact:
+    return solver.cost(given.errors(new_theta))
+
+
+NOT_HALVED = "dividing the cost by m instead of 2m"
+
+
+@initial_cost.mistake(NOT_HALVED)
+def initial_mean_square(residuals: Each[Point]) -> Exact:
+    return 2 * solver.cost(residuals[1])
+
+
+@cost.mistake(NOT_HALVED)
+def mean_square(given: Descent, new_theta: Point) -> Exact:
+    return 2 * solver.cost(given.errors(new_theta))
+
+
+@descent.exhibit
+def lines(given: Descent, new_theta: Each[Point]) -> Figure:
+    def line(theta: Point, name: str, dashed: bool) -> drawing.Curve:
+        ends = [(at, theta[0] + theta[1] * at) for at in (min(given.x), max(given.x))]
+        return drawing.Curve(ends, series=1, dashed=dashed, name=name)
+
+    *_, final = new_theta.values()
+    return drawing.plot(
+        line(given.theta, "start", dashed=True),
+        line(final, f"after step {given.steps}", dashed=False),
+        drawing.Dots(list(zip(given.x, given.y, strict=True)), name="data"),
+        description="The points, with the line at the start and after the last step.",
+        x_label="x",
+        y_label="y",
+    )
+
+
+@descent.fair("the first step lowers the cost")
+def downhill(initial_cost: Exact, cost: Each[Exact]) -> bool:
+    return cost[1] < initial_cost
