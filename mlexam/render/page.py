@@ -1,7 +1,10 @@
 """A whole document: content blocks, and the blocks that only make sense on pages. Lengths are millimetres."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, Self, TypeAlias
 
 from mlexam.core.document import Block, Line
@@ -136,5 +139,11 @@ class Document:
     large_print: bool = False
 
 
-def logos(document: Document) -> list[Logo]:
-    return [block.logo for block in document.blocks if isinstance(block, Title) and block.logo]
+@contextmanager
+def logo_folder(document: Document) -> Iterator[Path]:
+    """A temporary folder for an engine to work in, which holds the document's logo and nothing else."""
+    with TemporaryDirectory(prefix="mlexam-") as folder:
+        for block in document.blocks:
+            if isinstance(block, Title) and block.logo:
+                Path(folder, block.logo.filename).write_bytes(block.logo.data)
+        yield Path(folder)

@@ -1,5 +1,6 @@
 """Blocks as plain text, for terminals."""
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable
@@ -53,10 +54,10 @@ def _filled(text: str, width: int, first: str = "", rest: str = "") -> str:
 
 
 def _equation(text: str, width: int) -> str:
-    """Only a space before a relation or an operator, or after a comma, may end a line."""
+    """A line ends before a relation or an operator, or after a comma, and not within a short pair of brackets."""
     glued = text.strip().replace(" ", "\u00a0").replace(",\u00a0", ", ")
-    for sign in "=≈+−":
-        glued = glued.replace(f"\u00a0{sign}\u00a0", f" {sign}\u00a0")
+    glued = re.sub("\u00a0(?=[=≈+−]\u00a0)", " ", glued)
+    glued = re.sub(r"\([^()]{,30}\)", lambda found: found[0].replace(" ", "\u00a0"), glued)
     return _filled(glued, width, "    ", "      ").replace("\u00a0", " ")
 
 

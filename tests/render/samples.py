@@ -3,6 +3,8 @@
 from fractions import Fraction
 from random import Random
 
+import pypdfium2
+
 from mlexam import render
 from mlexam.core.document import Beside, Bullets, Equation, Math, Paragraph, Table, Text
 from mlexam.core.figure import Circle, Figure, Label, Polygon, Polyline
@@ -117,3 +119,8 @@ def answer_sheet(size):
             "Answer sheet",
         )
     )
+
+
+def pages(pdf):
+    """The text of each page, with single spaces."""
+    return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pypdfium2.PdfDocument(pdf)]

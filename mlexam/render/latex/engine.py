@@ -4,14 +4,12 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from mlexam.errors import MlexamError
 from mlexam.render.characters import describe
 from mlexam.render.latex.escape import MISSING
 from mlexam.render.latex.source import to_latex
-from mlexam.render.page import Document, logos
+from mlexam.render.page import Document, logo_folder
 
 MAX_SECONDS = 300
 _OPTIONS = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
@@ -34,11 +32,8 @@ def _pdf(program: str, document: Document) -> bytes:
         raise MlexamError(
             f"pdflatex cannot print {describe(missing)} in {name}. Use --engine typst, or change the text."
         )
-    with TemporaryDirectory(prefix="mlexam-") as temporary:
-        folder = Path(temporary)
+    with logo_folder(document) as folder:
         (folder / "sheet.tex").write_text(source, encoding="utf-8")
-        for logo in logos(document):
-            (folder / logo.filename).write_bytes(logo.data)
         try:
             run = subprocess.run(
                 [program, *_OPTIONS, "sheet.tex"],

@@ -77,7 +77,7 @@ def _skeleton(size: PaperSize, area: Area) -> str:
 @lru_cache(maxsize=1024)
 def _item(item: Item) -> str:
     source = _element(item.element)
-    if not item.breakable and isinstance(item.element, Prose | Formula):
+    if not item.breakable and isinstance(item.element, Prose):
         source = rf"\vbox{{{source}}}"
     return rf"\Gap{{{item.above:.2f}}}{source}" + r"\Keep" * item.sticky
 
@@ -86,8 +86,8 @@ def _element(element: Element) -> str:
     match element:
         case Prose(line, size, align):
             return rf"\Prose{{{size:.3g}}}\{align.title()}{{{_line(line)}}}"
-        case Formula(latex, indent, size):
-            return rf"\Formula{{{indent:.2f}}}{{{size:.3g}}}{{{latex_math(latex)}}}"
+        case Formula(latex, indent):
+            return rf"\Formula{{{indent:.2f}}}{{{latex_math(latex)}}}"
         case Grid():
             return _grid(element)
         case Drawing(figure, scale, align):
@@ -120,10 +120,10 @@ def _grid(grid: Grid) -> str:
     outer, inner = (r"\RowRule{.2}{black}",) * 2 if grid.boxed else (r"\RowRule{.3}{black}", r"\RowRule{.1}{light}")
     head = f"{outer}\n" + (row(grid.header, r"\RowRule{.18}{black}") if grid.header else "")
     body = "".join(row(cells, inner if index < len(grid.rows) else outer) for index, cells in enumerate(grid.rows, 1))
-    size = rf"\Size{{{grid.size:.3g}}}"
+    size = rf"\Size{{{grid.size:.3g}}}\TableWidth={sum(grid.widths):.2f}mm "
     if grid.long:
         head += "\\endhead\n" * bool(grid.header)
-        return rf"{{{size}\begin{{longtable}}{{{columns}}}{head}{body}\end{{longtable}}}}"
+        return rf"{{{size}\Centred\begin{{longtable}}{{{columns}}}{head}{body}\end{{longtable}}}}"
     return rf"\hbox to\hsize{{\hss{size}\begin{{tabular}}{{{columns}}}{head}{body}\end{{tabular}}\hss}}"
 
 

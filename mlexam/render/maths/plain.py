@@ -104,7 +104,7 @@ def _scripted(node: Element) -> str:
             text += "".join(small.get(character, "") for character in written)
         else:
             text += side + (written if written.isalnum() else f"({written})")
-            open_ended |= written.isalnum() and node[0].tag == "mo"
+            open_ended |= written.isalnum() and node[0].text == "∇"
     return text + " " * open_ended
 
 
@@ -112,4 +112,4 @@ def _table(table: Element) -> str:
     rows = [[_row(cell).strip() for cell in row] for row in table]
     if table.get("displaystyle") == "true":
         return "\n".join(" ".join(row) for row in rows)
-    return "; ".join(", ".join(row) for row in rows)
+    return "; ".join(", ".join(cell.rstrip(",") for cell in row) for row in rows)

@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import count
 from xml.etree.ElementTree import Element
 
-from mlexam.render.maths.mathml import APPLY_FUNCTION, NO_DELIMITER, check_math, tree
+from mlexam.render.maths.mathml import APPLY_FUNCTION, NO_DELIMITER, check_math, is_formula, tree
 from mlexam.render.maths.measure import ems
 from mlexam.render.typst.literals import string
 
-_NUMBER = re.compile(r"(?<![_^0-9])([0-9]+(?:\.[0-9]+)?)")
+_NUMBER = re.compile(r"(?<![_^0-9])([0-9]+(?:\.[0-9]+)?)(?![0-9.]|\s*(?:e[mx]|pt|mu|[cm]m))")
 _FIRST_MARKER = 987_000_000
 _MARKER = re.compile(r"987([0-9]{6})")
 _ACCENTS = {"¯": "\u0304", "ˆ": "\u0302", "˜": "\u0303", "˙": "\u0307", "¨": "\u0308", "ˇ": "\u030c", "˘": "\u0306"}
@@ -34,7 +34,10 @@ def typst_math(latex: str, display: bool) -> str:
 def _pattern(around_numbers: tuple[str, ...], display: bool) -> str | None:
     r"""A format string for the numbers, or None where one is not read as a whole, as in `\frac12`."""
     markers = count(_FIRST_MARKER)
-    source = _convert(around_numbers[0] + "".join(f"{next(markers)}{part}" for part in around_numbers[1:]), display)
+    marked = around_numbers[0] + "".join(f"{next(markers)}{part}" for part in around_numbers[1:])
+    if not is_formula(marked):
+        return None
+    source = _convert(marked, display)
     if sorted(map(int, _MARKER.findall(source))) != list(range(len(around_numbers) - 1)):
         return None
     return _MARKER.sub(lambda found: f"{{{int(found[1])}}}", source.replace("{", "{{").replace("}", "}}"))

@@ -10,7 +10,7 @@ import typst
 from mlexam.core.figure import Figure
 from mlexam.errors import MlexamError
 from mlexam.render.characters import describe, tidy
-from mlexam.render.page import Document, logos
+from mlexam.render.page import Document, logo_folder
 from mlexam.render.typst.figures import typst_figure
 from mlexam.render.typst.literals import string
 from mlexam.render.typst.source import PRELUDE, to_typst
@@ -22,20 +22,20 @@ _LOCK = threading.Lock()
 
 def to_pdf(document: Document) -> bytes:
     """The same document gives the same bytes. Raises MlexamError rather than print a character as an empty box."""
-    pictures = {logo.filename: logo.data for logo in logos(document)}
-    return _compile(to_typst(document), pictures, format="pdf", timestamp=0, pdf_tags=False)
+    with logo_folder(document) as folder:
+        return _compile(to_typst(document), format="pdf", root=folder, timestamp=0, pdf_tags=False)
 
 
 def figure_png(figure: Figure, ppi: float = 192) -> bytes:
     source = f"{PRELUDE}#set page(width:auto,height:auto,margin:1mm)\n#{typst_figure(figure)}"
-    return _compile(source, {}, format="png", ppi=ppi)
+    return _compile(source, format="png", ppi=ppi)
 
 
 def typst_can_print(text: str) -> bool:
     return not _missing(tidy(text), system_fonts=False) or not _missing(tidy(text), system_fonts=True)
 
 
-def _compile(source: str, pictures: dict[str, bytes], **options: Any) -> bytes:
+def _compile(source: str, **options: Any) -> bytes:
     unusual = _missing(source, system_fonts=False)
     if missing := _missing(unusual, system_fonts=True):
         raise MlexamError(
@@ -45,12 +45,12 @@ def _compile(source: str, pictures: dict[str, bytes], **options: Any) -> bytes:
     # Typst remembers layouts by content and place in the source. Within `eval` all content has one place, so what
     # students' papers have in common is laid out once.
     quoted = source.replace("\\", "\\\\").replace('"', '\\"')
-    project: Any = {"main.typ": f'#eval("{quoted}",mode:"markup")'.encode(), **pictures}
+    wrapper = f'#eval("{quoted}",mode:"markup")'.encode()
     try:
         with _LOCK:
-            output = _compiler(system_fonts=bool(unusual)).compile(project, **options)
+            output = _compiler(system_fonts=bool(unusual)).compile(wrapper, **options)
     except typst.TypstError as error:
-        remedy = " Check that the logo opens in a viewer, or save it again." if pictures else ""
+        remedy = " Check that the logo opens in a viewer, or save it again." if 'image("' in source else ""
         raise MlexamError(f"Typst could not typeset the document: {error.message}.{remedy}") from None
     assert isinstance(output, bytes)
     return output

@@ -48,7 +48,8 @@ def _path(path: Path, scale: float, height: float) -> str:
 def _picture(path: Path, scale: float, width: float, height: float) -> str:
     """Typst reads a long path, such as a QR code, far more quickly as SVG. The picture overlaps the figure's edges."""
     view = f"-1 -1 {width + 2:.2f} {height + 2:.2f}"
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" stroke-linejoin="round">{path_svg(path, height)}</svg>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}" stroke-linejoin="round">'
+    svg += f"{path_svg(path, height)}</svg>"
     size = f"width:{mm((width + 2) * scale)},height:{mm((height + 2) * scale)}"
     return f'place(top+left,dx:{mm(-scale)},dy:{mm(-scale)},image(bytes(`{svg}`.text),{size},fit:"stretch"))'
 
