@@ -19,7 +19,7 @@ MAX_NAME_LENGTH = 200
 _NUMBER = re.compile(r"\s*[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?)\s*")
 
 
-def _to_number(value: Any) -> Exact:
+def to_number(value: Any) -> Exact:
     if isinstance(value, Exact) and value.is_Rational:
         return value
     text = str(value)
@@ -44,7 +44,7 @@ def _to_name(value: Any) -> Any:
     return value
 
 
-Num = Annotated[Any, PlainValidator(_to_number), PlainSerializer(lambda x: x.p if x.q == 1 else str(x))]
+Num = Annotated[Any, PlainValidator(to_number), PlainSerializer(lambda x: x.p if x.q == 1 else str(x))]
 """A field that holds an exact number."""
 Nums = tuple[Num, ...]
 Name = Annotated[str, BeforeValidator(_to_name)]

@@ -11,9 +11,7 @@ from mlexam.errors import suggestion
 
 def complaint(error: ValidationError, keys: Iterable[str]) -> str:
     """The first fault in `error`. `keys` are the valid keys, offered in place of an unknown one."""
-    faults = error.errors()
-    # A misspelt key also shows up as a missing one, and the misspelling is the cause.
-    fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
+    fault = main_fault(error)
     place = _place(fault)
     match fault["type"]:
         case "extra_forbidden":
@@ -30,6 +28,12 @@ def complaint(error: ValidationError, keys: Iterable[str]) -> str:
             return f"{place or 'it'} should be a table of names and values."
     message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("Value ").rstrip(".")
     return f"{place}: {message}." if place else f"{message}."
+
+
+def main_fault(error: ValidationError) -> ErrorDetails:
+    # A misspelt key also shows up as a missing one, and the misspelling is the cause.
+    faults = error.errors()
+    return next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
 
 
 def _place(fault: ErrorDetails) -> str:

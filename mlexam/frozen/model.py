@@ -1,0 +1,227 @@
+"""What `exam.json` holds. Released exams must always open: add only optional fields, or raise FORMAT and migrate."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, model_validator
+
+from mlexam.core.accuracy import Accuracy, Precision
+from mlexam.core.asking import Ask
+from mlexam.core.exact import approximate
+from mlexam.core.given import to_number
+from mlexam.core.kinds import load_kind
+from mlexam.core.wording.writer import OwnText
+from mlexam.core.words import Language
+from mlexam.render.problems import Presentation
+from mlexam.sheets import SheetLayout
+
+FORMAT = 1
+MAX_DIGITS_ASKED = 12
+
+
+def _to_amount(value: Any) -> Fraction:
+    amount = value if isinstance(value, Fraction) else approximate(to_number(value))
+    if amount < 0:
+        raise ValueError("cannot be negative")
+    return amount
+
+
+Amount = Annotated[Fraction, PlainValidator(_to_amount), PlainSerializer(str, when_used="json")]
+"""Points, a credit or a tolerance: exact and not negative."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Credits(Record):
+    """The share of a part's points that each status earns. `partial` scales the share of entries that are right."""
+
+    follow_through: Amount = Fraction(1)
+    imprecise: Amount = Fraction(1, 2)
+    partial: Amount = Fraction(1)
+
+    @model_validator(mode="after")
+    def _at_most_full(self) -> Self:
+        if max(self.follow_through, self.imprecise, self.partial) > 1:
+            raise ValueError("a credit is a share from 0 to 1")
+        return self
+
+
+class Part(Record):
+    """`text` is the lecturer's own prompt, if any. The fields from `digits` to `relative` make its Accuracy."""
+
+    label: str
+    id: str
+    kind: dict[str, Any]
+    points: Amount
+    digits: Annotated[int, Field(ge=0, le=MAX_DIGITS_ASKED)]
+    significant: bool
+    units: int
+    absolute: Amount | None = None
+    relative: Amount | None = None
+    needs: tuple[str, ...] = ()
+    text: str = ""
+    rubric: tuple[tuple[Amount, str], ...] = ()
+
+    @cached_property
+    def ask(self) -> Ask:
+        accuracy = Accuracy(Precision(self.digits, self.significant), self.units, self.absolute, self.relative)
+        return Ask(self.id, load_kind(self.kind), accuracy, self.needs)
+
+
+class Probe(Record):
+    """What the template answered, by part id, with a wrong value `carried` or a `mistake` made."""
+
+    carried: dict[str, Any] = {}
+    mistake: str | None = None
+    results: dict[str, Any]
+
+
+class Question(Record):
+    """`template` is built in or a plug-in, unless it came from a Python `file` or is rebuilt from a `definition`.
+
+    `options` and `given` are the lecturer's. The `probes` were made on `probe_given`, which is nobody's data.
+    """
+
+    id: str
+    number: int
+    title: str
+    template: str
+    revision: int
+    file: str | None = None
+    definition: dict[str, Any] | None = None
+    options: dict[str, Any] = {}
+    given: dict[str, Any] | None = None
+    text: str = ""
+    working: float = 0
+    section: str | None = None
+    credits: Credits = Credits()
+    parts: Annotated[tuple[Part, ...], Field(min_length=1)]
+    probe_given: dict[str, Any]
+    probes: tuple[Probe, ...] = ()
+
+    @property
+    def points(self) -> Fraction:
+        return sum((part.points for part in self.parts), Fraction(0))
+
+    @cached_property
+    def asks(self) -> tuple[Ask, ...]:
+        return tuple(part.ask for part in self.parts)
+
+    def presentation(self, language: Language) -> Presentation:
+        prompts = {part.id: OwnText(part.text) for part in self.parts}
+        points = {part.id: part.points for part in self.parts}
+        text = OwnText(self.text)
+        return Presentation(self.number, self.asks, language, self.title, text, prompts, points, self.working)
+
+    @model_validator(mode="after")
+    def _needs_are_parts(self) -> Self:
+        needs = {part.id: part.needs for part in self.parts}
+        if any(earlier not in needs or part in needs[earlier] for part in needs for earlier in needs[part]):
+            raise ValueError("a part rests on one that is missing, or on itself")
+        return self
+
+
+class Section(Record):
+    """With `choose`, only that many of the section's questions count: a student's best."""
+
+    title: str
+    choose: Annotated[int, Field(ge=1)] | None = None
+    note: str = ""
+
+
+class Instance(Record):
+    """One question of one variant. `keys` and `prompts` line up with the parts; the wording is plain text."""
+
+    given: dict[str, Any]
+    keys: tuple[Any, ...]
+    text: str
+    prompts: tuple[str, ...]
+
+    def key_values(self, question: Question) -> dict[str, Any]:
+        return {ask.id: ask.kind.load(key) for ask, key in zip(question.asks, self.keys, strict=True)}
+
+
+class Paper(Record):
+    """A student's paper, or a `numbered` one that anybody may sit. `aliases` are other names for the student."""
+
+    id: str
+    variant: str
+    name: str = ""
+    aliases: tuple[str, ...] = ()
+    details: tuple[tuple[str, str], ...] = ()
+    numbered: bool = False
+    spare: bool = False
+    large_print: bool = False
+
+
+class Front(Record):
+    """What is printed on every paper, apart from the questions. `logo` is a digest of the picture."""
+
+    title: str
+    institution: str = ""
+    course: str = ""
+    date: str = ""
+    duration: str = ""
+    instructions: tuple[str, ...] = ()
+    logo: str = ""
+    paper: Literal["a4", "letter"] = "a4"
+    decimal_mark: Literal[".", ","] = "."
+    words: dict[str, str] = {}
+    names: bool = True
+
+    @property
+    def language(self) -> Language:
+        return Language(self.words, self.decimal_mark)
+
+
+class FrozenExam(Record):
+    """`variants` has an Instance for each question. Papers that share a version name the same variant.
+
+    An exam exported to a learning platform has `pools`: each student drew each question from any variant.
+    """
+
+    format: int
+    id: str
+    seed: str
+    front: Front
+    sections: tuple[Section, ...] = ()
+    questions: tuple[Question, ...]
+    sheet: SheetLayout | None = None
+    pools: bool = False
+    papers: tuple[Paper, ...]
+    variants: dict[str, tuple[Instance, ...]]
+
+    @property
+    def parts(self) -> Iterator[tuple[Question, Part]]:
+        return ((question, part) for question in self.questions for part in question.parts)
+
+    @property
+    def labels(self) -> list[str]:
+        return [part.label for _, part in self.parts]
+
+    def counted(self, points: dict[str, Fraction]) -> set[str]:
+        """The ids of the questions that count, given the `points` for each: the best k where there is a choice."""
+        counted = set(points)
+        for section in self.sections:
+            offered = [question.id for question in self.questions if question.section == section.title]
+            counted -= set(sorted(offered, key=lambda id: -points[id])[section.choose or len(offered) :])
+        return counted
+
+    @property
+    def max_points(self) -> Fraction:
+        points = {question.id: question.points for question in self.questions}
+        return sum((points[id] for id in self.counted(points)), Fraction(0))
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        sizes = [len(question.parts) for question in self.questions]
+        for name, instances in self.variants.items():
+            if [len(each.keys) for each in instances] != sizes or [len(each.prompts) for each in instances] != sizes:
+                raise ValueError(f"the variant '{name}' does not have one key for each part")
+        if lost := [paper.id for paper in self.papers if paper.variant not in self.variants]:
+            raise ValueError(f"the data of paper '{lost[0]}' is missing")
+        return self

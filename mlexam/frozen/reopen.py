@@ -1,0 +1,80 @@
+"""From a frozen question back to live problems, when the installed code still agrees with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from mlexam.core.problem import Problem
+from mlexam.core.template import Template
+from mlexam.errors import MlexamError
+from mlexam.frozen.model import Instance, Question
+from mlexam.frozen.probes import agree, passes
+from mlexam.templates.catalogue import find_template, templates_in_file
+from mlexam.templates.own import template_from_definition
+
+
+@dataclass(frozen=True)
+class Reopened:
+    """`template` is None if it is not at hand. `doubt` says why it cannot be trusted for follow-through, if so."""
+
+    question: Question
+    template: Template | None
+    doubt: str = ""
+
+    @classmethod
+    def of(cls, question: Question, template_files: Sequence[Path] = ()) -> Self:
+        """Runs no Python file but the `template_files`, which the user has named."""
+        try:
+            template = _template(question, template_files)
+        except MlexamError as error:
+            return cls(question, None, str(error))
+        if template.revision != question.revision:
+            return cls(
+                question, template, f"{template.id} is now revision {template.revision}, not {question.revision}"
+            )
+        try:
+            problem = Problem(template, template.given.from_data(question.probe_given))
+            trusted = all(passes(probe, problem, question.asks) for probe in question.probes)
+        except Exception:  # Changed code can fail on old data in any way.
+            trusted = False
+        return cls(
+            question, template, "" if trusted else f"the installed {template.id} gives other results than it did"
+        )
+
+    def problem(self, instance: Instance) -> Problem | None:
+        """The live problem, unless the template is in doubt or disagrees with this instance's stored keys."""
+        problem = None if self.doubt else self.as_installed(instance)
+        if problem is None:
+            return None
+        stored = instance.key_values(self.question)
+        same = (
+            agree(ask.kind.plain(problem.key(problem.nodes[ask.id])), ask.kind.plain(stored[ask.id]))
+            for ask in self.question.asks
+        )
+        return problem if all(same) else None
+
+    def as_installed(self, instance: Instance) -> Problem | None:
+        """The problem as today's code solves it, whatever was stored: the source of a corrected key."""
+        if self.template is None:
+            return None
+        try:
+            problem = Problem(self.template, self.template.given.from_data(instance.given))
+            for ask in self.question.asks:
+                problem.key(problem.nodes[ask.id])
+        except Exception:  # Changed code can fail on old data in any way.
+            return None
+        return problem
+
+
+def _template(question: Question, template_files: Sequence[Path]) -> Template:
+    if question.definition is not None:
+        return template_from_definition(question.definition)
+    if question.file is None:
+        return find_template(question.template)
+    for template in (template for path in template_files for template in templates_in_file(path)):
+        if template.id == question.template:
+            return template
+    raise MlexamError(
+        f"its template is in {question.file}, which is run only if you name it: --templates {question.file}"
+    )

@@ -1,0 +1,71 @@
+"""The files that hold answers: the key, the empty grid, and each student's text form."""
+
+import datetime
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import xlsxwriter
+
+from mlexam.errors import MlexamError
+from mlexam.files.tables import csv_text, read_tables
+from mlexam.files.text import read_text
+from mlexam.frozen.model import FrozenExam, Paper
+from mlexam.generator.plan import EXAM_WORDS, Plan
+from mlexam.render import PaperQuestion, line_text
+
+# Any fixed date makes the workbook's bytes repeat.
+_CREATED = datetime.datetime(2000, 1, 1)
+
+
+def key_csv(exam: FrozenExam) -> str:
+    return csv_text([["student", *exam.labels], *([paper.id, *_keys(exam, paper)] for paper in exam.papers)])
+
+
+def _keys(exam: FrozenExam, paper: Paper) -> Iterator[str]:
+    language = exam.front.language
+    for question, instance in zip(exam.questions, exam.variants[paper.variant], strict=True):
+        keys = instance.key_values(question)
+        yield from (ask.kind.write(keys[ask.id], ask.accuracy.precision, language) for ask in question.asks)
+
+
+def empty_grid(exam: FrozenExam) -> bytes:
+    """Every cell is formatted as text, so that 3/4 does not become a date and 0012345 keeps its zeros."""
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
+        book.set_properties({"created": _CREATED})
+        sheet = book.add_worksheet("Answers")
+        text, heading = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
+        sheet.set_column(0, 0, 18, text)
+        sheet.set_column(1, len(exam.labels), 12, text)
+        sheet.freeze_panes(1, 1)
+        for column, label in enumerate(["student", *exam.labels]):
+            sheet.write_string(0, column, label, heading)
+        for row, paper in enumerate(exam.papers, 1):
+            sheet.write_string(row, 0, paper.id, text)
+    return output.getvalue()
+
+
+def text_form(plan: Plan, paper: Paper, questions: Sequence[PaperQuestion]) -> str:
+    def comment(text: str) -> str:
+        return "# " + " ".join(text.split())
+
+    lines = [comment(plan.front.title), comment(plan.front.language.say(EXAM_WORDS, "form")), f"student: {paper.id}"]
+    for question in questions:
+        for part in question.parts:
+            options = f": {' / '.join(part.box.options)}" if part.box.form in ("one", "many") else ""
+            lines += "", comment(f"{line_text(part.prompt)} ({part.request}{options})"), f"{part.label}: "
+    return "\n".join(lines) + "\n"
+
+
+def holds_answers(path: Path) -> bool:
+    """Whether somebody has typed into this grid or form. One that cannot be read is taken to hold work."""
+    try:
+        if path.suffix == ".txt":
+            untouched = re.compile(r"\s*(#.*|student:.*|\d+[a-z]+:\s*)?")
+            return not all(untouched.fullmatch(line) for line in read_text(path).splitlines())
+        grid, *others = read_tables(path)
+        return bool(others) or any(any(row.cells[1:]) for row in grid.rows[1:])
+    except (MlexamError, ValueError):
+        return True

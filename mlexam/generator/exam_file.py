@@ -1,0 +1,105 @@
+"""Read an exam file, naming the place of any fault."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from mlexam.core.validation import complaint, main_fault
+from mlexam.errors import MlexamError
+from mlexam.files.toml import line_of, read_toml, with_known_keys
+from mlexam.frozen.model import Credits, Section
+from mlexam.generator.settings import MAX_QUESTIONS, ExamSettings, Limits, PartSettings, QuestionSettings
+from mlexam.templates.catalogue import find_template, template_ids
+from mlexam.templates.own import DEFINITION_KEYS
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_INNER_TABLES: dict[str, type[BaseModel]] = {
+    "tolerance": Limits,
+    "credits": Credits,
+    "part": PartSettings,
+    "section": Section,
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    lines: list[str]
+
+    @contextmanager
+    def at(self, key: str = "", question: int | None = None) -> Iterator[None]:
+        """Put the place before any refusal from the block. `question` counts the `[[question]]` tables from 0."""
+        try:
+            yield
+        except MlexamError as error:
+            line = line_of(self.lines, key, "" if question is None else "question", question or 0)
+            place = f"{self.path}, line {line}" if line else str(self.path)
+            raise MlexamError(f"{place}{'' if question is None else f', question {question + 1}'}: {error}") from None
+
+
+@dataclass(frozen=True)
+class ExamFile:
+    source: Source
+    settings: ExamSettings
+    questions: tuple[QuestionSettings, ...]
+
+    def beside(self, name: str) -> Path:
+        """A file that the exam file names."""
+        return self.source.path.parent / name
+
+
+def read_exam_file(path: Path | str) -> ExamFile:
+    values, lines = read_toml(Path(path))
+    source = Source(Path(path), lines)
+    values = with_known_keys(values, ["question"])
+    tables = values.pop("question", [])
+    settings = _validated(ExamSettings, values, source, None)
+    tables = [tables] if isinstance(tables, dict) else tables
+    with source.at("question"):
+        if not (tables and isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
+            raise MlexamError('there are no questions. Add a line [[question]], and under it template = "id3".')
+        if len(tables) > MAX_QUESTIONS:
+            raise MlexamError(f"an exam has at most {MAX_QUESTIONS} questions, not {len(tables)}.")
+    questions = (_validated(QuestionSettings, _gathered(table), source, n) for n, table in enumerate(tables))
+    return ExamFile(source, settings, tuple(questions))
+
+
+def _gathered(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The table with an inline question under `definition`, and a template's loose options under `options`."""
+    table = with_known_keys(table, {*QuestionSettings.model_fields, *DEFINITION_KEYS})
+    if "kind" in table:
+        definition = {key: value for key, value in table.items() if key in DEFINITION_KEYS}
+        return {key: value for key, value in table.items() if key not in definition} | {"definition": definition}
+    options = table.get("options", {})
+    if not isinstance(options, dict):
+        return table
+    loose = {key: value for key, value in table.items() if key in _option_names(table)}
+    return {key: value for key, value in table.items() if key not in loose} | {"options": options | loose}
+
+
+def _option_names(table: Mapping[str, Any]) -> set[str]:
+    known = table.get("template") in template_ids()
+    names = find_template(table["template"]).options.model_fields if known else {}
+    return names.keys() - QuestionSettings.model_fields.keys()
+
+
+def _validated(model: type[Model], values: Mapping[str, Any], source: Source, question: int | None) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        path = [item for item in main_fault(error)["loc"] if isinstance(item, str)]
+        inner = next((_INNER_TABLES[key] for key in reversed(path[:-1]) if key in _INNER_TABLES), None)
+        extra = (
+            ["question"] if question is None else DEFINITION_KEYS if "definition" in values else _option_names(values)
+        )
+        keys = inner.model_fields if inner else [*model.model_fields.keys() - {"definition"}, *extra]
+        message = complaint(error, sorted(keys))
+        if question is not None and len(path) == 1 and path[0] in ExamSettings.model_fields.keys() - set(keys):
+            message = f"'{path[0]}' is a setting of the whole exam. Move it above the first [[question]]."
+        with source.at(path[-1] if path else "", question):
+            raise MlexamError(message) from None

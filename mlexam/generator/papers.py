@@ -1,0 +1,172 @@
+"""Deal, typeset and write the files of some papers. This is the work that is spread over processes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TypeVar
+
+from mlexam.core.problem import Problem
+from mlexam.errors import MlexamError
+from mlexam.files.storage import safe_file_name
+from mlexam.frozen.model import Instance, Paper
+from mlexam.frozen.reopen import Reopened
+from mlexam.generator.answer_files import text_form
+from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.plan import EXAM_WORDS, Plan, plan_exam
+from mlexam.render import (
+    Candidate,
+    Cover,
+    Document,
+    Engine,
+    FullPage,
+    Section,
+    SolvedQuestion,
+    Style,
+    latex_pdfs,
+    paper_document,
+    printable,
+    solution_document,
+    to_latex,
+    to_pdf,
+)
+from mlexam.sheets import SheetLayout, draw_sheets
+
+Item = TypeVar("Item")
+Variant = tuple[Instance, ...]
+
+_plans: dict[str, Plan] = {}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some papers of one `run`, written under `folder`. A variant in `stored` is used as it is, not drawn again."""
+
+    run: str
+    file: ExamFile
+    seed: str
+    exam_id: str
+    names: bool
+    sheet: SheetLayout | None
+    engine: Engine
+    pdf: bool
+    folder: Path
+    papers: Sequence[Paper]
+    stored: Mapping[str, Variant]
+
+
+@dataclass(frozen=True)
+class Made:
+    paper: Paper
+    variant: Variant
+    notice: str
+
+
+def file_names(paper: Paper, pdf: bool) -> list[str]:
+    name = safe_file_name(paper.id)
+    endings = ("tex", "pdf") if pdf else ("tex",)
+    return [
+        f"papers/{name}.txt",
+        *(f"{kind}/{name}.{ending}" for kind in ("papers", "solutions") for ending in endings),
+    ]
+
+
+def share_plan(run: str, plan: Plan) -> None:
+    """Spare this process from planning again. A plan holds functions, so each other process makes its own."""
+    _plans.clear()
+    _plans[run] = plan
+
+
+def make_papers(batch: Batch) -> list[Made]:
+    if batch.run not in _plans:
+        share_plan(batch.run, plan_exam(batch.file, batch.seed, batch.names))
+    return [_make(_plans[batch.run], batch, paper) for paper in batch.papers]
+
+
+def _make(plan: Plan, batch: Batch, paper: Paper) -> Made:
+    problems = list(_problems(plan, paper, batch.stored.get(paper.variant)))
+    solved = [question.presentation.solved(problem) for question, problem in zip(plan.questions, problems, strict=True)]
+    variant = batch.stored.get(paper.variant) or tuple(
+        question.instance(problem, each.question)
+        for question, problem, each in zip(plan.questions, problems, solved, strict=True)
+    )
+    candidate, notice = _candidate(paper, batch)
+    name = safe_file_name(paper.id)
+    (batch.folder / "papers" / f"{name}.txt").write_bytes(text_form(plan, paper, [s.question for s in solved]).encode())
+    documents = _documents(plan, batch, paper, candidate, solved)
+    for kind, document in zip(("papers", "solutions"), documents, strict=True):
+        (batch.folder / kind / f"{name}.tex").write_bytes(to_latex(document).encode())
+        if batch.pdf:
+            pdf = to_pdf(document) if batch.engine == "typst" else next(latex_pdfs([document]))
+            (batch.folder / kind / f"{name}.pdf").write_bytes(pdf)
+    return Made(paper, variant, notice)
+
+
+def _problems(plan: Plan, paper: Paper, stored: Variant | None) -> Iterator[Problem]:
+    for position, question in enumerate(plan.questions):
+        if stored is None:
+            yield question.deal(plan.seed, paper.variant)
+        elif problem := Reopened(question.frozen, question.dealer.template).problem(stored[position]):
+            yield problem
+        else:
+            raise MlexamError(
+                f"question {question.frozen.number} now has another key than when paper {paper.id} was made. "
+                "Use the version of mlexam that made it, or start again with --force."
+            )
+
+
+def _candidate(paper: Paper, batch: Batch) -> tuple[Candidate, str]:
+    """Who is named on the paper, and a warning if some of that cannot be printed."""
+    name = paper.name if batch.names else ""
+    details = tuple(detail for detail in paper.details if printable(" ".join(detail), batch.engine))
+    shown_id = (
+        paper.id
+        if printable(paper.id, batch.engine)
+        else safe_file_name(paper.id).encode("ascii", "backslashreplace").decode()
+    )
+    shown = Candidate(shown_id, name if printable(name, batch.engine) else "", details, paper.numbered)
+    if (shown.id, shown.name, shown.details) == (paper.id, name, paper.details):
+        return shown, ""
+    remedy = (
+        "Install a font that has its letters" if batch.engine == "typst" else "The typst engine prints more scripts"
+    )
+    return shown, f"paper {paper.id} shows only what can be printed of '{name or paper.id}', and its id. {remedy}."
+
+
+def _documents(
+    plan: Plan, batch: Batch, paper: Paper, candidate: Candidate, solved: Sequence[SolvedQuestion]
+) -> tuple[Document, Document]:
+    front, sheet = plan.front, batch.sheet
+    cover = Cover(
+        front.title,
+        front.institution,
+        front.course,
+        front.date,
+        front.duration,
+        front.instructions,
+        plan.logo,
+        plan.max_points,
+    )
+    heading = front.title, " · ".join(filter(None, (candidate.id, candidate.name)))
+    pages = draw_sheets(sheet, batch.exam_id, paper.id, heading, paper.numbered, front.language) if sheet else []
+    questions = _in_sections(plan, [each.question for each in solved])
+    style = Style(front.paper, paper.large_print, front.language)
+    return (
+        paper_document(cover, candidate, questions, style, [FullPage(page) for page in pages]),
+        solution_document(cover, candidate, _in_sections(plan, solved), style),
+    )
+
+
+def _in_sections(plan: Plan, questions: Sequence[Item]) -> list[Item | Section]:
+    declared = {section.title: section for section in plan.file.settings.section}
+    items: list[Item | Section] = []
+    for title, pairs in groupby(zip(plan.questions, questions, strict=True), key=lambda pair: pair[0].frozen.section):
+        members = [question for _, question in pairs]
+        if title is not None:
+            section = declared.get(title)
+            notes = [section.note] if section else []
+            if section and section.choose:
+                notes.append(plan.front.language.say(EXAM_WORDS, "choose", count=section.choose, offered=len(members)))
+            items.append(Section(title, " ".join(filter(None, notes))))
+        items += members
+    return items

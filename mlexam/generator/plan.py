@@ -1,0 +1,135 @@
+"""An exam file and a seed, settled into questions and a front page: everything but the students."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import groupby
+
+from mlexam.core.kinds import REQUEST_WORDS
+from mlexam.core.wording.typesetter import WORKING_WORDS
+from mlexam.core.words import Language
+from mlexam.errors import MlexamError, suggestion
+from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
+from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.questions import PlannedQuestion, plan_question
+from mlexam.generator.sources import sourced_questions
+from mlexam.render import SHEET_WORDS, Logo
+from mlexam.sheets import SCAN_WORDS, SheetLayout
+
+EXAM_WORDS = {
+    "minutes": "{minutes} minutes",
+    "choose": "Answer any {count} of the following {offered} questions. If you answer more, your best {count} count.",
+    "form": "Type each answer after its label and colon. Lines that start with # are not read.",
+    "instruction_data": "Your paper has its own data. Use only the numbers printed on it.",
+    "instruction_boxes": "Write each answer in its box, in the form and to the precision that it asks for.",
+    "instruction_sheet": "Copy your final answers to the answer sheet at the end of the paper.",
+    "instruction_method": "A right method earns its points even after an earlier slip, so fill in every step.",
+}
+ALL_WORDS = {**EXAM_WORDS, **SHEET_WORDS, **REQUEST_WORDS, **WORKING_WORDS, **SCAN_WORDS}
+
+
+@dataclass(frozen=True)
+class Plan:
+    file: ExamFile
+    seed: str
+    front: Front
+    logo: Logo | None
+    questions: tuple[PlannedQuestion, ...]
+
+    @cached_property
+    def id(self) -> str:
+        """Changes with the data that the seed and questions give, but not with the roster. It hides the seed."""
+        fields = {"id", "template", "definition", "options", "given", "parts"}
+        content = "".join(question.frozen.model_dump_json(include=fields) for question in self.questions)
+        return hashlib.sha256(f"{self.seed}\n{content}".encode()).hexdigest()[:10].upper()
+
+    @cached_property
+    def max_points(self) -> Fraction:
+        return self.frozen().max_points
+
+    def frozen(
+        self,
+        papers: Sequence[Paper] = (),
+        variants: Mapping[str, tuple[Instance, ...]] | None = None,
+        sheet: SheetLayout | None = None,
+    ) -> FrozenExam:
+        return FrozenExam(
+            format=FORMAT,
+            id=self.id,
+            seed=self.seed,
+            front=self.front,
+            sections=self.file.settings.section,
+            questions=tuple(question.frozen for question in self.questions),
+            sheet=sheet,
+            papers=tuple(papers),
+            variants=dict(variants or {}),
+        )
+
+
+def plan_exam(exam: ExamFile, seed: str, names: bool = True) -> Plan:
+    """`names` says whether students' names are printed."""
+    logo = _logo(exam)
+    front = _front(exam, logo, names)
+    sourced = sourced_questions(exam, seed)
+    questions = tuple(plan_question(exam, each, number, front.language) for number, each in enumerate(sourced, 1))
+    _check_sections(exam, [(each.table, planned.frozen) for each, planned in zip(sourced, questions, strict=True)])
+    return Plan(exam, seed, front, logo, questions)
+
+
+def _front(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
+    settings = exam.settings
+    for key in settings.words:
+        with exam.source.at(key):
+            if key not in ALL_WORDS:
+                raise MlexamError(f"there is no fixed word '{key}'. {suggestion(key, ALL_WORDS)}")
+    language = Language(settings.words, settings.decimal_mark)
+    minutes = settings.duration.isdigit()
+    return Front(
+        **settings.model_dump(include={"title", "institution", "course", "date", "paper", "decimal_mark", "words"}),
+        duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
+        instructions=tuple(_instructions(exam, language)),
+        logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
+        names=names,
+    )
+
+
+def _instructions(exam: ExamFile, language: Language) -> Iterator[str]:
+    if exam.settings.instructions is not None:
+        for text in exam.settings.instructions:
+            yield from (" ".join(lines.split()) for lines in text.split("\n\n") if lines.strip())
+        return
+    yield from (language.say(EXAM_WORDS, f"instruction_{topic}") for topic in ("data", "boxes", "method"))
+    if exam.settings.answer_sheet:
+        yield language.say(EXAM_WORDS, "instruction_sheet")
+
+
+def _logo(exam: ExamFile) -> Logo | None:
+    if exam.settings.logo is None:
+        return None
+    with exam.source.at("logo"):
+        return Logo.read(exam.beside(exam.settings.logo))
+
+
+def _check_sections(exam: ExamFile, questions: Sequence[tuple[int, Question]]) -> None:
+    sections = {section.title: section for section in exam.settings.section}
+    seen: set[str] = set()
+    for title, group in groupby(questions, key=lambda pair: pair[1].section):
+        tables, members = zip(*group, strict=True)
+        if title is None:
+            continue
+        with exam.source.at("section", tables[0]):
+            if sections and title not in sections:
+                raise MlexamError(f"there is no [[section]] with the title '{title}'. {suggestion(title, sections)}")
+            if title in seen:
+                raise MlexamError(f"the questions of section '{title}' must stand together.")
+            choose = sections[title].choose if sections else None
+            if choose and choose > len(members):
+                raise MlexamError(f"section '{title}' has {len(members)} questions, so nobody can choose {choose}.")
+            if choose and len({member.points for member in members}) > 1:
+                raise MlexamError(f"section '{title}' offers a choice, so give its questions the same 'points'.")
+        seen.add(title)
+    with exam.source.at("section"):
+        if empty := [title for title in sections if title not in seen]:
+            raise MlexamError(f"section '{empty[0]}' has no question. Add section = \"{empty[0]}\" to its questions.")
