@@ -59,6 +59,11 @@ def inverse(matrix: Table) -> Rows:
     return _inverse(tuple(tuple(map(exact, row)) for row in matrix))
 
 
+def adjugate(matrix: Table) -> Rows:
+    """The inverse times the determinant. Raises ZeroDivisionError if the matrix is singular."""
+    return scale(inverse(matrix), determinant(matrix))
+
+
 def solve(matrix: Table, vector: Sequence[Exact]) -> Point:
     """The x for which matrix · x = vector. Raises ZeroDivisionError unless there is exactly one."""
     return apply(inverse(matrix), vector)

@@ -1,0 +1,284 @@
+"""Find principal components, and project points onto them."""
+
+import math
+from itertools import accumulate
+from string import ascii_uppercase
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Count,
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Grid,
+    Matrix,
+    Name,
+    Num,
+    Nums,
+    Point,
+    Rng,
+    Rows,
+    Template,
+    Vector,
+    compare,
+    exact,
+    ratio,
+    real,
+    require,
+    sqrt,
+    table,
+    total,
+)
+from mlexam.solvers import eigen, moments
+from mlexam.solvers.geometry import centre, difference, dot
+from mlexam.solvers.linear_algebra import transpose
+from mlexam.solvers.moments import Divisor
+from mlexam.templates._samples import (
+    WRONG_DIVISOR,
+    average,
+    check_points,
+    cloud,
+    feature_rows,
+    plane_scatter,
+    products,
+)
+from mlexam.templates.features._pca_exhibits import axes_plot, characteristic_roots, first_row
+
+
+class Cloud(Given):
+    points: dict[Name, Nums]
+    divisor: Divisor = "n-1"
+    standardize: bool = False
+    components: Annotated[int, Field(ge=1)] = 1
+    variance_target: Num | None = None
+
+    def check(self) -> None:
+        check_points(self.rows)
+        require(len(set(self.rows)) > 1, "principal components need two different points")
+        require(self.components <= self.features, f"{self.features} features have no {self.components} components")
+        target = self.variance_target
+        require(target is None or 0 < target <= 1, "'variance_target' is a share: above 0 and at most 1")
+        for number, values in enumerate(transpose(self.rows), 1):
+            require(len(set(values)) > 1 or not self.standardize, f"feature {number} is constant: it has no z-scores")
+
+    @property
+    def rows(self) -> Rows:
+        return tuple(self.points.values())
+
+    @property
+    def features(self) -> int:
+        return len(self.rows[0])
+
+    @property
+    def denominator(self) -> int:
+        return moments.denominator(len(self.points), self.divisor)
+
+
+pca = Template(
+    "pca",
+    "Principal component analysis",
+    Cloud,
+    r"""
+    Carry out a principal component analysis of these points. << point_table >>
+    <% if standardize %>Standardise each feature first, and use the standardised data for the covariance matrix and the
+    projections.<% else %>Centre the data, but do not scale it; projections use the centred data.<% endif %>
+    Variances and covariances divide by $<< tex(divisor) >>$. Components go from the largest eigenvalue to the
+    smallest. An eigenvector has length 1, and its first non-zero entry is positive.
+    """,
+    parts=["mean", "covariance", "eigenvalues", "eigenvector.1", "explained_ratio", "projection.A"],
+    closing="<% if features == 2 %><< principal_axes >><% endif %>",
+    helpers=[accumulate, average, characteristic_roots, first_row, products],
+)
+
+
+@pca.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=4, le=8)] = 5,
+    divisor: Divisor = "n-1",
+    standardize: bool = False,
+    components: Literal[1, 2] = 1,
+) -> Cloud:
+    middle, target = rng.integers(4, 9, 2), rng.choice([75, 80, 85, 90])
+    while True:
+        points = cloud(rng, size, 4, middle)
+        a, b, d = plane_scatter(points, middle)
+        gap = math.sqrt((a - d) ** 2 + 4 * b * b)
+        percent = 50 + 50 * (abs(b) / math.sqrt(a * d) if standardize else gap / (a + d))
+        # With equal variances every student would have the eigenvectors (1, 1) and (1, -1).
+        pleasant = standardize or (gap.is_integer() and a != d)
+        if pleasant and b and 68 <= percent <= 97 and abs(percent - target) >= 1 and middle not in points:
+            named = dict(zip(ascii_uppercase, points, strict=False))
+            share = exact(target) / 100
+            return Cloud(
+                points=named, divisor=divisor, standardize=standardize, components=components, variance_target=share
+            )
+
+
+@pca.index
+def k(features: int) -> range:
+    return range(1, features + 1)
+
+
+@pca.index
+def name(points: dict[str, Point]) -> list[str]:
+    return list(points)
+
+
+@pca.part(
+    r"The mean $\bar x$ of the points",
+    Vector(),
+    hint="Average each feature over the points.",
+    entry=r"\bar x_<< i + 1 >> = << average(rows, i) >>",
+)
+def mean(rows: Rows) -> Point:
+    return centre(rows)
+
+
+@pca.part(
+    "The standard deviation of each feature",
+    Vector(low=0),
+    when=lambda standardize: standardize,
+    formula=r"s_j = \sqrt{\frac{\sum (x_j - \bar x_j)^2}{<< tex(divisor) >>}}",
+    entry=r"s_<< i + 1 >> = \sqrt{\frac{<< products(rows, mean, i, i) >>}{<< denominator >>}}",
+)
+def std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
+    return tuple(map(sqrt, moments.variances(rows, mean, divisor)))
+
+
+@std.mistake(WRONG_DIVISOR)
+def other_std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
+    return tuple(map(sqrt, moments.variances(rows, mean, moments.other(divisor))))
+
+
+@pca.part(
+    "The covariance matrix $C$<% if standardize %> of the standardised data<% endif %>",
+    Matrix(),
+    formula=r"""C_{jk} = \frac{\sum (x_j - \bar x_j)(x_k - \bar x_k)}
+        {<% if standardize %>(<< tex(divisor) >>) s_j s_k<% else %><< tex(divisor) >><% endif %>}""",
+    entry=r"""C_{<< i + 1 >><< j + 1 >>} = \frac{<< products(rows, mean, i, j) >>}
+        {<< denominator >><% if standardize %> \cdot << std[i] >> \cdot << std[j] >><% endif %>}""",
+    note="Subtract the mean from each point. << centred_table >>",
+)
+def covariance(rows: Rows, mean: Point, std: Point | None, divisor: Divisor) -> Rows:
+    return _rescaled(moments.covariance(rows, mean, divisor), std)
+
+
+@covariance.mistake(WRONG_DIVISOR)
+def other_covariance(rows: Rows, mean: Point, std: Point | None, divisor: Divisor) -> Rows:
+    return _rescaled(moments.covariance(rows, mean, moments.other(divisor)), std)
+
+
+def _rescaled(matrix: Rows, std: Point | None) -> Rows:
+    halfway = transpose([_scaled(row, std) for row in matrix])
+    return tuple(tuple(map(real, _scaled(row, std))) for row in halfway)
+
+
+def _scaled(point: Point, std: Point | None) -> Point:
+    return tuple(map(ratio, point, std)) if std else point
+
+
+@pca.part(
+    "The eigenvalues of the covariance matrix, largest first",
+    Vector(low=0),
+    hint=r"Solve $\det(C - \lambda I) = 0$.",
+    note=r"""They solve $\det(C - \lambda I) = 0$<% if features == 2 %>, so
+        $$\lambda = \frac{C_{11} + C_{22} \pm \sqrt{(C_{11} - C_{22})^2 + 4 C_{12}^2}}{2}
+        = << characteristic_roots(covariance) >>$$<% else %>.<% endif %>""",
+    formula=r"(<% for k in range(1, features + 1) %>\lambda_<< k >><% if k < features %>, <% endif %><% endfor %>)",
+    units=2,
+)
+def eigenvalues(covariance: Rows) -> Point:
+    return eigen.eigenvalues(covariance)
+
+
+@pca.step(id="unscaled.{k}")
+def unscaled(k: int, covariance: Rows, eigenvalues: Point) -> Point:
+    require(not eigen.is_repeated(eigenvalues, k - 1), f"eigenvalue {k} is repeated, so its eigenvector is not unique")
+    return eigen.eigenvector(covariance, eigenvalues, k - 1)
+
+
+@pca.part(
+    "The eigenvector $v_<< k >>$ of component << k >>",
+    Vector(),
+    id="eigenvector.{k}",
+    hint=r"Solve $(C - \lambda_<< k >> I) v = 0$, then scale $v$ to length 1.",
+    note=r"""Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1.
+        <% if features == 2 and covariance[0][1] != 0 %>For $v = (p, q)$ the first row reads
+        $<< first_row(covariance, eigenvalues[k - 1]) >>$, which $<< unscaled >>$ satisfies.<% endif %>""",
+    formula="v_<< k >>",
+    work=r"""<% if features == 2 %><% if unscaled[0] < 0 %>-<% endif %>
+        \frac{<< unscaled >>}{\sqrt{<< terms('@^2', unscaled) >>}}<% endif %>""",
+    units=2,
+)
+def eigenvector(unscaled: Point) -> Point:
+    return eigen.direction(unscaled)
+
+
+@eigenvector.mistake("not scaling the eigenvector to length 1", when=lambda features: features > 1)
+def first_entry_one(unscaled: Point) -> Point:
+    return tuple(entry / eigen.first_non_zero(unscaled) for entry in unscaled)
+
+
+@pca.part(
+    "The share of the variance that each component explains",
+    Vector(low=0, high=1),
+    formula=r"r_k = \frac{\lambda_k}{\sum_j \lambda_j}",
+    entry=r"r_<< i + 1 >> = \frac{<< eigenvalues[i] >>}{<< terms('@', eigenvalues) >>}",
+)
+def explained_ratio(eigenvalues: Point) -> Point:
+    return tuple(ratio(value, total(eigenvalues)) for value in eigenvalues)
+
+
+@pca.part(
+    "The fewest components that together explain a share of at least << variance_target >> of the variance",
+    lambda features: Count(1, features),
+    when=lambda variance_target: variance_target is not None,
+    hint="Add up the shares, largest first, until they reach the target.",
+    note="The running totals of the shares are << listed(accumulate(explained_ratio)) >>.",
+    formula=r"\text{components needed}",
+)
+def components_needed(explained_ratio: Point, variance_target: Exact) -> int:
+    return 1 + sum(compare(share, variance_target) < 0 for share in accumulate(explained_ratio[:-1]))
+
+
+@pca.step(id="prepared.{name}")
+def prepared(name: str, points: dict[str, Point], mean: Point, std: Point | None) -> Point:
+    return tuple(map(real, _scaled(difference(points[name], mean), std)))
+
+
+@prepared.mistake("projecting a point without centring it")
+def uncentred(name: str, points: dict[str, Point], std: Point | None) -> Point:
+    return tuple(map(real, _scaled(points[name], std)))
+
+
+@pca.part(
+    """The projection of point << name >> onto the first
+    <% if components == 1 %>component<% else %><< components >> components<% endif %>""",
+    Vector(),
+    id="projection.{name}",
+    hint="Take the dot product of the <% if standardize %>standardised<% else %>centred<% endif %> point with $v_k$.",
+    note="""The <% if standardize %>standardised<% else %>centred<% endif %> point is $z = << prepared >>$.""",
+    entry=r"z \cdot v_<< i + 1 >> = << terms('@ \cdot @', prepared, eigenvector[i + 1]) >>",
+    units=2,
+)
+def projection(prepared: Point, eigenvector: Each[Point], components: int) -> Point:
+    return tuple(dot(prepared, eigenvector[k]) for k in range(1, components + 1))
+
+
+@pca.exhibit
+def point_table(points: dict[str, Point], rows: Rows) -> Grid:
+    return table(feature_rows(rows), header=("Point", *points), row_headers=True)
+
+
+@pca.exhibit
+def centred_table(points: dict[str, Point], rows: Rows, mean: Point) -> Grid:
+    return table(feature_rows(moments.centred(rows, mean)), header=("Centred", *points), row_headers=True)
+
+
+@pca.exhibit
+def principal_axes(prepared: Each[Point], covariance: Rows, eigenvalues: Point, standardize: bool) -> Figure:
+    return axes_plot(prepared, covariance, eigenvalues, "standardised" if standardize else "centred")

@@ -1,0 +1,225 @@
+"""Update priors with one observation, and choose the action of least risk."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Choice,
+    Each,
+    Exact,
+    Given,
+    Grid,
+    Name,
+    Num,
+    Number,
+    Point,
+    Probability,
+    Rng,
+    Template,
+    Unfair,
+    exact,
+    highest,
+    lead,
+    lowest,
+    ratio,
+    require,
+    table,
+    tex,
+    total,
+)
+from mlexam.solvers.geometry import dot
+
+ByClass = dict[str, Exact]
+Story = Literal["plain", "fish", "mail", "faults"]
+STORIES: dict[Story, tuple[str, tuple[str, ...]]] = {
+    "plain": ("An object belongs to one of these classes, and its feature x has been observed.", ("A", "B", "C")),
+    "fish": ("A machine labels each fish on a belt from a camera reading x.", ("salmon", "trout", "bass")),
+    "mail": ("A program files each message in a folder from its subject line x.", ("work", "family", "club")),
+    "faults": ("A mechanic decides which part to replace from the noise x of a pump.", ("bearing", "valve", "seal")),
+}
+
+
+class Decision(Given):
+    """`loss[action][true class]`. Likelihoods may be densities, and so exceed 1."""
+
+    priors: dict[Name, Num]
+    likelihoods: dict[Name, Num]
+    loss: dict[Name, dict[Name, Num]] = Field(default_factory=dict)
+    story: Story = "plain"
+
+    def check(self) -> None:
+        require(len(self.priors) > 1, "a decision needs at least two classes")
+        require(min(self.priors.values()) >= 0, "a prior cannot be negative")
+        require(total(self.priors.values()) == 1, 'the priors must add up to 1; write a third as "1/3"')
+        require(self.likelihoods.keys() == self.priors.keys(), "'likelihoods' and 'priors' must name the same classes")
+        require(min(self.likelihoods.values()) >= 0, "a likelihood cannot be negative")
+        for action, losses in self.loss.items():
+            require(losses.keys() == self.priors.keys(), f"action '{action}' needs a loss for each class, and no other")
+        possible = any(self.priors[name] * self.likelihoods[name] for name in self.priors)
+        require(possible, "every score is 0: the observation is impossible, so there are no posteriors")
+
+    @property
+    def setting(self) -> str:
+        return STORIES[self.story][0]
+
+    def losses(self, action: str) -> Point:
+        """In the order of the classes."""
+        return tuple(self.loss[action][name] for name in self.priors)
+
+
+decision = Template(
+    "bayes-decision",
+    "Bayesian decision",
+    Decision,
+    r"""
+    << setting >> << belief_table >>
+    <% if loss %>The next table gives the loss $L(a, c)$ of taking action $a$ (row) when the true class is $c$ (column).
+    The risk of an action is its expected loss, given $x$. << loss_table >><% endif %>
+    """,
+    parts=["evidence_probability", "posterior.*", "risk.*", "best_action"],
+)
+
+
+@decision.draw
+def draw(rng: Rng, classes: Literal[2, 3] = 2, story: Story = "plain") -> Decision:
+    """Each action decides for one class, and costs nothing when it is right."""
+    names = STORIES[story][1][:classes]
+    cuts = [0, *sorted(rng.sample(range(2, 19), classes - 1)), 20]
+    priors = {name: exact(cuts[i + 1] - cuts[i]) / 20 for i, name in enumerate(names)}
+    if len(set(priors.values())) < classes:
+        raise Unfair("the priors differ")
+    likelihoods = {name: exact(n) / 20 for name, n in zip(names, rng.sample(range(1, 19), classes), strict=True)}
+    costs = iter(rng.sample(range(2, 13), classes * (classes - 1)))
+    loss = {action: {name: 0 if name == action else next(costs) for name in names} for action in names}
+    return Decision(priors=priors, likelihoods=likelihoods, loss=loss, story=story)
+
+
+@decision.index
+def c(priors: ByClass) -> list[str]:
+    return list(priors)
+
+
+@decision.index
+def action(loss: dict[str, ByClass]) -> list[str]:
+    return list(loss)
+
+
+@decision.part(
+    "The joint probability $P(x, << c >>)$",
+    Number(low=0),
+    id="score.{c}",
+    formula=r"P(x, << c >>) = P(<< c >>)\, P(x \mid << c >>)",
+    work=r"<< priors[c] >> \cdot << likelihoods[c] >>",
+    small=True,
+)
+def score(c: str, priors: ByClass, likelihoods: ByClass) -> Exact:
+    return priors[c] * likelihoods[c]
+
+
+@score.mistake("ignoring the priors")
+def without_prior(c: str, likelihoods: ByClass) -> Exact:
+    return likelihoods[c]
+
+
+@decision.part(
+    "The evidence $P(x)$",
+    Number(low=0),
+    formula=r"P(x) = \sum_c P(c)\, P(x \mid c)",
+    work="<< terms('@', score) >>",
+    small=True,
+)
+def evidence_probability(score: Each[Exact]) -> Exact:
+    return total(score.values())
+
+
+@decision.part(
+    r"The posterior $P(<< c >> \mid x)$",
+    Probability(),
+    id="posterior.{c}",
+    formula=r"P(<< c >> \mid x) = \frac{P(x, << c >>)}{P(x)}",
+    work=r"\frac{<< score >>}{<< evidence_probability >>}",
+)
+def posterior(score: Exact, evidence_probability: Exact) -> Exact:
+    return ratio(score, evidence_probability)
+
+
+@decision.part(
+    "The maximum a posteriori (MAP) class",
+    lambda priors: Choice(tuple(priors)),
+    hint="Compare the posteriors.",
+    note="This is the class with the highest posterior.",
+)
+def map_class(posterior: Each[Exact]) -> str:
+    return highest(posterior, tie="two classes tie for the highest posterior")
+
+
+@decision.part(
+    "The maximum-likelihood class",
+    lambda priors: Choice(tuple(priors)),
+    hint="Compare the likelihoods.",
+    note=r"This is the class with the highest likelihood $P(x \mid c)$; the priors play no part.",
+)
+def ml_class(likelihoods: ByClass) -> str:
+    return highest(likelihoods, tie="two classes tie for the highest likelihood")
+
+
+@decision.part(
+    "The probability that the MAP class is wrong, given $x$",
+    Probability(),
+    formula=r"1 - \max_c P(c \mid x)",
+    work=r"1 - \max << posterior >>",
+)
+def error_probability(posterior: Each[Exact]) -> Exact:
+    return 1 - posterior[highest(posterior)]
+
+
+@decision.part(
+    "The risk of the action “<< action >>”",
+    Number(),
+    id="risk.{action}",
+    formula=r"R(<< action >> \mid x) = \sum_c L(<< action >>, c)\, P(c \mid x)",
+    work=r"<< terms('@ \cdot @', given.losses(action), posterior) >>",
+)
+def risk(given: Decision, action: str, posterior: Each[Exact]) -> Exact:
+    return dot(given.losses(action), list(posterior.values()))
+
+
+@risk.mistake("reading the loss table by columns instead of rows", when=lambda loss, priors: len(loss) == len(priors))
+def transposed(given: Decision, action: str, posterior: Each[Exact]) -> Exact:
+    position = list(given.loss).index(action)
+    return dot([given.losses(row)[position] for row in given.loss], list(posterior.values()))
+
+
+@risk.mistake("weighting the losses by the priors instead of the posteriors")
+def by_priors(given: Decision, action: str) -> Exact:
+    return dot(given.losses(action), list(given.priors.values()))
+
+
+@decision.part(
+    "The best action",
+    lambda loss: Choice(tuple(loss)),
+    when=lambda loss: bool(loss),
+    hint="Compare the risks.",
+    note="The best action is the one with the least risk.",
+)
+def best_action(risk: Each[Exact]) -> str:
+    return lowest(risk, tie="two actions tie for the least risk")
+
+
+@decision.exhibit
+def belief_table(priors: ByClass, likelihoods: ByClass) -> Grid:
+    header = (tex(r"\text{Class } c"), tex(r"\text{Prior } P(c)"), tex(r"\text{Likelihood } P(x \mid c)"))
+    return table(((name, prior, likelihoods[name]) for name, prior in priors.items()), header, row_headers=True)
+
+
+@decision.exhibit
+def loss_table(given: Decision) -> Grid:
+    header = ("Action", *(f"True class {name}" for name in given.priors))
+    return table(((action, *given.losses(action)) for action in given.loss), header, row_headers=True)
+
+
+@decision.fair("the MAP class and the best action are clear, and no class is ruled out")
+def no_near_tie(posterior: Each[Exact], risk: Each[Exact]) -> bool:
+    chances = posterior.values()
+    return lead(chances) >= 0.05 and lead(risk.values(), lowest_wins=True) >= 0.1 and min(chances) >= exact(0.05)

@@ -1,0 +1,221 @@
+"""Classify a point by naive Bayes with a normal density for each feature."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Choice,
+    Each,
+    Exact,
+    Given,
+    Name,
+    Number,
+    Nums,
+    Point,
+    Probability,
+    Rng,
+    Rows,
+    Template,
+    Vector,
+    approximate,
+    compare,
+    highest,
+    lead,
+    ratio,
+    real,
+    require,
+    sqrt,
+    total,
+)
+from mlexam.solvers import gaussian, moments
+from mlexam.solvers.geometry import centre
+from mlexam.solvers.moments import Divisor
+from mlexam.templates._samples import WRONG_DIVISOR, average, check_classes, class_table, cloud, products
+
+Classes = dict[str, Rows]
+Story = Literal["plain", "fruit", "birds"]
+STORIES: dict[Story, tuple[str, tuple[str, ...]]] = {
+    "plain": ("The table gives the training examples.", ("A", "B", "C")),
+    "fruit": ("The table gives measurements of fruit from an orchard.", ("apple", "pear", "quince")),
+    "birds": ("The table gives measurements of birds at a ringing station.", ("finch", "robin", "warbler")),
+}
+
+
+class Training(Given):
+    classes: dict[Name, tuple[Nums, ...]]
+    divisor: Divisor = "n"
+    query: Nums
+    story: Story = "plain"
+
+    def check(self) -> None:
+        require(len(self.classes) > 1, "a classifier needs at least two classes")
+        check_classes(self.classes, self.query)
+        for name, points in self.classes.items():
+            for number, values in enumerate(zip(*points, strict=True), 1):
+                require(len(set(values)) > 1, f"feature {number} has zero variance in class '{name}', so no density")
+
+    @property
+    def setting(self) -> str:
+        return STORIES[self.story][0]
+
+    @property
+    def examples(self) -> int:
+        return sum(map(len, self.classes.values()))
+
+
+bayes = Template(
+    "gaussian-naive-bayes",
+    "Gaussian naive Bayes",
+    Training,
+    r"""
+    << setting >> Classify $x = << query >>$ by Gaussian naive Bayes. << class_table(classes) >>
+    The priors are the class frequencies. A variance divides by $<< tex(divisor) >>$, where $n$ is the number of
+    examples in the class, and is not smoothed.
+    """,
+    parts=["variance.*", "density.*", "posterior.*", "prediction"],
+    helpers=[average, class_table, moments.denominator, products],
+)
+
+
+@bayes.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=3, le=5)] = 3,
+    classes: Literal[2, 3] = 2,
+    features: Literal[1, 2, 3] = 2,
+    divisor: Divisor = "n-1",
+    story: Story = "plain",
+) -> Training:
+    """One class, chosen at random, has two examples more than `size`, so that the priors matter."""
+    query = rng.integers(8, 15, features)
+    sizes = rng.shuffled([size + 2, *[size] * (classes - 1)])
+    offsets = zip(*(rng.sample([-3, -2, -1, 1, 2, 3], classes) for _ in query), strict=True)
+    middles = [[at + step for at, step in zip(query, offset, strict=True)] for offset in offsets]
+    clouds = [cloud(rng, count, 4, middle) for count, middle in zip(sizes, middles, strict=True)]
+    return Training(
+        classes=dict(zip(STORIES[story][1], clouds, strict=False)), divisor=divisor, query=query, story=story
+    )
+
+
+@bayes.index
+def c(classes: Classes) -> list[str]:
+    return list(classes)
+
+
+@bayes.part(
+    "The prior of class << c >>",
+    Probability(),
+    id="prior.{c}",
+    hint="Divide the number of examples in the class by the number of all examples.",
+    formula="P(<< c >>)",
+    work=r"\frac{<< len(classes[c]) >>}{<< examples >>}",
+)
+def prior(c: str, classes: Classes, examples: int) -> Exact:
+    return ratio(len(classes[c]), examples)
+
+
+@bayes.part(
+    "The mean of each feature in class << c >>",
+    Vector(),
+    id="mean.{c}",
+    hint="Average each feature over the examples of the class.",
+    entry=r"\mu_<< i + 1 >> = << average(classes[c], i) >>",
+)
+def mean(c: str, classes: Classes) -> Point:
+    return centre(classes[c])
+
+
+@bayes.part(
+    "The variance of each feature in class << c >>",
+    Vector(low=0),
+    id="variance.{c}",
+    formula=r"\sigma_j^2 = \frac{\sum (x_j - \mu_j)^2}{<< tex(divisor) >>}",
+    entry=r"""\sigma_<< i + 1 >>^2 =
+        \frac{<< products(classes[c], mean, i, i) >>}{<< denominator(len(classes[c]), divisor) >>}""",
+)
+def variance(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Point:
+    return moments.variances(classes[c], mean, divisor)
+
+
+@variance.mistake(WRONG_DIVISOR)
+def other_divisor(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Point:
+    return moments.variances(classes[c], mean, moments.other(divisor))
+
+
+@bayes.part(
+    r"The density $p(x_j \mid << c >>)$ of each feature of the new point",
+    Vector(low=0),
+    id="density.{c}",
+    formula=r"""p(x_j \mid << c >>) =
+        \frac{1}{\sqrt{2\pi\sigma_j^2}} \exp\left(-\frac{(x_j - \mu_j)^2}{2\sigma_j^2}\right)""",
+    entry=r"""p(x_<< i + 1 >> \mid << c >>) = \frac{1}{\sqrt{2\pi \cdot << variance[i] >>}}
+        \exp\left(-\frac{(<< query[i] >> - << mean[i] >>)^2}{2 \cdot << variance[i] >>}\right)""",
+    small=True,
+    units=2,
+)
+def density(query: Point, mean: Point, variance: Point) -> Point:
+    return tuple(map(gaussian.density, query, mean, variance))
+
+
+@density.mistake("using the standard deviation as the variance")
+def deviation_as_variance(query: Point, mean: Point, variance: Point) -> Point:
+    return tuple(map(gaussian.density, query, mean, (real(sqrt(value)) for value in variance)))
+
+
+@bayes.part(
+    "The score of class << c >>: its prior times the likelihood of the new point",
+    Number(low=0),
+    id="score.{c}",
+    formula=r"s_<< c >> = P(<< c >>) \prod_j p(x_j \mid << c >>)",
+    work=r"<< prior >> \cdot << factors('@', density) >>",
+    small=True,
+    units=2,
+)
+def score(prior: Exact, density: Point) -> Exact:
+    return gaussian.product((prior, *density))
+
+
+@score.mistake("leaving out the prior")
+def without_prior(density: Point) -> Exact:
+    return gaussian.product(density)
+
+
+@score.mistake("adding the densities instead of multiplying them", when=lambda query: len(query) > 1)
+def added(prior: Exact, density: Point) -> Exact:
+    return prior * total(density)
+
+
+@bayes.step()
+def evidence(score: Each[Exact]) -> Exact:
+    whole = total(score.values())
+    require(compare(whole, gaussian.SMALLEST_SUM) > 0, "the query is too far from every class: all scores vanish")
+    return whole
+
+
+@bayes.part(
+    r"The posterior $P(<< c >> \mid x)$",
+    Probability(),
+    id="posterior.{c}",
+    formula=r"P(<< c >> \mid x) = \frac{s_<< c >>}{\sum_k s_k}",
+    work=r"\frac{<< score >>}{<< terms('@', every('score')) >>}",
+    hint="Multiply each class's prior by its densities, then divide this class's product by the sum of them all.",
+    units=2,
+)
+def posterior(score: Exact, evidence: Exact) -> Exact:
+    return score / evidence
+
+
+@bayes.part(
+    "The predicted class",
+    lambda classes: Choice(tuple(classes)),
+    hint="Compare the posteriors.",
+    note="The prediction is the class with the highest posterior.",
+)
+def prediction(posterior: Each[Exact]) -> str:
+    return highest(posterior, tie="two classes tie for the highest posterior")
+
+
+@bayes.fair("one class leads clearly, and none is ruled out")
+def clear_but_open(posterior: Each[Exact]) -> bool:
+    return lead(posterior.values()) >= 0.1 and min(map(approximate, posterior.values())) >= 0.04

@@ -1,0 +1,168 @@
+"""Estimate a density at one point with a kernel."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Exact,
+    Figure,
+    Given,
+    Num,
+    Number,
+    Nums,
+    Point,
+    Rng,
+    Template,
+    Tex,
+    Unfair,
+    Vector,
+    drawing,
+    exact,
+    require,
+    tex,
+    total,
+)
+from mlexam.solvers import kde as solver
+from mlexam.solvers.kde import Kernel
+from mlexam.templates._bells import density_plot, height_marker
+
+Story = Literal["plain", "waiting", "seedlings"]
+STORIES: dict[Story, str] = {
+    "plain": "A sample has the values",
+    "waiting": "Some patients waited these numbers of minutes",
+    "seedlings": "Some seedlings have these heights, in centimetres",
+}
+MAX_PLOTTED = 30
+# Where a curve is sampled, in bandwidths from each data point. The last two are just outside the edges of a box.
+OFFSETS = (*(step / 8 for step in range(-24, 25)), -0.501, 0.501)
+
+
+class Sample(Given):
+    data: Nums
+    kernel: Kernel = "gaussian"
+    bandwidth: Num
+    x: Num
+    story: Story = "plain"
+
+    def check(self) -> None:
+        require(self.data, "there are no data")
+        require(self.bandwidth > 0, "the bandwidth must be positive")
+
+    @property
+    def setting(self) -> str:
+        return STORIES[self.story]
+
+    @property
+    def n(self) -> int:
+        return len(self.data)
+
+
+def kernel_at(kernel: Kernel, u: Exact) -> Tex:
+    if kernel == "gaussian":
+        return tex(r"K(@) = \frac{1}{\sqrt{2\pi}} \exp\left(-\frac{@^2}{2}\right)", u, u)
+    if kernel == "epanechnikov" and abs(u) <= 1:
+        return tex(r"K(@) = \frac{3}{4} (1 - @^2)", u, u)
+    return tex("K(@)", u)
+
+
+parzen = Template(
+    "kde",
+    "Kernel density estimation",
+    Sample,
+    r"""
+    << setting >>: << listed(data) >>.
+
+    Estimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the
+    <% if kernel == "gaussian" %>Gaussian kernel $K(u) = \frac{1}{\sqrt{2\pi}} e^{-u^2/2}$.
+    <% elif kernel == "box" %>box kernel: $K(u) = 1$ for $-\frac{1}{2} \le u \le \frac{1}{2}$, and 0 elsewhere.
+    <% else %>Epanechnikov kernel: $K(u) = \frac{3}{4}(1 - u^2)$ for $-1 \le u \le 1$, and 0 elsewhere.
+    <% endif %>The scaled distance from a data point $x_i$ is $u_i = (x - x_i)/h$, with its sign.
+    """,
+    closing=f"<% if n <= {MAX_PLOTTED} %>The estimate is the sum of one bump for each point. << bumps >><% endif %>",
+    helpers=[kernel_at],
+)
+
+
+@parzen.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 6, kernel: Kernel = "gaussian", story: Story = "plain"
+) -> Sample:
+    bandwidth = rng.choice({"gaussian": (2, 2.5, 4, 5), "epanechnikov": (4, 5, 10), "box": (4, 5, 8, 10, 20)}[kernel])
+    reach = max(size - 2, int(bandwidth * (2.6 if kernel == "gaussian" else 1.4)))
+    gaps = rng.sample([gap for gap in range(-reach, reach + 1) if gap], size)
+    inside = sum(solver.rough_height(kernel, gap / bandwidth) > 0 for gap in gaps)
+    if kernel != "gaussian" and not size / 2 <= inside < size:
+        raise Unfair("at least half of the points are inside the window, and one is outside")
+    x = reach + rng.integer(1, 12)
+    return Sample(data=tuple(x + gap for gap in gaps), kernel=kernel, bandwidth=exact(bandwidth), x=x, story=story)
+
+
+@parzen.part(
+    "The scaled distances $u_i$, in the order of the data",
+    Vector(),
+    formula=r"u_i = \frac{x - x_i}{h}",
+    entry=r"u_<< i + 1 >> = \frac{<< x >> - << data[i] >>}{<< bandwidth >>}",
+)
+def scaled_distances(data: Point, x: Exact, bandwidth: Exact) -> Point:
+    return tuple((x - value) / bandwidth for value in data)
+
+
+@scaled_distances.mistake("subtracting x from the data point instead of the reverse")
+def reversed_sign(data: Point, x: Exact, bandwidth: Exact) -> Point:
+    return tuple((value - x) / bandwidth for value in data)
+
+
+@parzen.part(
+    "The kernel values $K(u_i)$, in the order of the data",
+    Vector(low=0),
+    hint="Put each scaled distance into the kernel.",
+    entry="<< kernel_at(kernel, scaled_distances[i]) >>",
+)
+def kernel_values(scaled_distances: Point, kernel: Kernel) -> Point:
+    return tuple(solver.height(kernel, u) for u in scaled_distances)
+
+
+@kernel_values.mistake("letting the box reach a whole bandwidth to each side", when=lambda kernel: kernel == "box")
+def double_width(scaled_distances: Point) -> Point:
+    return tuple(solver.height("box", u / 2) for u in scaled_distances)
+
+
+@parzen.part(
+    r"The estimated density $\hat p(<< x >>)$",
+    Number(low=0),
+    formula=r"\hat p(x) = \frac{1}{nh} \sum K(u_i)",
+    work=r"\frac{<< terms('@', kernel_values) >>}{<< n >> \cdot << bandwidth >>}",
+    small=True,
+)
+def density(kernel_values: Point, n: int, bandwidth: Exact) -> Exact:
+    return total(kernel_values) / (n * bandwidth)
+
+
+@density.mistake("not dividing by the bandwidth", when=lambda bandwidth: bandwidth != 1)
+def without_bandwidth(kernel_values: Point, n: int) -> Exact:
+    return total(kernel_values) / n
+
+
+@density.mistake("not dividing by the number of points", when=lambda n: n > 1)
+def without_count(kernel_values: Point, bandwidth: Exact) -> Exact:
+    return total(kernel_values) / bandwidth
+
+
+@parzen.exhibit
+def bumps(given: Sample, density: Exact) -> Figure:
+    centres, h = list(map(float, given.data)), float(given.bandwidth)
+
+    def curve(around: list[float]) -> list[tuple[float, float]]:
+        reach = 3 if given.kernel == "gaussian" else 1
+        spots = sorted({at + h * offset for at in around for offset in OFFSETS if abs(offset) <= reach})
+        heights = (sum(solver.rough_height(given.kernel, (x - at) / h) for at in around) for x in spots)
+        return [(x, height / (given.n * h)) for x, height in zip(spots, heights, strict=True)]
+
+    return density_plot(
+        *(drawing.Curve(curve([at]), 1, dashed=True) for at in centres),
+        drawing.Curve(curve(centres), name="estimate"),
+        *height_marker(given.x, density),
+        data=given.data,
+        description="The kernel around each data point, and their sum, which is the estimated density.",
+    )
