@@ -11,8 +11,8 @@ from functools import lru_cache
 from operator import mul, sub
 from typing import NamedTuple, TypeVar
 
-from sympy import QQ, Rational
-from sympy.polys.matrices import DomainMatrix
+from sympy import ZZ, Rational
+from sympy.polys.matrices.dense import ddm_irref_den
 
 from mlexam.core.exact import Exact, Point, Rows, exact
 from mlexam.errors import IllPosed
@@ -55,7 +55,7 @@ def train(positive: Rows, negative: Rows) -> Machine:
             shares[index] += weight
     columns = {index: tuple(x if index in above else -x for x in (*whole[index], 1)) for index in shares}
     each_class = dot(w, w) / 2
-    alphas = tuple(each_class * exact(shares.get(index, 0)) for index in range(len(points)))
+    alphas = tuple(each_class * exact(shares[index]) if index in shares else exact(0) for index in range(len(points)))
     return Machine(
         w,
         Rational(top + bottom, bottom - top),
@@ -102,7 +102,8 @@ def closest_pair(positive: Rows, negative: Rows) -> tuple[Point, Point]:
 
 
 def smallest_whole_multiple(vector: Sequence[Exact | Fraction]) -> Whole:
-    _, (whole,) = _whole_numbers([vector])
+    scale = math.lcm(*[x.denominator for x in vector])
+    whole = [x.numerator * (scale // x.denominator) for x in vector]
     divisor = math.gcd(*whole) or 1
     return tuple(entry // divisor for entry in whole)
 
@@ -166,19 +167,18 @@ def _is_only_mixture(columns: Mapping[int, Whole], shares: Mapping[int, Fraction
 def _solve(rows: Sequence[Sequence[Exact]], targets: Sequence[Exact]) -> tuple[list[Fraction] | None, int]:
     """One solution of a linear system, or None if it has none, and its rank."""
     unknowns = len(rows[0])
-    table = [
-        [QQ(x.numerator, x.denominator) for x in (*row, target)] for row, target in zip(rows, targets, strict=True)
-    ]
-    reduced, pivots = DomainMatrix(table, (len(table), unknowns + 1), QQ).rref(method="GJ_dense")
+    table = [list(smallest_whole_multiple([*row, target])) for row, target in zip(rows, targets, strict=True)]
+    # This reduces the table in place, several times quicker than by way of a SymPy matrix.
+    denominator, pivots = ddm_irref_den(table, ZZ)
     if unknowns in pivots:
         return None, len(pivots) - 1
     solution = [Fraction(0)] * unknowns
-    for pivot, row in zip(pivots, reduced.to_list(), strict=False):
-        solution[pivot] = Fraction(int(row[-1].numerator), int(row[-1].denominator))
+    for pivot, row in zip(pivots, table, strict=False):
+        solution[pivot] = Fraction(int(row[-1]), int(denominator))
     return solution, len(pivots)
 
 
-def _whole_numbers(points: Sequence[Sequence[Exact | Fraction]]) -> tuple[int, list[Whole]]:
+def _whole_numbers(points: Rows) -> tuple[int, list[Whole]]:
     """The smallest factor that makes every coordinate whole, and the points multiplied by it."""
     scale = math.lcm(*(x.denominator for point in points for x in point))
     return scale, [tuple(x.numerator * (scale // x.denominator) for x in point) for point in points]

@@ -3,23 +3,23 @@
 import math
 from collections.abc import Container
 from functools import cached_property
-from itertools import product
 from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from mlexam.authoring import Exact, Given, Nums, Point, Rng, Rows, Unfair, require
+from mlexam.authoring import Exact, Given, Nums, Point, Rng, Rows, Unfair, exact, real, require
 from mlexam.solvers import svm as solver
-from mlexam.solvers.geometry import centre
+from mlexam.solvers.geometry import centre, dot, norm
 
 MAX_POINTS = 300
 # The exact solver works in the span of the points, so the smaller of their number and their dimension sets its time.
 MAX_SPAN = 20
 
 Spot = tuple[int, int]
-GRID: list[Spot] = [(x, y) for x, y in product(range(11), repeat=2)]
+SIDE = range(11)
+GRID = [(x, y) for x in SIDE for y in SIDE]
 # For each direction n, the differences in n·x between the margins that make w = 2n/gap a short decimal.
-GAPS = {(1, 1): (4, 5, 8), (1, 2): (4, 5, 8, 10), (1, 3): (5, 8, 10), (2, 3): (8, 10, 16)}
+GAPS = {(1, 1): (4, 5, 8), (1, 2): (5, 8, 10), (1, 3): (5, 8, 10), (2, 3): (8, 10, 16)}
 # How far beyond its margin any other point lies: enough to see on a sketch, and not so far as to be idle.
 CLEARANCE, REACH = 0.7, 3.5
 
@@ -64,6 +64,8 @@ class Classes(Given):
     def closest_pair(self) -> tuple[Point, Point]:
         return solver.closest_pair(self.positive, self.negative)
 
+    # The w and b of four hyperplanes that students give in error.
+
     @cached_property
     def between_closest(self) -> tuple[Point, Exact]:
         return solver.bisector(*self.closest_pair)
@@ -71,6 +73,16 @@ class Classes(Given):
     @cached_property
     def between_means(self) -> tuple[Point, Exact]:
         return solver.bisector(centre(self.positive), centre(self.negative))
+
+    @cached_property
+    def in_whole_numbers(self) -> tuple[Point, Exact]:
+        whole = tuple(map(exact, solver.smallest_whole_multiple(self.machine.w)))
+        return whole, self.machine.b * dot(whole, whole) / dot(whole, self.machine.w)
+
+    @cached_property
+    def at_unit_length(self) -> tuple[Point, Exact]:
+        length = real(norm(self.machine.w))
+        return tuple(entry / length for entry in self.machine.w), self.machine.b / length
 
     def by_class(self, chosen: Container[Point]) -> tuple[Rows, Rows]:
         """The distinct positive and negative points that are among `chosen`."""
@@ -93,12 +105,14 @@ def draw_classes(rng: Rng, size: int, support_vectors: int) -> Classes:
     # Each spot's distance from the boundary, which is positive on the side of `upper`.
     sides = {spot: (_height(normal, spot) - floor - gap / 2) / length for spot in GRID}
     half_width = gap / 2 / length
+    if abs(floor + gap / 2) < gap / 10:
+        raise Unfair("the bias is clearly not 0")
     flip = rng.choice([1, -1])
     classes = []
     for side, on_margin in ((1, upper), (-1, lower))[::flip]:
         spots = [spot for spot in GRID if CLEARANCE <= side * sides[spot] - half_width <= REACH]
         count = (size + (not classes)) // 2
-        if len(spots) < 2 * count:
+        if len(spots) < count + 3:
             raise Unfair("both classes have room on the grid")
         classes.append(rng.shuffled([*on_margin, *rng.sample(spots, count - len(on_margin))]))
     taken = {*classes[0], *classes[1]}
@@ -112,7 +126,7 @@ def _margins(rng: Rng, support_vectors: int) -> tuple[Spot, int, list[Spot], lis
         shape = rng.choice(list(GAPS))
         a, b = (entry * rng.choice([1, -1]) for entry in rng.shuffled(shape))
         gap, square = rng.choice(GAPS[shape]), a * a + b * b
-        x, y = rng.integers(1, 9, 2)
+        x, y = rng.integers(2, 8, 2)
         if support_vectors == 2:
             lower = [(x, y)]
             apexes = [] if gap % square else [(x + a * gap // square, y + b * gap // square)]
@@ -120,12 +134,9 @@ def _margins(rng: Rng, support_vectors: int) -> tuple[Spot, int, list[Spot], lis
             stride = rng.integer(1, 4)
             lower = [(x, y), (x - stride * b, y + stride * a)]
             # The third point lies opposite the inside of that pair, so that all three alphas are positive.
-            apexes = [
-                (u, v)
-                for u, v in GRID
-                if a * (u - x) + b * (v - y) == gap and 0 < a * (v - y) - b * (u - x) < stride * square
-            ]
-        if apexes and all(0 <= entry <= 10 for spot in lower + apexes for entry in spot):
+            level = [(u, y + (gap - a * (u - x)) // b) for u in SIDE if (gap - a * (u - x)) % b == 0]
+            apexes = [(u, v) for u, v in level if 0 < a * (v - y) - b * (u - x) < stride * square]
+        if apexes and all(entry in SIDE for spot in lower + apexes for entry in spot):
             return (a, b), gap, lower, [rng.choice(apexes)]
 
 

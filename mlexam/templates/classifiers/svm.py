@@ -15,20 +15,19 @@ from mlexam.authoring import (
     Rows,
     Template,
     Vector,
-    approximate,
     compare,
-    exact,
     ratio,
-    real,
     sqrt,
 )
 from mlexam.solvers import svm as solver
-from mlexam.solvers.geometry import dot, norm
+from mlexam.solvers.geometry import dot
 from mlexam.solvers.svm import Machine
 from mlexam.templates.classifiers import _svm_exhibits as exhibits
 from mlexam.templates.classifiers._hyperplanes import hyperplane
 from mlexam.templates.classifiers._svm_data import Classes, draw_classes
 
+WHOLE_NUMBERS = "leaving w in whole numbers, so that the margins are not at +1 and -1"
+UNIT_LENGTH = "scaling w to length 1, so that the margins are not at +1 and -1"
 CLOSEST_PAIR = "taking the perpendicular bisector of the closest opposite pair as the boundary"
 CLASS_MEANS = "taking the perpendicular bisector of the class means as the boundary"
 
@@ -45,7 +44,8 @@ svm = Template(
 
     <% if dimension == 2 %><< data_plot(given) >><% endif %>
     The boundary is $w \cdot x + b = 0$, scaled so that $w \cdot x + b$ is $+1$ and $-1$ on the two margins.
-    Every point on a margin counts as a support vector.
+    Every point on a margin counts as a support vector. With labels $y_i = \pm 1$, the Lagrange multipliers give
+    $w = \sum_i \alpha_i y_i x_i$.
     <% if query %>The prediction is $1$ when $w \cdot x + b > 0$, and otherwise $-1$.<% endif %>
     """,
     parts=["support_vectors", "w", "b", "margin_width", "decision_value", "prediction"],
@@ -97,10 +97,10 @@ def support_vectors(machine: Machine) -> Iterable[Point]:
     With two support vectors, the boundary is their perpendicular bisector, and $w$ points from $x_-$ to $x_+$.
     $$<< bisector_work(given, support_vectors) >> = << w >>$$
     <% else %>
-    Each support vector lies on its margin, where $w \cdot x + b = y$:
-    << listed(margin_equations(given, support_vectors)) >>.
-
-    Subtracting each of the others from the first removes $b$: << listed(without_b(given, support_vectors)) >>.
+    Each support vector lies on its margin, where $w \cdot x + b = y$.
+    <% for equation in margin_equations(given, support_vectors) %>$$<< equation >>$$ <% endfor %>
+    Subtracting each of the others from the first removes $b$.
+    <% for equation in without_b(given, support_vectors) %>$$<< equation >>$$ <% endfor %>
     The <% if dimension > 2 %>shortest <% endif %>solution is $w = << w >>$.
     <% endif %>""",
     hint=r"Write $w \cdot x + b = \pm 1$ at each support vector. With only two, $w$ lies along the line between them.",
@@ -123,6 +123,7 @@ def anchor(given: Classes, support_vectors: Rows) -> Point:
     note=r"At the support vector $x_+ = << anchor >>$, $w \cdot x_+ + b = 1$.",
     formula=r"b = 1 - w \cdot x_+",
     work=r"1 - \left(<< terms('@ \cdot @', w, anchor) >>\right)",
+    points=2,
 )
 def b(w: Point, anchor: Point) -> Exact:
     return 1 - dot(w, anchor)
@@ -141,18 +142,8 @@ def _add_wrong_hyperplane(name: str, wrong: Callable[[Classes], tuple[Point, Exa
     b.mistake(name, when=differs)(lambda given: wrong(given)[1])
 
 
-def _in_whole_numbers(given: Classes) -> tuple[Point, Exact]:
-    whole = tuple(map(exact, solver.smallest_whole_multiple(given.machine.w)))
-    return whole, given.machine.b * dot(whole, whole) / dot(whole, given.machine.w)
-
-
-def _at_unit_length(given: Classes) -> tuple[Point, Exact]:
-    length = real(norm(given.machine.w))
-    return tuple(entry / length for entry in given.machine.w), given.machine.b / length
-
-
-_add_wrong_hyperplane("leaving w in whole numbers, so that the margins are not at +1 and -1", _in_whole_numbers)
-_add_wrong_hyperplane("scaling w to length 1, so that the margins are not at +1 and -1", _at_unit_length)
+_add_wrong_hyperplane(WHOLE_NUMBERS, lambda given: given.in_whole_numbers)
+_add_wrong_hyperplane(UNIT_LENGTH, lambda given: given.at_unit_length)
 _add_wrong_hyperplane(CLOSEST_PAIR, lambda given: given.between_closest)
 _add_wrong_hyperplane(CLASS_MEANS, lambda given: given.between_means)
 
@@ -163,10 +154,11 @@ def only_the_closest(closest_pair: Rows) -> Rows:
 
 
 @svm.part(
-    "The width of the margin: the distance between the two margins",
+    "The margin width: the distance from one margin to the other",
     Number(low=0),
     formula=r"\text{width} = \frac{2}{\lVert w \rVert}",
     work=r"\frac{2}{\sqrt{<< terms('@^2', w) >>}}",
+    points=2,
 )
 def margin_width(w: Point) -> Exact:
     return sqrt(ratio(4, dot(w, w)))
@@ -190,8 +182,8 @@ def _alphas_are_unique(machine: Machine) -> bool:
     "The multipliers",
     when=_alphas_are_unique,
     note=r"""Number the points in the order given, class $+1$ first. A point off the margins has $\alpha_i = 0$. For the
-    others, solve $\sum_i \alpha_i y_i x_i = w$ and $\sum_i \alpha_i y_i = 0$ with every $\alpha_i \ge 0$:
-    << listed(alpha_equations(given, w, support_vectors)) >>.""",
+    others, solve $\sum_i \alpha_i y_i x_i = w$ and $\sum_i \alpha_i y_i = 0$ with every $\alpha_i \ge 0$.
+    <% for equation in alpha_equations(given, w, support_vectors) %>$$<< equation >>$$ <% endfor %>""",
 )
 def alphas(given: Classes, w: Point, support_vectors: Rows) -> Point | None:
     chosen = [index for index, point in enumerate(given.points) if point in support_vectors]
@@ -202,7 +194,7 @@ def alphas(given: Classes, w: Point, support_vectors: Rows) -> Point | None:
     return tuple(by_index.get(index, 0) for index in range(len(given.points)))
 
 
-ALPHA_PROMPT = r"The multipliers $\alpha_i \ge 0$ in $w = \sum_i \alpha_i y_i x_i$ for class ${}$, in the order given"
+ALPHA_PROMPT = r"The multipliers $\alpha_i$ of class ${}$, in the order given"
 ALPHA_HINT = (
     r"Only support vectors have $\alpha_i > 0$. Use $\sum_i \alpha_i y_i x_i = w$ and $\sum_i \alpha_i y_i = 0$."
 )
@@ -243,8 +235,3 @@ def no_bias(w: Point, query: Point) -> Exact:
 )
 def prediction(decision_value: Exact) -> int:
     return 1 if compare(decision_value, 0) > 0 else -1
-
-
-@svm.fair("the bias is clearly not 0")
-def clear_bias(machine: Machine) -> bool:
-    return abs(approximate(machine.b)) >= 0.2

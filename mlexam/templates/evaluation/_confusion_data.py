@@ -35,7 +35,7 @@ SETTINGS: dict[Story, Setting] = {
         ("A", "B", "C", "D"),
     ),
     "medical": Setting(
-        "A test for a disease was given to patients whose true condition is known. The positive class is ill.",
+        "A test for a disease was given to patients whose true condition is known. Being ill is positive.",
         "ill",
         "healthy",
         "A diagnostic model was run on patients whose true condition is known.",
@@ -122,8 +122,8 @@ class Results(Given):
         down, across = ("Actual", "Predicted") if self.rows == "actual" else ("Predicted", "Actual")
         counts = self.by_actual if self.rows == "actual" else zip(*self.by_actual, strict=True)
         return table(
-            ((f"{down} {name}", *row) for name, row in zip(names, counts, strict=True)),
-            header=("", *(f"{across} {name}" for name in names)),
+            ((f"{down}: {name}", *row) for name, row in zip(names, counts, strict=True)),
+            header=("", *(f"{across}: {name}" for name in names)),
             row_headers=True,
         )
 

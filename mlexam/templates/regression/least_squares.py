@@ -66,7 +66,8 @@ line = Template(
     A residual is the observed value minus the fitted one.
     """,
     parts=["sxy", "sxx", "slope", "intercept", "prediction"],
-    closing=r"The fitted line is $\hat y = << rounded(intercept) >> + << rounded(slope) >>\,x$. << fitted_line >>",
+    closing=r"""The fitted line is $\hat y = << rounded(intercept) >> <% if slope < 0 %>-<% else %>+<% endif %>
+    << rounded(slope | abs) >>\,x$. << fitted_line >>""",
 )
 
 

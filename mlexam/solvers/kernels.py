@@ -1,0 +1,27 @@
+"""Polynomial and Gaussian (RBF) kernels, from the dot products or squared distances of the points."""
+
+import math
+from collections.abc import Callable
+
+from mlexam.core.exact import Exact, Point, Rows, exp
+
+
+def pairwise(measure: Callable[[Point, Point], Exact], points: Rows) -> Rows:
+    return tuple(tuple(measure(first, second) for second in points) for first in points)
+
+
+def entrywise(function: Callable[[Exact], Exact], matrix: Rows) -> Rows:
+    return tuple(tuple(map(function, row)) for row in matrix)
+
+
+def polynomial_gram(dot_products: Rows, c: Exact, degree: int) -> Rows:
+    return entrywise(lambda product: (product + c) ** degree, dot_products)
+
+
+def rbf_gram(squared_distances: Rows, gamma: Exact) -> Rows:
+    return entrywise(lambda square: exp(-gamma * square), squared_distances)
+
+
+def monomials(features: int, degree: int, homogeneous: bool) -> int:
+    """How many have exactly this degree if `homogeneous`, and otherwise at most this degree."""
+    return math.comb(features + degree - homogeneous, degree)

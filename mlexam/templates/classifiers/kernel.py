@@ -1,0 +1,218 @@
+"""Work out the Gram matrix of a polynomial or RBF kernel."""
+
+from itertools import combinations, combinations_with_replacement, product
+from string import ascii_uppercase
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Count,
+    Exact,
+    Given,
+    Matrix,
+    Name,
+    Num,
+    Nums,
+    Rng,
+    Rows,
+    Template,
+    Unfair,
+    compare,
+    require,
+    sqrt,
+)
+from mlexam.errors import MlexamError
+from mlexam.solvers import kernels as solver
+from mlexam.solvers.geometry import dot, squared_distance
+
+MAX_POINTS = 30
+MAX_DEGREE = 20
+
+Kernel = Literal["polynomial", "rbf"]
+
+
+class Sample(Given):
+    points: dict[Name, Nums]
+    kernel: Kernel
+    degree: Annotated[int, Field(ge=1, le=MAX_DEGREE)] | None = None
+    c: Num | None = None
+    gamma: Num | None = None
+
+    def check(self) -> None:
+        require(1 <= len(self.points) <= MAX_POINTS, f"there must be 1 to {MAX_POINTS} points")
+        sizes = set(map(len, self.rows))
+        require(len(sizes) == 1 and 0 not in sizes, "every point must have the same number of coordinates")
+        if self.kernel == "polynomial":
+            require(self.degree and self.c is not None, "a polynomial kernel needs 'degree' and 'c'")
+            require(self.gamma is None, "the polynomial kernel (x·y + c)^degree has no 'gamma'")
+        else:
+            require(self.gamma is not None and compare(self.gamma, 0) > 0, "an RBF kernel needs a 'gamma' above 0")
+            require(self.degree is None and self.c is None, "an RBF kernel has no 'degree' or 'c'")
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.points)
+
+    @property
+    def rows(self) -> Rows:
+        return tuple(self.points.values())
+
+    @property
+    def features(self) -> int:
+        return len(self.rows[0])
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The entries worth working out. The matrices are symmetric, and an RBF kernel's diagonals are known."""
+        choose = combinations_with_replacement if self.kernel == "polynomial" else combinations
+        return list(choose(range(len(self.points)), 2))
+
+    @property
+    def matrix_kind(self) -> Matrix:
+        return Matrix(whole=all(x.is_Integer for point in self.rows for x in point) and not (self.c or 0) % 1)
+
+
+def is_polynomial(kernel: Kernel) -> bool:
+    return kernel == "polynomial"
+
+
+def is_rbf(kernel: Kernel) -> bool:
+    return kernel == "rbf"
+
+
+gram = Template(
+    "kernel",
+    "Kernels and the Gram matrix",
+    Sample,
+    r"""
+    A support vector machine uses the
+    <% if kernel == "rbf" %>RBF kernel $K(x, z) = \exp(-\gamma \lVert x - z \rVert^2)$ with $\gamma = << gamma >>$
+    <%- else %>polynomial kernel $K(x, z) = (x \cdot z<% if c %> + << c >><% endif %>)^<< degree >>$<% endif %>.
+    These are its training points. << table(points.items(), header=["Point", tex("x")], row_headers=True) >>
+    Each matrix has one row and one column for each point, in the order << listed(names) >>.
+    """,
+)
+
+
+@gram.draw
+def draw(
+    rng: Rng,
+    kernel: Kernel = "polynomial",
+    size: Annotated[int, Field(ge=2, le=5)] = 3,
+    dimensions: Literal[2, 3] = 2,
+    degree: Literal[2, 3] | None = None,
+) -> Sample:
+    """Unless `degree` is set it varies between students, and so does the dimension of the feature space."""
+    spots = [spot for spot in product(range(-2, 4), repeat=dimensions) if any(spot)]
+    chosen = rng.sample(spots, size)
+    points = dict(zip(ascii_uppercase, chosen, strict=False))
+    if kernel == "polynomial":
+        return Sample(points=points, kernel=kernel, degree=degree or rng.integer(2, 3), c=rng.choice([0, 1, 1, 2]))
+    if degree:
+        raise MlexamError("kernel: an RBF kernel has no 'degree'. Leave that option out.")
+    squares = [sum((a - b) ** 2 for a, b in zip(*pair, strict=True)) for pair in combinations(chosen, 2)]
+    hundredths = rng.choice([5, 10, 15, 20, 25, 30, 40, 50])
+    if min(squares) < 2 or hundredths * max(squares) > 450:
+        raise Unfair("the points are neither next to each other nor so far apart that the kernel vanishes")
+    return Sample(points=points, kernel=kernel, gamma=f"{hundredths}/100")
+
+
+@gram.part(
+    r"The matrix of dot products $x \cdot z$",
+    lambda matrix_kind: matrix_kind,
+    when=is_polynomial,
+    note=r"""The matrix is symmetric, so half of it gives the rest.
+    <% for i, j in pairs %>$$<< names[i] >> \cdot << names[j] >> = << terms("@ \cdot @", rows[i], rows[j]) >>
+    = << dot_products[i][j] >>$$ <% endfor %>""",
+    hint="For each pair of points, multiply matching coordinates and add.",
+    points=2,
+)
+def dot_products(rows: Rows) -> Rows:
+    return solver.pairwise(dot, rows)
+
+
+@gram.part(
+    r"The matrix of squared distances $\lVert x - z \rVert^2$",
+    lambda matrix_kind: matrix_kind,
+    when=is_rbf,
+    note=r"""The matrix is symmetric, with 0 on its diagonal.
+    <% for i, j in pairs %>$$\lVert << names[i] >> - << names[j] >> \rVert^2
+    = << terms("(@ - @)^2", rows[i], rows[j]) >> = << squared_distances[i][j] >>$$ <% endfor %>""",
+    hint="For each pair of points, subtract matching coordinates, square and add.",
+    points=2,
+)
+def squared_distances(rows: Rows) -> Rows:
+    return solver.pairwise(squared_distance, rows)
+
+
+@gram.part(
+    "The Gram matrix of kernel values $K(x, z)$",
+    lambda matrix_kind: matrix_kind,
+    id="gram",
+    when=is_polynomial,
+    note=r"""Put each dot product into the kernel.
+    <% for i, j in pairs %>$$K(<< names[i] >>, << names[j] >>) =
+    <% if c %>(<< dot_products[i][j] >> + << c >>)<% else %><< dot_products[i][j] >><% endif %>^<< degree >>
+    = << polynomial_gram[i][j] >>$$ <% endfor %>""",
+    hint="Put each dot product into the kernel, and raise to the power last.",
+    points=2,
+)
+def polynomial_gram(dot_products: Rows, c: Exact, degree: int) -> Rows:
+    return solver.polynomial_gram(dot_products, c, degree)
+
+
+@polynomial_gram.mistake("adding c after raising to the power", when=lambda c, degree: c != 0 and degree > 1)
+def added_last(dot_products: Rows, c: Exact, degree: int) -> Rows:
+    return solver.entrywise(lambda product: product**degree + c, dot_products)
+
+
+@gram.part(
+    "The Gram matrix of kernel values $K(x, z)$",
+    Matrix(),
+    id="gram",
+    when=is_rbf,
+    note=r"""The diagonal is $\exp(0) = 1$.
+    <% for i, j in pairs %>$$K(<< names[i] >>, << names[j] >>) = \exp(-<< gamma >> \cdot << squared_distances[i][j] >>)
+    \approx << rounded(rbf_gram[i][j]) >>$$ <% endfor %>""",
+    hint=r"Multiply each squared distance by $-\gamma$, and take the exponential.",
+    small=True,
+    points=2,
+)
+def rbf_gram(squared_distances: Rows, gamma: Exact) -> Rows:
+    return solver.rbf_gram(squared_distances, gamma)
+
+
+@rbf_gram.mistake("putting the distance into the kernel without squaring it")
+def unsquared(squared_distances: Rows, gamma: Exact) -> Rows:
+    return solver.rbf_gram(solver.entrywise(sqrt, squared_distances), gamma)
+
+
+@rbf_gram.mistake("reading gamma as the width sigma, and so dividing by twice its square")
+def as_width(squared_distances: Rows, gamma: Exact) -> Rows:
+    return solver.rbf_gram(squared_distances, 1 / (2 * gamma**2))
+
+
+@gram.part(
+    "The dimension of the kernel's feature space: the number of different monomials in it",
+    Count(1),
+    when=is_polynomial,
+    note="""With $d = << features >>$ coordinates and degree $k = << degree >>$, there is one feature for each
+    monomial of degree <% if c %>at most $k$, including the constant
+    <%- else %>exactly $k$, since the kernel adds no constant<% endif %>.""",
+    formula=r"\binom{d + k<% if not c %> - 1<% endif %>}{k}",
+    work=r"\binom{<< features + degree - (0 if c else 1) >>}{<< degree >>}",
+    hint="Multiply the kernel out, and count the different products of coordinates of $x$ that appear.",
+)
+def feature_dimension(features: int, degree: int, c: Exact) -> int:
+    return solver.monomials(features, degree, homogeneous=c == 0)
+
+
+@feature_dimension.mistake("counting only the monomials of the highest degree", when=lambda c: c != 0)
+def top_degree_only(features: int, degree: int) -> int:
+    return solver.monomials(features, degree, homogeneous=True)
+
+
+@feature_dimension.mistake("counting monomials of lower degree, which need a constant", when=lambda c: c == 0)
+def lower_degrees_too(features: int, degree: int) -> int:
+    return solver.monomials(features, degree, homogeneous=False)
