@@ -10,10 +10,12 @@ from training.strokes import scribble, write
 DOTS_PER_MM = 200 / 25.4
 
 
-def print_pages(pdf):
-    """The pages of a PDF, given as a path or as bytes."""
+def print_pages(pdf, last=1):
+    """The last pages of a PDF, given as a path or as bytes."""
     with pypdfium2.PdfDocument(pdf) as document:
-        return [page.render(scale=200 / 72, grayscale=True).to_numpy().squeeze().copy() for page in document]
+        return [
+            page.render(scale=200 / 72, grayscale=True).to_numpy().squeeze().copy() for page in list(document)[-last:]
+        ]
 
 
 class Pen:

@@ -8,7 +8,13 @@ Chances: TypeAlias = dict[str, float]
 """What a cell may hold, likeliest first: a digit, `-`, TICK or nothing."""
 TICK = "x"
 
-Doubt: TypeAlias = Literal["hidden", "writing in the box", "stray ink", "across lines", "no character", "faint"]
+# Before a reading in `scanned.csv`: a person must look; it earns nothing, but may be misread.
+DOUBTFUL = "?"
+WORTHLESS = "!"
+
+Doubt: TypeAlias = Literal[
+    "hidden", "writing in the box", "stray ink", "across lines", "no character", "faint", "copies differ"
+]
 
 
 class Transcript(BaseModel):

@@ -1,0 +1,91 @@
+"""Takes in the pages of scanned files: says what each one is, reads it if it can, and keeps it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mlexam.core.words import Language
+from mlexam.errors import MlexamError
+from mlexam.files.storage import write_atomically
+from mlexam.scan.glyphs import Array
+from mlexam.scan.locating import Located, locate
+from mlexam.scan.reading import Sheet
+from mlexam.scan.sources import load_pages
+from mlexam.scan.store import Finding, PageReading, Record, Store, save
+from mlexam.scan.transcript import Transcript
+from mlexam.sheets.layout import SheetLayout
+
+_JPEG_QUALITY = 80
+# One mark alone may be a chance pattern on a question page.
+_FEWEST_MARKS = 2
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some pages of one file, with their records still to be filled in."""
+
+    path: Path
+    records: tuple[Record, ...]
+    store: Store
+    layout: SheetLayout
+    language: Language
+
+
+def take_in(batch: Batch) -> int:
+    """Returns the number of pages."""
+    # Each core has a process of its own.
+    cv2.setNumThreads(1)
+    pictures = load_pages(batch.path, [record.number for record in batch.records])
+    for record, picture in zip(batch.records, pictures, strict=True):
+        if isinstance(picture, MlexamError):
+            found: dict[str, object] = {"finding": "unreadable", "reason": str(picture)}
+        else:
+            located = locate(picture, batch.layout)
+            finding, reason = _finding(located, record.exam, batch.layout)
+            found = {"finding": finding, "reason": reason, "code": located.code}
+            _, kept = cv2.imencode(
+                ".jpg", picture if located.sheet is None else located.sheet, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
+            )
+            write_atomically(batch.store.picture(record.id), kept.tobytes())
+            if located.code and finding != "foreign":
+                reading = _read(picture, located, located.code.page, batch.layout, batch.language)
+                save(batch.store.reading_file(record.id, located.code.page), reading)
+        save(batch.store.record_file(record.id), record.model_copy(update=found))
+    return len(batch.records)
+
+
+def read_as(store: Store, page: str, page_number: int, layout: SheetLayout, language: Language) -> None:
+    """Reads a page that was kept as the page that a person says it is."""
+    picture = cv2.imdecode(np.fromfile(store.picture(page), np.uint8), cv2.IMREAD_GRAYSCALE)
+    if picture is None:
+        raise MlexamError(f"{store.picture(page)} is damaged. Scan that page again.")
+    reading = _read(picture, locate(picture, layout), page_number, layout, language)
+    save(store.reading_file(page, page_number), reading)
+
+
+def _finding(located: Located, exam: str, layout: SheetLayout) -> tuple[Finding, str]:
+    if located.code and (located.code.exam != exam or not 1 <= located.code.page <= layout.pages):
+        return "foreign", "It is an answer sheet of another exam, or of another version of this one."
+    if located.sheet is not None:
+        return ("read", "") if located.code else ("unidentified", "Its QR code cannot be read.")
+    if located.code or located.marks >= _FEWEST_MARKS:
+        return "unreadable", "Its corner marks do not frame one sheet. Scan it again alone, whole and flat."
+    return "other", "It has no corner marks or QR code, like a question page."
+
+
+def _read(picture: Array, located: Located, page_number: int, layout: SheetLayout, language: Language) -> PageReading:
+    slots = layout.on_page(page_number) + ([layout.student] if layout.student and page_number == 1 else [])
+    if located.sheet is None:
+        # No answer can be cut out, so the whole picture stands for each. A person can still read it.
+        whole = cv2.imencode(".png", cv2.resize(picture, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA) & 0xE0)[1]
+        hidden = {slot.label: Transcript(doubts=("hidden",)) for slot in slots}
+        return PageReading(transcripts=hidden, crops=dict.fromkeys(hidden, whole.tobytes()))
+    if not slots:
+        return PageReading(transcripts={}, crops={})
+    sheet = Sheet(located.sheet, slots, layout, language)
+    return PageReading(
+        transcripts={slot.label: sheet.read(slot) for slot in slots},
+        crops={slot.label: sheet.crop(slot) for slot in slots},
+    )

@@ -1,0 +1,121 @@
+"""Decides which readings can be marked without a person, by asking what a misreading could change."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from mlexam.core.asking import Ask
+from mlexam.core.exact import UNDEFINED
+from mlexam.core.problem import Problem
+from mlexam.core.words import Language
+from mlexam.errors import Unreadable
+from mlexam.frozen.model import Instance, Question
+from mlexam.frozen.reopen import Reopened
+from mlexam.grader.marking.examiner import mark_question
+from mlexam.grader.marking.routes import Earlier, routes
+from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.scan.spelling import BLANK, possibilities, spell
+from mlexam.scan.transcript import DOUBTFUL, WORTHLESS, Transcript
+from mlexam.sheets.layout import Slot
+
+PLAUSIBLE = 0.6
+"""A reading that earns full marks stands if each of its cells has this chance: misreadings seldom hit the key."""
+SURE = 0.995
+"""A reading with this chance may feed follow-through and diagnosis."""
+RISK = 1e-5
+"""A reading that loses marks stands only if the chance that the ink spells something better is below this."""
+MAX_POSSIBILITIES = 300
+
+
+def judge(
+    reopened: Reopened,
+    instance: Instance,
+    seen: Mapping[str, tuple[Slot, Transcript]],
+    language: Language,
+    strict: bool,
+) -> dict[str, str]:
+    """What goes in `scanned.csv` for each part of a question. `seen` is by label, and lacks parts on missing pages."""
+    question = reopened.question
+    problem = cache(lambda: reopened.problem(instance))
+    keys = instance.key_values(question)
+    proposed, answers = {}, {}
+    for part in question.parts:
+        text, clear = _proposal(*seen[part.label], language) if part.label in seen else ("", False)
+        proposed[part.id] = text
+        if not clear or text == BLANK:
+            answers[part.id] = text if clear else DOUBTFUL + text
+    verdicts = mark_question(question.asks, keys, proposed, problem, language.decimal_mark)
+
+    # A part rests on all that its own sources rest on, so this order puts the sources first.
+    for part in sorted(question.parts, key=lambda part: len(part.needs)):
+        if part.id in answers:
+            continue
+        (slot, transcript), verdict = seen[part.label], verdicts[part.id]
+        chances = [max(cell.values()) for cell in transcript.cells]
+        sure = math.prod(chances) >= SURE
+        if _is_full(verdict, question):
+            flag = "" if min(chances) >= PLAUSIBLE else DOUBTFUL
+        elif strict or _could_earn_more(
+            part.ask, slot, transcript, _targets(part.ask, keys, verdicts, problem), language
+        ):
+            flag = DOUBTFUL
+        elif sure:
+            flag = ""
+        else:
+            settled = not any(answers.get(source, DOUBTFUL).startswith((DOUBTFUL, WORTHLESS)) for source in part.needs)
+            flag = WORTHLESS if verdict.status is Status.WRONG and settled else DOUBTFUL
+        answers[part.id] = flag + proposed[part.id]
+    return {part.label: answers[part.id] for part in question.parts}
+
+
+def _proposal(slot: Slot, transcript: Transcript, language: Language) -> tuple[str, bool]:
+    """The likeliest reading, and whether the sheet leaves it clear that this is the student's answer."""
+    text, complete = spell(slot, transcript.likeliest, language)
+    if not transcript.doubts:
+        return text, complete
+    # One key accepts a proposal, so what was corrected or could not be seen must not be proposed.
+    withdrawn = text == BLANK or "writing in the box" in transcript.doubts
+    return "" if withdrawn else text, False
+
+
+def _is_full(verdict: Verdict, question: Question) -> bool:
+    followed = verdict.status is Status.FOLLOW_THROUGH and question.credits.follow_through == 1
+    return followed or verdict.status is Status.CORRECT
+
+
+def _targets(
+    ask: Ask, keys: Mapping[str, Any], verdicts: Mapping[str, Verdict], load: Callable[[], Problem | None]
+) -> set[Any]:
+    """The values that would earn marks: the key, and what follows from the student's own answers and mistakes."""
+    targets = {keys[ask.id]}
+    if problem := load():
+        earlier = {
+            problem.nodes[source]: Earlier(found.value, found.expected if found.share == 1 else found.value, False)
+            for source in ask.needs
+            if (found := verdicts[source]).value is not None
+        }
+        mistakes = {verdict.mistake for part, verdict in verdicts.items() if verdict.mistake and part != ask.id}
+        ways = [(earlier, []), *((answers, [mistake]) for mistake in mistakes for answers in (earlier, {}))]
+        for answers, repeated in ways:
+            targets.update(
+                route.value
+                for route in routes(problem, problem.nodes[ask.id], answers, ask.accuracy.precision, repeated)
+            )
+    return {value for value in targets if value is not UNDEFINED}
+
+
+def _could_earn_more(ask: Ask, slot: Slot, transcript: Transcript, targets: set[Any], language: Language) -> bool:
+    def worth(symbols: tuple[str, ...]) -> float:
+        try:
+            reading = ask.kind.read(spell(slot, symbols, language).text, language.decimal_mark)
+        except Unreadable:
+            return 0
+        matches = [ask.kind.compare(reading, target, ask.accuracy) for target in targets]
+        return max((float(match.share) + match.coarse / 1000 for match in matches), default=0)
+
+    ways = possibilities(transcript.cells, RISK / 10)
+    if len(ways) > MAX_POSSIBILITIES:
+        return True
+    as_read = worth(transcript.likeliest)
+    return sum(chance for symbols, chance in ways if worth(symbols) > as_read) >= RISK

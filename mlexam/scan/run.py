@@ -1,0 +1,122 @@
+"""`scan`: from files of scanned pages to `scanned.csv`."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from mlexam.errors import MlexamError
+from mlexam.files.roster import read_roster
+from mlexam.files.storage import locked
+from mlexam.frozen.store import load_exam
+from mlexam.parallel import all_cores, in_parallel
+from mlexam.progress import Progress, silent
+from mlexam.scan.grid import current_scripts, update_scripts, write_grid
+from mlexam.scan.pile import Pile
+from mlexam.scan.report import ScanReport, report_on
+from mlexam.scan.store import Record
+
+# Starting a process costs about as much as reading this many pages.
+_PAGES_PER_JOB = 12
+_PAGES_PER_BATCH = 6
+
+
+def scan(
+    directory: Path | str,
+    paths: Iterable[Path | str],
+    strict: bool | None = None,
+    roster: Path | str | None = None,
+    *,
+    id_column: str | None = None,
+    template_files: Sequence[Path] = (),
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> ScanReport:
+    """Adds the pages of `paths`, which are files or folders, to those scanned before.
+
+    `strict` sends every answer that loses marks to review. It stays as it was when None, as does the `roster`,
+    which the ids on numbered papers are checked against.
+    """
+    require_extra()
+    exam, files = load_exam(directory), _files(paths, Path(directory))
+    changes: dict[str, object] = {} if strict is None else {"strict": strict}
+    if roster is not None:
+        changes["roster"] = tuple(student.id for student in read_roster(roster, id_column).students)
+    with locked(directory):
+        pile = Pile.open(directory, exam)
+        pile.store.decide(pile.decisions.model_copy(update=changes))
+        new_pages, skipped = _take_in(pile, files, jobs or all_cores(), progress)
+        pile = replace(Pile.open(directory, exam), template_files=tuple(template_files))
+        update_scripts(pile, min(jobs or all_cores(), new_pages // (4 * _PAGES_PER_JOB)), progress)
+        scripts = current_scripts(pile)
+        return report_on(pile, scripts, new_pages, skipped, write_grid(pile, scripts))
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ("cv2", "PIL", "pypdfium2", "zxingcpp"))):
+        raise MlexamError("Reading scanned pages needs an extra that is not installed. Run: pip install 'mlexam[scan]'")
+
+
+def _files(paths: Iterable[Path | str], directory: Path) -> list[Path]:
+    files = []
+    own = (directory / "scans" / name for name in ("pages", "papers", "crops"))
+    own_folders = {folder.resolve() for folder in own}
+    for path in map(Path, paths):
+        if path.is_dir():
+            found = (file for file in sorted(path.rglob("[!.]*")) if file.is_file())
+            files += [file for file in found if own_folders.isdisjoint(file.resolve().parents)]
+        elif path.is_file():
+            files.append(path)
+        else:
+            raise MlexamError(f"There is no file or folder {path}. Check its name.")
+    return files
+
+
+def _take_in(pile: Pile, files: Sequence[Path], jobs: int, progress: Progress) -> tuple[int, list[str]]:
+    """The number of new pages, and a message for each file that could not be opened."""
+    from mlexam.scan.intake import Batch, take_in  # Needs the extra.
+
+    skipped: list[str] = []
+    batches = [
+        Batch(path, tuple(records[start : start + _PAGES_PER_BATCH]), pile.store, pile.layout, pile.exam.front.language)
+        for path, records in _new_pages(pile, files, skipped)
+        for start in range(0, len(records), _PAGES_PER_BATCH)
+    ]
+    done, total = 0, sum(len(batch.records) for batch in batches)
+    for pages in in_parallel(take_in, batches, min(jobs, total // _PAGES_PER_JOB)):
+        done += pages
+        progress("Reading pages", done, total)
+    return total, skipped
+
+
+def _new_pages(pile: Pile, files: Sequence[Path], skipped: list[str]) -> Iterator[tuple[Path, list[Record]]]:
+    """Pages are known by the content of their file, so that a file may be renamed, or given twice."""
+    from mlexam.scan.sources import count_pages  # Needs the extra.
+
+    exam = pile.decisions.exam
+    known = {record.id for record in pile.records if record.exam == exam and _is_whole(record, pile)}
+    order = max((record.order for record in pile.records), default=0)
+    for path in files:
+        try:
+            pages = count_pages(path)
+        except MlexamError as error:
+            skipped.append(f"{path} was skipped. {error}")
+            continue
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        source = path.name.encode(errors="replace").decode()
+        records = [
+            Record(id=f"{digest}-{number}", source=source, number=number, order=order + number, exam=exam)
+            for number in range(1, pages + 1)
+            if f"{digest}-{number}" not in known
+        ]
+        known.update(record.id for record in records)
+        order += pages
+        yield path, records
+
+
+def _is_whole(record: Record, pile: Pile) -> bool:
+    if record.code is None or record.finding == "foreign":
+        return True
+    return pile.store.reading_file(record.id, record.code.page).exists()

@@ -1,0 +1,68 @@
+import pytest
+
+from mlexam.core.words import ENGLISH
+from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.store import load_exam
+from mlexam.generator.generate import generate
+from mlexam.scan.judging import judge
+from mlexam.scan.transcript import Transcript
+from training.filling import symbols_for
+
+# Recall is 0.800, precision 0.889 and F1 0.842. A recall of 0.300 leads to an F1 of 0.449.
+EXAM = """
+title = "Test"
+seed = 830174655209113
+[[question]]
+template = "confusion-matrix"
+parts = ["recall", "precision", "f1"]
+given = { tp = 40, fn = 10, fp = 5, tn = 45 }
+"""
+
+
+@pytest.fixture(scope="module")
+def exam(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exam")
+    (folder / "exam.toml").write_text(EXAM, encoding="utf-8")
+    generate(folder / "exam.toml", folder, count=1, pdf=False)
+    return load_exam(folder)
+
+
+def seen(text, other=None, chance=0.0, doubts=()):
+    """A reading, with another that differs in one cell and has the given chance."""
+    return text, other or text, chance, doubts
+
+
+def transcript(slot, text, other, chance, doubts):
+    first, second = (symbols_for(slot, None, each) or [""] * len(slot.cells) for each in (text, other))
+    cells = [{a: 1} if a == b else {a: 1 - chance, b: chance} for a, b in zip(first, second, strict=True)]
+    return Transcript(cells=cells, doubts=doubts)
+
+
+@pytest.mark.parametrize(
+    ("recall", "f1", "usual", "strict"),
+    [
+        (seen("0.800"), seen("0.842"), "0.800 0.842", "0.800 0.842"),
+        (seen("0.800", "0.300", 0.2), seen("0.842", "0.342", 0.45), "0.800 ?0.842", "0.800 ?0.842"),
+        (seen("-"), seen("0.123"), "- 0.123", "- ?0.123"),
+        (None, seen("0.842"), "? 0.842", "? 0.842"),
+        # Follow-through from a sure reading.
+        (seen("0.300"), seen("0.449"), "0.300 0.449", "?0.300 0.449"),
+        # Perhaps misread, but worth nothing either way.
+        (seen("0.300", "0.500", 0.1), seen("0.842"), "!0.300 0.842", "?0.300 0.842"),
+        # Perhaps the key, or what follows from the student's own recall, or a shorter rounding.
+        (seen("0.300", "0.800", 1e-4), seen("0.842"), "?0.300 0.842", "?0.300 0.842"),
+        (seen("0.800", "-0.800", 0.01), seen("-0.842", "0.842", 1e-3), "0.800 ?-0.842", "0.800 ?-0.842"),
+        (seen("0.300"), seen("0.949", "0.449", 1e-3), "0.300 ?0.949", "?0.300 ?0.949"),
+        (seen("0.800"), seen("0.34", "0.84", 1e-3), "0.800 ?0.34", "0.800 ?0.34"),
+        # What would earn marks is not known until the recall is.
+        (seen("0.300", "0.800", 0.3), seen("0.123", "0.128", 0.1), "?0.300 ?0.123", "?0.300 ?0.123"),
+        (seen("0.800", doubts=["across lines"]), seen("0.842", doubts=["writing in the box"]), "?0.800 ?", "?0.800 ?"),
+        (seen("-", doubts=["hidden"]), seen("0.84"), "? 0.84", "? ?0.84"),
+    ],
+)
+def test_what_goes_to_review(exam, recall, f1, usual, strict):
+    readings = zip(exam.sheet.slots, (recall, seen("0.889"), f1), strict=True)
+    transcripts = {slot.label: (slot, transcript(slot, *reading)) for slot, reading in readings if reading}
+    for is_strict, expected in ((False, usual), (True, strict)):
+        answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], transcripts, ENGLISH, is_strict)
+        assert f"{answers['1a']} {answers['1c']}" == expected

@@ -1,0 +1,39 @@
+"""Where a student would write an answer on the sheet: the reverse of `mlexam.scan.spelling`, for simulations."""
+
+import re
+
+from mlexam.scan.transcript import TICK
+
+
+def symbols_for(slot, kind, text):
+    """What goes in each cell for the answer `text`, or None if it belongs in the box."""
+    if slot.form == "free":
+        return None
+    if slot.form == "numbers":
+        numbers = re.findall(r"(-?)(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?", text)
+        entries = [_number(entry, *number) for entry, number in zip(slot.entries, numbers, strict=False)]
+        fits = len(numbers) == len(slot.entries) and None not in entries
+        return [symbol for entry in entries for symbol in entry] if fits else None
+    value = kind.read(text).value
+    if slot.form == "digits":
+        return list(map(str, value))
+    if slot.form == "many":
+        chosen = [list(map(str, value)) or [""]]
+    else:
+        chosen = [[str(label)] for label in value] if isinstance(value, tuple) else [[text.strip('"'), str(value)]]
+    return [
+        TICK * (cell.option in options) for entry, options in zip(slot.entries, chosen, strict=True) for cell in entry
+    ]
+
+
+def _number(entry, sign, whole, decimals, power):
+    roles = [cell.role for cell in entry]
+    places, power = roles.count("decimal"), int(power or 0)
+    if "power" in roles and len(decimals) > places:
+        digits = (whole + decimals).lstrip("0")
+        power += len(digits) - len(decimals) - 1
+        whole, decimals = digits[0], digits[1:]
+    text = sign.ljust(1) + whole.rjust(roles.count("whole")) + decimals.ljust(places)
+    if "power" in roles or power:
+        text += ("-" if power < 0 else " ") + str(abs(power) or "").rjust(2)
+    return [symbol.strip() for symbol in text] if len(text) == len(entry) else None
