@@ -3,6 +3,7 @@
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pypdfium2
 
 from mlexam import render
@@ -10,6 +11,7 @@ from mlexam.core.document import Beside, Bullets, Equation, Math, Paragraph, Tab
 from mlexam.core.figure import Circle, Figure, Label, Polygon, Polyline
 from mlexam.core.kinds.base import Box
 
+PIXELS_PER_MM = 4
 COVER = render.Cover(
     "Midterm Examination",
     "University of Example",
@@ -124,3 +126,8 @@ def answer_sheet(size):
 def pages(pdf):
     """The text of each page, with single spaces."""
     return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pypdfium2.PdfDocument(pdf)]
+
+
+def ink(pdf, page):
+    picture = pypdfium2.PdfDocument(pdf)[page].render(scale=PIXELS_PER_MM * 25.4 / 72).to_pil()
+    return np.asarray(picture.convert("L")) < 128

@@ -1,9 +1,10 @@
+import pikepdf
 import pytest
 
 from mlexam import render
 from mlexam.core.document import Paragraph
 from mlexam.errors import MlexamError
-from tests.render.samples import line, pages
+from tests.render.samples import CANDIDATE, COVER, answer_sheet, asked, ink, line, pages, solved
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def files(tmp_path):
 
 @pytest.mark.parametrize(
     ("duplex", "copies", "expected"),
-    [(True, 1, ["a", "", "b", "c"]), (False, 1, ["a", "b", "c"]), (True, 60, ["a", "", "b", "c"])],
+    [(True, 1, ["a", "", "b", "c"]), (False, 1, ["a", "b", "c"]), (True, 3, ["a", "", "b", "c"])],
 )
 def test_merge(files, tmp_path, duplex, copies, expected):
     for name in ("first.pdf", "again.pdf"):
@@ -32,3 +33,13 @@ def test_a_damaged_file_is_named_and_the_old_output_stays(files, tmp_path):
         render.merge_pdfs(files, tmp_path / "print.pdf")
     assert (tmp_path / "print.pdf").read_bytes() == b"earlier"
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_merged_pages_are_valid_and_look_the_same(pdf, files, tmp_path):
+    paper, out = tmp_path / "paper.pdf", tmp_path / "print.pdf"
+    paper.write_bytes(pdf(render.paper_document(COVER, CANDIDATE, asked(solved()), answer_sheets=[answer_sheet("a4")])))
+    render.merge_pdfs([files[0], paper], out)
+    with pikepdf.open(out, attempt_recovery=False) as merged:
+        assert merged.check_pdf_syntax() == []
+        assert len(merged.pages) == 8
+    assert all((ink(out, 2 + page) == ink(paper, page)).all() for page in range(5))

@@ -10,15 +10,9 @@ from mlexam.core.document import Equation, Paragraph, Text
 from mlexam.core.kinds.base import Box
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
-from tests.render.samples import CANDIDATE, COVER, answer_sheet, asked, line, pages, solved, table
+from tests.render.samples import CANDIDATE, COVER, PIXELS_PER_MM, answer_sheet, asked, ink, line, pages, solved, table
 
 SYNTAX = r"""a_b & 5% $x$ #1 {q} \input{x} -- << 'a' "c" <b> *d* @x // ] #eval("1") {{ 7 }} <% if %>"""
-PIXELS_PER_MM = 4
-
-
-def ink(pdf, page):
-    picture = pypdfium2.PdfDocument(pdf)[page].render(scale=PIXELS_PER_MM * 25.4 / 72).to_pil()
-    return np.asarray(picture.convert("L")) < 128
 
 
 def paragraphs(count):

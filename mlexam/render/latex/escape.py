@@ -109,7 +109,7 @@ def _cluster(cluster: str) -> str:
         return cluster
     if cluster in _symbols():
         return rf"\ensuremath{{{_symbols()[cluster]}}}"
-    base, *accents = unicodedata.normalize("NFD", cluster)
+    base, *accents = list(unicodedata.normalize("NFD", cluster))
     if accents and base.isascii() and all(accent in _ACCENTS for accent in accents):
         written = _cluster(base)
         for accent in accents:

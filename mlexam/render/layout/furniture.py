@@ -50,7 +50,8 @@ def marker_grid(block: MarkerGrid, area: Area) -> list[Item]:
         ]
         rows = tuple(((Text(label, bold=True),), *row) for label, row in zip(block.labels, cells, strict=True))
         widths = (first, *[min(30, (area.width - first) / across)] * len(columns))
-        aligns: list[Align] = ["left", *("center" for _ in columns)]
+        aligns: list[Align] = ["left"]
+        aligns += ["center"] * len(columns)
         grid = Grid(widths, tuple(aligns), (), rows, padding=0.5 / area.zoom, boxed=True)
         items.append(Item(grid, 0.8 * area.em))
     return items

@@ -30,8 +30,10 @@ NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -
 _GROUP = re.compile(r"[{}]|\\(?:left|right|begin|end)(?![a-z])")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _TOKEN = re.compile(r"\\begin\s*\{(?:align|alignat|equation|gather|multline)\*?\}|\\[a-zA-Z]+|\\.|%|\^\^")
-# math-core takes these, but in TeX they would act beyond the formula, or cannot stand inside one.
-_FORBIDDEN = re.compile(r"\\([egx]?def|let|global|(new|renew|provide)command|Declare\w+|label|tag|(eq)?ref|begin.+)")
+# math-core takes these, but in TeX they would act beyond the formula, or fail.
+_FORBIDDEN = re.compile(
+    r"\\([egx]?def|let|global|(new|renew|provide)command|Declare\w+|label|tag|(eq)?ref|[bx]?cancel|sout|begin.+)"
+)
 _CONVERTER = LatexToMathML(fancy_error=False, unicode_substitution="never")
 
 

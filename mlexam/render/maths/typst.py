@@ -85,7 +85,7 @@ def _plain(node: Element) -> str:
         case "mphantom":
             return f"#hide(${_row(node)}$);"
         case "menclose":
-            return f"#boxed($display({_row(node)})$);" if node.get("notation") == "box" else f"cancel({_row(node)})"
+            return f"#boxed($display({_row(node)})$);"
         case tag if tag in _SCRIPTS:
             return _scripted(node)
     if len(node) > 1 and _stretches(node[0], _OPENING) and _stretches(node[-1], _CLOSING):
