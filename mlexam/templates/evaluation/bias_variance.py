@@ -1,0 +1,207 @@
+"""Split the expected squared error of some models at one point into bias, variance and noise."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Choice,
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Grid,
+    Name,
+    Num,
+    Number,
+    Nums,
+    Point,
+    Rng,
+    Template,
+    drawing,
+    exact,
+    lead,
+    lowest,
+    mean,
+    require,
+    table,
+)
+from mlexam.solvers.model_selection import mean_square_about
+
+MOST_MODELS_DRAWN = 6
+# The sizes that the bias may have, and the largest swing of a prediction: a rigid, a flexible and a middling model.
+TEMPERAMENTS = (((2, 2.5, 3, 3.5, 4), 3), ((0.2, 0.4, 0.5, 0.6, 0.8), 6), ((1.2, 1.5, 1.8), 4))
+
+Predictions = Mapping[str, Point]
+
+
+class Refits(Given):
+    true_value: Num
+    noise_variance: Num = exact(0)
+    predictions: dict[Name, Nums]
+
+    def check(self) -> None:
+        require(self.noise_variance >= 0, "'noise_variance' cannot be negative")
+        require(self.predictions, "'predictions' needs at least one model")
+        for name, values in self.predictions.items():
+            require(values, f"model '{name}' has no predictions")
+
+
+split = Template(
+    "bias-variance",
+    "Bias and variance",
+    Refits,
+    r"""
+    Each model below was fitted to several training sets, and each fit made a prediction $\hat y$ at the same input.
+    << fits >>
+    At that input the true function has the value $f = << true_value >>$, and the noise in an observation has variance
+    $\sigma^2 = << noise_variance >>$. The loss is squared error. Bias is the mean prediction minus $f$, and a variance
+    divides by the number of predictions, $n$.
+    """,
+    parts=["bias.*", "variance.*", "error.*", "best"],
+    closing="<< spread >>",
+)
+
+
+@split.draw
+def draw(
+    rng: Rng,
+    models: Annotated[int, Field(ge=2, le=3)] = 2,
+    training_sets: Annotated[int, Field(ge=4, le=8)] = 5,
+) -> Refits:
+    true_value = rng.integer(12, 40)
+    predictions = {}
+    for name, (biases, reach) in zip("ABC", rng.shuffled(TEMPERAMENTS[:models]), strict=False):
+        centre = true_value + exact(rng.choice(biases)) * rng.choice([1, -1])
+        swings = rng.integers(-reach, reach, training_sets)
+        while sum(swings) or len(set(swings)) < 3:
+            swings = rng.integers(-reach, reach, training_sets)
+        predictions[name] = tuple(centre + swing for swing in swings)
+    return Refits(true_value=true_value, noise_variance=rng.decimal(0.5, 3, 0.25), predictions=predictions)
+
+
+@split.index
+def model(predictions: Predictions) -> list[str]:
+    return list(predictions)
+
+
+@split.part(
+    "The mean prediction of model << model >>",
+    Number(),
+    id="mean.{model}",
+    formula=r"\bar y = \frac{1}{n} \sum \hat y_i",
+    work=r"\frac{<< terms('@', predictions[model]) >>}{<< len(predictions[model]) >>}",
+)
+def centre(predictions: Predictions, model: str) -> Exact:
+    return mean(predictions[model])
+
+
+@split.part(
+    "The bias of model << model >>",
+    Number(),
+    id="bias.{model}",
+    formula=r"\text{bias} = \bar y - f",
+    work="<< centre >> - << true_value >>",
+)
+def bias(centre: Exact, true_value: Exact) -> Exact:
+    return centre - true_value
+
+
+@split.part(
+    "The squared bias of model << model >>",
+    Number(low=0),
+    id="bias_squared.{model}",
+    formula=r"\text{bias}^2",
+    work="<< bias >>^2",
+)
+def bias_squared(bias: Exact) -> Exact:
+    return bias**2
+
+
+@bias_squared.mistake("leaving the bias unsquared")
+def unsquared(bias: Exact) -> Exact:
+    return bias
+
+
+@split.part(
+    "The variance of model << model >>",
+    Number(low=0),
+    id="variance.{model}",
+    formula=r"\text{variance} = \frac{1}{n} \sum (\hat y_i - \bar y)^2",
+    work=r"\frac{1}{<< len(predictions[model]) >>} (<< terms('(@ - @)^2', predictions[model], centre) >>)",
+)
+def variance(predictions: Predictions, model: str, centre: Exact) -> Exact:
+    return mean_square_about(predictions[model], centre)
+
+
+@variance.mistake("taking the variance about the true value instead of the mean prediction")
+def about_the_truth(predictions: Predictions, model: str, true_value: Exact) -> Exact:
+    return mean_square_about(predictions[model], true_value)
+
+
+@variance.mistake("dividing the variance by n − 1", when=lambda predictions, model: len(predictions[model]) > 1)
+def sample_variance(predictions: Predictions, model: str, centre: Exact) -> Exact:
+    count = len(predictions[model])
+    return mean_square_about(predictions[model], centre) * count / (count - 1)
+
+
+@split.part(
+    "The expected squared error of model << model >> on a new observation",
+    Number(low=0),
+    id="error.{model}",
+    formula=r"\text{error} = \text{bias}^2 + \text{variance} + \sigma^2",
+    work="<< bias_squared >> + << variance >> + << noise_variance >>",
+)
+def error(bias_squared: Exact, variance: Exact, noise_variance: Exact) -> Exact:
+    return bias_squared + variance + noise_variance
+
+
+@error.mistake("leaving out the noise", when=lambda noise_variance: noise_variance != 0)
+def noiseless(bias_squared: Exact, variance: Exact) -> Exact:
+    return bias_squared + variance
+
+
+@split.part(
+    "The model to prefer at this input",
+    lambda predictions: Choice(tuple(predictions)),
+    note="It has the lowest expected error, $<< rounded(error[best]) >>$.",
+    hint="Neither bias nor variance decides alone: compare the expected errors.",
+)
+def best(error: Each[Exact]) -> str:
+    return lowest(error, tie="two models tie for the lowest expected error")
+
+
+@split.exhibit
+def fits(predictions: Predictions) -> Grid:
+    count = max(map(len, predictions.values()))
+    rows = ((name, *values, *[""] * (count - len(values))) for name, values in predictions.items())
+    return table(rows, ("Model", *(f"Set {number}" for number in range(1, count + 1))), row_headers=True)
+
+
+@split.exhibit
+def spread(predictions: Predictions, true_value: Exact) -> Figure | str:
+    if len(predictions) > MOST_MODELS_DRAWN:
+        return ""
+    series = (
+        drawing.Dots(list(enumerate(values, 1)), series=number, name=name)
+        for number, (name, values) in enumerate(predictions.items())
+    )
+    return drawing.plot(
+        drawing.Straight((0, 1), -true_value, dashed=True, series=len(predictions), name="true value"),
+        *series,
+        description="Each model's predictions, against the true value.",
+        x_label="training set",
+        y_label="prediction",
+        y_range=_covering([true_value, *(value for values in predictions.values() for value in values)]),
+    )
+
+
+def _covering(values: list[Exact]) -> tuple[Exact, Exact]:
+    margin = (max(values) - min(values)) / 10 or 1
+    return min(values) - margin, max(values) + margin
+
+
+@split.fair("one model is clearly the best")
+def clear_winner(error: Each[Exact]) -> bool:
+    return lead(error.values(), lowest_wins=True) >= 0.5

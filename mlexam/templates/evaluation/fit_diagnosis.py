@@ -1,0 +1,120 @@
+"""Tell overfitting from underfitting by a model's training, validation and test accuracy."""
+
+from typing import Annotated, get_args
+
+from pydantic import Field
+
+from mlexam.authoring import Choice, Exact, Figure, Given, Num, Number, Rng, Template, drawing, exact, require
+from mlexam.solvers.model_selection import Diagnosis, diagnose
+
+DIAGNOSES = get_args(Diagnosis)
+
+
+class Accuracies(Given):
+    train: Num
+    validation: Num
+    test: Num
+    max_gap: Num = exact(5)
+    min_train: Num = exact(80)
+
+    def check(self) -> None:
+        for name in type(self).model_fields:
+            require(0 <= getattr(self, name) <= 100, f"'{name}' is a percentage, so it must be from 0 to 100")
+
+
+fit = Template(
+    "fit-diagnosis",
+    "Overfitting and underfitting",
+    Accuracies,
+    """
+    A classifier has these accuracies, in percent.
+    << table([(train, validation, test)], ("Training", "Validation", "Test")) >>
+    A gap is the training accuracy minus the other accuracy, in percentage points. Call the model *overfitting* if the
+    validation gap is more than << max_gap >>, *underfitting* if the training accuracy is below << min_train >>, *both*
+    if both hold, and otherwise a *good fit*.
+    """,
+    closing="<< bars >>",
+)
+
+
+@fit.draw
+def draw(
+    rng: Rng,
+    max_gap: Annotated[int, Field(ge=3, le=10)] = 5,
+    min_train: Annotated[int, Field(ge=70, le=90)] = 80,
+) -> Accuracies:
+    # Each limit is passed or missed with an even chance, and never narrowly.
+    train = min_train + (rng.decimal(1, 99 - min_train) if rng.chance() else -rng.decimal(1, 12))
+    gap = max_gap + (rng.decimal(1, 10) if rng.chance() else -rng.decimal(0.5, max_gap - 0.5))
+    drift = rng.choice([tenths for tenths in range(-15, 26) if tenths and tenths + 10 * gap > 0])
+    validation = train - gap
+    test = validation - exact(drift) / 10
+    return Accuracies(train=train, validation=validation, test=test, max_gap=max_gap, min_train=min_train)
+
+
+@fit.part(
+    "The validation gap, in percentage points (without a % sign)",
+    Number(-100, 100),
+    formula=r"\text{training} - \text{validation}",
+    work="<< train >> - << validation >>",
+    points=2,
+)
+def validation_gap(train: Exact, validation: Exact) -> Exact:
+    return train - validation
+
+
+@fit.part(
+    "The test gap, in percentage points (without a % sign)",
+    Number(-100, 100),
+    formula=r"\text{training} - \text{test}",
+    work="<< train >> - << test >>",
+    points=2,
+)
+def test_gap(train: Exact, test: Exact) -> Exact:
+    return train - test
+
+
+BETWEEN_HELD_OUT = "taking the gap between the validation and test accuracies"
+
+
+@validation_gap.mistake(BETWEEN_HELD_OUT)
+@test_gap.mistake(BETWEEN_HELD_OUT)
+def held_out_gap(validation: Exact, test: Exact) -> Exact:
+    return validation - test
+
+
+@fit.part(
+    "The diagnosis",
+    Choice(DIAGNOSES),
+    note="""
+    The validation gap, << validation_gap >>, is <% if validation_gap <= max_gap %>not <% endif %>more than
+    << max_gap >>. The training accuracy, << train >>, is <% if train >= min_train %>not <% endif %>below
+    << min_train >>.
+    """,
+    hint="Test the two conditions separately: the validation gap, and then the training accuracy.",
+)
+def diagnosis(train: Exact, validation_gap: Exact, min_train: Exact, max_gap: Exact) -> Diagnosis:
+    return diagnose(train, validation_gap, min_train, max_gap)
+
+
+@diagnosis.mistake(
+    "taking a high training accuracy to mean a good fit", when=lambda train, min_train: train >= min_train
+)
+def trusts_training() -> Diagnosis:
+    return "good fit"
+
+
+@diagnosis.mistake("taking a small gap to mean a good fit", when=lambda train, min_train: train < min_train)
+def trusts_the_gap(validation_gap: Exact, max_gap: Exact) -> Diagnosis:
+    return "both" if validation_gap > max_gap else "good fit"
+
+
+@fit.exhibit
+def bars(train: Exact, validation: Exact, test: Exact) -> Figure:
+    return drawing.bar_chart(
+        ["training", "validation", "test"],
+        [train, validation, test],
+        "The accuracy on each set.",
+        x_label="accuracy (%)",
+        x_range=(0, 100),
+    )
