@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mlexam.core.figure import Circle, Colour, Figure, Label, Polygon, Polyline, Position, Shape
 
+_MANY_POINTS = 24
 DASH = (1.2, 0.9)
 HALF_CAPITAL = 0.34
 """Ems from a label's baseline up to its centre."""
@@ -22,6 +23,11 @@ class Pen(NamedTuple):
 class Path(NamedTuple):
     pen: Pen
     runs: tuple[tuple[Position, ...], ...]
+
+    @property
+    def intricate(self) -> bool:
+        """Whether it has so many points that an engine's own drawing commands would be slow."""
+        return sum(map(len, self.runs)) > _MANY_POINTS
 
 
 def marks(figure: Figure) -> Iterator[Path | Circle | Label]:

@@ -111,7 +111,7 @@ def asked(questions):
 
 def answer_sheet(size):
     width, height = render.PAGE_SIZES[size]
-    corners = [(x, y) for x in (10, width - 15) for y in (10, height - 15)]
+    corners = [(x, y) for x in (10, width / 4, width * 3 / 4, width - 15) for y in (10, height - 15)]
     squares = (Polygon(((x, y), (x + 5, y), (x + 5, y + 5), (x, y + 5)), "black", None) for x, y in corners)
     return render.FullPage(
         Figure(

@@ -27,6 +27,8 @@ def _point(point: Position) -> str:
 @lru_cache(maxsize=512)
 def _path(path: Path) -> str:
     pen = path.pen
+    if path.intricate and not (pen.dashed or (pen.fill and pen.outline)):
+        return _literal(path)
     outline = "%\n".join(
         r"\moveto" + r"\lineto".join(map(_point, run)) + r"\closepath" * pen.closed for run in path.runs
     )
@@ -37,6 +39,18 @@ def _path(path: Path) -> str:
             stroke = rf"\pdfliteral{{[{DASH[0] / POINT:.2f} {DASH[1] / POINT:.2f}] 0 d}}{stroke}\pdfliteral{{[] 0 d}}"
         source += rf"\color{{{pen.outline}}}\linethickness{{{pen.width:.2f}mm}}{stroke}"
     return rf"\put(0,0){{{source}}}"
+
+
+def _literal(path: Path) -> str:
+    """A long path, such as a QR code, in PDF's own operators: pict2e would take a second over an answer sheet."""
+    pen = path.pen
+    steps = []
+    for run in path.runs:
+        first, *rest = (f"{x:.2f} {y:.2f}" for x, y in run)
+        steps.append(f"{first} m {' l '.join(rest)} l{' h' * pen.closed}")
+    start = f"q {1 / POINT:.5f} 0 0 {1 / POINT:.5f} 0 0 cm {pen.width:.2f} w 1 j"
+    operators = "\n".join([start, *steps, "f Q" if pen.fill else "S Q"])
+    return rf"\put(0,0){{\color{{{pen.fill or pen.outline}}}\pdfliteral{{{operators}}}}}"
 
 
 def _circle(circle: Circle) -> str:

@@ -7,7 +7,6 @@ from mlexam.render.paths import DASH, HALF_CAPITAL, Path, marks
 from mlexam.render.svg import path_svg
 from mlexam.render.typst.literals import mm, string
 
-_MANY_POINTS = 24
 COLOURS = "".join(f"#let ink-{name} = rgb{values}\n" for name, values in PALETTE.items())
 
 
@@ -17,9 +16,8 @@ def typst_figure(figure: Figure, scale: float = 1) -> str:
     placed = [f"set text(top-edge:{2 * HALF_CAPITAL}em,bottom-edge:0em)"]
     for mark in marks(figure):
         if isinstance(mark, Path):
-            intricate = sum(map(len, mark.runs)) > _MANY_POINTS
             placed.append(
-                _picture(mark, scale, figure.width, figure.height) if intricate else _path(mark, scale, height)
+                _picture(mark, scale, figure.width, figure.height) if mark.intricate else _path(mark, scale, height)
             )
         elif isinstance(mark, Circle):
             placed.append(_circle(mark, scale, height))
