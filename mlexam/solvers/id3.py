@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Self
 
 from mlexam.core.exact import Exact, highest, lowest, ratio
@@ -62,7 +63,12 @@ class Examples:
     def scores(self, criterion: Criterion) -> dict[str, Exact]:
         return {column: score(self.branches(column), criterion) for column in self.candidates}
 
+    def choice(self, criterion: Criterion) -> str:
+        """The column that splits these rows."""
+        return best(self.scores(criterion), criterion)
 
+
+@lru_cache(maxsize=4096)
 def score(branches: tuple[Counts, ...], criterion: Criterion) -> Exact:
     if criterion == "gini":
         return impurity.after_split(branches, impurity.gini)

@@ -1,10 +1,11 @@
 """Lloyd's algorithm. Clusters are numbered from 1, a tie goes to the lower number, and an empty cluster stays put."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mlexam.core.exact import Exact, Point, Rows, lowest
-from mlexam.solvers.geometry import centre, squared_distance
+from mlexam.solvers.geometry import centre, distance, squared_distance
 
 Assignment = tuple[int, ...]
 
@@ -18,6 +19,12 @@ class Iteration(NamedTuple):
 
 def nearest(distances: Sequence[Exact]) -> int:
     return lowest(dict(enumerate(distances, 1)))
+
+
+@lru_cache(maxsize=64)
+def distances(points: Rows, centroid: Point) -> Point:
+    """Cached, since checking a draw or marking a script goes through the same iterations several times."""
+    return tuple(distance(point, centroid) for point in points)
 
 
 def members(points: Rows, assignment: Assignment, cluster: int) -> list[Point]:

@@ -1,7 +1,5 @@
 """Choose the root of a decision tree by gain, gain ratio or Gini impurity, and grow the tree."""
 
-from collections.abc import Sequence
-from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -11,59 +9,25 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
-    Given,
     Grid,
-    Name,
     Names,
     Number,
     Probability,
     Rng,
     Template,
     Tree,
-    Unfair,
     highest,
-    lead,
     lowest,
     mean,
     ratio,
-    require,
 )
 from mlexam.solvers import id3 as solver
 from mlexam.solvers import impurity
 from mlexam.solvers.id3 import Criterion, Examples, Leaf
 from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
-from mlexam.templates._tables import TableStory, check_table, story_columns
-from mlexam.templates.classifiers._tree_exhibits import MEASURES, rule_tree, score_table
-
-CLEAR_LEAD = 0.02
-
-
-class TrainingSet(Given):
-    columns: Names
-    rows: tuple[Names, ...]
-    criterion: Criterion = "entropy"
-    query: dict[Name, Name] | None = None
-
-    def check(self) -> None:
-        check_table(self.columns, self.rows, self.query)
-        for column, values in self.examples.values.items() if self.query is not None else ():
-            assert self.query is not None
-            require(self.query.get(column) in values, f"the query needs a value of '{column}' that the table has")
-
-    @cached_property
-    def examples(self) -> Examples:
-        return Examples.of(self.columns, self.rows)
-
-    @property
-    def measure(self) -> str:
-        return MEASURES[self.criterion]
-
-    def inner_nodes(self, root: str | None) -> list[tuple[Examples, str]]:
-        def choose(branch: Examples) -> str:
-            return solver.best(branch.scores(self.criterion), self.criterion)
-
-        return list(solver.splits(self.examples, root, choose)) if root else []
-
+from mlexam.templates._tables import TableStory
+from mlexam.templates.classifiers._id3_data import TrainingSet, draw_examples
+from mlexam.templates.classifiers._tree_exhibits import rule_tree, score_table
 
 tree = Template(
     "id3",
@@ -92,24 +56,7 @@ def draw(
     criterion: Criterion = "entropy",
     story: TableStory = "tennis",
 ) -> TrainingSet:
-    columns = story_columns(story, attributes)
-    *features, (_, classes) = columns.items()
-    # Labelling by a hidden tree keeps every student's tree at two splits.
-    top, below = rng.sample(range(attributes), 2)
-    first, second = rng.shuffled(classes)
-    mixed, *pure = rng.shuffled(features[top][1])
-    verdicts = dict(zip(pure, (first, second), strict=False))
-    inner = dict(zip(rng.shuffled(features[below][1]), (first, second, rng.choice(classes)), strict=False))
-    cases = zip(*(_column(rng, values, size) for _, values in features), strict=True)
-    rows = tuple((*case, inner[case[below]] if case[top] == mixed else verdicts[case[top]]) for case in cases)
-    if not 0.2 * size <= sum(row[-1] == first for row in rows) <= 0.8 * size:
-        raise Unfair("both classes are well represented")
-    query = {name: rng.choice(values) for name, values in features}
-    return TrainingSet(columns=tuple(columns), rows=rows, criterion=criterion, query=query)
-
-
-def _column(rng: Rng, values: Sequence[str], size: int) -> tuple[str, ...]:
-    return rng.shuffled([*values, *values, *(rng.choice(values) for _ in range(size - 2 * len(values)))])
+    return draw_examples(rng, size, attributes, criterion, story)
 
 
 @tree.index
@@ -314,19 +261,3 @@ def lower_scores(given: TrainingSet, root: str | None) -> Grid | str:
 @tree.exhibit
 def diagram(rules: tuple[Leaf, ...]) -> Figure:
     return rule_tree(rules)
-
-
-@tree.fair("the tree has two splits, each a clear winner, and every leaf has examples")
-def two_clear_splits(given: TrainingSet) -> bool:
-    examples, criterion = given.examples, given.criterion
-    inner = given.inner_nodes(solver.best(examples.scores(criterion), criterion))
-    return len(inner) == 2 and all(
-        lead(node.scores(criterion).values(), lowest_wins=criterion == "gini") >= CLEAR_LEAD
-        and all(map(sum, node.branches(column)))
-        for node, column in inner
-    )
-
-
-@tree.fair("every attribute has some gain")
-def informative(examples: Examples) -> bool:
-    return all(lead([impurity.gain(examples.branches(column)), 0]) >= 0.01 for column in examples.values)

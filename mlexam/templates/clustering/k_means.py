@@ -1,8 +1,7 @@
 """Run k-means by hand from given starting centroids."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import islice, product
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -12,81 +11,33 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
-    Given,
     Grid,
     Labels,
     Members,
-    Num,
     Number,
-    Nums,
     Point,
     Rng,
     Rows,
     Template,
     Tex,
-    Unfair,
     Vector,
     drawing,
-    lead,
     mean,
     real,
-    require,
     rounded,
     table,
     terms,
     tex,
     total,
 )
+from mlexam.errors import MlexamError
 from mlexam.solvers import k_means as solver
 from mlexam.solvers.geometry import centre, distance, squared_distance
 from mlexam.solvers.k_means import Assignment, Iteration
+from mlexam.templates.clustering._k_means_data import Start, as_point, draw_start
 
-CLEAR_GAP = 0.15
-
-
-def as_point(value: Any) -> Point:
-    return value if isinstance(value, tuple) else (value,)
-
-
-class Start(Given):
-    """In one dimension, points and centroids may be plain numbers, and then the answers are too."""
-
-    points: tuple[Num | Nums, ...]
-    initial_centroids: tuple[Num | Nums, ...]
-    max_iterations: Annotated[int, Field(ge=1)] | None = None
-
-    def check(self) -> None:
-        require(self.initial_centroids, "there is no starting centroid")
-        require(len(self.starts) <= len(self.rows), f"{len(self.starts)} clusters need at least as many points")
-        dimensions = {len(point) for point in self.rows + self.starts}
-        require(len(dimensions) == 1 and 0 not in dimensions, "points and centroids differ in their dimensions")
-
-    @cached_property
-    def rows(self) -> Rows:
-        return tuple(map(as_point, self.points))
-
-    @cached_property
-    def starts(self) -> Rows:
-        return tuple(map(as_point, self.initial_centroids))
-
-    @cached_property
-    def run(self) -> list[Iteration]:
-        return list(islice(solver.iterations(self.rows, self.starts), self.max_iterations))
-
-    @property
-    def clusters(self) -> range:
-        return range(1, len(self.starts) + 1)
-
-    @property
-    def point_kind(self) -> Vector | Number:
-        return Vector() if isinstance(self.points[0], tuple) else Number()
-
-    def as_written(self, point: Point) -> Any:
-        return point if isinstance(self.points[0], tuple) else point[0]
-
-    def before(self, t: int, k: int, update: Each[Any]) -> Point:
-        """Centroid `k` at the start of iteration `t`."""
-        return as_point(update[t - 1, k]) if t > 1 else self.starts[k - 1]
+# Up to this many points fit across the page.
+WIDEST_TABLE = 12
 
 
 def mean_of(points: Sequence[Point]) -> Tex:
@@ -105,14 +56,19 @@ lloyd = Template(
     "k-means clustering",
     Start,
     r"""
-    Cluster these points by k-means, starting from the centroids
-    <% for start in initial_centroids %>$c_<< loop.index >> = << start >>$<< "." if loop.last else "," >> <% endfor %>
-    << table([["Point"] + range(1, len(points) + 1) | list, ["Position"] + points | list], row_headers=True) >>
+    Cluster these points by k-means. << point_table >>
+    Start from the centroids
+    <% for start in initial_centroids %>$c_<< loop.index >> = << start >>$<<
+    "." if loop.last else " and" if loop.revindex == 2 else "," >> <% endfor %>
     An iteration assigns each point to its nearest centroid by Euclidean distance, then moves each centroid to the mean
     of its points. A tie goes to the lower-numbered centroid, and an empty cluster keeps its centroid.
-    Stop after the first iteration that repeats the previous assignment, counting that iteration<% if max_iterations %>,
-    or after iteration << max_iterations >> if that comes first<% endif %>.
-    The final clusters are the last assignment, with the updated centroids.
+
+    <% if max_iterations == 1 %>Carry out one iteration.
+    <% elif max_iterations == 2 %>Carry out two iterations.
+    <% elif max_iterations %>Carry out << max_iterations >> iterations, but stop sooner if one repeats the previous
+    assignment.
+    <% else %>Stop after the first iteration that repeats the previous assignment, and count that iteration too.
+    <% endif %>The final clusters are the last assignment, with the updated centroids.
     """,
     parts=["iteration*.assignment", "iteration*.centroid*", "sse"],
     closing="<% if len(rows[0]) <= 2 %>The final clusters: << cluster_plot >><% endif %>",
@@ -130,17 +86,14 @@ def draw(
     until_stable: bool = False,
 ) -> Start:
     """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations."""
-    spots: list[Any] = list(product(range(10), repeat=2)) if dimensions == 2 else list(range(1, 41))
-    points = rng.sample(spots, size)
-    start = Start(
-        points=points,
-        initial_centroids=rng.sample(points, clusters),
-        max_iterations=None if until_stable else iterations,
-    )
-    moves = len({iteration.assignment for iteration in start.run})
-    if len(start.run) != iterations or moves != iterations - until_stable:
-        raise Unfair(f"the run has {iterations} iterations, and points move in each that is not the stable one")
-    return start
+    if until_stable and iterations < 2:
+        raise MlexamError("k-means: a run until stable takes at least 2 iterations, since the last repeats the first.")
+    if size < (fewest := 2 * clusters + iterations - until_stable - 1):
+        raise MlexamError(
+            f"k-means: for points to keep moving through {iterations} iterations, with two or more in each of "
+            f"{clusters} clusters, 'size' must be at least {fewest}."
+        )
+    return draw_start(rng, size, clusters, dimensions, iterations, until_stable)
 
 
 @lloyd.index
@@ -162,8 +115,7 @@ def k(clusters: range) -> range:
     quiet=True,
 )
 def distances(given: Start, t: int, k: int, update: Each[Any]) -> Point:
-    centroid = given.before(t, k, update)
-    return tuple(distance(point, centroid) for point in given.rows)
+    return solver.distances(given.rows, given.before(t, k, update))
 
 
 @distances.mistake("using the Manhattan distance", when=lambda rows: len(rows[0]) > 1)
@@ -300,6 +252,14 @@ def mean_square(pairs: list[tuple[Point, Point]]) -> Exact:
 
 
 @lloyd.exhibit
+def point_table(rows: Rows) -> Grid:
+    axes = [tex("x")] if len(rows[0]) == 1 else [tex("x_@", axis) for axis in range(1, len(rows[0]) + 1)]
+    lines = [("Point", *axes), *((number, *point) for number, point in enumerate(rows, 1))]
+    header, *body = zip(*lines, strict=True) if len(rows) <= WIDEST_TABLE else lines
+    return table(body, header, row_headers=True)
+
+
+@lloyd.exhibit
 def distance_table(given: Start, t: int, distances: Each[Point], assignment: Assignment, update: Each[Any]) -> Grid:
     header = [tex(r"\text{to } c_@ = @", k, given.as_written(given.before(t, k, update))) for k in given.clusters]
     rows = zip(given.points, zip(*distances.of(t), strict=True), assignment, strict=True)
@@ -319,14 +279,3 @@ def cluster_plot(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]
     if len(rows[0]) == 1:
         return drawing.number_line(*layers, description=description)
     return drawing.plot(*layers, description=description, equal=True)
-
-
-@lloyd.fair("every cluster always has two points or more")
-def no_lonely_cluster(run: list[Iteration], clusters: range) -> bool:
-    return all(iteration.assignment.count(k) > 1 for iteration in run for k in clusters)
-
-
-@lloyd.fair("every point is clearly nearest to one centroid")
-def no_near_tie(run: list[Iteration], distances: Each[Point]) -> bool:
-    rows = (gaps for t in range(1, len(run) + 1) for gaps in zip(*distances.of(t), strict=True))
-    return all(lead(gaps, lowest_wins=True) >= CLEAR_GAP for gaps in rows)

@@ -1,5 +1,6 @@
 """Fit a straight line by least squares, and use it."""
 
+from statistics import correlation, linear_regression
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -16,8 +17,8 @@ from mlexam.authoring import (
     Template,
     Unfair,
     Vector,
+    approximate,
     drawing,
-    exact,
     mean,
     ratio,
     require,
@@ -73,12 +74,14 @@ line = Template(
 
 @line.draw
 def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Points:
-    x = sorted(rng.sample(range(1, 2 * size + 3), size))
-    if sum(x) % size:
-        raise Unfair("the mean of x is a whole number")
+    x = [1]
+    while sum(x) % size:  # Whole means keep the sums easy.
+        x = sorted(rng.sample(range(1, 2 * size + 3), size))
     trend = rng.decimal(0.75, 3, 0.25) * (rng.choice([1, -1]) if story == "plain" else 1)
     y = [int(trend * at) + rng.integer(-2, 2) for at in x]
     y[rng.integer(0, size - 1)] += (2 - sum(y)) % size - 2
+    if len(set(y)) < 2 or not 0.7 <= correlation(x, y) ** 2 <= 0.99 or abs(linear_regression(x, y).slope) < 0.5:
+        raise Unfair("the trend is plain but the points are not on a line")
     lift = rng.integer(2, 15) - min(y)
     unseen = [at for at in range(2, x[-1] + 3) if at not in x and at * size != sum(x)]
     return Points(x=tuple(x), y=tuple(value + lift for value in y), predict_at=rng.choice(unseen), story=story)
@@ -215,7 +218,7 @@ def r_squared(sse: Exact, syy: Exact) -> Exact:
 
 
 @r_squared.mistake("reporting the correlation r instead of its square")
-def correlation(sse: Exact, syy: Exact, sxy: Exact) -> Exact:
+def not_squared(sse: Exact, syy: Exact, sxy: Exact) -> Exact:
     return sqrt(1 - ratio(sse, syy)) * (-1 if sxy < 0 else 1)
 
 
@@ -237,11 +240,6 @@ def fitted_line(x: Point, y: Point, intercept: Exact, slope: Exact) -> Figure:
     )
 
 
-@line.fair("the trend is plain but the points are not on a line")
-def visible_trend(slope: Exact, r_squared: Exact) -> bool:
-    return abs(slope) >= exact(0.5) and exact(0.7) <= r_squared <= exact(0.99)
-
-
 @line.fair("the intercept is clearly not 0")
 def clear_intercept(intercept: Exact) -> bool:
-    return abs(intercept) >= exact(0.25)
+    return abs(approximate(intercept)) >= 0.25

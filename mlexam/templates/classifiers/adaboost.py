@@ -1,0 +1,195 @@
+"""One round of AdaBoost: the weak classifier's error and vote, and the new weights."""
+
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Exact,
+    Given,
+    Grid,
+    Members,
+    Number,
+    Nums,
+    Point,
+    Probability,
+    Rng,
+    Template,
+    Unfair,
+    Vector,
+    compare,
+    exact,
+    ratio,
+    require,
+    table,
+    tex,
+    total,
+)
+from mlexam.solvers import adaboost as solver
+
+MOST_IN_A_ROW = 12
+LEAST_PERCENT = 3
+
+RowNumbers = tuple[int, ...]
+
+
+class Round(Given):
+    labels: tuple[Literal[-1, 1], ...]
+    predictions: tuple[Literal[-1, 1], ...]
+    weights: Nums | None = None
+
+    def check(self) -> None:
+        size = len(self.labels)
+        require(size, "there are no examples")
+        require(len(self.predictions) == size, f"{size} labels have {len(self.predictions)} predictions")
+        if self.weights is not None:
+            require(len(self.weights) == size, f"{size} labels have {len(self.weights)} weights")
+            require(all(compare(weight, 0) >= 0 for weight in self.weights), "a weight is negative")
+            require(any(self.weights), "every weight is 0")
+        error = solver.weighted_error(self.shares, solver.misclassified(self.labels, self.predictions))
+        require(error, "the weighted error is 0, so alpha is infinite")
+        require(compare(2 * error, 1) < 0, f"the weighted error is {error}, and AdaBoost needs it below 1/2")
+
+    @cached_property
+    def shares(self) -> Point:
+        return solver.normalised(self.weights or [1] * len(self.labels))
+
+    @property
+    def needs_scaling(self) -> bool:
+        return self.weights is not None and self.weights != self.shares
+
+
+boost = Template(
+    "adaboost",
+    "AdaBoost",
+    Round,
+    r"""
+    In one round of AdaBoost, a weak classifier $h$ makes these predictions for examples with labels $y_i$.
+    << example_table >>
+    <% if weights is none %>The examples start with equal weights $w_i$ that sum to 1.
+    <% elif needs_scaling %>First scale the weights $w_i$ to sum to 1.<% endif %>
+    With weighted error $\varepsilon$, the classifier's vote is
+    $\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}$. Each weight is then multiplied by
+    $e^{-\alpha y_i h(x_i)}$ and divided by the normaliser $Z$, which makes the new weights sum to 1.
+    """,
+)
+
+
+@boost.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] = 7, equal_weights: bool = False) -> Round:
+    """Equal weights, as in a first round, leave only a few possible errors, so that students share their numbers."""
+    labels = [rng.choice((-1, 1)) for _ in range(size)]
+    if min(labels.count(1), labels.count(-1)) < 2:
+        raise Unfair("both classes are well represented")
+    wrong = rng.sample(range(size), rng.integer(1 if equal_weights else 2, (size - 1) // 2))
+    spare = 100 - LEAST_PERCENT * size
+    cuts = sorted(rng.integers(0, spare, size - 1))
+    percents = [LEAST_PERCENT + end - start for start, end in pairwise([0, *cuts, spare])]
+    if not equal_weights and not 10 <= sum(percents[row] for row in wrong) <= 42:
+        raise Unfair("the classifier is clearly better than chance, and clearly not perfect")
+    return Round(
+        labels=labels,
+        predictions=[-label if row in wrong else label for row, label in enumerate(labels)],
+        weights=None if equal_weights else tuple(exact(percent) / 100 for percent in percents),
+    )
+
+
+@boost.part(
+    "The examples that $h$ misclassifies",
+    lambda labels: Members(tuple(range(1, len(labels) + 1))),
+    hint="Compare each prediction with its label.",
+    note=r"These are the examples with $h(x_i) \ne y_i$.",
+)
+def misclassified(labels: tuple[int, ...], predictions: tuple[int, ...]) -> list[int]:
+    return solver.misclassified(labels, predictions)
+
+
+@boost.part(
+    r"The weighted error $\varepsilon$",
+    Probability(),
+    note="<% if needs_scaling %>Scaled to sum to 1, the weights are << listed(shares) >>.<% endif %>",
+    formula=r"\varepsilon = \sum_{h(x_i) \ne y_i} w_i",
+    work="<% for row in misclassified %><% if not loop.first %> + <% endif %><< shares[row - 1] >><% endfor %>",
+)
+def error(shares: Point, misclassified: RowNumbers) -> Exact:
+    return solver.weighted_error(shares, misclassified)
+
+
+@error.mistake("counting the errors without their weights", when=lambda shares: len(set(shares)) > 1)
+def unweighted(shares: Point, misclassified: RowNumbers) -> Exact:
+    return ratio(len(misclassified), len(shares))
+
+
+@boost.part(
+    r"The classifier's vote $\alpha$",
+    Number(),
+    formula=r"\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}",
+    work=r"\frac{1}{2} \ln \frac{1 - << error >>}{<< error >>}",
+)
+def alpha(error: Exact) -> Exact:
+    return solver.vote_weight(error)
+
+
+@alpha.mistake("leaving out the half in the classifier's vote")
+def doubled(error: Exact) -> Exact:
+    return 2 * solver.vote_weight(error)
+
+
+@boost.step(
+    "The weights before normalising",
+    Vector(low=0),
+    note=r"A misclassified example has $y_i h(x_i) = -1$, so its weight grows. The others shrink.",
+    formula=r"u_i = w_i \, e^{-\alpha y_i h(x_i)}",
+    entry=r"u_<< i + 1 >> = << shares[i] >> \cdot e^{<% if i + 1 not in misclassified %>-<% endif %><< alpha >>}",
+    small=True,
+)
+def unnormalised(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Point:
+    return solver.reweighted(shares, misclassified, alpha)
+
+
+@unnormalised.mistake("reversing the sign in the exponent")
+def reversed_sign(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Point:
+    return solver.reweighted(shares, misclassified, -alpha)
+
+
+@boost.part(
+    "The normaliser $Z$",
+    Number(low=0),
+    formula=r"Z = \sum_i w_i \, e^{-\alpha y_i h(x_i)}",
+    work="<< terms('@', unnormalised) >>",
+    units=2,
+)
+def normalizer(unnormalised: Point) -> Exact:
+    return total(unnormalised)
+
+
+@boost.part(
+    "The new weights, in the order of the examples",
+    Vector(low=0),
+    formula=r"w_i' = \frac{w_i \, e^{-\alpha y_i h(x_i)}}{Z}",
+    entry=r"w_<< i + 1 >>' = \frac{<< unnormalised[i] >>}{<< normalizer >>}",
+    points=2,
+)
+def new_weights(unnormalised: Point, normalizer: Exact) -> Point:
+    return tuple(ratio(weight, normalizer) for weight in unnormalised)
+
+
+@new_weights.mistake("not dividing by the normaliser")
+def not_normalised(unnormalised: Point) -> Point:
+    return unnormalised
+
+
+@boost.exhibit
+def example_table(given: Round) -> Grid:
+    lines = [
+        (tex("i"), *range(1, len(given.labels) + 1)),
+        (tex("y_i"), *given.labels),
+        (tex("h(x_i)"), *given.predictions),
+        *([(tex("w_i"), *given.weights)] if given.weights else []),
+    ]
+    if len(given.labels) <= MOST_IN_A_ROW:
+        return table(lines, row_headers=True)
+    header, *rows = zip(*lines, strict=True)
+    return table(rows, header)

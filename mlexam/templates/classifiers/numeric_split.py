@@ -1,0 +1,215 @@
+"""Find the best threshold on a numeric attribute, by entropy or Gini impurity."""
+
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Exact,
+    Figure,
+    Given,
+    Grid,
+    Matrix,
+    Names,
+    Number,
+    Nums,
+    Point,
+    Rng,
+    Rows,
+    Template,
+    Unfair,
+    Vector,
+    drawing,
+    highest,
+    lead,
+    lowest,
+    mean,
+    require,
+    table,
+    tex,
+)
+from mlexam.core.exact import by_value
+from mlexam.solvers import numeric_split as solver
+from mlexam.solvers.impurity import Counts, entropy, gini, weighted_mean
+from mlexam.templates._impurity import entropy_sum, gini_sum, weighted_sum
+
+Criterion = Literal["entropy", "gini"]
+
+MAX_ROWS = 500
+MOST_IN_A_ROW = 14
+CLEAR_LEAD = 0.02
+
+
+class Column(Given):
+    values: Nums
+    labels: Names
+    criterion: Criterion = "entropy"
+
+    def check(self) -> None:
+        require(len(self.values) == len(self.labels), f"{len(self.values)} values have {len(self.labels)} labels")
+        require(len(self.values) <= MAX_ROWS, f"there are {len(self.values)} rows, and the limit is {MAX_ROWS}")
+        require(len(set(self.values)) > 1, "a split needs at least two different values")
+
+    @cached_property
+    def classes(self) -> Names:
+        return tuple(sorted(set(self.labels)))
+
+    @property
+    def counts(self) -> Counts:
+        return tuple(map(self.labels.count, self.classes))
+
+    @property
+    def ascending(self) -> list[tuple[Exact, str]]:
+        return sorted(zip(self.values, self.labels, strict=True), key=lambda row: by_value(row[0]))
+
+    def measure(self, counts: Counts) -> Exact:
+        return entropy(counts) if self.criterion == "entropy" else gini(counts)
+
+    def sides(self, threshold: Exact) -> tuple[Counts, Counts]:
+        return solver.sides(self.values, self.labels, self.classes, threshold)
+
+    def sizes(self, threshold: Exact) -> list[int]:
+        return [sum(counts) for counts in self.sides(threshold)]
+
+
+def row_table(rows: list[tuple[Exact, str]]) -> Grid:
+    header = (tex("x"), "Class")
+    return (
+        table(rows, header) if len(rows) > MOST_IN_A_ROW else table(zip(header, *rows, strict=True), row_headers=True)
+    )
+
+
+split = Template(
+    "numeric-split",
+    "Splitting on a numeric attribute",
+    Column,
+    r"""
+    A node of a decision tree holds these examples, and is to be split by a test $x \le t$.
+    << row_table(zip(values, labels) | list) >>
+    The candidate thresholds $t$ are all the midpoints between adjacent distinct values of $x$. The impurity $I$ is
+    <% if criterion == "gini" %>the Gini impurity<% else %>the entropy in bits, with $0 \log_2 0 = 0$<% endif %>.
+    The gain of a split is the impurity of the node minus that of its two children, weighted by their sizes.
+    """,
+    closing="<< threshold_line >>",
+    helpers=[entropy_sum, gini_sum, weighted_sum, row_table],
+)
+
+
+@split.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=5, le=10)] = 7,
+    classes: Literal[2, 3] = 2,
+    criterion: Criterion = "entropy",
+) -> Column:
+    names = ("Yes", "No") if classes == 2 else ("A", "B", "C")
+    labels = [rng.choice(names) for _ in range(size)]
+    if min(map(labels.count, names)) < (2 if classes == 2 else 1):
+        raise Unfair("every class is well represented")
+    return Column(values=rng.sample(range(10, 100, 2), size), labels=tuple(labels), criterion=criterion)
+
+
+@split.part(
+    "The impurity $I(S)$ of the node",
+    Number(low=0),
+    formula=r"I(S) = <% if criterion == 'gini' %>1 - \sum_c p_c^2<% else %>-\sum_c p_c \log_2 p_c<% endif %>",
+    work="<< gini_sum(counts) if criterion == 'gini' else entropy_sum(counts) >>",
+    units=2,
+)
+def impurity(given: Column) -> Exact:
+    return given.measure(given.counts)
+
+
+@split.part(
+    "The candidate thresholds, in ascending order",
+    Vector(),
+    hint="Sort the values, and take the midpoint of each two neighbours that differ.",
+    note="Sort the examples, and take the midpoint of each two neighbouring values. << row_table(ascending) >>",
+)
+def thresholds(values: Point) -> Point:
+    return solver.thresholds(values)
+
+
+@thresholds.mistake(
+    "taking midpoints of the rows without sorting them",
+    when=lambda values: list(values) != sorted(values, key=by_value),
+)
+def unsorted(values: Point) -> Point:
+    return solver.midpoints(values)
+
+
+@split.step(kind=Matrix())
+def children(given: Column, thresholds: Point) -> Rows:
+    return tuple(tuple(map(given.measure, given.sides(threshold))) for threshold in thresholds)
+
+
+@split.part(
+    "The gain at each threshold, in the same order",
+    Vector(),
+    note=r"""Count the classes (<< listed(classes) >>) in the left child $L$, where $x \le t$, and in the right child
+        $R$. << child_table >>""",
+    formula=r"\mathrm{Gain}(t) = I(S) - \frac{|L|}{|S|} I(L) - \frac{|R|}{|S|} I(R)",
+    entry=r"""\mathrm{Gain}(<< thresholds[i] >>) =
+        << impurity >> - << weighted_sum(children[i], given.sizes(thresholds[i]), ' - ') >>""",
+    units=2,
+    points=3,
+)
+def gains(given: Column, impurity: Exact, thresholds: Point, children: Rows) -> Point:
+    return tuple(impurity - weighted_mean(pair, given.sizes(t)) for t, pair in zip(thresholds, children, strict=True))
+
+
+@gains.mistake("averaging the children without weighting them by size")
+def unweighted(impurity: Exact, children: Rows) -> Point:
+    return tuple(impurity - mean(pair) for pair in children)
+
+
+@split.part(
+    "The best threshold",
+    Number(),
+    hint="Take the threshold with the highest gain.",
+    note="The best threshold is the one with the highest gain.",
+)
+def best_threshold(thresholds: Point, gains: Point) -> Exact:
+    return highest(dict(zip(thresholds, gains, strict=True)), tie="two thresholds tie for the highest gain")
+
+
+@best_threshold.mistake("choosing the split whose children are the most impure")
+def most_impure(thresholds: Point, gains: Point) -> Exact:
+    return lowest(dict(zip(thresholds, gains, strict=True)))
+
+
+@split.part(
+    "The gain at the best threshold",
+    Number(),
+    formula=r"\mathrm{Gain}(<< best_threshold >>)",
+    hint="Read it off the list of gains.",
+    units=2,
+)
+def best_gain(thresholds: Point, gains: Point, best_threshold: Exact) -> Exact:
+    # A student's threshold need not be one of their candidates.
+    gaps = {position: abs(threshold - best_threshold) for position, threshold in enumerate(thresholds)}
+    return gains[lowest(gaps)]
+
+
+@split.exhibit
+def child_table(given: Column, thresholds: Point, children: Rows) -> Grid:
+    return table(
+        ((t, *given.sides(t), *pair) for t, pair in zip(thresholds, children, strict=True)),
+        header=map(tex, ("t", "L", "R", "I(L)", "I(R)")),
+    )
+
+
+@split.exhibit
+def threshold_line(given: Column, best_threshold: Exact) -> Figure:
+    layers = [
+        drawing.Dots([value for value, own in given.ascending if own == label], series, name=label)
+        for series, label in enumerate(given.classes)
+    ]
+    best = drawing.Dots([best_threshold], len(layers), ["t"], "best threshold", emphasis=True)
+    return drawing.number_line(*layers, best, description="The examples by class, and the best threshold.", label="x")
+
+
+@split.fair("one threshold is clearly the best, and does not separate the classes perfectly")
+def clear_winner(impurity: Exact, gains: Point) -> bool:
+    return lead(gains) >= CLEAR_LEAD and lead([impurity, *gains]) >= CLEAR_LEAD

@@ -1,0 +1,241 @@
+"""DBSCAN: neighbourhoods, core, border and noise points, and clusters."""
+
+from functools import cache, cached_property
+from itertools import combinations_with_replacement, product
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mlexam.authoring import (
+    Each,
+    Exact,
+    Figure,
+    Given,
+    Grid,
+    Groups,
+    Members,
+    Names,
+    Num,
+    Point,
+    Rng,
+    Template,
+    Unfair,
+    compare,
+    drawing,
+    listed,
+    require,
+    rounded,
+    table,
+)
+from mlexam.errors import MlexamError
+from mlexam.solvers import dbscan as solver
+from mlexam.solvers.geometry import Metric, distance
+from mlexam.templates._named_points import (
+    NamedPoints,
+    check_points,
+    group_dots,
+    is_planar,
+    lettered,
+    point_plot,
+    point_table,
+)
+
+MAX_POINTS = 300
+SIDE = 10
+
+Cell = tuple[int, int]
+
+
+class Scatter(Given):
+    points: NamedPoints
+    eps: Num
+    min_points: Annotated[int, Field(ge=1)]
+    metric: Metric = "euclidean"
+
+    def check(self) -> None:
+        check_points(self.points, MAX_POINTS)
+        require(compare(self.eps, 0) > 0, "'eps' must be above 0")
+
+    @property
+    def names(self) -> Names:
+        return tuple(self.points)
+
+    @cached_property
+    def reach(self) -> dict[str, dict[str, int]]:
+        """For each two points, -1, 0 or 1 as their distance is below, at or above `eps`."""
+        signs: dict[str, dict[str, int]] = {name: {} for name in self.points}
+        for (first, here), (second, there) in combinations_with_replacement(self.points.items(), 2):
+            signs[first][second] = signs[second][first] = solver.against_radius(here, there, self.eps, self.metric)
+        return signs
+
+
+scan = Template(
+    "dbscan",
+    "DBSCAN",
+    Scatter,
+    r"""
+    Cluster these points by DBSCAN, with $\varepsilon = << eps >>$, $\mathrm{MinPts} = << min_points >>$ and the
+    << metric | capitalize >> distance. << point_table(points) >>
+    <% if is_planar(points) %><< point_plot(points) >><% endif %>
+    The neighbourhood of a point holds every point at a distance of at most $\varepsilon$, the point itself included.
+    A core point has at least $\mathrm{MinPts}$ points in its neighbourhood. Clusters include their border points.
+    """,
+    parts=["neighbours.A", "neighbours.B", "core", "border", "noise", "clusters"],
+    closing="<% if is_planar(points) %>The clusters, and each core point's neighbourhood: << cluster_plot >><% endif %>",
+    helpers=[is_planar, point_plot, point_table],
+)
+
+
+@scan.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=7, le=14)] = 10,
+    min_points: Annotated[int, Field(ge=3, le=5)] = 4,
+    eps: Literal[2, 3] = 2,
+    metric: Metric = "euclidean",
+) -> Scatter:
+    if size <= 2 * min_points:
+        raise MlexamError(f"dbscan: two clusters and some noise need a 'size' above {2 * min_points}.")
+    around = _surroundings(eps, metric)
+    cells: list[Cell] = []
+    for seed in rng.sample(around, 2):
+        cells += [seed, *rng.sample((cell for cell in around[seed] if cell != seed), min_points - 1)]
+    while len(cells) < size:
+        cells.append(rng.choice(around[rng.choice(cells)] if rng.chance(0.7) else list(around)))
+    points = lettered(rng.shuffled(cells))
+    near = {name: [other for other, cell in points.items() if cell in around[at]] for name, at in points.items()}
+    core = solver.core_points(near, min_points)
+    border = solver.border_points(near, core)
+    if (
+        len(set(cells)) < size
+        or len(solver.clusters(near, core, border)) != 2
+        or not 0 < len(border) < size - len(core)
+    ):
+        raise Unfair("different points form two clusters, with some border points and some noise")
+    return Scatter(points=points, eps=eps, min_points=min_points, metric=metric)
+
+
+@cache
+def _surroundings(eps: int, metric: Metric) -> dict[Cell, list[Cell]]:
+    """For each cell of the grid, the cells within `eps` of it."""
+    power = 2 if metric == "euclidean" else 1
+    grid = list(product(range(SIDE + 1), range(SIDE + 1)))
+    return {
+        (x, y): [(u, v) for u, v in grid if abs(x - u) ** power + abs(y - v) ** power <= eps**power] for x, y in grid
+    }
+
+
+@scan.index
+def point(names: Names) -> Names:
+    return names
+
+
+def some_points(names: Names) -> Members:
+    return Members(names)
+
+
+@scan.part(
+    "The neighbourhood of << point >>",
+    some_points,
+    id="neighbours.{point}",
+    hint=r"Find every point within $\varepsilon$ of this one, and count the point itself.",
+    note=r"These points are within $\varepsilon = << eps >>$ of << point >>, and all others are further. << near_table >>",
+    quiet=True,
+)
+def neighbours(reach: dict[str, dict[str, int]], point: str) -> list[str]:
+    return [name for name, sign in reach[point].items() if sign <= 0]
+
+
+@neighbours.mistake("leaving a point out of its own neighbourhood")
+def without_itself(reach: dict[str, dict[str, int]], point: str) -> list[str]:
+    return [name for name, sign in reach[point].items() if sign <= 0 and name != point]
+
+
+@neighbours.mistake("leaving out points at exactly the radius")
+def strictly_inside(reach: dict[str, dict[str, int]], point: str) -> list[str]:
+    return [name for name, sign in reach[point].items() if sign < 0]
+
+
+@scan.part(
+    "The core points",
+    some_points,
+    hint="Count the points in each neighbourhood.",
+    note="A core point has at least << min_points >> points in its neighbourhood. << neighbour_table >>",
+    points=2,
+)
+def core(neighbours: Each[Names], min_points: int) -> list[str]:
+    return solver.core_points(neighbours, min_points)
+
+
+@scan.part(
+    "The border points",
+    some_points,
+    hint="Look in the neighbourhoods of the core points.",
+    note="A border point is not a core point, but lies in the neighbourhood of one.",
+)
+def border(neighbours: Each[Names], core: Names) -> set[str]:
+    return solver.border_points(neighbours, core)
+
+
+@border.mistake("growing a cluster through a border point")
+def all_reached(neighbours: Each[Names], core: Names, names: Names) -> set[str]:
+    return {name for group in solver.components(neighbours, core, names) for name in group}.difference(core)
+
+
+@scan.part(
+    "The noise points",
+    some_points,
+    hint="Find the points that no core point reaches.",
+    note="The points that are neither core nor border points are noise.",
+)
+def noise(names: Names, core: Names, border: Names) -> set[str]:
+    return set(names).difference(core, border)
+
+
+@scan.part(
+    "The clusters",
+    lambda names: Groups(names, partition=True),
+    hint="Join the core points that are neighbours, and then add their border points.",
+    note="Core points that are neighbours share a cluster. A border point joins its core point's, and extends it no further.",
+)
+def clusters(neighbours: Each[Names], core: Names, border: Names) -> list[set[str]]:
+    return solver.clusters(neighbours, core, border)
+
+
+@clusters.mistake("growing a cluster through a border point")
+def grown(neighbours: Each[Names], core: Names, names: Names) -> list[set[str]]:
+    return solver.components(neighbours, core, names)
+
+
+@scan.exhibit
+def near_table(points: dict[str, Point], metric: Metric, point: str, neighbours: Names) -> Grid:
+    gaps = ((name, rounded(distance(points[point], points[name], metric))) for name in neighbours)
+    return table(gaps, header=("Point", "Distance"))
+
+
+@scan.exhibit
+def neighbour_table(neighbours: Each[Names], core: Names) -> Grid:
+    return table(
+        ((name, listed(near), len(near), "yes" if name in core else "no") for name, near in neighbours.items()),
+        header=("Point", "Neighbourhood", "Size", "Core"),
+    )
+
+
+@scan.exhibit
+def cluster_plot(given: Scatter, core: Names, noise: Names, clusters: tuple[Names, ...]) -> Figure:
+    groups = {f"cluster {number}": names for number, names in enumerate(clusters, 1)} | {"noise": noise}
+    return drawing.plot(
+        *(_outline(given.points[name], given.eps, given.metric) for name in core),
+        *group_dots(given.points, groups),
+        drawing.Rings([given.points[name] for name in core], "core"),
+        description="The points by cluster, with the neighbourhoods of the core points.",
+        equal=True,
+    )
+
+
+def _outline(centre: Point, eps: Exact, metric: Metric) -> drawing.Layer:
+    if metric == "euclidean":
+        return drawing.Disc(centre, eps)
+    x, y = centre
+    corners = [(x + eps, y), (x, y + eps), (x - eps, y), (x, y - eps)]
+    return drawing.Segments(list(zip(corners, corners[1:] + corners[:1], strict=True)), dashed=True)
