@@ -1,0 +1,94 @@
+"""What a practice set is made of, and how its exercises are dealt."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Self
+
+from mlexam.core.dealer import Dealer
+from mlexam.core.rng import Rng
+from mlexam.core.words import Language
+from mlexam.frozen.model import Front
+from mlexam.practice.exercise import Exercise
+from mlexam.practice.words import say
+from mlexam.render.problems import Presentation
+from mlexam.templates.own import template_from_definition
+
+MAX_REPEATS = 30
+"""After this many draws in a row that are not new, a question is taken to have no more variants."""
+
+
+def fingerprint(template_id: str, given: Mapping[str, Any]) -> str:
+    return json.dumps([template_id, given], sort_keys=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Variants:
+    """Variants of one question, in the template's words or a lecturer's."""
+
+    topic: str
+    dealer: Dealer
+    presentation: Presentation
+
+    @classmethod
+    def of(cls, topic: str, dealer: Dealer, language: Language) -> Self:
+        asks = [replace(ask, kind=ask.kind.worded(language)) for ask in dealer.asks]
+        return cls(topic, dealer, Presentation(1, asks, language))
+
+    @classmethod
+    def of_bank(cls, definition: Mapping[str, Any], language: Language) -> Self:
+        dealer = Dealer(template_from_definition(definition))
+        return cls.of(theory_topic(definition["topic"], language), dealer, language)
+
+    def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
+        """Variants whose fingerprints are not in `taken`, to which each is added."""
+        template_id, draws, repeats = self.dealer.template.id, 0, 0
+        while repeats < MAX_REPEATS:
+            # An exam seeds a draw with three values, so its own seed cannot bring back its papers here.
+            problem = self.dealer.deal("practice", seed, template_id, draws)
+            data = fingerprint(template_id, problem.given.to_data())
+            draws, repeats = draws + 1, repeats + 1 if data in taken else 0
+            if not repeats:
+                taken.add(data)
+                yield Exercise(self.topic, problem, self.presentation)
+
+
+@dataclass(frozen=True, eq=False)
+class Theory:
+    """Questions from the bank, each asked once."""
+
+    topic: str
+    definitions: Sequence[Mapping[str, Any]]
+    language: Language
+
+    def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
+        for definition in Rng("practice", seed, self.topic).shuffled(self.definitions):
+            yield from islice(Variants.of_bank(definition, self.language).exercises(seed, taken), 1)
+
+
+Drill = Variants | Theory
+
+
+def theory_topic(topic: str, language: Language) -> str:
+    return say(language, "practice_theory", topic=topic.replace("-", " "))
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    """What is to be practised. `barred` are the fingerprints of data that is on somebody's exam paper.
+
+    A drill that is listed twice gives twice as many exercises.
+    """
+
+    front: Front
+    drills: tuple[Drill, ...]
+    barred: frozenset[str] = frozenset()
+    notices: tuple[str, ...] = ()
+
+    def exercises(self, seed: str, count: int) -> Iterator[Exercise]:
+        """One from each drill in turn, `count` times, so that a mock exam comes as whole papers."""
+        taken = set(self.barred)
+        dealing = {drill: drill.exercises(seed, taken) for drill in self.drills}
+        for drill in self.drills * count:
+            yield from islice(dealing[drill], 1)

@@ -1,0 +1,78 @@
+"""One variant of a question, as it is printed and as it is worked through part by part."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from mlexam.core.asking import Ask
+from mlexam.core.document import Block, Blocks, Line, Paragraph
+from mlexam.core.problem import Problem
+from mlexam.core.wording.solution import hint
+from mlexam.render import PaperPart, SolvedQuestion
+from mlexam.render.problems import Presentation, part_label
+
+MAX_TRIES = 2
+"""After this many misses, a part's answer is shown."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One part, asked when the parts `settled` have had their answers shown. `working` ends with its own step."""
+
+    ask: Ask
+    part: PaperPart
+    settled: tuple[Ask, ...]
+    hint: Blocks
+    answer: Line
+    working: Blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    topic: str
+    problem: Problem
+    presentation: Presentation
+
+    @cached_property
+    def solved(self) -> SolvedQuestion:
+        solved = self.presentation.solved(self.problem)
+        return replace(solved, question=replace(solved.question, title=self.topic))
+
+    def numbered(self, number: int) -> SolvedQuestion:
+        question = self.solved.question
+        labels = {part.label: part_label(number, position) for position, part in enumerate(question.parts)}
+        parts = tuple(replace(part, label=labels[part.label]) for part in question.parts)
+        steps = tuple(replace(step, label=labels.get(step.label, "")) for step in self.solved.steps)
+        return replace(self.solved, question=replace(question, number=number, parts=parts), steps=steps)
+
+    @cached_property
+    def stages(self) -> tuple[Stage, ...]:
+        """The parts in working order, so that no worked step gives away a part that is still to come."""
+        parts = self.solved.question.parts
+        positions = {part.label: position for position, part in enumerate(parts)}
+        stages: list[Stage] = []
+        working: list[Block] = []
+        for step in self.solved.steps:
+            # The step of an asked part needs no title under its own prompt, unless other steps come between.
+            if step.title and (working or not step.label):
+                working.append(Paragraph(step.title))
+            working += step.blocks
+            if step.label:
+                position = positions[step.label]
+                ask, settled = self.presentation.asks[position], tuple(stage.ask for stage in stages)
+                nudge = hint(self.problem, ask.id, self.presentation.language)
+                answer = self.solved.answers[position]
+                stages.append(Stage(ask, parts[position], settled, nudge, answer, _without_answer(working, answer)))
+                working.clear()
+        return tuple(stages)
+
+    @property
+    def closing(self) -> Blocks:
+        """What the worked solution ends with, often a figure."""
+        last = self.solved.steps[-1]
+        return () if last.label else last.blocks
+
+
+def _without_answer(working: list[Block], answer: Line) -> Blocks:
+    """A step that is not a calculation ends by stating its answer, which a drill has shown already."""
+    repeats = working and isinstance(working[-1], Paragraph) and working[-1].line[1:] == answer
+    return tuple(working[:-1] if repeats else working)

@@ -1,0 +1,74 @@
+"""What a practised part is held against.
+
+Once a part is settled its answer is shown, so nothing wrong is carried on. A student may still carry a shown answer as
+it is printed or unrounded, or work from the data and round on the way. The grader accepts all of those.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mlexam.core.exact import UNDEFINED
+from mlexam.core.fairness import is_quantity
+from mlexam.core.replay import mistakes_behind
+from mlexam.core.steps import Node
+from mlexam.grader.marking.examiner import mark_question
+from mlexam.grader.marking.routes import Earlier, is_zero, needs_no_work, routes
+from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.grader.simulation import keys_of
+from mlexam.practice.exercise import Exercise, Stage
+
+_BEST_FIRST = (Status.CORRECT, Status.IMPRECISE, Status.PARTIAL)
+
+
+def decimal_mark(exercise: Exercise) -> str | None:
+    """As in an exam, only a decimal comma settles `1,234`."""
+    return "," if exercise.presentation.language.decimal_mark == "," else None
+
+
+def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, str] | None = None) -> Verdict:
+    """The grader's best verdict on `typed`. `accepted` are the student's own right answers to earlier parts."""
+    problem, asks = exercise.problem, exercise.presentation.asks
+    keys, shown = keys_of(problem, asks), _shown(exercise, stage)
+    verdicts = [
+        mark_question(asks, keys, {**earlier, stage.ask.id: typed}, lambda: problem, decimal_mark(exercise))[
+            stage.ask.id
+        ]
+        for earlier in (shown, {}, {**shown, **(accepted or {})})
+    ]
+    return next((verdict for status in _BEST_FIRST for verdict in verdicts if verdict.status is status), verdicts[0])
+
+
+def right_values(exercise: Exercise, stage: Stage) -> Iterator[Any]:
+    """The key, and every other result of right working."""
+    problem, precision = exercise.problem, stage.ask.accuracy.precision
+    node = problem.nodes[stage.ask.id]
+    yield problem.key(node)
+    for earlier in (_earlier(exercise, stage), {}) if problem.inputs(node) else ():
+        for route in routes(problem, node, earlier, precision):
+            if route.value is not UNDEFINED and not needs_no_work(problem, node, route):
+                yield route.value
+
+
+def mistaken_values(exercise: Exercise, stage: Stage) -> Iterator[tuple[str, Any]]:
+    """The results of each named mistake, in the order in which the grader tries them."""
+    problem, earlier = exercise.problem, _earlier(exercise, stage)
+    node = problem.nodes[stage.ask.id]
+    for name in mistakes_behind(problem, node):
+        for carried in ({}, earlier) if is_quantity(stage.ask.kind) else (earlier,):
+            for route in routes(problem, node, carried, stage.ask.accuracy.precision, [name]):
+                if route.value is not UNDEFINED and not is_zero(route.value):
+                    yield name, route.value
+
+
+def _shown(exercise: Exercise, stage: Stage) -> dict[str, str]:
+    keys, language = keys_of(exercise.problem, stage.settled), exercise.presentation.language
+    return {ask.id: ask.kind.write(keys[ask.id], ask.accuracy.precision, language) for ask in stage.settled}
+
+
+def _earlier(exercise: Exercise, stage: Stage) -> dict[Node, Earlier]:
+    problem, shown, earlier = exercise.problem, _shown(exercise, stage), {}
+    for ask in stage.settled:
+        node, written = problem.nodes[ask.id], ask.kind.read(shown[ask.id], decimal_mark(exercise)).value
+        if ask.kind.possible(written):
+            earlier[node] = Earlier(written, problem.key(node), right=True)
+    return earlier

@@ -1,0 +1,155 @@
+"""Practice in the likeness of an exam, which gives none of that exam away."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from mlexam.core.asking import Ask, Demands, Tolerance
+from mlexam.core.dealer import Dealer
+from mlexam.core.problem import Problem
+from mlexam.core.rng import Rng
+from mlexam.core.template import Template
+from mlexam.errors import MlexamError
+from mlexam.frozen.model import Front, FrozenExam, Question
+from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.store import EXAM_FILE, load_exam
+from mlexam.generator.exam_file import ExamFile, read_exam_file
+from mlexam.generator.plan import plan_exam
+from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
+from mlexam.practice.words import say
+from mlexam.templates.theory import Bank
+
+FEWEST_UNSEEN_VARIANTS = 40
+"""A lecturer's own question is left out if this many draws repeat one, unless the papers can be compared."""
+
+
+@dataclass(frozen=True)
+class MockExam:
+    """`generated` are the exams whose papers have been made from this one. `reserved` are ids in the bank."""
+
+    name: str
+    exam: FrozenExam
+    generated: tuple[FrozenExam, ...]
+    reserved: frozenset[str]
+    template_files: tuple[Path, ...]
+
+    @classmethod
+    def of_folder(cls, folder: Path, template_files: Sequence[Path] = ()) -> Self:
+        exam = load_exam(folder)
+        return cls(str(folder), exam, (exam,), _bank_ids([exam]), tuple(template_files))
+
+    @classmethod
+    def of_file(cls, path: Path) -> Self:
+        file = read_exam_file(path)
+        generated = tuple(_generated_from(file))
+        seed = file.settings.seed or next((exam.seed for exam in generated), "")
+        exam = plan_exam(file, seed).frozen()
+        reserved = _bank_ids([exam, *generated])
+        if not seed:  # Until it has a seed, the exam may draw any question on its topics.
+            bank = Bank.load()
+            topics = {folded(question.topic) for question in file.questions if question.topic} & set(bank.topics())
+            reserved |= {each["id"] for topic in topics for each in bank.on_topic(topic)}
+        return cls(str(path), exam, generated, reserved, tuple(map(file.beside, file.settings.template_files)))
+
+    @property
+    def front(self) -> Front:
+        front = self.exam.front
+        kept = front.model_dump(include={"institution", "course", "paper", "decimal_mark", "words"})
+        return Front(title=say(front.language, "practice_for", title=front.title), **kept)
+
+    def barred(self) -> Iterator[str]:
+        """The fingerprints of all data that is known to be on a paper."""
+        for exam in (self.exam, *self.generated):
+            yield from (fingerprint(each.template, each.given) for each in exam.questions if each.given is not None)
+            for instances in exam.variants.values():
+                for question, instance in zip(exam.questions, instances, strict=True):
+                    yield fingerprint(question.template, instance.given)
+
+    def drills(self, reserved: frozenset[str], notices: list[str]) -> dict[str, Drill]:
+        """A stand-in for each question that can have one, by id. None asks a bank question that is `reserved`."""
+        drills: dict[str, Drill] = {}
+        theory: dict[str, Theory] = {}
+        for question in self.exam.questions:
+            try:
+                if topic := folded((question.definition or {}).get("topic", "")):
+                    drills[question.id] = theory[topic] = theory.get(topic) or self._theory(topic, reserved)
+                else:
+                    drills[question.id] = self._variants(question)
+            except MlexamError as cause:
+                notices.append(f"{self.name}: question {question.number} is left out: {str(cause).rstrip('.')}.")
+        if not self.generated:
+            notices.append(
+                f"{self.name}: no papers were found beside it, so a draw could match one by chance. "
+                "To rule that out, generate the exam first and name its folder."
+            )
+        return drills
+
+    def _theory(self, topic: str, reserved: frozenset[str]) -> Theory:
+        bank, language = Bank.load(), self.exam.front.language
+        others = [each for each in bank.on_topic(topic) if each["id"] not in reserved] if topic in bank.topics() else []
+        if not others:
+            remedy = "" if self.exam.seed else " Give the exam a seed, which settles the questions that it draws."
+            raise MlexamError(f"the built-in bank has no question on its topic that is sure not to be asked.{remedy}")
+        # The bank is public, so showing all the others would name the exam's questions by their absence.
+        others.sort(key=lambda each: Rng(self.exam.seed, "mock", each["id"]).integer(0, 2**60))
+        return Theory(theory_topic(topic, language), others[: (len(others) + 1) // 2], language)
+
+    def _variants(self, question: Question) -> Variants:
+        reopened, language = Reopened.of(question, self.template_files), self.exam.front.language
+        if (template := reopened.template) is None:
+            raise MlexamError(reopened.doubt)
+        if template.drawer is None or (question.definition and question.definition["kind"] != "numeric"):
+            raise MlexamError("it has no other data to draw, so practice would give it away")
+        if question.given is not None:
+            # The lecturer's own title and wording may quote the data.
+            return Variants.of(template.title or template.id, _like_fixed(question, template), language)
+        dealer = Dealer(template, question.options, _demands({ask.id: ask for ask in question.asks}))
+        if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
+            raise MlexamError("it has so few variants that practice could repeat a paper")
+        topic = question.title or template.title or say(language, "practice_question", number=question.number)
+        return Variants(topic, dealer, question.presentation(language))
+
+
+def _generated_from(file: ExamFile) -> Iterator[FrozenExam]:
+    """The exams in and just below the file's folder that have its seed or, if it has none, its title."""
+    home, settings = file.source.path.parent, file.settings
+    for path in sorted([*home.glob(EXAM_FILE), *home.glob(f"*/{EXAM_FILE}")]):
+        try:
+            exam = load_exam(path.parent)
+        except MlexamError:  # Other programs use this file name too.
+            continue
+        if exam.seed == settings.seed if settings.seed else exam.front.title == settings.title:
+            yield exam
+
+
+def folded(name: str) -> str:
+    """An id or a topic as the catalogue and the bank spell it."""
+    return "-".join(name.casefold().replace("_", " ").split())
+
+
+def _bank_ids(exams: Sequence[FrozenExam]) -> frozenset[str]:
+    return frozenset(folded(each.template) for exam in exams for each in exam.questions if each.definition)
+
+
+def _demands(like: dict[str, Ask]) -> Demands:
+    """Asks for each part as precisely as the one that it is `like`."""
+    return Demands(
+        tuple(like),
+        precisions={part: ask.accuracy.precision for part, ask in like.items()},
+        tolerances={part: Tolerance(ask.accuracy.absolute, ask.accuracy.relative) for part, ask in like.items()},
+    )
+
+
+def _like_fixed(question: Question, template: Template) -> Dealer:
+    """Drawn data, of which the same steps are asked. The ids of the parts may differ, since they hold its names."""
+    fixed = Problem(template, template.given.from_data(question.given or {}))
+    by_step = {fixed.nodes[ask.id].step: ask for ask in question.asks}
+    drawn = Dealer(template).sample
+    like = {node.id: by_step[node.step] for node in drawn.parts if node.step in by_step}
+    return Dealer(template, demands=_demands(like))
+
+
+def _repeats_soon(dealer: Dealer) -> bool:
+    seen = {str(dealer.deal("variety", draw).given.to_data()) for draw in range(FEWEST_UNSEEN_VARIANTS)}
+    return len(seen) < FEWEST_UNSEEN_VARIANTS

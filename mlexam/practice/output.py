@@ -1,0 +1,101 @@
+"""Write a practice set to a file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlexam.errors import MlexamError
+from mlexam.files.storage import write_atomically
+from mlexam.frozen.model import Front
+from mlexam.generator.seeds import random_seed
+from mlexam.practice.drills import Syllabus
+from mlexam.practice.exercise import Exercise
+from mlexam.practice.page.writer import page_html
+from mlexam.practice.selection import select
+from mlexam.progress import Progress, silent
+from mlexam.render import Cover, Style, practice_document, to_pdf
+
+DEFAULT_COUNT = 5
+MAX_EXERCISES = 2000
+"""In one file. Ten of every family come to about a quarter of this."""
+
+_FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html"}
+
+
+@dataclass(frozen=True)
+class PracticeSet:
+    """With the same ids and count, `seed` makes the same file again."""
+
+    path: Path
+    exercises: int
+    seed: str
+    notices: tuple[str, ...]
+
+
+def practice(
+    ids: Sequence[str | Path] | str | Path,
+    out: Path | str,
+    *,
+    count: int = DEFAULT_COUNT,
+    seed: str | int | None = None,
+    template_files: Sequence[Path] = (),
+    force: bool = False,
+    progress: Progress = silent,
+) -> PracticeSet:
+    """Write `count` variants of each of `ids` to `out`, a .pdf or .html file. Without a `seed` the set is fresh.
+
+    An id is a family, a topic, a bank question, an exam file or an exam's folder. A refusal raises MlexamError.
+    """
+    path = Path(out)
+    if path.suffix.lower() not in _FORMATS:
+        raise MlexamError(f"{path}: a practice set is a .pdf or an .html file. End the name with one of those.")
+    if seed is None and not force and path.exists():
+        raise _in_the_way(path)
+    seed = random_seed() if seed is None else str(seed)
+    syllabus = select([ids] if isinstance(ids, str | Path) else ids, template_files)
+    check_size(syllabus, count)
+    exercises = []
+    for exercise in syllabus.exercises(seed, count):
+        exercises.append(exercise)
+        progress("Drawing exercises", len(exercises), count * len(syllabus.drills))
+    notices = (*syllabus.notices, *_shortfalls(syllabus, count, exercises))
+    if not exercises:
+        raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")
+    content = rendered(syllabus.front, exercises, _FORMATS[path.suffix.lower()])
+    if not force:
+        refuse_to_replace(path, content)
+    write_atomically(path, content)
+    return PracticeSet(path, len(exercises), seed, notices)
+
+
+def check_size(syllabus: Syllabus, count: int) -> None:
+    if count < 1:
+        raise MlexamError("the count must be at least 1.")
+    if (total := count * len(syllabus.drills)) > MAX_EXERCISES:
+        raise MlexamError(f"a set holds at most {MAX_EXERCISES} exercises, not {total}. Lower the count.")
+
+
+def rendered(front: Front, exercises: Sequence[Exercise], format: str) -> bytes:
+    if format == "html":
+        return page_html(front, exercises).encode()
+    solved = [exercise.numbered(number) for number, exercise in enumerate(exercises, 1)]
+    cover = Cover(front.title, front.institution, front.course)
+    return to_pdf(practice_document(cover, solved, Style(front.paper, language=front.language)))
+
+
+def refuse_to_replace(path: Path, content: bytes) -> None:
+    if path.exists() and not (path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content):
+        raise _in_the_way(path)
+
+
+def _in_the_way(path: Path) -> MlexamError:
+    return MlexamError(f"{path} already exists, and this set is different. Choose another name, or use --force.")
+
+
+def _shortfalls(syllabus: Syllabus, count: int, exercises: Sequence[Exercise]) -> list[str]:
+    wanted, made = Counter(drill.topic for drill in syllabus.drills * count), Counter(e.topic for e in exercises)
+    return [
+        f"'{topic}' has only {made[topic]} different exercise{'s' * (made[topic] != 1)} to offer, not {wanted[topic]}."
+        for topic in wanted - made
+    ]

@@ -1,0 +1,86 @@
+// One part of an exercise: its fields, then the verdict, the mistake, the hint and at last the worked step.
+
+const SIGNS = { correct: "✓", imprecise: "≈", partial: "◐", wrong: "✗", unread: "?" };
+
+function verdictBox(status, headline, ...details) {
+  const sign = element("span", { "aria-hidden": "true" }, `${SIGNS[status]} `);
+  const lines = details.filter(Boolean).map((detail) => element("p", {}, detail));
+  return element("div", { class: `verdict ${status}` }, element("p", {}, element("b", {}, sign, headline)), ...lines);
+}
+
+function hintBox(part) {
+  return element("div", { class: "hint" }, element("p", {}, element("b", {}, say("hint"))), markup("div", part.hint));
+}
+
+function unreadBox(cause, form) {
+  const example = ["list", "points"].includes(form.type) && listExample(form);
+  const advice = say(`unread_${cause}`, { decimal: `0${DATA.decimalMark}75`, example });
+  return verdictBox("unread", say("unread", { cause: advice }));
+}
+
+/**
+ * `drifted` says that an earlier answer that this part needs was right, but not just as shown.
+ * `onSettled` receives {firstTry, drifted}, where `firstTry` is undefined for an answer that is not marked.
+ */
+function partView(part, position, drifted, onSettled) {
+  const field = FIELDS[part.form.type](part.form);
+  const [headingId, requestId] = [newId(), newId()];
+  const fields = element("fieldset", { "aria-labelledby": headingId, "aria-describedby": requestId }, field.node);
+  const feedback = element("div", { role: "status", tabindex: -1 });
+  const hintButton = part.hint && button(say("hint"), () => feedback.replaceChildren(hintBox(part)));
+  const buttons = element(
+    "div",
+    { class: "buttons" },
+    field.read && element("button", { class: "main" }, say("check")),
+    hintButton,
+    button(say("show"), () => settle(field.read ? "" : element("p", {}, say("open")), { firstTry: field.read && false })),
+  );
+  const view = element(
+    "form",
+    { class: "part" },
+    element("h3", { id: headingId }, position && element("span", { class: "quiet" }, position), markup("span", part.prompt)),
+    element("p", { class: "request", id: requestId }, part.request),
+    fields,
+    buttons,
+    feedback,
+  );
+  let misses = 0;
+  let warnedOfDrift = false;
+
+  function settle(verdict, outcome) {
+    fields.disabled = true;
+    buttons.remove();
+    feedback.replaceChildren(verdict, element("p", {}, element("b", {}, `${say("answer")}: `), markup("span", part.answer)));
+    view.append(markup("div", part.working, { class: "working" }));
+    onSettled(outcome);
+    // The next Tab reaches the next part, and a screen reader goes through the working on the way.
+    feedback.focus();
+  }
+
+  function check() {
+    const answer = field.read();
+    const { status, mistake } = mark(part, answer);
+    if (status === "correct") {
+      return settle(verdictBox(status, say(status)), { firstTry: !misses, drifted: differsFromShown(part, answer) });
+    }
+    if (drifted && !warnedOfDrift && status !== "imprecise" && !mistake && isNearMiss(part, answer)) {
+      warnedOfDrift = true;
+      throw new Unread("drift");
+    }
+    const diagnosis = mistake && say("mistake", { mistake });
+    if (++misses === DATA.maxTries) return settle(verdictBox(status, say(status), diagnosis), { firstTry: false });
+    const hint = part.hint && status !== "imprecise" ? hintBox(part) : "";
+    feedback.replaceChildren(verdictBox(status, say(status), diagnosis, say("retry")), hint);
+  }
+
+  view.addEventListener("submit", (event) => {
+    event.preventDefault();
+    try {
+      check();
+    } catch (error) {
+      if (!(error instanceof Unread)) throw error;
+      feedback.replaceChildren(unreadBox(error.message, part.form));
+    }
+  });
+  return view;
+}

@@ -1,0 +1,120 @@
+"""Put exercises, scripts and styles into one page."""
+
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from mlexam.core.document import Blocks, Bullets, Line, Text
+from mlexam.core.fairness import is_quantity
+from mlexam.core.kinds import REQUEST_WORDS
+from mlexam.frozen.model import Front
+from mlexam.practice.exercise import MAX_TRIES, Exercise, Stage
+from mlexam.practice.marking import mistaken_values, right_values
+from mlexam.practice.page.forms import Form, form_of
+from mlexam.practice.words import PRACTICE_WORDS, say
+from mlexam.render import STYLESHEET, blocks_html, line_html
+
+_SCRIPTS = ("reading.js", "marking.js", "elements.js", "fields.js", "progress.js", "part.js", "views.js")
+_PREFIX = "practice_"
+
+
+def page_html(front: Front, exercises: Sequence[Exercise]) -> str:
+    language = front.language
+    topics: dict[str, list[dict[str, Any]]] = {}
+    for exercise in exercises:
+        topics.setdefault(exercise.topic, []).append(exercise_data(exercise))
+    words = {key.removeprefix(_PREFIX): say(language, key) for key in PRACTICE_WORDS}
+    words |= {key: language.say(REQUEST_WORDS, key) for key in ("none", "undefined")}
+    data = {
+        "words": words,
+        "decimalMark": language.decimal_mark,
+        "maxTries": MAX_TRIES,
+        "topics": [{"title": title, "exercises": members} for title, members in topics.items()],
+    }
+    script, style = "\n".join(map(_asset, _SCRIPTS)), STYLESHEET + _asset("page.css")
+    return _template().render(
+        front=front,
+        words=words,
+        data=_script_safe(json.dumps(data, ensure_ascii=False, separators=(",", ":"))),
+        script=script,
+        script_digest=_digest(script),
+        style=style,
+        style_digest=_digest(style),
+    )
+
+
+@lru_cache(maxsize=1024)
+def exercise_data(exercise: Exercise) -> dict[str, Any]:
+    """Cached, since personal sets share exercises."""
+    statement, parts = exercise.solved.question.statement, [_part(exercise, stage) for stage in exercise.stages]
+    if len(parts) == 1 and (texts := _lettered_options(statement, parts[0]["form"])):
+        statement, parts[0]["form"]["texts"] = statement[:-1], list(map(line_html, texts))
+    return {"statement": blocks_html(statement), "parts": parts, "closing": blocks_html(exercise.closing)}
+
+
+def _lettered_options(statement: Blocks, fields: dict[str, Any]) -> Sequence[Line]:
+    """The options that a theory question ends with, which belong beside their tick boxes."""
+    if fields["type"] not in ("one", "members") or not statement or not isinstance(listed := statement[-1], Bullets):
+        return ()
+    if listed.labels != tuple(f"{option}." for option in fields["options"]):
+        return ()
+    return [(Text(f"{label} ", bold=True), *item) for label, item in zip(listed.labels, listed.items, strict=True)]
+
+
+def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
+    form, language = form_of(stage.ask), exercise.presentation.language
+    own_request = f"{_PREFIX}request_{stage.ask.kind.name}"
+    return {
+        "prompt": line_html(stage.part.prompt),
+        "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.part.request,
+        "hint": blocks_html(stage.hint),
+        "answer": line_html(stage.answer),
+        "working": blocks_html(stage.working),
+        **(_marking(exercise, stage, form) if form else {"form": {"type": "open"}}),
+    }
+
+
+def _marking(exercise: Exercise, stage: Stage, form: Form) -> dict[str, Any]:
+    kind, problem = stage.ask.kind, exercise.problem
+
+    def encoded(values: Iterable[Any], known: Sequence[Any] = ()) -> list[Any]:
+        # A wrong rule may give names that no field offers.
+        usable = (form.encode(value) for value in values if is_quantity(kind) or kind.possible(value))
+        return [value for value in {json.dumps(value): value for value in usable}.values() if value not in known]
+
+    right = encoded(right_values(exercise, stage))
+    by_name: dict[str, list[Any]] = {}
+    for name, value in mistaken_values(exercise, stage):
+        by_name.setdefault(name, []).append(value)
+    mistakes = [[name, wrong] for name, values in by_name.items() if (wrong := encoded(values, right))]
+    marking = {"form": form.fields, "right": right, "mistakes": mistakes}
+    if kind.numeric:
+        key = problem.key(problem.nodes[stage.ask.id])
+        marking["shown"] = kind.plain(kind.rounded(key, stage.ask.accuracy.precision))
+        marking["needs"] = [at for at, earlier in enumerate(stage.settled) if earlier.id in stage.ask.needs]
+    return marking
+
+
+def _script_safe(data: str) -> str:
+    """Only these two can end or upset a script element. Escaping every `<` would double the size of the maths."""
+    return data.replace("</", "<\\/").replace("<!", "<\\u0021")
+
+
+def _digest(source: str) -> str:
+    return "sha256-" + b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
+
+
+@cache
+def _template() -> jinja2.Template:
+    return jinja2.Template(_asset("page.html"), autoescape=True, undefined=jinja2.StrictUndefined)

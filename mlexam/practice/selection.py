@@ -1,0 +1,80 @@
+"""From the names that a user gives to what is practised."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from mlexam.core.dealer import Dealer
+from mlexam.core.words import ENGLISH, Language
+from mlexam.errors import MlexamError, suggestion
+from mlexam.frozen.model import Front
+from mlexam.frozen.store import EXAM_FILE
+from mlexam.practice.drills import Drill, Syllabus, Theory, Variants, theory_topic
+from mlexam.practice.mock import MockExam, folded
+from mlexam.practice.words import say
+from mlexam.templates.catalogue import find_template, template_ids, topics
+from mlexam.templates.theory import Bank
+
+_THEORY = "theory:"
+
+
+def select(ids: Sequence[str | Path], template_files: Sequence[Path] = ()) -> Syllabus:
+    """Each of `ids` is a family, a topic, a bank question, an exam file or an exam's folder.
+
+    The first exam sets the title and the language, and nothing in the whole set gives any of the exams away.
+    """
+    if not ids:
+        raise MlexamError("name a family, a topic or an exam file to practise. `mlexam templates` lists the families.")
+    exams = {name: _exam(name, template_files) for name in ids}
+    mocks = [exam for exam in exams.values() if exam]
+    front = mocks[0].front if mocks else Front(title=say(ENGLISH, "practice"))
+    reserved = frozenset(id for mock in mocks for id in mock.reserved)
+    notices: list[str] = []
+    drills: list[Drill] = []
+    named: set[str] = set()
+    for name, exam in exams.items():
+        if exam:
+            drills += exam.drills(reserved, notices).values()
+            continue
+        for key, drill in _named(str(name), front.language, reserved, notices):
+            drills += [drill] * (key not in named)
+            named.add(key)
+    if not drills:
+        raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")
+    return Syllabus(front, tuple(drills), frozenset(data for mock in mocks for data in mock.barred()), tuple(notices))
+
+
+def _exam(name: str | Path, template_files: Sequence[Path]) -> MockExam | None:
+    path = Path(name)
+    if path.name == EXAM_FILE:
+        return MockExam.of_folder(path.parent, template_files)
+    if isinstance(name, str) and (name in template_ids() or folded(name) in _names(Bank.load())):
+        return None
+    if path.is_dir():
+        return MockExam.of_folder(path, template_files)
+    if path.suffix.lower() == ".toml" or path.is_file():
+        return MockExam.of_file(path)
+    nearest = suggestion(str(name), _names(Bank.load()))
+    raise MlexamError(f"'{name}' is not a family, a topic, a bank question or an exam file. {nearest}")
+
+
+def _names(bank: Bank) -> list[str]:
+    questions = [question["id"] for topic in bank.topics() for question in bank.on_topic(topic)]
+    return [*topics(), *template_ids(), *bank.topics(), *(_THEORY + topic for topic in bank.topics()), *questions]
+
+
+def _named(name: str, language: Language, reserved: frozenset[str], notices: list[str]) -> Iterator[tuple[str, Drill]]:
+    """The drills for one name, each after a key that is the same for whichever name brings it."""
+    bank = Bank.load()
+    name = name if name in template_ids() else folded(name)
+    # `svm` is a family and a topic of the bank. It means the family, and `theory:svm` the topic.
+    families = [name] if name in template_ids() else topics().get(name, [])
+    for template in map(find_template, families):
+        yield template.id, Variants.of(template.title, Dealer(template), language)
+    topic = name.removeprefix(_THEORY)
+    if topic in bank.topics() and name not in template_ids():
+        questions = [question for question in bank.on_topic(topic) if question["id"] not in reserved]
+        yield _THEORY + topic, Theory(theory_topic(topic, language), questions, language)
+    elif name in reserved and not families:
+        notices.append(f"'{name}' is left out, since the exam may ask it.")
+    elif not families:
+        yield name, Variants.of_bank(bank.question(name), language)

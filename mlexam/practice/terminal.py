@@ -1,0 +1,100 @@
+"""The drill in a terminal, marked by the grader itself."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from mlexam.core.document import Blocks, Line, Paragraph, Text
+from mlexam.core.words import Language
+from mlexam.grader.marking.verdict import Status
+from mlexam.practice.exercise import MAX_TRIES, Exercise, Stage
+from mlexam.practice.marking import judge
+from mlexam.practice.words import say
+from mlexam.render import blocks_text
+
+HINT = "?"
+QUIT = "quit"
+
+
+@dataclass
+class Tutor:
+    """`read` shows a prompt and returns a line, as `input` does."""
+
+    read: Callable[[str], str]
+    write: Callable[[str], None]
+    language: Language
+    width: int = 100
+    _first_tries: list[bool] = field(default_factory=list)
+
+    def drill(self, exercises: Iterable[Exercise]) -> None:
+        """Runs until the exercises or the input end, or the student stops."""
+        self._say("practice_commands")
+        with suppress(EOFError, KeyboardInterrupt):
+            for number, exercise in enumerate(exercises, 1):
+                self._work_through(exercise, number)
+        self.write("")
+        self._say("practice_score", right=sum(self._first_tries), tried=len(self._first_tries))
+
+    def _work_through(self, exercise: Exercise, number: int) -> None:
+        heading = f"{number}. {exercise.topic}"
+        self._show((Paragraph((Text(heading),)),))
+        self.write("═" * min(len(heading), self.width))
+        self._show(exercise.solved.question.statement)
+        accepted: dict[str, str] = {}
+        for position, stage in enumerate(exercise.stages, 1):
+            part = say(self.language, "practice_part", number=position, count=len(exercise.stages))
+            self._show((_labelled(part, (*stage.part.prompt, Text(f" ({stage.part.request})"))),))
+            if typed := self._ask(exercise, stage, accepted):
+                accepted[stage.ask.id] = typed
+            self._show((_labelled(say(self.language, "practice_answer"), stage.answer), *stage.working))
+        self._show(exercise.closing)
+
+    def _ask(self, exercise: Exercise, stage: Stage, accepted: dict[str, str]) -> str | None:
+        """Asks until the part is settled. Returns the student's answer if it is right."""
+        misses, right = 0, None
+        while right is None and misses < MAX_TRIES:
+            typed = self.read("> ").strip()
+            if typed.casefold() == QUIT:
+                raise EOFError
+            if typed == HINT:
+                self._hint(stage)
+                continue
+            if not stage.ask.kind.automatic:
+                self._say("practice_open")
+                return None
+            verdict = judge(exercise, stage, typed, accepted)
+            if verdict.status is Status.BLANK:
+                break
+            if verdict.status is Status.REVIEW:
+                self._say("practice_unread", cause=verdict.cause)
+                continue
+            self._say(f"practice_{verdict.status}")
+            if verdict.status is Status.CORRECT:
+                right = typed
+                continue
+            misses += 1
+            if verdict.mistake:
+                self._say("practice_mistake", mistake=verdict.mistake)
+            if misses < MAX_TRIES:
+                if stage.hint and verdict.status is not Status.IMPRECISE:
+                    self._hint(stage)
+                self._say("practice_retry")
+        self._first_tries.append(right is not None and not misses)
+        return right
+
+    def _hint(self, stage: Stage) -> None:
+        if stage.hint:
+            self.write(f"{say(self.language, 'practice_hint')}:\n{blocks_text(stage.hint, self.width)}")
+        else:
+            self._say("practice_no_hint")
+
+    def _say(self, key: str, **fields: object) -> None:
+        self.write(blocks_text([Paragraph((Text(say(self.language, key, **fields)),))], self.width))
+
+    def _show(self, blocks: Blocks) -> None:
+        if blocks:
+            self.write(f"\n{blocks_text(blocks, self.width)}")
+
+
+def _labelled(label: str, line: Line) -> Paragraph:
+    return Paragraph((Text(f"{label}: "), *line))
