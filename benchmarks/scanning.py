@@ -6,7 +6,6 @@ and `labels`), degrades the pages, scans them, and compares the marks with those
 
 import argparse
 import csv
-import json
 import os
 import re
 import subprocess
@@ -20,9 +19,12 @@ import numpy as np
 from PIL import Image
 
 from mlexam.core.replay import mistakes_behind
+from mlexam.files.storage import write_atomically
+from mlexam.files.tables import csv_text
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import load_exam
 from mlexam.generator.generate import generate
+from mlexam.grader.grade import grade
 from mlexam.grader.simulation import worked_answers
 from mlexam.scan import scanned_pages
 from mlexam.scan.store import PageReading, Store, load
@@ -83,36 +85,34 @@ def sit_exam(folder, digits, rng):
     return answers, written
 
 
-def run(*arguments):
-    """The output of an mlexam command, and the CPU seconds that it took."""
+def timed_scan(folder, *options):
+    """The CPU seconds that the command takes."""
+    program = [sys.executable, "-c", "from mlexam.cli import main; main()"]
     before = os.times()
-    command = [sys.executable, "-c", "from mlexam.cli import main; main()", *map(str, arguments)]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    subprocess.run([*program, "scan", folder, folder / "in", "--jobs", "1", *options], check=True)
     after = os.times()
-    return output, after.children_user + after.children_system - before.children_user - before.children_system
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def marks(folder, answers):
-    """The grader's result for each paper and label."""
-    with (folder / "grid.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, ["student", *next(iter(answers.values()))])
-        writer.writeheader()
-        writer.writerows({"student": paper, **row} for paper, row in answers.items())
-    students = json.loads(run("grade", folder, folder / "grid.csv", "--json", "--no-reports")[0])["students"]
-    return {(student["id"], label): part for student in students for label, part in student["parts"].items()}
+    """The grader's result for each paper and label. It heeds `?` and `!` only in a file of this name."""
+    path = folder / "graded" / "scanned.csv"
+    header = ["student", *next(iter(answers.values()))]
+    write_atomically(path, csv_text([header, *([paper, *row.values()] for paper, row in answers.items())]))
+    return {(each.id, label): part for each in grade(folder, path).students for label, part in each.parts.items()}
 
 
 def count_outcomes(folder, answers, true_marks, tallies, mode):
     """A reviewer is taken to type what was written. Whatever mark then differs from the true one is wrong."""
     with (folder / "scanned.csv").open(newline="", encoding="utf-8") as file:
         scanned = {row.pop("student"): row for row in csv.DictReader(file)}
-    reviewed = {place for place, part in marks(folder, scanned).items() if part["status"] == "review"}
+    reviewed = {place for place, part in marks(folder, scanned).items() if part.status == "review"}
     for paper, label in reviewed:
         scanned[paper][label] = answers[paper][label]
     for place, part in marks(folder, scanned).items():
-        reviewed |= {place} if part["status"] == "review" else set()
+        reviewed |= {place} if part.status == "review" else set()
         tallies[place[0]][f"{mode} reviewed"] += place in reviewed
-        tallies[place[0]][f"{mode} wrong"] += place not in reviewed and part["points"] != true_marks[place]["points"]
+        tallies[place[0]][f"{mode} wrong"] += place not in reviewed and part.points != true_marks[place].points
 
 
 def count_digits(folder, written, tallies):
@@ -135,12 +135,12 @@ def measure(folder, papers, digits):
     true_marks = marks(folder, answers)
     tallies = {paper: Counter() for paper in answers}
     for (paper, _), part in true_marks.items():
-        tallies[paper].update(answers=1, right=part["status"] == "correct")
+        tallies[paper].update(answers=1, right=part.status == "correct")
 
-    _, seconds = run("scan", folder, folder / "in", "--jobs", 1)
+    seconds = timed_scan(folder)
     count_digits(folder, written, tallies)
     count_outcomes(folder, answers, true_marks, tallies, "usual")
-    run("scan", folder, folder / "in", "--jobs", 1, "--strict")
+    timed_scan(folder, "--strict")
     count_outcomes(folder, answers, true_marks, tallies, "strict")
 
     rows = {name: list(tallies.values())[turn :: len(CONDITIONS)] for turn, name in enumerate(CONDITIONS)}

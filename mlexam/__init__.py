@@ -1,1 +1,49 @@
-"""Exams and exercises for machine learning and statistics, with an automatic grader."""
+"""Exams and exercises for machine learning and statistics, with an automatic grader.
+
+The names here and in `mlexam.authoring` are the public interface. Every other module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mlexam.errors import MlexamError
+
+if TYPE_CHECKING:
+    from mlexam.checks.suite import CheckReport, check
+    from mlexam.generator.generate import Generated, generate
+    from mlexam.grader.grade import grade
+    from mlexam.grader.marks import Marks, PartMark, StudentMarks
+    from mlexam.solving import Solution, solve
+    from mlexam.templates.catalogue import template_ids
+
+__all__ = [
+    "CheckReport",
+    "Generated",
+    "Marks",
+    "MlexamError",
+    "PartMark",
+    "Solution",
+    "StudentMarks",
+    "check",
+    "generate",
+    "grade",
+    "solve",
+    "template_ids",
+]
+
+_HOMES = {
+    "checks.suite": ("CheckReport", "check"),
+    "generator.generate": ("Generated", "generate"),
+    "grader.grade": ("grade",),
+    "grader.marks": ("Marks", "PartMark", "StudentMarks"),
+    "solving": ("Solution", "solve"),
+    "templates.catalogue": ("template_ids",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `mlexam --help` need not load SymPy.
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"mlexam.{module}"), name)
+    raise AttributeError(f"module 'mlexam' has no attribute '{name}'")

@@ -13,6 +13,7 @@ from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError
+from mlexam.templates.catalogue import find_template
 
 CHECKS: dict[str, Callable[[Trial], str]] = {
     "draws repeat": draws.draws_repeat,
@@ -53,10 +54,11 @@ class CheckReport:
         return all(finding.passed for finding in self.findings)
 
 
-def run_checks(
-    template: Template, draws: int = 100, options: Mapping[str, Any] | None = None, parts: Sequence[str] = ()
+def check(
+    template: Template | str, draws: int = 100, options: Mapping[str, Any] | None = None, parts: Sequence[str] = ()
 ) -> CheckReport:
-    """Raises MlexamError for an unknown option. A fault in the template is a failed finding."""
+    """Check a template, or the family of that id. A fault in it is a failed finding, not an exception."""
+    template = find_template(template) if isinstance(template, str) else template
     template.read_options(options or {})
     try:
         dealer = Dealer(template, options, Demands(tuple(parts)))

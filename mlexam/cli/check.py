@@ -14,7 +14,7 @@ from mlexam.cli._terminal import read_options
 @click.option("--parts", metavar="PATTERN", multiple=True, help="Parts to ask instead of the default ones.")
 def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...]) -> None:
     """Run the common checks on templates (by default, all)."""
-    from mlexam.checks.suite import run_checks
+    from mlexam.checks.suite import check
     from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
 
     templates = [
@@ -24,7 +24,7 @@ def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: t
     ]
     failed = []
     for template in templates:
-        report = run_checks(template, draws, read_options(options), parts)
+        report = check(template, draws, read_options(options), parts)
         click.secho(f"{template.id}: {draws} draws, {1000 * report.seconds_per_draw:.1f} ms each", bold=True)
         for finding in report.findings:
             outcome = "ok  " if finding.passed else click.style("FAIL", fg="red")

@@ -173,7 +173,7 @@ class Front(Record):
     words: dict[str, str] = {}
     names: bool = True
 
-    @property
+    @cached_property
     def language(self) -> Language:
         return Language(self.words, self.decimal_mark)
 

@@ -16,10 +16,14 @@ MAX_EXAM_BYTES = 2_000_000_000
 _REMEDY = "Restore it from a backup, or generate the exam again into a new folder with the same seed and roster."
 
 
-def load_exam(folder: Path | str) -> FrozenExam:
-    path = Path(folder) / EXAM_FILE
-    if not path.is_file():
+def require_exam(folder: Path | str) -> Path:
+    if not (Path(folder) / EXAM_FILE).is_file():
         raise MlexamError(f"{folder} holds no {EXAM_FILE}. Name the folder that `mlexam generate` or `export` wrote.")
+    return Path(folder)
+
+
+def load_exam(folder: Path | str) -> FrozenExam:
+    path = require_exam(folder) / EXAM_FILE
     if path.stat().st_size > MAX_EXAM_BYTES:
         raise MlexamError(f"{path} is larger than {MAX_EXAM_BYTES // 10**9} GB, so it is not an exam.")
     try:

@@ -12,7 +12,8 @@ from mlexam.core.validation import complaint, main_fault
 from mlexam.errors import MlexamError
 from mlexam.files.toml import line_of, read_toml, with_known_keys
 from mlexam.frozen.model import Credits, Section
-from mlexam.generator.settings import MAX_QUESTIONS, ExamSettings, Limits, PartSettings, QuestionSettings
+from mlexam.frozen.settings import Limits
+from mlexam.generator.settings import MAX_QUESTIONS, ExamSettings, PartSettings, QuestionSettings
 from mlexam.templates.catalogue import find_template, template_ids
 from mlexam.templates.own import DEFINITION_KEYS
 

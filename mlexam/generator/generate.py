@@ -1,7 +1,6 @@
 """Make an exam's papers, solutions, key and frozen exam, or add to those already made."""
 
-import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,18 +14,12 @@ from mlexam.generator.candidates import Cohort
 from mlexam.generator.changes import changes
 from mlexam.generator.exam_file import read_exam_file
 from mlexam.generator.folder import ExamFolder
-from mlexam.generator.papers import Batch, Made, make_papers, share_plan
+from mlexam.generator.making import make_all
 from mlexam.generator.plan import Plan, plan_exam
 from mlexam.generator.seeds import random_seed, seed_notices
 from mlexam.generator.staging import finish_staged, staged
-from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.render import Engine
-from mlexam.sheets import SheetLayout
-
-BATCH_SIZE = 4
-# Starting a process costs about as much as this many papers.
-PAPERS_PER_JOB = 12
 
 
 @dataclass(frozen=True)
@@ -84,7 +77,7 @@ def generate(
         wanted = [paper for paper in papers if folder.lacks(paper, pdf)]
         with staged(Path(out), folder.outdated()) as stage:
             variants = dict(kept.variants) if kept else {}
-            for done, made in enumerate(_make(plan, wanted, sheet, kept, stage, engine, pdf, jobs), 1):
+            for done, made in enumerate(make_all(plan, wanted, sheet, kept, stage, engine, pdf, jobs), 1):
                 variants[made.paper.variant] = made.variant
                 notices += filter(None, [made.notice])
                 progress("Making papers", done, len(wanted))
@@ -141,28 +134,3 @@ def _papers(
             f"kept {len(gone)} papers that this run does not list, such as {gone[0].id}. --force drops them."
         )
     return papers + gone, earlier
-
-
-def _make(
-    plan: Plan,
-    papers: Sequence[Paper],
-    sheet: SheetLayout | None,
-    kept: FrozenExam | None,
-    stage: Path,
-    engine: Engine,
-    pdf: bool,
-    jobs: int,
-) -> Iterator[Made]:
-    for kind in ("papers", "solutions"):
-        (stage / kind).mkdir()
-    run, stored = secrets.token_hex(), kept.variants if kept else {}
-    share_plan(run, plan)
-
-    def batch(some: Sequence[Paper]) -> Batch:
-        known = {paper.variant: stored[paper.variant] for paper in some if paper.variant in stored}
-        exam_id = kept.id if kept else plan.id
-        return Batch(run, plan.file, plan.seed, exam_id, plan.front.names, sheet, engine, pdf, stage, some, known)
-
-    batches = (batch(papers[start : start + BATCH_SIZE]) for start in range(0, len(papers), BATCH_SIZE))
-    for made in in_parallel(make_papers, batches, min(jobs, len(papers) // PAPERS_PER_JOB)):
-        yield from made

@@ -30,7 +30,7 @@ def share_points(
         return {**weights, **fixed, **ideal}
     shares = {part: math.floor(points / step) * step for part, points in ideal.items()}
     # The largest remainders get what is left, and among equals the later, harder parts.
-    by_remainder = sorted(list(shares)[::-1], key=lambda part: shares[part] - ideal[part])
-    for part in by_remainder[: int((rest - sum(shares.values())) / step)]:
+    by_remainder = sorted(shares, key=lambda part: ideal[part] - shares[part])
+    for part in by_remainder[-int((rest - sum(shares.values())) / step) :]:
         shares[part] += step
     return {**weights, **fixed, **shares}

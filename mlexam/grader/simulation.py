@@ -7,9 +7,12 @@ from mlexam.core.asking import Ask
 from mlexam.core.exact import is_number
 from mlexam.core.numerals import number_text
 from mlexam.core.problem import Problem
-from mlexam.core.replay import Replay
+from mlexam.core.replay import Replay, mistakes_behind
+from mlexam.core.rng import Rng
 from mlexam.core.steps import Node
 from mlexam.core.words import ENGLISH, Language
+from mlexam.frozen.model import Instance
+from mlexam.frozen.reopen import Reopened
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Verdict
 
@@ -80,3 +83,20 @@ def given_numbers(problem: Problem, ask: Ask) -> list[str]:
 
     data = tuple(getattr(problem.given, name) for name in type(problem.given).model_fields)
     return [number_text(number, ask.accuracy.precision, ENGLISH) for number in numbers(data)]
+
+
+def simulated_answers(questions: Sequence[Reopened], variant: Sequence[Instance], *seed: str | int) -> dict[str, str]:
+    """A whole script, by label, of an honest student of random ability: slips, known mistakes and blanks."""
+    rng = Rng("simulated", *seed)
+    trouble = rng.integer(5, 95) / 100
+    script = {}
+    for reopened, instance in zip(questions, variant, strict=True):
+        problem, asks = reopened.as_installed(instance), reopened.question.asks
+        assert problem is not None
+        known = [name for ask in asks for name in mistakes_behind(problem, problem.nodes[ask.id])]
+        mistakes = [rng.choice(known)] if known and rng.chance(trouble / 2) else []
+        slips = [ask.id for ask in asks if ask.kind.automatic and rng.chance(trouble / 3)]
+        typed = worked_answers(problem, asks, slips=slips, mistakes=mistakes, rounding=rng.chance())
+        for part in reopened.question.parts:
+            script[part.label] = "-" if rng.chance(trouble / 10) else typed.get(part.id, "-")
+    return script

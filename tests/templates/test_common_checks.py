@@ -2,13 +2,13 @@
 
 import pytest
 
-from mlexam.checks.suite import run_checks
+from mlexam.checks.suite import check
 from mlexam.templates.catalogue import find_template, template_ids
 
 
 @pytest.mark.parametrize("template_id", template_ids())
 def test_common_checks(template_id):
-    report = run_checks(find_template(template_id), draws=30)
+    report = check(find_template(template_id), draws=30)
     assert [finding for finding in report.findings if not finding.passed] == []
 
 

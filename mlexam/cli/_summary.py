@@ -1,0 +1,69 @@
+"""The summary of a marking run."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean, median
+
+import click
+
+from mlexam.cli._terminal import warn
+from mlexam.grader.marks import MarkChange, Marks
+
+SHOWN = 15
+
+
+def print_summary(marks: Marks, folder: Path, brief: bool = False) -> None:
+    """When `brief`, standard output is left to the JSON."""
+    results = folder / "results"
+    warn(_first(list(_review_items(marks)), results / "review.csv"))
+    if brief:
+        return
+    lines = [*_totals(marks)]
+    if marks.absent:
+        lines.append(
+            f"Absent ({len(marks.absent)}): {', '.join(marks.absent[:SHOWN])}{', ...' * (len(marks.absent) > SHOWN)}"
+        )
+    if marks.changes:
+        lines.append("Changed since the last run:")
+        lines += (f"  {line}" for line in _first(list(map(_change, marks.changes)), results / "changes.csv"))
+    if waiting := sum(student.provisional for student in marks.students):
+        lines.append(f"{waiting} of the totals are provisional. Decide with: mlexam review {folder}")
+    click.echo("\n".join([*lines, f"The marks are in {results}."]))
+
+
+def _totals(marks: Marks) -> Iterator[str]:
+    totals = [student.points for student in marks.students]
+    if not totals:
+        yield "No script was marked."
+        return
+    yield (
+        f"Marked {len(totals)} script{'s' * (len(totals) != 1)} out of {marks.students[0].max_points:g} points: "
+        f"mean {fmean(totals):.1f}, median {median(totals):g}, from {min(totals):g} to {max(totals):g}."
+    )
+    statuses = Counter(part.status for student in marks.students for part in student.parts.values())
+    yield (
+        "Answers: " + ", ".join(f"{count} {status.replace('_', '-')}" for status, count in statuses.most_common()) + "."
+    )
+    if len(totals) <= SHOWN:
+        width = max(len(student.id) for student in marks.students)
+        for student in marks.students:
+            yield f"  {student.id:<{width}}  {round(student.points, 2):>6g}{' (provisional)' * student.provisional}"
+
+
+def _review_items(marks: Marks) -> Iterator[str]:
+    for student in marks.students:
+        for label, part in student.parts.items():
+            if part.status == "review":
+                yield f"review {student.id} {label}: typed {part.typed[:60]!r}, key {part.key[:60]!r}. {part.reason}"
+
+
+def _change(change: MarkChange) -> str:
+    if change.before is None or change.after is None:
+        return f"{change.student}: " + ("has no script now" if change.after is None else f"new, {change.after:g}")
+    difference = round(change.after - change.before, 2)
+    return f"{change.student}: {change.before:g} -> {change.after:g} ({difference:+g}) in {', '.join(change.parts)}"
+
+
+def _first(lines: Sequence[str], rest: Path) -> list[str]:
+    return [*lines[:SHOWN], *[f"and {len(lines) - SHOWN} more in {rest}"] * (len(lines) > SHOWN)]

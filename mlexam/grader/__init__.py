@@ -1,0 +1,1 @@
+"""From answer files to marks, feedback and reports."""

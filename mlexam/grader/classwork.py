@@ -1,0 +1,69 @@
+"""An exam's folder with everything that decides its marks, read and matched up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from mlexam.files.answers import Script, read_scripts
+from mlexam.frozen.store import load_exam
+from mlexam.grader.amendments import read_amendments
+from mlexam.grader.copying import KeyIndex, missed_answers
+from mlexam.grader.marks import StudentMarks
+from mlexam.grader.overrides import read_overrides
+from mlexam.grader.results import load_scripts
+from mlexam.grader.scheme import Scheme
+from mlexam.grader.scripts import mark_script, student_marks
+from mlexam.grader.sittings import SCANNED_FILE, Sitting, paper_sittings
+
+
+@dataclass(frozen=True)
+class Classwork:
+    folder: Path
+    scheme: Scheme
+    scripts: Sequence[Script]
+    sittings: Sequence[Sitting]
+    notices: Sequence[str]
+
+    @classmethod
+    def read(
+        cls, folder: Path, files: Sequence[Path] = (), encoding: str | None = None, template_files: Sequence[Path] = ()
+    ) -> Self:
+        """Without `files`, the scripts are those of the last run, with `scanned.csv` as it is now."""
+        scheme = Scheme.of(load_exam(folder), read_amendments(folder), template_files)
+        scripts: list[Script] = []
+        if not files:
+            scripts = [script for script in load_scripts(folder) if SCANNED_FILE not in script.source]
+            files = [path for path in [folder / SCANNED_FILE] if path.is_file()]
+        found = read_scripts(files, scheme.exam.labels, encoding)
+        scripts += found.scripts
+        notices = [*scheme.notices, *found.notices]
+        sittings = paper_sittings(scheme, scripts, read_overrides(folder), notices)
+        return cls(folder, scheme, scripts, sittings, [*notices, *_unmentioned(scheme, sittings)])
+
+    def marks(self, sitting: Sitting) -> StudentMarks:
+        marked = mark_script(self.scheme, sitting)
+        missed = [
+            found
+            for position, (variant, question) in enumerate(zip(sitting.variants, marked, strict=True))
+            if (found := missed_answers(position, variant, question.keys, question.verdicts))
+        ]
+        return student_marks(self.scheme, sitting, marked, None if sitting.confirmed else self._index.lead(missed))
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.scheme, len(self.sittings))
+
+
+def _unmentioned(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:
+    """A part that a file leaves out is a blank, but the file may have lost it."""
+    missing: dict[tuple[str, ...], list[str]] = {}
+    for sitting in sittings:
+        if labels := tuple(
+            label for label in scheme.parts if label not in sitting.answers and label not in sitting.overrides
+        ):
+            missing.setdefault(labels, []).append(sitting.student)
+    for labels, students in missing.items():
+        who = students[0] if len(students) == 1 else f"{len(students)} students, such as {students[0]}"
+        yield f"no file mentions {', '.join(labels)} for {who}. These were marked as blank."

@@ -1,0 +1,59 @@
+"""Mark answer files against a generated exam."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from mlexam.errors import MlexamError
+from mlexam.files.storage import locked
+from mlexam.frozen.store import require_exam
+from mlexam.grader.classwork import Classwork
+from mlexam.grader.marks import Marks, StudentMarks
+from mlexam.grader.results import changes_since, save_results
+from mlexam.grader.sittings import absent_students
+from mlexam.progress import Progress, silent
+
+
+def grade(
+    folder: Path | str,
+    files: Path | str | Iterable[Path | str] = (),
+    *,
+    reports: bool = True,
+    encoding: str | None = None,
+    template_files: Iterable[Path | str] = (),
+    progress: Progress = silent,
+) -> Marks:
+    """Mark `files`, or without any the scripts of the last run, and write `results/` in the exam's `folder`.
+
+    The keywords are the options of `mlexam grade`. `marking.toml` and `overrides.csv` in `folder` are applied.
+    """
+    folder = require_exam(folder)
+    paths = [Path(file) for file in ([files] if isinstance(files, Path | str) else files)]
+    with locked(folder):
+        work = Classwork.read(folder, paths, encoding, [Path(file) for file in template_files])
+        if not (paths or work.scripts or work.sittings):
+            raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
+        students = []
+        for sitting in work.sittings:
+            students.append(work.marks(sitting))
+            progress("Marking", len(students), len(work.sittings))
+        exam = work.scheme.exam
+        marks = Marks(
+            exam.id,
+            tuple(students),
+            tuple(absent_students(exam, work.sittings)),
+            tuple(changes_since(folder, exam.id, students)),
+            (*work.notices, *_leads(students)),
+        )
+        save_results(folder, work.scheme, marks, work.scripts)
+    return marks
+
+
+def _leads(students: Sequence[StudentMarks]) -> Iterator[str]:
+    for student in students:
+        if student.matches_paper_of:
+            yield (
+                f"the wrong answers of {student.id} fit the key of paper {student.matches_paper_of} "
+                f"(chance by accident: about {student.chance_of_match:.0e}). Their follow-through is held for review. "
+                "To settle it, say in marking.toml which paper they sat, that one or their own: "
+                f'[papers] "{student.id}" = "{student.matches_paper_of}"'
+            )

@@ -1,0 +1,30 @@
+"""The reason for a mark, in words for the student."""
+
+from collections.abc import Mapping
+
+from mlexam.core.words import Language
+from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.grader.scheme import PartScheme
+from mlexam.render.feedback_words import REASON_WORDS
+
+
+def reason(verdict: Verdict, scheme: PartScheme, key: object, labels: Mapping[str, str], language: Language) -> str:
+    """`labels` are by part id."""
+
+    def say(word: str, **fields: object) -> str:
+        return language.say(REASON_WORDS, f"reason_{word}", **fields)
+
+    if scheme.dropped or scheme.full_marks:
+        return say("dropped" if scheme.dropped else "full_marks")
+    match verdict.status:
+        case Status.CORRECT:
+            return say("correct" if verdict.expected is key else "rounded")
+        case Status.FOLLOW_THROUGH if verdict.mistake:
+            return say("repeated", mistake=verdict.mistake)
+        case Status.FOLLOW_THROUGH:
+            expected = scheme.ask.kind.write(verdict.expected, scheme.ask.accuracy.precision, language)
+            return say("follow_through", expected=expected, parts=", ".join(labels[part] for part in verdict.carried))
+        case Status.REVIEW:
+            return say("review", cause=verdict.cause.rstrip("."))
+    words = say(verdict.status.value, share=verdict.share)
+    return f"{words} {say('mistake', mistake=verdict.mistake)}" if verdict.mistake else words

@@ -1,0 +1,193 @@
+"""The marking scheme in force: the frozen exam's, as `marking.toml` amends it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from mlexam.core.asking import Ask
+from mlexam.core.problem import Problem
+from mlexam.errors import MlexamError, Unreadable, suggestion
+from mlexam.frozen.model import Credits, FrozenExam, Instance, Part, Question
+from mlexam.frozen.reopen import Reopened
+from mlexam.grader.amendments import MARKING_FILE, Amendments, PartChange, QuestionChange
+from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.templates.own import template_from_definition
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class PartScheme:
+    """`key` replaces the stored one unless it is None. `amended`: more answers may be right than on the day."""
+
+    part: Part
+    ask: Ask
+    points: Fraction
+    credits: Credits
+    dropped: bool
+    full_marks: bool
+    key: Any
+    also_accepted: tuple[Any, ...]
+    amended: bool
+
+    def earned(self, verdict: Verdict) -> Fraction:
+        if self.full_marks or verdict.status is Status.CORRECT:
+            return self.points
+        if verdict.status is Status.FOLLOW_THROUGH:
+            return self.points * self.credits.follow_through
+        if verdict.status is Status.IMPRECISE:
+            return self.points * self.credits.imprecise
+        return self.points * self.credits.partial * verdict.share if verdict.share else Fraction(0)
+
+
+@dataclass(frozen=True)
+class QuestionScheme:
+    question: Question
+    parts: tuple[PartScheme, ...]
+    reopened: Reopened
+    recompute: bool
+
+    @cached_property
+    def asks(self) -> tuple[Ask, ...]:
+        return tuple(part.ask for part in self.parts)
+
+    @cached_property
+    def points(self) -> Fraction:
+        return sum((part.points for part in self.parts), Fraction(0))
+
+    def problem(self, instance: Instance) -> Problem | None:
+        """The live problem behind an instance, if it can be trusted."""
+        return self.reopened.as_installed(instance) if self.recompute else self.reopened.problem(instance)
+
+    def keys(self, instance: Instance) -> dict[str, Any]:
+        """By part id."""
+        if not self.recompute:
+            keys = self._stored_keys(instance)
+        elif problem := self.problem(instance):
+            keys = {ask.id: problem.key(problem.nodes[ask.id]) for ask in self.asks}
+        else:
+            raise MlexamError(
+                f"{MARKING_FILE}: question {self.question.number} cannot be solved again with its parts and data."
+            )
+        return keys | {part.ask.id: part.key for part in self.parts if part.key is not None}
+
+    def _stored_keys(self, instance: Instance) -> dict[str, Any]:
+        try:
+            return instance.key_values(self.question)
+        except (ArithmeticError, AttributeError, TypeError, ValueError):
+            raise MlexamError(
+                f"exam.json is damaged: a key of question {self.question.number} cannot be read."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Scheme:
+    exam: FrozenExam
+    amendments: Amendments
+    questions: tuple[QuestionScheme, ...]
+
+    @classmethod
+    def of(cls, exam: FrozenExam, amendments: Amendments, template_files: Sequence[Path] = ()) -> Self:
+        numbers = {str(question.number): question.id for question in exam.questions}
+        questions = _by_name(amendments.question, numbers | {id: id for id in numbers.values()}, "question")
+        parts = _by_name(amendments.part, {label: label for label in exam.labels}, "part")
+        schemes = (
+            _question(exam, question, amendments, questions.get(question.id, QuestionChange()), parts, template_files)
+            for question in exam.questions
+        )
+        return cls(exam, amendments, tuple(schemes))
+
+    @cached_property
+    def parts(self) -> dict[str, PartScheme]:
+        """By label."""
+        return {part.part.label: part for question in self.questions for part in question.parts}
+
+    @cached_property
+    def max_points(self) -> Fraction:
+        points = {scheme.question.id: scheme.points for scheme in self.questions}
+        return sum((points[id] for id in self.exam.counted(points)), Fraction(0))
+
+    @property
+    def notices(self) -> list[str]:
+        return [
+            f"question {scheme.question.number}: {scheme.reopened.doubt}. It is marked against the stored keys, and "
+            "answers that follow-through might change go to review."
+            for scheme in self.questions
+            if scheme.reopened.doubt and not scheme.recompute
+        ]
+
+    def grade(self, points: Fraction) -> str | None:
+        """The highest grade whose boundary, in percent, is reached."""
+        boundaries = self.amendments.boundaries
+        reached = [grade for grade in boundaries if 100 * points >= boundaries[grade] * self.max_points]
+        return max(reached, key=boundaries.__getitem__, default=None)
+
+
+def _by_name(changes: Mapping[str, Value], names: Mapping[str, str], what: str) -> dict[str, Value]:
+    folded = {name.casefold(): target for name, target in names.items()}
+    for name in changes:
+        if name.casefold() not in folded:
+            raise MlexamError(f"{MARKING_FILE}: the exam has no {what} '{name}'. {suggestion(name, names)}")
+    return {folded[name.casefold()]: change for name, change in changes.items()}
+
+
+def _question(
+    exam: FrozenExam,
+    question: Question,
+    amendments: Amendments,
+    change: QuestionChange,
+    part_changes: Mapping[str, PartChange],
+    template_files: Sequence[Path],
+) -> QuestionScheme:
+    reopened = (
+        Reopened.of(question, template_files) if change.corrected is None else _corrected(question, change.corrected)
+    )
+    recompute = change.recompute or change.corrected is not None
+    if recompute and reopened.template is None:
+        raise MlexamError(f"{MARKING_FILE}: question {question.number} cannot be recomputed: {reopened.doubt}")
+    scale = change.points / question.points if change.points is not None and question.points else 1
+    parts = []
+    for position, part in enumerate(question.parts):
+        own, ask = part_changes.get(part.label, PartChange()), part.ask
+        if limits := own.tolerance or change.tolerance or amendments.tolerance:
+            ask = replace(ask, accuracy=replace(ask.accuracy, absolute=limits.abs, relative=limits.rel))
+        credits = question.credits
+        for amended in filter(None, (amendments.credits, change.credits, own.credits)):
+            credits = credits.model_copy(update={name: getattr(amended, name) for name in amended.model_fields_set})
+        dropped = own.drop or change.drop
+        points = Fraction(0) if dropped else part.points * scale if own.points is None else own.points
+        key, *others = (_typed_key(exam, question, position, text) for text in (own.key, *own.also_accept))
+        wider = bool(limits or others or recompute) or key is not None
+        full_marks = own.full_marks or change.full_marks
+        parts.append(PartScheme(part, ask, points, credits, dropped, full_marks, key, tuple(others), wider))
+    return QuestionScheme(question, tuple(parts), reopened, recompute)
+
+
+def _corrected(question: Question, corrections: Mapping[str, Any]) -> Reopened:
+    place = f"{MARKING_FILE}, question {question.number}"
+    if question.definition is None:
+        raise MlexamError(f"{place}: 'corrected' is for theory questions and your own problems. Use 'recompute'.")
+    try:
+        return Reopened(question, template_from_definition({**question.definition, **corrections}))
+    except MlexamError as error:
+        raise MlexamError(f"{place}: {error}") from None
+
+
+def _typed_key(exam: FrozenExam, question: Question, position: int, text: str | None) -> Any:
+    if text is None:
+        return None
+    part = question.parts[position]
+    first, *others = (variant[question.number - 1].given for variant in exam.variants.values())
+    if any(other != first for other in others):
+        raise MlexamError(
+            f"{MARKING_FILE}, part {part.label}: students have different data or options, so one key cannot fit all. "
+            f"Use 'recompute' or 'corrected' under [question.{question.number}], or overrides.csv for one student."
+        )
+    try:
+        value = part.ask.kind.read(text, exam.front.decimal_mark).value
+    except Unreadable as cause:
+        raise MlexamError(f"{MARKING_FILE}, part {part.label}: the key '{text}' cannot be read: {cause}") from None
+    return value

@@ -1,0 +1,124 @@
+"""Who sat which paper, and what they wrote."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from mlexam.errors import MlexamError, suggestion
+from mlexam.files.answers import Script, match_students
+from mlexam.files.identity import Directory, is_e_notation
+from mlexam.frozen.model import FrozenExam
+from mlexam.grader.amendments import MARKING_FILE
+from mlexam.grader.overrides import Override
+from mlexam.grader.scheme import Scheme
+
+SCANNED_FILE = "scanned.csv"
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """`variants` names the variant of each question. `answers` and `overrides` are by label.
+
+    `confirmed`: the lecturer has said which paper this is, so it is not compared with the others.
+    """
+
+    student: str
+    name: str
+    paper: str
+    variants: tuple[str, ...]
+    answers: Mapping[str, str]
+    scanned: bool = False
+    confirmed: bool = False
+    overrides: Mapping[str, Override] = field(default_factory=dict)
+
+
+def paper_sittings(
+    scheme: Scheme, scripts: Sequence[Script], overrides: Sequence[Override], notices: list[str]
+) -> list[Sitting]:
+    """One for each student who handed in, or whose answers were entered as overrides."""
+    exam = scheme.exam
+    papers = {paper.id: paper for paper in exam.papers}
+    directory = Directory({paper.id: paper.aliases for paper in exam.papers})
+    recorded = _recorded_papers(scheme, directory)
+    known: dict[str, Iterable[str]] = {paper.id: paper.aliases for paper in exam.papers}
+    known |= {student: () for student in recorded if student not in known}
+    known |= {student: () for student in _newcomers(exam, scripts, directory, notices) if student not in known}
+    # A script under the number of a spare belongs to the student who is recorded as having sat it.
+    sitters = {paper: student for student, paper in recorded.items() if papers[paper].numbered}
+    named = (
+        replace(s, student=sitters.get(directory.find(s.student).student or "", s.student)) if sitters else s
+        for s in scripts
+    )
+    matched = match_students(named, known)
+    notices += matched.notices
+    decided = decisions(scheme, overrides, Directory(known))
+    sittings = []
+    for student in (student for student in known if student in matched.scripts or student in decided):
+        script = matched.scripts.get(student, Script(student, {}, ""))
+        stated = script.paper and directory.find(script.paper).student
+        paper = recorded.get(student) or stated or (None if script.paper else student)
+        if paper not in papers:
+            notices.append(f"{script.where}: there is no paper '{script.paper}', so '{student}' was not marked.")
+            continue
+        name = papers[student].name if student in papers else script.name
+        variants = (papers[paper].variant,) * len(exam.questions)
+        scanned = SCANNED_FILE in script.source
+        sittings.append(
+            Sitting(
+                student, name, paper, variants, script.answers, scanned, student in recorded, decided.get(student, {})
+            )
+        )
+    return sittings
+
+
+def decisions(scheme: Scheme, overrides: Iterable[Override], students: Directory) -> dict[str, dict[str, Override]]:
+    """The override in force for each student and label. Later points keep an earlier corrected reading."""
+    decided: dict[str, dict[str, Override]] = {}
+    for override in overrides:
+        student, part = students.find(override.student).student, scheme.parts.get(override.part)
+        if student is None:
+            raise MlexamError(
+                f"{override.place}: '{override.student}' is not one student of this exam. Correct the id."
+            )
+        if part is None:
+            raise MlexamError(
+                f"{override.place}: there is no part '{override.part}'. {suggestion(override.part, scheme.parts)}"
+            )
+        if override.points is not None and not part.dropped and not 0 <= override.points <= part.points + 1e-9:
+            raise MlexamError(f"{override.place}: {override.part} takes from 0 to {float(part.points):g} points.")
+        earlier = decided.setdefault(student, {}).get(override.part, override)
+        decided[student][override.part] = replace(override, reading=override.reading or earlier.reading)
+    return decided
+
+
+def absent_students(exam: FrozenExam, sittings: Sequence[Sitting]) -> list[str]:
+    """An unused spare is nobody, and a numbered paper that somebody sat is not absent."""
+    present, sat = {sitting.student for sitting in sittings}, {sitting.paper for sitting in sittings}
+    return [p.id for p in exam.papers if p.id not in present and not p.spare and not (p.numbered and p.id in sat)]
+
+
+def _recorded_papers(scheme: Scheme, directory: Directory) -> dict[str, str]:
+    recorded = {}
+    numbered = {paper.id for paper in scheme.exam.papers if paper.numbered}
+    for written, paper_id in scheme.amendments.papers.items():
+        student, paper = directory.find(written).student, directory.find(paper_id).student
+        if paper is None:
+            raise MlexamError(f"{MARKING_FILE}, [papers]: there is no paper '{paper_id}'.")
+        if student is None and paper not in numbered:
+            raise MlexamError(f"{MARKING_FILE}, [papers]: '{written}' is not a student of this exam.")
+        recorded[student or written] = paper
+    return recorded
+
+
+def _newcomers(exam: FrozenExam, scripts: Iterable[Script], directory: Directory, notices: list[str]) -> list[str]:
+    """Students who are on no list, but say which numbered paper they sat."""
+    numbered = {paper.id for paper in exam.papers if paper.numbered}
+    newcomers = []
+    for script in scripts:
+        unknown = script.paper and script.student and not directory.find(script.student).student
+        if unknown and directory.find(script.paper or "").student in numbered and not is_e_notation(script.student):
+            newcomers.append(script.student)
+            if len(numbered) < len(exam.papers):
+                notices.append(
+                    f"{script.where}: '{script.student}' is not on the roster, but sat paper {script.paper}."
+                )
+    return newcomers
