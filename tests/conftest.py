@@ -7,8 +7,7 @@ import pytest
 def _program(purpose, *names):
     found = next(filter(None, map(shutil.which, names)), None)
     if found is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"needs {purpose}: {names[0]} is not on PATH")
+        pytest.skip(f"needs {purpose}: {names[0]} is not on PATH")
     return found
 
 
@@ -20,3 +19,11 @@ def pdflatex():
 @pytest.fixture(scope="session")
 def chromium():
     return _program("a browser", "chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"nothing may be skipped in CI: {report.longrepr}"
+    return report

@@ -95,8 +95,8 @@ class Dealer:
         if self.asks and not self._has_the_shape(problem):
             raise Unfair("every student has the same parts")
         asks = self.asks or self.demands.asks(problem)
-        if condition := flawed_key(problem, asks):
-            raise Unfair(condition)
+        if unmet := flawed_key(problem, asks):
+            raise Unfair(unmet)
         for name, visible in mistakes_shown(problem, asks, self._guarded):
             if not visible:
                 raise Unfair(f"an answer changes visibly through {name}")

@@ -144,6 +144,14 @@ class Instance(Record):
     def key_values(self, question: Question) -> dict[str, Any]:
         return {ask.id: ask.kind.load(key) for ask, key in zip(question.asks, self.keys, strict=True)}
 
+    def written_keys(self, question: Question, language: Language) -> dict[str, str]:
+        """By label, as a student would type them."""
+        keys = self.key_values(question)
+        return {
+            part.label: part.ask.kind.write(keys[part.id], part.ask.accuracy.precision, language)
+            for part in question.parts
+        }
+
 
 class Paper(Record):
     """A student's paper, or a `numbered` one that anybody may sit. `aliases` are other names for the student."""

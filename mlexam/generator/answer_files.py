@@ -24,10 +24,8 @@ def key_csv(exam: FrozenExam) -> str:
 
 
 def _keys(exam: FrozenExam, paper: Paper) -> Iterator[str]:
-    language = exam.front.language
     for question, instance in zip(exam.questions, exam.variants[paper.variant], strict=True):
-        keys = instance.key_values(question)
-        yield from (ask.kind.write(keys[ask.id], ask.accuracy.precision, language) for ask in question.asks)
+        yield from instance.written_keys(question, exam.front.language).values()
 
 
 def empty_grid(exam: FrozenExam) -> bytes:

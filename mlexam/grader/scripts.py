@@ -88,7 +88,9 @@ def _mark_question(
     keys = question.keys(instance)
     typed = {part.ask.id: answers.get(part.part.label, "") for part in question.parts}
     flagged = {part: text for part, text in typed.items() if scanned and text.startswith((DOUBTFUL, UNCHECKED))}
-    verdicts = mark_question(question.asks, keys, typed, cache(lambda: question.problem(instance)), mark, flagged)
+    rekeyed = [part.ask.id for part in question.parts if part.key is not None]
+    problem = cache(lambda: question.problem(instance))
+    verdicts = mark_question(question.asks, keys, typed, problem, mark, flagged, rekeyed)
     for part in question.parts:
         id, verdict = part.ask.id, verdicts[part.ask.id]
         if id in flagged and (flagged[id].startswith(DOUBTFUL) or part.amended):

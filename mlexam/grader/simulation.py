@@ -11,7 +11,7 @@ from mlexam.core.replay import Replay, mistakes_behind
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Node
 from mlexam.core.words import ENGLISH, Language
-from mlexam.frozen.model import Instance
+from mlexam.frozen.model import FrozenExam, Instance
 from mlexam.frozen.reopen import Reopened
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Verdict
@@ -83,6 +83,12 @@ def given_numbers(problem: Problem, ask: Ask) -> list[str]:
 
     data = tuple(getattr(problem.given, name) for name in type(problem.given).model_fields)
     return [number_text(number, ask.accuracy.precision, ENGLISH) for number in numbers(data)]
+
+
+def simulated_class(exam: FrozenExam) -> Iterator[tuple[str, dict[str, str]]]:
+    """The id of each paper, with an honest script."""
+    questions = [Reopened.of(question) for question in exam.questions]
+    return ((paper.id, simulated_answers(questions, exam.variants[paper.variant], paper.id)) for paper in exam.papers)
 
 
 def simulated_answers(questions: Sequence[Reopened], variant: Sequence[Instance], *seed: str | int) -> dict[str, str]:

@@ -196,7 +196,7 @@ def test_a_run_stopped_while_moving_files_is_finished_by_the_next(exam, tmp_path
 
 def test_somebody_elses_files_are_not_replaced(exam, tmp_path):
     write(tmp_path / "out" / "key.csv", "mine")
-    with pytest.raises(MlexamError, match="already has key.csv"):
+    with pytest.raises(MlexamError, match=r"already has key\.csv"):
         generate(exam, tmp_path / "out", count=1, pdf=False)
 
 

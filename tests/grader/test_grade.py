@@ -107,7 +107,8 @@ def test_a_bad_amendment_is_refused_and_loses_nothing(folder, name, text, messag
 
 
 def test_overrides_give_points_or_a_reading(folder):
-    text = "Student;Part;Points;Reading;Reason;Mine\n3;1B;;0,800;clear on paper;x\n02;1b;1,5;;method shown;y\n04;1a;;0.85;late;\n"
+    text = "Student;Part;Points;Reading;Reason;Mine\n"
+    text += "3;1B;;0,800;clear on paper;x\n02;1b;1,5;;method shown;y\n04;1a;;0.85;late;\n"
     write(folder / "overrides.csv", text)
     marks = grade(folder)
     assert totals(marks) == {"01": 8, "02": 7.5, "03": 3, "04": 2}

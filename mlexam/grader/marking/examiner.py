@@ -31,13 +31,15 @@ def mark_question(
     problem: Callable[[], Problem | None],
     decimal_mark: str | None = None,
     unchecked: Collection[str] = (),
+    rekeyed: Collection[str] = (),
 ) -> dict[str, Verdict]:
     """A verdict for each of `asks`. `keys` and `typed` are by part id.
 
     `problem` is called only if an answer misses its key, and returns None where the template cannot be trusted.
     `unchecked` parts are known to earn nothing but may be misread, so nothing is concluded from their values.
+    `rekeyed` parts have a lecturer's key in place of the template's, so its rule for them earns nothing.
     """
-    examiner = _Examiner({ask.id: ask for ask in asks}, keys, typed, problem, decimal_mark, unchecked)
+    examiner = _Examiner({ask.id: ask for ask in asks}, keys, typed, problem, decimal_mark, unchecked, rekeyed)
     return {ask.id: examiner.verdict(ask) for ask in asks}
 
 
@@ -70,8 +72,9 @@ class _Examiner:
         problem: Callable[[], Problem | None],
         decimal_mark: str | None,
         unchecked: Collection[str],
+        rekeyed: Collection[str],
     ) -> None:
-        self._asks, self._keys, self._typed = asks, keys, typed
+        self._asks, self._keys, self._typed, self._rekeyed = asks, keys, typed, rekeyed
         self._load, self._decimal_mark, self._unchecked = problem, decimal_mark, unchecked
         self._problem: Problem | None = None
         self._verdicts: dict[str, Verdict] = {}
@@ -105,7 +108,8 @@ class _Examiner:
         if ask.kind.doubtful(answer.reading, key):
             return answer.verdict(Status.REVIEW, key, cause="close to an accepted answer, but not the same")
         self._problem = self._problem or self._load()
-        verdict = self._mark_working(answer, match, self._problem) if self._problem else self._mark_blind(answer, match)
+        problem = None if ask.id in self._rekeyed else self._problem
+        verdict = self._mark_working(answer, match, problem) if problem else self._mark_blind(answer, match)
         if verdict.share < 1 and any(earlier in self._unchecked for earlier in ask.needs):
             return answer.verdict(Status.REVIEW, key, cause="it may follow from an earlier answer of unchecked reading")
         return verdict
