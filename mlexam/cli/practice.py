@@ -52,10 +52,10 @@ def practice(
 def _write(
     ids: tuple[str, ...], out: Path, count: int, seed: str | None, templates: tuple[Path, ...], force: bool
 ) -> None:
-    from mlexam.practice.output import practice
+    from mlexam.practice.output import practice_set
 
     with progress_bars() as progress:
-        made = practice(ids, out, count=count, seed=seed, template_files=templates, force=force, progress=progress)
+        made = practice_set(ids, out, count=count, seed=seed, template_files=templates, force=force, progress=progress)
     warn(made.notices)
     again = "" if seed else f" To make it again, add --seed {made.seed}."
     click.echo(f"Wrote {made.exercises} exercise{'s' * (made.exercises != 1)} to {out}.{again}")

@@ -1,17 +1,17 @@
 """One variant of a question, as it is printed and as it is worked through part by part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mlexam.core.asking import Ask
-from mlexam.core.document import Block, Blocks, Line, Paragraph
+from mlexam.core.document import Block, Blocks, Bullets, Line, Paragraph
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import hint
 from mlexam.render import PaperPart, SolvedQuestion
 from mlexam.render.problems import Presentation, part_label
 
 MAX_TRIES = 2
-"""After this many misses, a part's answer is shown."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Stage:
     hint: Blocks
     answer: Line
     working: Blocks
+
+    @property
+    def tries(self) -> int:
+        """After this many misses the answer is shown. Of two options, a second try could only be right."""
+        return 1 if self.part.box.form == "one" and len(self.part.box.options) <= 2 else MAX_TRIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +45,18 @@ class Exercise:
     def numbered(self, number: int) -> SolvedQuestion:
         question = self.solved.question
         labels = {part.label: part_label(number, position) for position, part in enumerate(question.parts)}
-        parts = tuple(replace(part, label=labels[part.label]) for part in question.parts)
+        parts = tuple(replace(part, label=labels[part.label], request=self.request(part)) for part in question.parts)
         steps = tuple(replace(step, label=labels.get(step.label, "")) for step in self.solved.steps)
         return replace(self.solved, question=replace(question, number=number, parts=parts), steps=steps)
+
+    def request(self, part: PaperPart) -> str:
+        """What is wanted where there are no tick boxes to show the options."""
+        options, statement = part.box.options, self.solved.question.statement
+        if part.box.form not in ("one", "many") or lettered_options(statement, options):
+            return part.request
+        # "yes or no" names its options already.
+        named = set(options) <= set(part.request.split())
+        return part.request if named else f"{part.request}: {' / '.join(options)}"
 
     @cached_property
     def stages(self) -> tuple[Stage, ...]:
@@ -70,6 +84,12 @@ class Exercise:
         """What the worked solution ends with, often a figure."""
         last = self.solved.steps[-1]
         return () if last.label else last.blocks
+
+
+def lettered_options(statement: Blocks, options: Sequence[str]) -> Bullets | None:
+    """The list that a theory question ends with, if it spells out `options`."""
+    last = statement[-1] if statement else None
+    return last if isinstance(last, Bullets) and last.labels == tuple(f"{option}." for option in options) else None
 
 
 def _without_answer(working: list[Block], answer: Line) -> Blocks:

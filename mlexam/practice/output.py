@@ -33,7 +33,7 @@ class PracticeSet:
     notices: tuple[str, ...]
 
 
-def practice(
+def practice_set(
     ids: Sequence[str | Path] | str | Path,
     out: Path | str,
     *,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mlexam.core.document import Blocks, Line, Paragraph, Text
 from mlexam.core.words import Language
 from mlexam.grader.marking.verdict import Status
-from mlexam.practice.exercise import MAX_TRIES, Exercise, Stage
+from mlexam.practice.exercise import Exercise, Stage
 from mlexam.practice.marking import judge
 from mlexam.practice.words import say
 from mlexam.render import blocks_text
@@ -43,7 +43,7 @@ class Tutor:
         accepted: dict[str, str] = {}
         for position, stage in enumerate(exercise.stages, 1):
             part = say(self.language, "practice_part", number=position, count=len(exercise.stages))
-            self._show((_labelled(part, (*stage.part.prompt, Text(f" ({stage.part.request})"))),))
+            self._show((_labelled(part, (*stage.part.prompt, Text(f" ({exercise.request(stage.part)})"))),))
             if typed := self._ask(exercise, stage, accepted):
                 accepted[stage.ask.id] = typed
             self._show((_labelled(say(self.language, "practice_answer"), stage.answer), *stage.working))
@@ -52,7 +52,7 @@ class Tutor:
     def _ask(self, exercise: Exercise, stage: Stage, accepted: dict[str, str]) -> str | None:
         """Asks until the part is settled. Returns the student's answer if it is right."""
         misses, right = 0, None
-        while right is None and misses < MAX_TRIES:
+        while right is None and misses < stage.tries:
             typed = self.read("> ").strip()
             if typed.casefold() == QUIT:
                 raise EOFError
@@ -75,7 +75,7 @@ class Tutor:
             misses += 1
             if verdict.mistake:
                 self._say("practice_mistake", mistake=verdict.mistake)
-            if misses < MAX_TRIES:
+            if misses < stage.tries:
                 if stage.hint and verdict.status is not Status.IMPRECISE:
                     self._hint(stage)
                 self._say("practice_retry")

@@ -68,7 +68,7 @@ function partView(part, position, drifted, onSettled) {
       throw new Unread("drift");
     }
     const diagnosis = mistake && say("mistake", { mistake });
-    if (++misses === DATA.maxTries) return settle(verdictBox(status, say(status), diagnosis), { firstTry: false });
+    if (++misses === part.tries) return settle(verdictBox(status, say(status), diagnosis), { firstTry: false });
     const hint = part.hint && status !== "imprecise" ? hintBox(part) : "";
     feedback.replaceChildren(verdictBox(status, say(status), diagnosis, say("retry")), hint);
   }

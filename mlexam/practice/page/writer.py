@@ -10,11 +10,11 @@ from typing import Any
 
 import jinja2
 
-from mlexam.core.document import Blocks, Bullets, Line, Text
+from mlexam.core.document import Text
 from mlexam.core.fairness import is_quantity
 from mlexam.core.kinds import REQUEST_WORDS
 from mlexam.frozen.model import Front
-from mlexam.practice.exercise import MAX_TRIES, Exercise, Stage
+from mlexam.practice.exercise import Exercise, Stage, lettered_options
 from mlexam.practice.marking import mistaken_values, right_values
 from mlexam.practice.page.forms import Form, form_of
 from mlexam.practice.words import PRACTICE_WORDS, say
@@ -34,7 +34,6 @@ def page_html(front: Front, exercises: Sequence[Exercise]) -> str:
     data = {
         "words": words,
         "decimalMark": language.decimal_mark,
-        "maxTries": MAX_TRIES,
         "topics": [{"title": title, "exercises": members} for title, members in topics.items()],
     }
     script, style = "\n".join(map(_asset, _SCRIPTS)), STYLESHEET + _asset("page.css")
@@ -53,18 +52,14 @@ def page_html(front: Front, exercises: Sequence[Exercise]) -> str:
 def exercise_data(exercise: Exercise) -> dict[str, Any]:
     """Cached, since personal sets share exercises."""
     statement, parts = exercise.solved.question.statement, [_part(exercise, stage) for stage in exercise.stages]
-    if len(parts) == 1 and (texts := _lettered_options(statement, parts[0]["form"])):
-        statement, parts[0]["form"]["texts"] = statement[:-1], list(map(line_html, texts))
+    fields = parts[0]["form"]
+    has_ticks = len(parts) == 1 and fields["type"] in ("one", "members")
+    if has_ticks and (listed := lettered_options(statement, fields["options"])):
+        # The wording of each option belongs beside its tick box.
+        pairs = zip(listed.labels, listed.items, strict=True)
+        fields["texts"] = [line_html((Text(f"{label} ", bold=True), *item)) for label, item in pairs]
+        statement = statement[:-1]
     return {"statement": blocks_html(statement), "parts": parts, "closing": blocks_html(exercise.closing)}
-
-
-def _lettered_options(statement: Blocks, fields: dict[str, Any]) -> Sequence[Line]:
-    """The options that a theory question ends with, which belong beside their tick boxes."""
-    if fields["type"] not in ("one", "members") or not statement or not isinstance(listed := statement[-1], Bullets):
-        return ()
-    if listed.labels != tuple(f"{option}." for option in fields["options"]):
-        return ()
-    return [(Text(f"{label} ", bold=True), *item) for label, item in zip(listed.labels, listed.items, strict=True)]
 
 
 def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
@@ -73,6 +68,7 @@ def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
     return {
         "prompt": line_html(stage.part.prompt),
         "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.part.request,
+        "tries": stage.tries,
         "hint": blocks_html(stage.hint),
         "answer": line_html(stage.answer),
         "working": blocks_html(stage.working),
