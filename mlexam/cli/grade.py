@@ -14,6 +14,7 @@ _PATH = click.Path(path_type=Path)
 @click.argument("folder", metavar="DIR", type=_PATH)
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=_PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print every mark as JSON instead of the summary.")
+@click.option("--reports/--no-reports", default=True, help="Write feedback and reports, or only the marks.")
 @click.option("--encoding", help="The answer files' encoding, if their text comes out wrong.")
 @click.option("--templates", "template_files", type=_PATH, metavar="FILE.py", multiple=True, help="Your own templates.")
 def grade(folder: Path, files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
