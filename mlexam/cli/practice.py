@@ -76,12 +76,10 @@ def _write_personal(
 
 def _drill(ids: tuple[str, ...], count: int, seed: str | None, templates: tuple[Path, ...]) -> None:
     from mlexam.generator.seeds import random_seed
-    from mlexam.practice.output import check_size
     from mlexam.practice.selection import select
     from mlexam.practice.terminal import Tutor
 
     syllabus = select(ids, templates)
-    check_size(syllabus, count)
     warn(syllabus.notices)
     tutor = Tutor(input, click.echo, syllabus.front.language, min(shutil.get_terminal_size().columns, _WIDEST))
     tutor.drill(syllabus.exercises(random_seed() if seed is None else seed, count))

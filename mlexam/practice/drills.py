@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Self
 
 from mlexam.core.dealer import Dealer
@@ -90,5 +90,8 @@ class Syllabus:
         """One from each drill in turn, `count` times, so that a mock exam comes as whole papers."""
         taken = set(self.barred)
         dealing = {drill: drill.exercises(seed, taken) for drill in self.drills}
-        for drill in self.drills * count:
-            yield from islice(dealing[drill], 1)
+        for _ in range(count):
+            paper = (exercise for drill in self.drills for exercise in islice(dealing[drill], 1))
+            if (first := next(paper, None)) is None:
+                return
+            yield from chain([first], paper)

@@ -1,7 +1,7 @@
 """Practice in the likeness of an exam, which gives none of that exam away."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -67,7 +67,10 @@ class MockExam:
                     yield fingerprint(question.template, instance.given)
 
     def drills(self, reserved: frozenset[str], notices: list[str]) -> dict[str, Drill]:
-        """A stand-in for each question that can have one, by id. None asks a bank question that is `reserved`."""
+        """A stand-in for each question that can have one, by id. None asks a bank question that is `reserved`.
+
+        Theory questions on one topic share a drill. Otherwise no two drills have the same topic.
+        """
         drills: dict[str, Drill] = {}
         theory: dict[str, Theory] = {}
         for question in self.exam.questions:
@@ -75,7 +78,11 @@ class MockExam:
                 if topic := folded((question.definition or {}).get("topic", "")):
                     drills[question.id] = theory[topic] = theory.get(topic) or self._theory(topic, reserved)
                 else:
-                    drills[question.id] = self._variants(question)
+                    variants = self._variants(question)
+                    if any(other.topic == variants.topic for other in drills.values()):
+                        number = say(self.exam.front.language, "practice_question", number=question.number)
+                        variants = replace(variants, topic=f"{variants.topic} ({number})")
+                    drills[question.id] = variants
             except MlexamError as cause:
                 notices.append(f"{self.name}: question {question.number} is left out: {str(cause).rstrip('.')}.")
         if not self.generated:

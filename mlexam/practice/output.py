@@ -39,7 +39,7 @@ def practice_set(
     *,
     count: int = DEFAULT_COUNT,
     seed: str | int | None = None,
-    template_files: Sequence[Path] = (),
+    template_files: Sequence[Path | str] = (),
     force: bool = False,
     progress: Progress = silent,
 ) -> PracticeSet:
@@ -53,27 +53,30 @@ def practice_set(
     if seed is None and not force and path.exists():
         raise _in_the_way(path)
     seed = random_seed() if seed is None else str(seed)
-    syllabus = select([ids] if isinstance(ids, str | Path) else ids, template_files)
-    check_size(syllabus, count)
-    exercises = []
-    for exercise in syllabus.exercises(seed, count):
-        exercises.append(exercise)
-        progress("Drawing exercises", len(exercises), count * len(syllabus.drills))
-    notices = (*syllabus.notices, *_shortfalls(syllabus, count, exercises))
+    syllabus = select([ids] if isinstance(ids, str | Path) else ids, [Path(file) for file in template_files])
+    notices = list(syllabus.notices)
+    exercises = deal(syllabus, seed, count, progress, notices)
     if not exercises:
         raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")
     content = rendered(syllabus.front, exercises, _FORMATS[path.suffix.lower()])
     if not force:
         refuse_to_replace(path, content)
     write_atomically(path, content)
-    return PracticeSet(path, len(exercises), seed, notices)
+    return PracticeSet(path, len(exercises), seed, tuple(notices))
 
 
-def check_size(syllabus: Syllabus, count: int) -> None:
+def deal(syllabus: Syllabus, seed: str, count: int, progress: Progress, notices: list[str]) -> list[Exercise]:
+    """All the exercises at once. `notices` gains the topics that ran short."""
     if count < 1:
         raise MlexamError("the count must be at least 1.")
     if (total := count * len(syllabus.drills)) > MAX_EXERCISES:
         raise MlexamError(f"a set holds at most {MAX_EXERCISES} exercises, not {total}. Lower the count.")
+    exercises = []
+    for exercise in syllabus.exercises(seed, count):
+        exercises.append(exercise)
+        progress("Drawing exercises", len(exercises), total)
+    notices += _shortfalls(syllabus, count, exercises)
+    return exercises
 
 
 def rendered(front: Front, exercises: Sequence[Exercise], format: str) -> bytes:

@@ -15,6 +15,7 @@ PRACTICE_WORDS = {
     "practice_forget_sure": "Forget all progress in these topics?",
     "practice_topics": "All topics",
     "practice_exercise": "Exercise {number} of {count}",
+    "practice_repeat": "You have opened every exercise in this topic, so they now come round again.",
     "practice_part": "Part {number} of {count}",
     "practice_check": "Check",
     "practice_hint": "Hint",

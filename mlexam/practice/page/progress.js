@@ -1,37 +1,52 @@
-// What the student has done, by topic. It is kept in the browser, where other sets with the same topics share it.
+// What the student has done. It is kept in the browser, where other sets with the same topics share the results.
 
 const RECENT_PARTS = 20;
-const storageKey = (topic) => `mlexam-practice:${topic.title}`;
+const resultsKey = (topic) => `mlexam-practice:results:${topic.title}`;
+const openedKey = (topic) => `mlexam-practice:opened:${topic.id}`;
 
 // A browser may refuse storage, as some do for private windows. Progress then lasts as long as the page.
-const records = new Map();
+const unsaved = new Map();
 
-/** `recent` says for each of the last parts whether it was right at the first try. `next` is an exercise's position. */
-function recordOf(topic) {
+function load(key) {
   try {
-    const { recent, next } = JSON.parse(localStorage.getItem(storageKey(topic)));
-    return { recent: recent.map(Boolean), next: Number.isInteger(next) && next > 0 ? next : 0 };
+    return unsaved.get(key) ?? JSON.parse(localStorage.getItem(key));
   } catch {
-    return records.get(topic) ?? { recent: [], next: 0 };
+    return null;
   }
 }
 
-function update(topic, changes) {
-  records.set(topic, { ...recordOf(topic), ...changes });
+function save(key, value) {
   try {
-    localStorage.setItem(storageKey(topic), JSON.stringify(records.get(topic)));
+    localStorage.setItem(key, JSON.stringify(value));
   } catch {
-    // Kept in `records` alone.
+    unsaved.set(key, value);
   }
 }
 
-function remember(topic, right) {
-  update(topic, { recent: [...recordOf(topic).recent, right].slice(-RECENT_PARTS) });
+/** For each of the last parts, whether it was right at the first try. */
+function resultsOf(topic) {
+  const results = load(resultsKey(topic));
+  return Array.isArray(results) ? results : [];
+}
+
+const remember = (topic, right) => save(resultsKey(topic), [...resultsOf(topic), right].slice(-RECENT_PARTS));
+
+/** Counts one more exercise as opened, and returns how many were before it. */
+function countOpened(topic) {
+  const stored = load(openedKey(topic));
+  const opened = Number.isInteger(stored) && stored > 0 ? stored : 0;
+  save(openedKey(topic), opened + 1);
+  return opened;
+}
+
+function forget(topic) {
+  save(resultsKey(topic), []);
+  save(openedKey(topic), 0);
 }
 
 /** Smoothed, so that a topic that has not been tried comes between the weak ones and the strong. */
 function strength(topic) {
-  const { recent } = recordOf(topic);
+  const recent = resultsOf(topic);
   return (count(recent, Boolean) + 1) / (recent.length + 2);
 }
 

@@ -2,6 +2,9 @@
 
 const main = document.querySelector("main");
 
+// An exercise has an address of its own, so that the browser's Back button leads to the topics.
+const EXERCISE = "#exercise";
+
 function show(heading, ...children) {
   main.replaceChildren(...children);
   heading.focus({ preventScroll: true });
@@ -10,25 +13,26 @@ function show(heading, ...children) {
 
 function showTopics() {
   const entry = (topic) => {
-    const { recent } = recordOf(topic);
+    const recent = resultsOf(topic);
     const record = recent.length ? say("record", { right: count(recent, Boolean), tried: recent.length }) : say("untried");
     const label = [element("b", {}, topic.title), element("span", { class: "quiet" }, record)];
     return element("li", {}, button(label, () => showExercise(topic)));
   };
-  const forget = () => {
+  const forgetAll = () => {
     if (!confirm(say("forget_sure"))) return;
-    DATA.topics.forEach((topic) => update(topic, { recent: [], next: 0 }));
+    DATA.topics.forEach(forget);
     showTopics();
   };
   const lead = element("p", { tabindex: -1 }, say("choose"));
-  const tried = DATA.topics.some((topic) => recordOf(topic).recent.length);
+  const tried = DATA.topics.some((topic) => resultsOf(topic).length);
   const list = element("ul", { class: "topics" }, ...weakestFirst(DATA.topics).map(entry));
-  show(lead, lead, list, tried ? button(say("forget"), forget) : "");
+  show(lead, lead, list, tried ? button(say("forget"), forgetAll) : "");
 }
 
 function showExercise(topic) {
-  const position = recordOf(topic).next % topic.exercises.length;
-  update(topic, { next: position + 1 });
+  location.hash = EXERCISE;
+  const opened = countOpened(topic);
+  const position = opened % topic.exercises.length;
   const { statement, parts, closing } = topic.exercises[position];
   const heading = element("h2", { tabindex: -1 }, topic.title);
   const work = element("div");
@@ -61,10 +65,13 @@ function showExercise(topic) {
     heading,
     heading,
     element("p", { class: "quiet" }, say("exercise", { number: position + 1, count: topic.exercises.length })),
+    opened < topic.exercises.length ? "" : element("p", { class: "quiet" }, say("repeat")),
     markup("div", statement, { class: "statement" }),
     work,
-    element("nav", { class: "buttons" }, another, button(say("topics"), showTopics)),
+    element("nav", { class: "buttons" }, another, button(say("topics"), () => (location.hash = ""))),
   );
 }
 
+addEventListener("hashchange", () => location.hash === EXERCISE || showTopics());
+if (location.hash) location.replace("#");
 showTopics();

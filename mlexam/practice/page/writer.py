@@ -34,7 +34,10 @@ def page_html(front: Front, exercises: Sequence[Exercise]) -> str:
     data = {
         "words": words,
         "decimalMark": language.decimal_mark,
-        "topics": [{"title": title, "exercises": members} for title, members in topics.items()],
+        "topics": [
+            {"title": title, "id": _digest("".join(each["statement"] for each in members)), "exercises": members}
+            for title, members in topics.items()
+        ],
     }
     script, style = "\n".join(map(_asset, _SCRIPTS)), STYLESHEET + _asset("page.css")
     return _template().render(
