@@ -4,7 +4,7 @@
 `typst` and `latex` write out. `html` and `text` take blocks as they are. Every formula goes through `maths`.
 """
 
-from mlexam.render.compose import paper_document, practice_document, solution_document
+from mlexam.render.compose import feedback_document, paper_document, practice_document, solution_document
 from mlexam.render.html import STYLESHEET, blocks_html, line_html, to_html
 from mlexam.render.latex.engine import latex_pdfs
 from mlexam.render.latex.escape import latex_can_print
@@ -25,6 +25,7 @@ from mlexam.render.page import (
     PageBlock,
     PageBreak,
     PaperSize,
+    Picture,
     Title,
     WorkingSpace,
 )
@@ -32,6 +33,9 @@ from mlexam.render.sheets import (
     SHEET_WORDS,
     Candidate,
     Cover,
+    MarkedPart,
+    MarkedQuestion,
+    MarkedScript,
     PaperPart,
     PaperQuestion,
     Section,
@@ -58,12 +62,16 @@ __all__ = [
     "Heading",
     "Keep",
     "Logo",
+    "MarkedPart",
+    "MarkedQuestion",
+    "MarkedScript",
     "MarkerGrid",
     "PageBlock",
     "PageBreak",
     "PaperPart",
     "PaperQuestion",
     "PaperSize",
+    "Picture",
     "Section",
     "SolvedQuestion",
     "Style",
@@ -73,6 +81,7 @@ __all__ = [
     "blocks_html",
     "blocks_text",
     "check_math",
+    "feedback_document",
     "figure_png",
     "figure_svg",
     "latex_pdfs",

@@ -1,4 +1,4 @@
-"""Papers, solution sheets and practice sets as documents."""
+"""Papers, solution sheets, feedback and practice sets as documents."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,11 +22,15 @@ from mlexam.render.sheets import (
     SHEET_WORDS,
     Candidate,
     Cover,
+    MarkedPart,
+    MarkedQuestion,
+    MarkedScript,
     PaperQuestion,
     Points,
     Section,
     SolvedQuestion,
     Style,
+    WorkedStep,
 )
 
 OWN_PAGE = 40
@@ -47,6 +51,9 @@ class _Words:
 
     def points(self, points: Points) -> str:
         return self("point" if points == 1 else "points", points=self.number(points))
+
+    def out_of(self, points: Points, max_points: Points, key: str = "feedback_points") -> str:
+        return self(key, points=self.number(points), max_points=self.number(max_points))
 
 
 def paper_document(
@@ -95,7 +102,7 @@ def solution_document(
         question = solved.question
         heading = _heading(question, say, "question", say.points(question.points))
         blocks.append(Keep((*section, heading, *question.statement)))
-        blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True), *_steps(solved)
+        blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True), *_steps(solved.steps)
         section = []
     return _document(cover, blocks, style, paper_id, say("solutions"))
 
@@ -116,8 +123,54 @@ def practice_document(cover: Cover, exercises: Sequence[SolvedQuestion], style: 
         blocks += _heading(solved.question, say, "exercise"), _answers(solved, say, points=False)
     blocks += PageBreak(), Heading((Text(say("worked_solutions")),), 1)
     for solved in exercises:
-        blocks += _heading(solved.question, say, "exercise"), *_steps(solved)
+        blocks += _heading(solved.question, say, "exercise"), *_steps(solved.steps)
     return _document(cover, blocks, style)
+
+
+def feedback_document(cover: Cover, script: MarkedScript, style: Style = _STANDARD) -> Document:
+    say = _Words(style.language)
+    waiting = [part.label for question in script.questions for part in question.parts if part.points is None]
+    marking = say("feedback_provisional") if waiting else ""
+    total = say.out_of(script.points, script.max_points, "feedback_total")
+    grade = script.grade and say("feedback_grade", grade=script.grade)
+    whose = " · ".join(filter(None, (script.student, script.name)))
+    scores = [_score(question, say) for question in script.questions]
+    rows = tuple(
+        (_heading(question, say, "question").line, (Text(score),))
+        for question, score in zip(script.questions, scores, strict=True)
+    )
+    blocks: list[PageBlock] = [
+        Title(f"{cover.title}: {say('feedback')}", _issuer(cover), (whose,)),
+        Heading((Text(" · ".join(filter(None, (total, grade)))),), 1, marking),
+        *[Paragraph((Text(say("feedback_waiting", parts=", ".join(waiting))),))] * bool(waiting),
+        Table((), rows, row_headers=True),
+    ]
+    for question, score in zip(script.questions, scores, strict=True):
+        blocks.append(Keep((_heading(question, say, "question", score), *question.statement)))
+        blocks += (_marked_part(part, say) for part in question.parts)
+        blocks.append(Heading((Text(say("feedback_solution"), italic=True),), 3))
+        if not question.steps:
+            blocks.append(Paragraph((Text(say("feedback_unsolved")),)))
+        elif question.rekeyed:
+            blocks.append(Paragraph((Text(say("feedback_rekeyed", parts=", ".join(question.rekeyed))),)))
+        blocks += _steps(question.steps)
+    return _document(cover, blocks, style, script.student, marking)
+
+
+def _score(question: MarkedQuestion, say: _Words) -> str:
+    parts = question.parts
+    score = say.out_of(sum(part.points or 0 for part in parts), sum(part.max_points for part in parts))
+    if any(part.points is None for part in parts):
+        return f"{score} ({say('feedback_unchecked')})"
+    return score if question.counted else f"{score} ({say('feedback_not_counted')})"
+
+
+def _marked_part(part: MarkedPart, say: _Words) -> Keep:
+    score = say("feedback_unchecked") if part.points is None else say.out_of(part.points, part.max_points)
+    labels = say("feedback_scanned" if part.crop else "feedback_answer"), say("feedback_key"), say("feedback_reason")
+    lines = (Text(part.typed or "–"),), part.key, (Text(part.reason),)
+    heading = Heading((Text(f"{part.label}\u00a0\u00a0"), *part.prompt), 3, score)
+    return Keep((heading, *filter(None, [part.crop]), Bullets(lines, labels)))
 
 
 def _document(cover: Cover, blocks: list[PageBlock], style: Style, paper_id: str = "", marking: str = "") -> Document:
@@ -157,7 +210,7 @@ def _section(section: Section) -> list[PageBlock]:
     return heading + [Paragraph((Text(section.note, italic=True),))] * bool(section.note)
 
 
-def _heading(question: PaperQuestion, say: _Words, word: str, aside: str = "") -> Heading:
+def _heading(question: PaperQuestion | MarkedQuestion, say: _Words, word: str, aside: str = "") -> Heading:
     name = say(word, number=question.number)
     return Heading((Text(f"{name}: {question.title}" if question.title else name),), 2, aside)
 
@@ -184,8 +237,8 @@ def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
     return Table(tuple(header[:columns]), tuple(row[:columns] for row in rows), row_headers=True)
 
 
-def _steps(solved: SolvedQuestion) -> Iterator[PageBlock]:
-    for step in solved.steps:
+def _steps(steps: Sequence[WorkedStep]) -> Iterator[PageBlock]:
+    for step in steps:
         line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title) if step.label else step.title
         if line and step.blocks:
             yield Heading(line, 3)

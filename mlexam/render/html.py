@@ -109,6 +109,9 @@ def _page_block(block: page.PageBlock) -> str:
             return (
                 f'<div class="heading"><h{level + 1}>{line_html(line)}</h{level + 1}><span>{_text(aside)}</span></div>'
             )
+        case page.Picture(data, width, description):
+            source = _data_address(data, "png")
+            return f'<img class="picture" alt="{_text(description)}" style="width:{width:.0f}mm" src="{source}">'
         case page.Keep(blocks):
             return f'<div class="keep">{_page_blocks(blocks)}</div>'
         case page.PageBreak():
@@ -130,11 +133,13 @@ def _page_block(block: page.PageBlock) -> str:
     return _block(block)
 
 
+def _data_address(image: bytes, format: str) -> str:
+    return f"data:{_MEDIA_TYPES[format]};base64,{b64encode(image).decode()}"
+
+
 def _title(title: page.Title) -> str:
     image = ""
     if title.logo and title.logo.format in _MEDIA_TYPES:
-        image = (
-            f'<img alt="" src="data:{_MEDIA_TYPES[title.logo.format]};base64,{b64encode(title.logo.data).decode()}">'
-        )
+        image = f'<img alt="" src="{_data_address(title.logo.data, title.logo.format)}">'
     above, below = ("".join(f"<p>{_text(line)}</p>" for line in lines) for lines in (title.above, title.below))
     return f'<div class="title">{image}{above}<h1>{_text(title.title)}</h1>{below}</div>'

@@ -1,6 +1,7 @@
 """A whole document: content blocks, and the blocks that only make sense on pages. Lengths are millimetres."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,6 +45,19 @@ class Logo:
     @property
     def filename(self) -> str:
         return f"logo.{self.format}"
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A PNG image, such as a scanned answer. `description` stands in for it in screen readers."""
+
+    data: bytes = field(repr=False)
+    width: float
+    description: str
+
+    @property
+    def filename(self) -> str:
+        return f"{hashlib.sha256(self.data).hexdigest()[:24]}.png"
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +136,7 @@ class FullPage:
     figure: Figure
 
 
-FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
+FlowingBlock: TypeAlias = Block | Picture | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
 PageBlock: TypeAlias = FlowingBlock | Keep | PageBreak | FullPage
 
 
@@ -140,10 +154,19 @@ class Document:
 
 
 @contextmanager
-def logo_folder(document: Document) -> Iterator[Path]:
-    """A temporary folder for an engine to work in, which holds the document's logo and nothing else."""
+def picture_folder(document: Document) -> Iterator[Path]:
+    """A temporary folder for an engine to work in, which holds the document's pictures and nothing else."""
     with TemporaryDirectory(prefix="mlexam-") as folder:
-        for block in document.blocks:
-            if isinstance(block, Title) and block.logo:
-                Path(folder, block.logo.filename).write_bytes(block.logo.data)
+        for picture in _pictures(document.blocks):
+            Path(folder, picture.filename).write_bytes(picture.data)
         yield Path(folder)
+
+
+def _pictures(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
+    for block in blocks:
+        if isinstance(block, Keep):
+            yield from _pictures(block.blocks)
+        elif isinstance(block, Picture):
+            yield block
+        elif isinstance(block, Title) and block.logo:
+            yield block.logo

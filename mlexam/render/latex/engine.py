@@ -9,7 +9,7 @@ from mlexam.errors import MlexamError
 from mlexam.render.characters import describe
 from mlexam.render.latex.escape import MISSING
 from mlexam.render.latex.source import to_latex
-from mlexam.render.page import Document, logo_folder
+from mlexam.render.page import Document, picture_folder
 
 MAX_SECONDS = 300
 _OPTIONS = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
@@ -32,7 +32,7 @@ def _pdf(program: str, document: Document) -> bytes:
         raise MlexamError(
             f"pdflatex cannot print {describe(missing)} in {name}. Use --engine typst, or change the text."
         )
-    with logo_folder(document) as folder:
+    with picture_folder(document) as folder:
         (folder / "sheet.tex").write_text(source, encoding="utf-8")
         try:
             run = subprocess.run(

@@ -13,7 +13,7 @@ from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formu
 from mlexam.render.layout.flow import flow
 from mlexam.render.layout.furniture import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize, Picture
 
 _PACKAGES = ("amsmath", "amssymb", "mathtools", "array", "longtable", "graphicx", "color", "pict2e")
 _COUNTERS = {"{page}": r"\number\Page{}", "{pages}": r"\number\Pages{}"}
@@ -104,6 +104,8 @@ def _element(element: Element) -> str:
             return rf"\Frame{{{latex_text(label)}}}{{{height:.1f}}}" + (r"\Rest" if fill else "{}")
         case Logo():
             return rf"\Logo{{{element.filename}}}"
+        case Picture():
+            return rf"\hbox{{\includegraphics[width={element.width:.2f}mm]{{{element.filename}}}}}"
     assert_never(element)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mlexam.core.document import Line, Text
 from mlexam.core.figure import Figure
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, Picture
 
 Align: TypeAlias = Literal["left", "center", "right"]
 
@@ -109,7 +109,7 @@ class Frame:
     fill: bool
 
 
-Element: TypeAlias = Prose | Formula | Grid | Drawing | Columns | Rule | Frame | Logo
+Element: TypeAlias = Prose | Formula | Grid | Drawing | Columns | Rule | Frame | Logo | Picture
 
 
 class Item(NamedTuple):

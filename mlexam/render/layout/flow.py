@@ -1,6 +1,7 @@
 """From a document's blocks to a flow of printable elements."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import assert_never
 
@@ -36,6 +37,7 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
+    Picture,
     Title,
     WorkingSpace,
 )
@@ -107,6 +109,8 @@ def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
             return _beside([element for inner in blocks for element in _displayed(inner, area)], area)
         case Bullets():
             return _bullets(block, area)
+        case Picture():
+            return [Item(replace(block, width=min(block.width * area.zoom, area.width)), _TEXT_GAP * area.em)]
         case AnswerBox():
             return answer_box(block, area)
         case WorkingSpace(label, height, fill):

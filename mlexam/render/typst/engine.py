@@ -10,7 +10,7 @@ import typst
 from mlexam.core.figure import Figure
 from mlexam.errors import MlexamError
 from mlexam.render.characters import describe, tidy
-from mlexam.render.page import Document, logo_folder
+from mlexam.render.page import Document, picture_folder
 from mlexam.render.typst.figures import typst_figure
 from mlexam.render.typst.literals import string
 from mlexam.render.typst.source import PRELUDE, to_typst
@@ -22,7 +22,7 @@ _LOCK = threading.Lock()
 
 def to_pdf(document: Document) -> bytes:
     """The same document gives the same bytes. Raises MlexamError rather than print a character as an empty box."""
-    with logo_folder(document) as folder:
+    with picture_folder(document) as folder:
         return _compile(to_typst(document), format="pdf", root=folder, timestamp=0, pdf_tags=False)
 
 
@@ -50,7 +50,7 @@ def _compile(source: str, **options: Any) -> bytes:
         with _LOCK:
             output = _compiler(system_fonts=bool(unusual)).compile(wrapper, **options)
     except typst.TypstError as error:
-        remedy = " Check that the logo opens in a viewer, or save it again." if 'image("' in source else ""
+        remedy = " Check that the logo opens in a viewer, or save it again." if 'image("logo' in source else ""
         raise MlexamError(f"Typst could not typeset the document: {error.message}.{remedy}") from None
     assert isinstance(output, bytes)
     return output

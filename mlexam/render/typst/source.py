@@ -12,7 +12,7 @@ from mlexam.render.layout.flow import flow
 from mlexam.render.layout.furniture import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.maths.typst import typst_math
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, Picture
 from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
@@ -86,6 +86,8 @@ def _element(element: Element, above: float = 0) -> str:
             return f"frame({string(label)},{mm(height)},{str(fill).lower()},{mm(above)})"
         case Logo():
             return f'align(center,image("{element.filename}",width:70mm,height:20mm,fit:"contain"))'
+        case Picture():
+            return f'image("{element.filename}",width:{mm(element.width)})'
     assert_never(element)
 
 
