@@ -9,14 +9,17 @@ import click
 
 from mlexam.cli._terminal import warn
 from mlexam.grader.marks import MarkChange, Marks
+from mlexam.grader.reports.folder import CLASS_REPORT, FEEDBACK, GRADEBOOK
 
 SHOWN = 15
+REVIEW_SHOWN = 5
+_TEXT_SHOWN = 40
 
 
 def print_summary(marks: Marks, folder: Path, brief: bool = False) -> None:
     """When `brief`, standard output is left to the JSON."""
     results = folder / "results"
-    warn(_first(list(_review_items(marks)), results / "review.csv"))
+    warn(_review_summary(marks, results / "review.csv"))
     if brief:
         return
     lines = [*_totals(marks)]
@@ -29,7 +32,10 @@ def print_summary(marks: Marks, folder: Path, brief: bool = False) -> None:
         lines += (f"  {line}" for line in _first(list(map(_change, marks.changes)), results / "changes.csv"))
     if waiting := sum(student.provisional for student in marks.students):
         lines.append(f"{waiting} of the totals are provisional. Decide with: mlexam review {folder}")
-    click.echo("\n".join([*lines, f"The marks are in {results}."]))
+    lines.append(f"The marks are in {results}.")
+    written = {CLASS_REPORT: "Class report", FEEDBACK: "Students' feedback", GRADEBOOK: "Gradebook to import"}
+    lines += (f"  {what}: {results / name}" for name, what in written.items() if (results / name).exists())
+    click.echo("\n".join(lines))
 
 
 def _totals(marks: Marks) -> Iterator[str]:
@@ -51,11 +57,27 @@ def _totals(marks: Marks) -> Iterator[str]:
             yield f"  {student.id:<{width}}  {round(student.points, 2):>6g}{' (provisional)' * student.provisional}"
 
 
-def _review_items(marks: Marks) -> Iterator[str]:
-    for student in marks.students:
-        for label, part in student.parts.items():
-            if part.status == "review":
-                yield f"review {student.id} {label}: typed {part.typed[:60]!r}, key {part.key[:60]!r}. {part.reason}"
+def _review_summary(marks: Marks, listing: Path) -> Iterator[str]:
+    """A count and a few examples, of as many different causes as there are."""
+    waiting = [
+        (student.id, label, part)
+        for student in marks.students
+        for label, part in student.parts.items()
+        if part.status == "review"
+    ]
+    if not waiting:
+        return
+    by_cause = {part.reason: position for position, (_, _, part) in reversed(list(enumerate(waiting)))}
+    chosen = list(dict.fromkeys([*sorted(by_cause.values()), *range(len(waiting))]))[:REVIEW_SHOWN]
+    lines = [f"{len(waiting)} answer{'s' * (len(waiting) != 1)} for review, listed in {listing}:"]
+    for student, label, part in (waiting[position] for position in sorted(chosen)):
+        typed, key = _quoted(part.reading or part.typed), _quoted(part.key)
+        lines.append(f"  {student} {label}: typed {typed}, key {key}. {part.reason}")
+    yield "\n".join(lines + [f"  and {len(waiting) - len(chosen)} more"] * (len(waiting) > len(chosen)))
+
+
+def _quoted(text: str) -> str:
+    return repr(text[:_TEXT_SHOWN] + "..." * (len(text) > _TEXT_SHOWN))
 
 
 def _change(change: MarkChange) -> str:

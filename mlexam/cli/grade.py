@@ -15,16 +15,21 @@ _PATH = click.Path(path_type=Path)
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=_PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print every mark as JSON instead of the summary.")
 @click.option("--reports/--no-reports", default=True, help="Write feedback and reports, or only the marks.")
+@click.option("--feedback", type=click.Choice(["html", "pdf"]), default="html", help="The format of feedback.")
+@click.option("--gradebook", type=_PATH, metavar="FILE", help="Fill a copy of this Moodle or Canvas export.")
+@click.option("--gradebook-item", metavar="NAME", help="Its column for the marks. Default: the exam's title.")
 @click.option("--encoding", help="The answer files' encoding, if their text comes out wrong.")
 @click.option("--templates", "template_files", type=_PATH, metavar="FILE.py", multiple=True, help="Your own templates.")
-def grade(folder: Path, files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. Default: all cores.")
+def grade(folder: Path, files: tuple[Path, ...], as_json: bool, jobs: int | None, **options: Any) -> None:
     """Mark answer files or, without any, mark the last ones again."""
     from mlexam.cli._summary import print_summary
     from mlexam.grader.grade import grade
     from mlexam.grader.results import marks_json
+    from mlexam.parallel import all_cores
 
     with progress_bars() as progress:
-        marks = grade(folder, files, progress=progress, **options)
+        marks = grade(folder, files, jobs=jobs or all_cores(), progress=progress, **options)
     warn(marks.notices)
     if as_json:
         click.echo(marks_json(marks))

@@ -44,7 +44,7 @@ def run_demo(out: Path, jobs: int = 1, progress: Progress = silent) -> Marks:
     answers = _provide(out / "simulated-answers.csv", csv_text([["student", *exam.labels], *rows]))
     _provide(out / MARKING_FILE, _MARKING)
     _provide(out / OVERRIDES_FILE, csv_text([COLUMNS, [OVERRIDDEN, "1b", "1", "", "The method is shown on paper."]]))
-    return grade(out, answers, progress=progress)
+    return grade(out, answers, jobs=jobs, progress=progress)
 
 
 def _scripts(exam: FrozenExam) -> Mapping[str, Mapping[str, str]]:

@@ -1,6 +1,7 @@
 """Mark answer files against a generated exam."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
@@ -8,6 +9,7 @@ from mlexam.files.storage import locked
 from mlexam.frozen.store import require_exam
 from mlexam.grader.classwork import Classwork
 from mlexam.grader.marks import Marks, StudentMarks
+from mlexam.grader.reports import FeedbackFormat, Reports
 from mlexam.grader.results import changes_since, save_results
 from mlexam.grader.sittings import absent_students
 from mlexam.progress import Progress, silent
@@ -18,8 +20,12 @@ def grade(
     files: Path | str | Iterable[Path | str] = (),
     *,
     reports: bool = True,
+    feedback: FeedbackFormat = "html",
+    gradebook: Path | str | None = None,
+    gradebook_item: str | None = None,
     encoding: str | None = None,
     template_files: Iterable[Path | str] = (),
+    jobs: int = 1,
     progress: Progress = silent,
 ) -> Marks:
     """Mark `files`, or without any the scripts of the last run, and write `results/` in the exam's `folder`.
@@ -28,8 +34,10 @@ def grade(
     """
     folder = require_exam(folder)
     paths = [Path(file) for file in ([files] if isinstance(files, Path | str) else files)]
+    templates = [Path(file) for file in template_files]
+    wanted = Reports(folder, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item, templates)
     with locked(folder):
-        work = Classwork.read(folder, paths, encoding, [Path(file) for file in template_files])
+        work = Classwork.read(folder, paths, encoding, templates)
         if not (paths or work.scripts or work.sittings):
             raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
         students = []
@@ -44,8 +52,9 @@ def grade(
             tuple(changes_since(folder, exam.id, students)),
             (*work.notices, *_leads(students)),
         )
-        save_results(folder, work.scheme, marks, work.scripts)
-    return marks
+        with wanted.renewed(work, marks, jobs, progress) as notices:
+            save_results(folder, work.scheme, marks, work.scripts)
+    return replace(marks, notices=(*marks.notices, *notices))
 
 
 def _leads(students: Sequence[StudentMarks]) -> Iterator[str]:

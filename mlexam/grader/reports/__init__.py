@@ -1,0 +1,73 @@
+"""What is made from the marks: students' feedback, the class report, a workbook and a filled gradebook.
+
+The writers are imported on use, so that a run without reports does not pay for them.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from mlexam.errors import MlexamError, suggestion
+from mlexam.grader.classwork import Classwork
+from mlexam.grader.marks import Marks
+from mlexam.grader.reports.folder import CLASS_REPORT, GRADEBOOK, WORKBOOK, ReportFolder
+from mlexam.grader.results import RESULTS
+from mlexam.progress import Progress
+
+__all__ = ["FeedbackFormat", "Reports"]
+
+FeedbackFormat: TypeAlias = Literal["html", "pdf"]
+
+
+@dataclass(frozen=True)
+class Reports:
+    """What a run asks for. A `gradebook` is filled even if the others are not `wanted`."""
+
+    folder: Path
+    wanted: bool
+    feedback: FeedbackFormat
+    gradebook: Path | None
+    gradebook_item: str | None
+    template_files: Sequence[Path]
+
+    def __post_init__(self) -> None:
+        if self.feedback not in (formats := get_args(FeedbackFormat)):
+            raise MlexamError(f"there is no feedback format '{self.feedback}'. {suggestion(self.feedback, formats)}")
+        if self.gradebook_item and not self.gradebook:
+            raise MlexamError("--gradebook-item names a column of your export. Add --gradebook FILE.")
+        if self.gradebook and self.gradebook.resolve().parent == (self.folder / RESULTS).resolve():
+            raise MlexamError(f"{self.gradebook} is among files that each run replaces. Move it to another folder.")
+
+    @contextmanager
+    def renewed(self, work: Classwork, marks: Marks, jobs: int, progress: Progress) -> Iterator[list[str]]:
+        """Save the marks in this block. Old reports go before it and new ones come after, so none is ever stale.
+
+        The list holds the notices once the block has ended.
+        """
+        reports = ReportFolder(self.folder / RESULTS)
+        filled, notices = b"", list[str]()
+        if self.gradebook:
+            from mlexam.grader.reports.gradebook import filled_gradebook
+
+            # First, so that a refusal leaves the last results as they are.
+            filled, notices = filled_gradebook(self.gradebook, self.gradebook_item, work.scheme, marks)
+        removed = reports.clear(notices)
+        if removed - {GRADEBOOK} and not self.wanted:
+            notices.append("the last run's feedback and reports were removed. Run without --no-reports for new ones.")
+        if GRADEBOOK in removed and not self.gradebook:
+            notices.append(f"the last run's {GRADEBOOK} was removed. Add --gradebook FILE for a new one.")
+        yield notices
+        if filled:
+            reports.write(GRADEBOOK, filled)
+        if self.wanted:
+            from mlexam.grader.reports.class_report import class_report
+            from mlexam.grader.reports.handouts import handouts
+            from mlexam.grader.reports.workbook import marks_workbook
+
+            reports.write(WORKBOOK, marks_workbook(work.scheme, marks))
+            reports.write(CLASS_REPORT, class_report(work.scheme, marks).encode())
+            for done, (name, content) in enumerate(handouts(work, marks, self.feedback, self.template_files, jobs), 1):
+                reports.write(name, content)
+                progress("Writing feedback", done, len(marks.students))
