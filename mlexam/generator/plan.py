@@ -12,6 +12,7 @@ from mlexam.core.wording.typesetter import WORKING_WORDS
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
+from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.questions import PlannedQuestion, plan_question
 from mlexam.generator.sources import sourced_questions
@@ -28,7 +29,7 @@ EXAM_WORDS = {
     "instruction_sheet": "Copy your final answers to the answer sheet at the end of the paper.",
     "instruction_method": "A right method earns its points even after an earlier slip, so fill in every step.",
 }
-ALL_WORDS = {**EXAM_WORDS, **SHEET_WORDS, **REQUEST_WORDS, **WORKING_WORDS, **SCAN_WORDS, **REASON_WORDS}
+ALL_WORDS = EXAM_WORDS | SHEET_WORDS | REQUEST_WORDS | WORKING_WORDS | SCAN_WORDS | REASON_WORDS | QUIZ_WORDS
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from mlexam.grader.amendments import read_amendments
 from mlexam.grader.copying import KeyIndex, missed_answers
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import read_overrides
+from mlexam.grader.quiz_sittings import quiz_sittings, refuse_quiz_reports
 from mlexam.grader.results import load_scripts
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.scripts import mark_script, student_marks
@@ -39,7 +40,10 @@ class Classwork:
         found = read_scripts(files, scheme.exam.labels, encoding)
         scripts += found.scripts
         notices = [*scheme.notices, *found.notices]
-        sittings = paper_sittings(scheme, scripts, read_overrides(folder), notices)
+        if not scheme.exam.pools:
+            refuse_quiz_reports(scripts)
+        find_sittings = quiz_sittings if scheme.exam.pools else paper_sittings
+        sittings = find_sittings(scheme, scripts, read_overrides(folder), notices)
         return cls(folder, scheme, scripts, sittings, [*notices, *_unmentioned(scheme, sittings)])
 
     def marks(self, sitting: Sitting) -> StudentMarks:

@@ -52,6 +52,6 @@ def _joined(later: Script, earlier: Script) -> Script:
 
 
 def _described(script: Script) -> str:
-    typed = [*script.answers.values(), *(field for _, fields in script.quiz_responses for field in fields)]
+    typed = [*script.answers.values(), *(response for _, response in script.quiz_responses if response != "-")]
     count = sum(map(bool, typed))
     return f"{script.where} ({count} answer{'s' * (count != 1)})"

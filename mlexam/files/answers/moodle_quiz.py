@@ -37,7 +37,7 @@ def read_quiz(table: Table, header: Row, notices: list[str]) -> list[Script]:
         draft = Draft(table.source, f"row {row.number}", notices)
         for column, role in roles.items():
             draft.note(role, row.cell(column))
-        asked = [(row.cell(questions[number]), _fields(row.cell(column))) for number, column in responses.items()]
+        asked = [(row.cell(questions[number]), row.cell(column)) for number, column in responses.items()]
         if _UNFINISHED.intersection(map(squeezed, draft.values(Role.STATE))):
             who = draft.values(*IDENTIFYING, *NAMING)[:1]
             draft.report(f"the attempt of '{''.join(who)}' was never submitted, and was not marked.")
@@ -56,15 +56,15 @@ def _numbered(header: Row, words: set[str]) -> dict[int, int]:
     return {int(found[2]): column for found, column in headings if found and squeezed(found[1]) in words}
 
 
-def _fields(cell: str) -> tuple[str, ...]:
+def cloze_fields(cell: str) -> tuple[str, ...]:
     """Split `part 1: 0.5; part 2: 1; 2`. Responses are not escaped, so only the next number in turn ends one."""
     first = _FIRST_FIELD.match(cell)
     if not first:
-        return () if cell in ("", "-") else (cell,)
+        return ()
     fields: list[str] = []
     start = first.end()
     for marker in re.finditer(rf"; ?{re.escape(first[1])}(\d{{1,3}}) ?:", cell):
         if int(marker[1]) == len(fields) + 2:
             fields.append(cell[start : marker.start()])
             start = marker.end()
-    return tuple("" if typed == "-" else typed for typed in map(str.strip, (*fields, cell[start:])))
+    return tuple(map(str.strip, (*fields, cell[start:])))

@@ -16,7 +16,7 @@ class Script:
 
     `student` is the id as written, and `aliases` the other identifiers beside it. `answers` holds the parts that the
     file speaks of, a blank as "". `paper` is the paper that the file says was sat. A Moodle quiz fills
-    `quiz_responses` instead of `answers`: each question's text, with the response to each of its fields.
+    `quiz_responses` instead of `answers`: each question's text, with the whole response to it.
     """
 
     student: str
@@ -27,7 +27,7 @@ class Script:
     name: str = ""
     time: datetime | None = None
     paper: str | None = None
-    quiz_responses: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    quiz_responses: tuple[tuple[str, str], ...] = ()
 
     @property
     def where(self) -> str:

@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from mlexam.errors import MlexamError
+from mlexam.files.answers.moodle_quiz import cloze_fields
 
 HEADER = "Last name,First name,ID number,Email address,State,Started on,Completed,Grade/10.00,Question 3,Response 3\n"
 QUESTION = "Variant K7\n1a: the slope"
@@ -18,13 +19,14 @@ def attempt(response, state="Finished"):
         ("part 1: 0.889; part 2: ; part 3: 8/9", ("0.889", "", "8/9")),
         ("Teil 1: 0,5; Teil 2: ", ("0,5", "")),
         ("part 1: 1; 2; part 7: x; part 2: 3", ("1; 2; part 7: x", "3")),
-        ("0.5", ("0.5",)),
+        ("part 1: -; part 2: A; C", ("-", "A; C")),
         ("-", ()),
     ],
 )
 def test_a_cloze_question_is_split_into_its_fields(read, response, fields):
     [script] = read(HEADER + attempt(response)).scripts
-    assert script.quiz_responses == ((QUESTION, fields),)
+    assert script.quiz_responses == ((QUESTION, response.strip()),)
+    assert cloze_fields(response.strip()) == fields
     assert (script.student, script.aliases, script.answers) == ("007", ("a@x.edu",), {})
     assert script.time == datetime(2026, 3, 4, 9, 30)
 

@@ -1,0 +1,72 @@
+"""What a quiz on a learning platform and its grader agree on. Imported quizzes outlive releases, so none may change."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+
+from mlexam.core.accuracy import Precision
+from mlexam.core.kinds import Kind, Matrix, Number
+from mlexam.core.kinds.names import cell_safe
+from mlexam.core.typed import is_blank
+from mlexam.frozen.model import Instance, Question
+
+CODE = re.compile(r"\b[0-9A-F]{4}-[0-9A-F]{4}-[0-9A-F]{4}\b")
+
+QUIZ_WORDS = {
+    "quiz_code": "Question code: {code}",
+    "quiz_decimals": "Type each number as a decimal with a point, such as 0.75: no fractions, percentages or units.",
+    "quiz_own_data": "This item has its own data. Use only the numbers shown in it.",
+    "quiz_earlier": "Earlier steps, which you need not enter here:",
+    "quiz_entry": "Give only number {position} of {length}.",
+    "quiz_matrix_entry": "Give only the number in row {row}, column {column}.",
+    "quiz_scaled": "Multiply your result by {factor} before you type it.",
+    "quiz_form": "Type it in this form, in ascending order: {form}",
+    "quiz_mistakes": "Common wrong answers",
+}
+
+
+def variant_code(seed: str, exam_id: str, question: Question, instance: Instance) -> str:
+    """Follows the data, so that a report is never marked against other data, and reveals nothing without the seed."""
+    content = json.dumps([seed, exam_id, question.id, instance.given])
+    digest = hashlib.sha256(content.encode()).hexdigest().upper()
+    return f"{digest[:4]}-{digest[4:8]}-{digest[8:12]}"
+
+
+def is_essay(question: Question) -> bool:
+    """Whether Moodle gets the question as an essay, whose response is plain text, and not as a cloze."""
+    return len(question.asks) == 1 and not question.asks[0].kind.automatic
+
+
+def field_count(kind: Kind) -> int:
+    """A grid has a field for each cell, row by row. Any other answer has one."""
+    box = kind.box()
+    return box.rows * box.columns if box.form in ("numbers", "labels") else 1
+
+
+def nothing_ticked(kind: Kind) -> str:
+    """The extra tick box that stands for the empty set, since no tick at all is a blank."""
+    return kind.write((), Precision())
+
+
+def joined_answer(kind: Kind, fields: Sequence[str]) -> str:
+    """The responses to one part's fields, as the one line that `kind` reads."""
+    box = kind.box()
+    if box.form == "numbers":
+        return "" if all(map(is_blank, fields)) else _joined_numbers(kind, fields)
+    if not any(fields):
+        return ""
+    if box.form == "labels":
+        # No label can stand for one that is left out, so a person gives the credit for the rest.
+        return f"[{', '.join(field or '?' for field in fields)}]"
+    if box.form == "many" and fields[0] != nothing_ticked(kind):
+        return f"{{{fields[0]}}}"
+    return cell_safe(fields[0]) if box.form == "one" else fields[0]
+
+
+def _joined_numbers(kind: Kind, fields: Sequence[str]) -> str:
+    if isinstance(kind, Number):
+        return fields[0]
+    entries, width = ["n/a" if is_blank(field) else field for field in fields], kind.box().columns
+    rows = [f"({'; '.join(entries[start : start + width])})" for start in range(0, len(entries), width)]
+    return f"[{'; '.join(rows)}]" if isinstance(kind, Matrix) else rows[0]
