@@ -1,0 +1,170 @@
+"""A Canvas quiz as a QTI 1.2 package. An item has one box and is drawn by itself, so each repeats its data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import BinaryIO
+from xml.etree.ElementTree import Element
+from xml.sax.saxutils import quoteattr
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from mlexam.core.accuracy import unit
+from mlexam.core.document import Bullets
+from mlexam.core.figure import Figure
+from mlexam.core.kinds import Matrix
+from mlexam.export import qti
+from mlexam.export.fields import Band, Field, NumberField, OptionField, is_notation
+from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
+from mlexam.export.variant import Variant, VariantPart, step_html
+from mlexam.export.xml import DECLARATION, element, written
+from mlexam.frozen.model import FrozenExam
+from mlexam.render import figure_png
+from mlexam.render.characters import tidy
+
+MAX_PLACES = 4
+"""Canvas rounds what a student types to this many decimal places."""
+
+_QUIZ_FILE = "quiz.xml"
+_FIGURES = "figures"
+
+
+@dataclass(frozen=True)
+class Item:
+    """`group` is the title of the group that it is drawn from. A `scaled` one asks for a multiple of its number."""
+
+    group: str
+    points: Fraction
+    xml: str
+    scaled: bool
+
+
+@dataclass(frozen=True)
+class Items:
+    """One variant's items, and the pictures in them by name."""
+
+    items: tuple[Item, ...]
+    files: dict[str, bytes]
+
+
+def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[Items]]) -> None:
+    """`pools` has the written variants of each question."""
+    files: dict[str, bytes] = {}
+    with ZipFile(stream, "w") as package:
+        with package.open(_entry(_QUIZ_FILE, ZIP_DEFLATED), "w") as quiz:
+            quiz.write(
+                f'{DECLARATION}<questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">\n'
+                f'<assessment ident="quiz{exam.id}" title={quoteattr(tidy(exam.front.title))}>\n'
+                '<section ident="root_section">\n'.encode()
+            )
+            for number, pool in enumerate(pools, 1):
+                for position, items in enumerate(zip(*(variant.items for variant in pool), strict=True), 1):
+                    quiz.writelines(text.encode() for text in _group(f"group{exam.id}q{number}n{position}", items))
+                files |= {f"{_FIGURES}/{name}": data for variant in pool for name, data in variant.files.items()}
+            quiz.write(b"</section>\n</assessment>\n</questestinterop>\n")
+        for name, data in files.items():
+            package.writestr(_entry(name, ZIP_STORED), data)
+        package.writestr(_entry("imsmanifest.xml", ZIP_DEFLATED), DECLARATION + written(_manifest(exam, files)))
+
+
+def write_variant(variant: Variant) -> Items:
+    html = Html(_PICTURES)
+    title = f"<p>{bold(variant.question.title)}</p>" if variant.question.title else ""
+    stem = title + html.blocks(variant.solved.question.statement)
+    steps = [(step.label, step_html(step, html)) for step in variant.solved.steps]
+    items = []
+    for part in variant.parts:
+        end = [label for label, _ in steps].index(part.frozen.label) + 1
+        # The closing remarks go with the last step.
+        solution = "".join(text for _, text in (steps[:end] if any(label for label, _ in steps[end:]) else steps))
+        if_wrong = html.blocks(variant.mistakes([part]))
+        text = stem + _asked(variant, part, html)
+        boxes = list(_boxes(variant, part))
+        for position, (notes, interaction, scaled) in enumerate(boxes, 1):
+            group = f"{part.frozen.label} {f'({position}) ' * (len(boxes) > 1)}{tidy(variant.question.title)}".strip()
+            ident, points = f"item{variant.code.replace('-', '')}n{len(items) + 1}", part.frozen.points / len(boxes)
+            item = qti.item(ident, f"{group} ({variant.code})", points, text + notes, interaction, solution, if_wrong)
+            items.append(Item(group, points, written(item), scaled))
+    return Items(tuple(items), html.files)
+
+
+def _asked(variant: Variant, part: VariantPart, html: Html) -> str:
+    """A prompt may speak of the parts before it, so those that it rests on are named."""
+    text = ""
+    if earlier := tuple(each.printed.prompt for each in variant.parts if each.frozen.id in part.frozen.needs):
+        text = f"<p>{text_html(variant.say('quiz_earlier'))}</p>{html.blocks([Bullets(earlier)])}"
+    text += f"<p>{bold(part.frozen.label)} {line_html(part.printed.prompt)} {aside(f'({part.printed.request})')}</p>"
+    is_alone = len(variant.parts) == 1 and (part.printed.box.form != "numbers" or len(part.fields) == 1)
+    return text if is_alone or variant.question.given else f"{text}<p>{aside(variant.say('quiz_own_data'))}</p>"
+
+
+def _boxes(variant: Variant, part: VariantPart) -> Iterator[tuple[str, qti.Interaction, bool]]:
+    """For each item of a part: what it adds to the text, how it is answered, and whether it is scaled."""
+    kind, box = part.frozen.ask.kind, part.printed.box
+    if is_notation(kind) or not kind.automatic:
+        yield "", qti.essay(), False
+    elif box.form == "labels":
+        lists = [field for field in part.fields if isinstance(field, OptionField)]
+        blanks = " ".join(f"{position}.&nbsp;[{qti.blank_name(position)}]" for position in range(1, len(lists) + 1))
+        yield f"<p>{blanks}</p>", qti.drop_downs(lists), False
+    else:
+        yield from (_box(variant, part, cell, field) for cell, field in enumerate(part.fields))
+
+
+def _box(variant: Variant, part: VariantPart, cell: int, field: Field) -> tuple[str, qti.Interaction, bool]:
+    notes = ""
+    if len(part.fields) > 1:
+        row, column = divmod(cell, part.printed.box.columns)
+        key = "quiz_matrix_entry" if isinstance(part.frozen.ask.kind, Matrix) else "quiz_entry"
+        entry = variant.say(key, row=row + 1, column=column + 1, position=cell + 1, length=len(part.fields))
+        notes = f"<p>{bold(entry)}</p>"
+    if isinstance(field, OptionField):
+        return notes, qti.choice(field), False
+    if not isinstance(field, NumberField):
+        return notes, qti.short_answer(field.spellings), False
+    factor = 1 / unit(max(0, field.places - MAX_PLACES))
+    if factor > 1:
+        notes += f"<p>{bold(variant.say('quiz_scaled', factor=factor))}</p>"
+    notes += f"<p><em>{text_html(variant.say('quiz_decimals'))}</em></p>"
+    return notes, qti.numerical([Band(band.centre * factor, band.margin * factor) for band in field.right]), factor > 1
+
+
+def _group(ident: str, items: Sequence[Item]) -> Iterator[str]:
+    points = element("selection_extension", element("points_per_item", qti.points_text(items[0].points)))
+    yield f'<section ident="{ident}" title={quoteattr(items[0].group)}>\n'
+    yield written(element("selection_ordering", element("selection", element("selection_number", "1"), points)))
+    yield from (item.xml for item in items)
+    yield "</section>\n"
+
+
+def _manifest(exam: FrozenExam, pictures: Iterable[str]) -> Element:
+    resources = [
+        element("resource", element("file", href=_QUIZ_FILE), identifier=f"quiz{exam.id}", type="imsqti_xmlv1p2")
+    ]
+    resources += (
+        element("resource", element("file", href=name), identifier=f"figure{at}", type="webcontent", href=name)
+        for at, name in enumerate(pictures, 1)
+    )
+    return element(
+        "manifest",
+        element("metadata", element("schema", "IMS Content"), element("schemaversion", "1.1.3")),
+        element("organizations"),
+        element("resources", *resources),
+        identifier=f"manifest{exam.id}",
+        xmlns="http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1",
+    )
+
+
+def _entry(name: str, compression: int) -> ZipInfo:
+    """Without today's date or this system's name, so that the same exam gives the same bytes."""
+    entry = ZipInfo(name)
+    entry.compress_type, entry.create_system, entry.external_attr = compression, 3, 0o100644 << 16
+    return entry
+
+
+@lru_cache(maxsize=16)
+def _png_file(figure: Figure) -> bytes:
+    return figure_png(figure, ppi=144)
+
+
+_PICTURES = Pictures(f"%24IMS-CC-FILEBASE%24/{_FIGURES}", "png", _png_file)

@@ -1,0 +1,176 @@
+"""A part as the fields that platforms can check: a number within a margin, options to pick, or exact text."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import permutations
+from typing import Any, TypeAlias
+
+from mlexam.core import kinds
+from mlexam.core.accuracy import Accuracy, decimal_text, magnitude, round_half_up, unit
+from mlexam.core.asking import Ask
+from mlexam.core.exact import UNDEFINED, Exact, approximate
+from mlexam.core.words import Language
+from mlexam.export.outcomes import Outcomes
+from mlexam.frozen.quiz import nothing_ticked
+
+GUARD_DIGITS = 3
+"""The limits of a band are exact, or else moved outwards, this many places beyond the tolerance."""
+MAX_PERMUTED = 4
+"""A set of up to this many members is accepted in every order."""
+
+_SETS = (kinds.NumberSet, kinds.PointSet, kinds.Members, kinds.Groups, kinds.Implications, kinds.Tree)
+
+
+@dataclass(frozen=True)
+class Band:
+    """The numbers within `margin` of `centre`, inclusive. Both are terminating decimals."""
+
+    centre: Fraction
+    margin: Fraction = Fraction(0)
+
+    def holds(self, other: "Band") -> bool:
+        return abs(other.centre - self.centre) + other.margin <= self.margin
+
+
+@dataclass(frozen=True)
+class NumberField:
+    """`key` is rounded as asked, to `places`. `coarse` is the key rounded shorter. `mistaken` is by name."""
+
+    key: Fraction
+    places: int
+    right: tuple[Band, ...]
+    coarse: tuple[Fraction, ...]
+    mistaken: tuple[tuple[str, Band], ...]
+
+
+@dataclass(frozen=True)
+class OptionField:
+    """With `many`, these are tick boxes. `mistaken` names a mistake for some of the wrong options."""
+
+    options: tuple[str, ...]
+    right: frozenset[str]
+    mistaken: dict[str, str]
+    many: bool = False
+
+
+@dataclass(frozen=True)
+class TextField:
+    """The model answer is the first of the `spellings`."""
+
+    spellings: tuple[str, ...]
+
+
+Field: TypeAlias = NumberField | OptionField | TextField
+
+
+def fields_of(outcomes: Outcomes, language: Language) -> list[Field]:
+    """In the order, and of the number, that `mlexam.frozen.quiz` expects back."""
+    kind, key = outcomes.ask.kind, outcomes.key
+    box = kind.box()
+    match box.form:
+        case "numbers":
+            return [_number_field(outcomes, cell, language) for cell in range(box.rows * box.columns)]
+        case "labels":
+            return [OptionField(box.options, frozenset([str(label)]), {}) for label in key]
+        case "one":
+            mistaken = {_option(kind, value): name for name, value in outcomes.mistaken}
+            return [OptionField(box.options, frozenset([_option(kind, key)]), mistaken)]
+        case "many":
+            nothing = nothing_ticked(kind)
+            return [OptionField((*box.options, nothing), frozenset(map(str, key or [nothing])), {}, many=True)]
+    spellings = (spelling for value in outcomes.right for spelling in _spellings(outcomes.ask, value, language))
+    return [TextField(tuple(dict.fromkeys(spellings)))]
+
+
+def is_notation(kind: kinds.Kind) -> bool:
+    """Whether the answer is a list or set, typed in one field, which only a parser can mark."""
+    return kind.box().form == "free" and not isinstance(kind, kinds.ShortText | kinds.Open)
+
+
+def typed_form(kind: kinds.Kind) -> str:
+    """The one spelling of a notation that is sure to be accepted, where the kind's request does not show it."""
+    if isinstance(kind, kinds.PointSet | kinds.Matrix):
+        width = kind.dimension if isinstance(kind, kinds.PointSet) else kind.columns
+        point = f"({', '.join('…' * (width or 2))})"
+        return f"{point}, {point}"
+    return "…, …, …" if isinstance(kind, kinds.NumberSet | kinds.Vector | kinds.Members) else ""
+
+
+def decimal(number: Fraction) -> str:
+    """A terminating decimal in full, with a point."""
+    places = 0
+    while 10**places % number.denominator:
+        places += 1
+    return decimal_text(number, places)
+
+
+def _option(kind: kinds.Kind, value: Any) -> str:
+    return (kind.yes if value else kind.no) if isinstance(kind, kinds.YesNo) else str(value)
+
+
+def _cells(value: Any) -> list[Exact]:
+    return [cell for item in value for cell in _cells(item)] if isinstance(value, tuple) else [value]
+
+
+def _number_field(outcomes: Outcomes, cell: int, language: Language) -> Field:
+    ask, keys = outcomes.ask, _cells(outcomes.key)
+    if keys[cell] is UNDEFINED:
+        return TextField(tuple(dict.fromkeys([language.say(kinds.REQUEST_WORDS, "undefined"), "undefined", "0/0"])))
+    key = approximate(keys[cell])
+    accuracy = ask.accuracy if ask.kind.numeric else None
+    right: list[Band] = []
+    for band in (band for value in outcomes.right for band in _bands(_cells(value)[cell], accuracy)):
+        right += [band] * (not any(known.holds(band) for known in right))
+
+    def is_wrong(number: Fraction) -> bool:
+        return not any(band.holds(Band(number)) for band in right)
+
+    mistaken = tuple(
+        (name, band)
+        for name, value in outcomes.mistaken
+        if len(cells := _cells(value)) == len(keys) and cells[cell] is not UNDEFINED
+        for band in _bands(cells[cell], accuracy)[:1]
+        if is_wrong(band.centre)
+    )
+    if accuracy is None:
+        return NumberField(right[0].centre, 0, tuple(right), (), mistaken)
+    rounded = accuracy.precision.round(key)
+    shorter = {places: round_half_up(key, places) for places in range(-magnitude(key), accuracy.precision.places(key))}
+    coarse = (short for places, short in shorter.items() if accuracy.is_coarse(short, places, key) and is_wrong(short))
+    return NumberField(rounded, accuracy.precision.places(rounded), tuple(right), tuple(sorted(set(coarse))), mistaken)
+
+
+def _bands(value: Exact, accuracy: Accuracy | None) -> list[Band]:
+    """What the grader accepts for `value`. Without `accuracy`, that is the number itself."""
+    number = approximate(value)
+    if accuracy is None:
+        return [Band(round_half_up(number, GUARD_DIGITS))]
+    tolerance = accuracy.tolerance(number)
+    places = max(accuracy.precision.places(number), -magnitude(tolerance)) + GUARD_DIGITS
+    centre = round_half_up(number, places)
+    margin = math.ceil((tolerance + abs(centre - number)) / unit(places)) * unit(places)
+    return [Band(centre, margin), Band(accuracy.precision.round(number))]
+
+
+def _spellings(ask: Ask, value: Any, language: Language) -> Iterator[str]:
+    kind = ask.kind
+    if isinstance(kind, kinds.ShortText):
+        for spelling in value:
+            yield from (spelling, spelling.replace("-", " "), re.sub(r"(?<=[^\W\d])[ -](?=[^\W\d])", "", spelling))
+        return
+    for order in _orders(kind, value):
+        # Students are asked for decimal points, whatever mark the exam prints.
+        text = kind.write(order, ask.accuracy.precision, Language(language.words))
+        if not is_notation(kind) or not value:
+            yield text
+            continue
+        wrapped = [text[1:-1], text] if typed_form(kind) else [text]
+        for form in (*wrapped, *(re.sub(r"(\.\d*?)0+\b", lambda m: m[1].rstrip("."), each) for each in wrapped)):
+            yield from (form, re.sub(r"(?<=[,;]) ", "", form), re.sub(r" ?([,;&]|->) ?", r"\1", form))
+
+
+def _orders(kind: kinds.Kind, value: Sequence[Any]) -> Iterator[Any]:
+    return permutations(value) if isinstance(kind, _SETS) and len(value) <= MAX_PERMUTED else iter([value])

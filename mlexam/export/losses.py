@@ -1,0 +1,112 @@
+"""What a platform cannot express of an exam, as warnings that name the question."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from mlexam.core.kinds import Kind, ShortText
+from mlexam.export.canvas import MAX_PLACES, Items
+from mlexam.export.cloze import weights
+from mlexam.export.fields import is_notation
+from mlexam.frozen.model import Question
+from mlexam.frozen.quiz import field_count, is_essay
+from mlexam.generator.plan import Plan
+
+_REGRADE = "`mlexam grade` on the Responses report"
+
+
+def exam_losses(plan: Plan) -> Iterator[str]:
+    settings, questions = plan.file.settings, [question.frozen for question in plan.questions]
+    if left := [name for name in ("instructions", "duration", "date", "logo") if getattr(settings, name)]:
+        yield f"the export holds only questions. Set these in the quiz yourself: {', '.join(left)}."
+    sections = {section.title: section for section in settings.section}
+    for title in dict.fromkeys(question.section for question in questions if question.section):
+        members = _named([question for question in questions if question.section == title])
+        if title in sections and (choose := sections[title].choose):
+            yield f"{members}: the platform counts them all, not the best {choose} of section '{title}'."
+        else:
+            yield f"{members}: the heading of section '{title}' is not exported. Add it to the quiz yourself."
+
+
+def moodle_losses(questions: Sequence[Question]) -> Iterator[str]:
+    if chained := [question for question in questions if any(part.needs for part in question.parts)]:
+        yield f"{_named(chained)}: Moodle's own marks have no follow-through. {_REGRADE} gives it."
+    for question in questions:
+        yield from _about(
+            question,
+            lambda kind: is_notation(kind) or isinstance(kind, ShortText),
+            f"Moodle compares the text with a list of spellings, so it can reject a right answer. Use {_REGRADE}.",
+        )
+        yield from _about(
+            question,
+            lambda kind: _credit_differs(question, kind),  # noqa: B023
+            f"Moodle gives part credit by its own rule. {_REGRADE} applies the exam's.",
+        )
+        manner = "is an essay, which a person must mark." if is_essay(question) else "has a single line, and Moodle "
+        manner += "" if is_essay(question) else f"marks it as wrong. {_REGRADE} sends it to review."
+        yield from _about(question, lambda kind: not kind.automatic, f"the open answer {manner}")
+        if not weights(question)[1]:
+            yield f"{_named([question])}: Moodle's weights are whole numbers, so the parts' shares are rounded."
+
+
+def canvas_losses(questions: Sequence[Question], pools: Sequence[set[str]]) -> Iterator[str]:
+    """`pools` has the groups of each question in which some item is scaled."""
+    if split := [question for question in questions if len(question.parts) > 1]:
+        yield (
+            f"{_named(split)}: Canvas draws each part by itself, so a student gets other data in each, "
+            "and no follow-through. That takes longer than on paper: consider fewer 'parts'."
+        )
+    if rounded := [q for q in questions if q.credits.imprecise and any(map(_is_rounded, _kinds(q)))]:
+        yield f"{_named(rounded)}: Canvas gives no part credit for a number that is rounded too short."
+    for question, scaled in zip(questions, pools, strict=True):
+        yield from _about(
+            question,
+            lambda kind: kind.box().form == "numbers" and field_count(kind) > 1,
+            "a Canvas item takes one number, so each entry is an item with its own data.",
+        )
+        yield from _about(
+            question,
+            lambda kind: is_notation(kind) or not kind.automatic,
+            "Canvas cannot mark such an answer, so it is an essay, which a person must mark.",
+        )
+        yield from _about(
+            question,
+            lambda kind: isinstance(kind, ShortText),
+            "Canvas compares the text with a list of spellings, so check the answers that it rejects.",
+        )
+        yield from _about(
+            question,
+            lambda kind: kind.box().form in ("labels", "many"),
+            "Canvas gives part credit by its own rule.",
+        )
+        if scaled:
+            yield (
+                f"{_named([question])}, {', '.join(sorted(scaled))}: Canvas keeps {MAX_PLACES} decimal places, "
+                "so students are asked to multiply smaller results by a power of ten."
+            )
+
+
+def scaled_parts(pool: Sequence[Items]) -> set[str]:
+    return {item.group.split()[0] for variant in pool for item in variant.items if item.scaled}
+
+
+def _kinds(question: Question) -> list[Kind]:
+    return [ask.kind for ask in question.asks]
+
+
+def _is_rounded(kind: Kind) -> bool:
+    return kind.numeric and kind.box().form == "numbers"
+
+
+def _credit_differs(question: Question, kind: Kind) -> bool:
+    """Moodle pays for each right label, even by chance, and for ticking nearly everything."""
+    return kind.box().form in ("labels", "many") or (question.credits.partial != 1 and field_count(kind) > 1)
+
+
+def _about(question: Question, applies: Callable[[Kind], bool], warning: str) -> Iterator[str]:
+    if labels := [part.label for part in question.parts if applies(part.ask.kind)]:
+        yield f"{_named([question])}, {', '.join(labels)}: {warning}"
+
+
+def _named(questions: Sequence[Question]) -> str:
+    if len(questions) == 1:
+        return f"question {questions[0].number} ({questions[0].id})"
+    return f"questions {', '.join(str(question.number) for question in questions)}"

@@ -1,0 +1,122 @@
+"""Moodle XML: a category for each question, holding a cloze question for each variant."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
+from xml.etree.ElementTree import Element
+
+from mlexam.core.figure import Figure
+from mlexam.export.cloze import cloze, weights
+from mlexam.export.fields import NumberField, is_notation, typed_form
+from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
+from mlexam.export.variant import Variant, VariantPart, step_html
+from mlexam.export.xml import DECLARATION, element, written
+from mlexam.frozen.model import FrozenExam, Question
+from mlexam.frozen.quiz import is_essay
+from mlexam.render import figure_svg
+from mlexam.render.characters import tidy
+
+MAX_NAME_LENGTH = 200
+
+_ESSAY_LINES = range(5, 41, 5)
+
+
+def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[str]]) -> None:
+    """`pools` has the written variants of each question."""
+    stream.write(f"{DECLARATION}<quiz>\n".encode())
+    for question, pool in zip(exam.questions, pools, strict=True):
+        stream.write(written(_category(exam, question)).encode())
+        stream.writelines(variant.encode() for variant in pool)
+    stream.write(b"</quiz>\n")
+
+
+def write_variant(variant: Variant) -> str:
+    question, essay = variant.question, is_essay(variant.question)
+    text, feedback = Html(_PICTURES), Html(_PICTURES)
+    solution = "".join(step_html(step, feedback) for step in variant.solved.steps)
+    # Where a field cannot tell a mistake by itself, the whole wrong answer is listed.
+    listed = [part for part in variant.parts if part.printed.box.form not in ("numbers", "one")]
+    content = [
+        _named("name", f"Q{question.number} variant {variant.name} ({variant.code})"),
+        _formatted("questiontext", "".join(_text(variant, text)), text),
+        _formatted("generalfeedback", solution + feedback.blocks(variant.mistakes(listed)), feedback),
+    ]
+    if essay:
+        lines = min(_ESSAY_LINES, key=lambda offered: abs(offered - variant.parts[0].printed.box.rows))
+        content += [
+            element("defaultgrade", f"{float(question.points):g}"),
+            element("responseformat", "plain"),
+            element("responsefieldlines", str(lines)),
+            _formatted("graderinfo", solution, feedback),
+        ]
+    return written(element("question", *content, type="essay" if essay else "cloze"))
+
+
+def _category(exam: FrozenExam, question: Question) -> Element:
+    """The exam's id keeps the variants of another export out of these pools."""
+    number = f"{question.number:0{len(str(len(exam.questions)))}}"
+    names = (
+        (exam.front.title, exam.id),
+        (f"Q{number} {question.title}", f"mark {float(question.points):g}"),
+    )
+    # Moodle strips what looks like a tag from a name, and a slash would start another level.
+    clean = (tidy(name)[:MAX_NAME_LENGTH].replace("<", "‹").replace("/", "∕").strip() for name, _ in names)
+    path = "/".join(f"{name} ({note})" for name, (_, note) in zip(clean, names, strict=True))
+    return element("question", _named("category", f"$course$/top/{path}"), type="category")
+
+
+def _text(variant: Variant, html: Html) -> Iterator[str]:
+    # The code comes first, since Moodle cuts a long question short in its reports. A lecturer's words may leave it out.
+    label = variant.say("quiz_code", code=variant.code)
+    yield f'<p style="float:right;margin-left:1em">{aside(label if variant.code in label else variant.code)}</p>'
+    if variant.question.title:
+        yield f"<p>{bold(variant.question.title)}</p>"
+    yield html.blocks(variant.solved.question.statement)
+    if is_essay(variant.question):
+        yield f"<p>{line_html(variant.parts[0].printed.prompt)}</p>"
+        return
+    if any(isinstance(field, NumberField) for part in variant.parts for field in part.fields):
+        yield f"<p><em>{text_html(variant.say('quiz_decimals'))}</em></p>"
+    for part, weight in zip(variant.parts, weights(variant.question)[0], strict=True):
+        yield _part(variant, part, weight)
+
+
+def _part(variant: Variant, part: VariantPart, weight: int) -> str:
+    ask, printed, box = part.frozen.ask, part.printed, part.printed.box
+    imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
+    fields = [cloze(field, ask, weight, imprecise, variant.diagnosis) for field in part.fields]
+    request = aside(f"({printed.request}; {variant.points(part.frozen.points)})")
+    if is_notation(ask.kind) and (form := typed_form(ask.kind)):
+        request += f"<br>{aside(variant.say('quiz_form', form=form))}"
+    if box.form == "labels":
+        fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]
+    elif box.form == "numbers":
+        fields = list(map(_cell, fields))
+    rows = "".join(f"<div>{''.join(fields[at : at + box.columns])}</div>" for at in range(0, len(fields), box.columns))
+    # Moodle's tick boxes are a table, which cannot stand in a paragraph.
+    heading = f"<div>{bold(printed.label)} {line_html(printed.prompt)} {request}</div>"
+    return f'<div style="margin:1em 0">{heading}{rows}</div>'
+
+
+def _cell(content: str) -> str:
+    return f'<span style="display:inline-block;white-space:nowrap;margin-right:.6em">{content}</span>'
+
+
+def _named(tag: str, text: str) -> Element:
+    return element(tag, element("text", text))
+
+
+def _formatted(tag: str, markup: str, html: Html) -> Element:
+    files = (
+        element("file", b64encode(data).decode(), name=name, path="/", encoding="base64")
+        for name, data in html.files.items()
+    )
+    return element(tag, element("text", markup), *files, format="html")
+
+
+def _svg_file(figure: Figure) -> bytes:
+    start = '<svg xmlns="http://www.w3.org/2000/svg" font-family="Times New Roman, serif" style="background:#fff" '
+    return figure_svg(figure).replace("<svg ", start, 1).encode()
+
+
+_PICTURES = Pictures("@@PLUGINFILE@@", "svg", _svg_file)

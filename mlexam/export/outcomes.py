@@ -1,0 +1,72 @@
+"""The values that a platform should know for a part: those that are right, and those of named mistakes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from mlexam.core.asking import Ask
+from mlexam.core.exact import UNDEFINED
+from mlexam.core.fairness import is_quantity
+from mlexam.core.kinds import Reading
+from mlexam.core.problem import Problem
+from mlexam.core.replay import Replay, mistakes_behind
+from mlexam.core.steps import Node
+from mlexam.grader.marking.routes import Earlier, is_zero, needs_no_work, routes
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """`right` is the key, then what honest rounding leads to. `mistaken` pairs a mistake's name with its value."""
+
+    ask: Ask
+    right: tuple[Any, ...]
+    mistaken: tuple[tuple[str, Any], ...]
+
+    @property
+    def key(self) -> Any:
+        return self.right[0]
+
+
+def outcomes_of(problem: Problem, asks: Sequence[Ask]) -> Iterator[Outcomes]:
+    nodes = [problem.nodes[ask.id] for ask in asks]
+    written = {
+        node: Earlier(ask.kind.rounded(key, ask.accuracy.precision), key, right=True)
+        for ask, node in zip(asks, nodes, strict=True)
+        if ask.kind.possible(key := problem.key(node))
+    }
+    replays: dict[str, Replay] = {}
+    for ask, node in zip(asks, nodes, strict=True):
+        earlier = {source: answer for source, answer in written.items() if source.bit & problem.ancestors(node)}
+        right = tuple(dict.fromkeys(_right_values(problem, ask, node, earlier)))
+        mistaken: dict[Any, str] = {}
+        for name in mistakes_behind(problem, node):
+            if name not in replays:
+                replays[name] = Replay(problem, mistakes=[name])
+            # As in the grader, a choice is put down to a mistake only if it was made from the right numbers.
+            keys = {} if is_quantity(ask.kind) else {source: problem.key(source) for source in earlier}
+            with suppress(Exception):  # A wrong rule may have no result.
+                value = (Replay(problem, keys, [name]) if keys else replays[name]).value(node)
+                if _is_telling(ask, value, right):
+                    mistaken.setdefault(value, name)
+        yield Outcomes(ask, right, tuple((name, value) for value, name in mistaken.items()))
+
+
+def _right_values(problem: Problem, ask: Ask, node: Node, earlier: dict[Node, Earlier]) -> Iterator[Any]:
+    key = problem.key(node)
+    yield key
+    if not (ask.kind.numeric and problem.inputs(node) and ask.kind.possible(key)):
+        return
+    for carried in (earlier, {}) if earlier else ({},):
+        for route in routes(problem, node, carried, ask.accuracy.precision):
+            is_other = route.value is not UNDEFINED and route.value != key
+            if is_other and ask.kind.possible(route.value) and not needs_no_work(problem, node, route):
+                yield route.value
+
+
+def _is_telling(ask: Ask, value: Any, right: Sequence[Any]) -> bool:
+    """Whether a student who gives `value` is wrong, and unlikely to have hit on it otherwise."""
+    if value is UNDEFINED or is_zero(value):
+        return False
+    reading = Reading(ask.kind.rounded(value, ask.accuracy.precision))
+    return not any(ask.kind.compare(reading, each, ask.accuracy).right for each in right)

@@ -1,0 +1,173 @@
+"""Write an exam's pools for a platform, and beside them the frozen exam that marks the quiz."""
+
+import filecmp
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+from mlexam.errors import MlexamError
+from mlexam.export import canvas, moodle
+from mlexam.export.losses import canvas_losses, exam_losses, moodle_losses, scaled_parts
+from mlexam.export.pools import deal_all
+from mlexam.files.storage import locked
+from mlexam.frozen.model import FrozenExam, Instance
+from mlexam.frozen.store import EXAM_FILE, load_exam, save_exam
+from mlexam.generator.exam_file import read_exam_file
+from mlexam.generator.plan import Plan, plan_exam
+from mlexam.generator.seeds import random_seed, seed_notices
+from mlexam.progress import Progress, silent
+
+MAX_VARIANTS = 20_000
+"""Of all questions together."""
+
+_EXTENSIONS = {"moodle": ".xml", "canvas": ".zip"}
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`size` counts the variants that differ, which may be fewer than were asked for."""
+
+    question: int
+    title: str
+    points: float
+    size: int
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`file` is for the platform, and `folder` holds the frozen exam, for `grade`."""
+
+    file: Path
+    folder: Path
+    pools: tuple[Pool, ...]
+    notices: tuple[str, ...]
+
+
+def export(
+    exam_file: Path | str,
+    out: Path | str,
+    *,
+    to: Literal["moodle", "canvas"],
+    count: int,
+    jobs: int = 1,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Exported:
+    """Write `count` variants of each question to the file `out`, and the frozen exam to a folder beside it.
+
+    The keywords are the options of `mlexam export`. A refusal raises MlexamError and leaves both as they were.
+    """
+    out = Path(out)
+    if to not in _EXTENSIONS:
+        raise MlexamError(f"the platform is 'moodle' or 'canvas', not '{to}'.")
+    if out.is_dir():
+        raise MlexamError(f"{out} is a folder. Name a file, such as {out / f'quiz{_EXTENSIONS[to]}'}.")
+    file = read_exam_file(exam_file)
+    if out.exists() and out.samefile(exam_file):
+        raise MlexamError(f"{out} is the exam file. Name another, such as {out.with_suffix(_EXTENSIONS[to])}.")
+    folder = out.with_name(f"{out.stem}-exam")
+    earlier = _earlier_exam(folder, force)
+    plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()))
+    if not 1 <= count <= (most := MAX_VARIANTS // len(plan.questions)):
+        raise MlexamError(f"the count for this exam is from 1 to {most}: an export holds {MAX_VARIANTS} questions.")
+    notices = seed_notices(file.settings.seed, exam_file)
+    if out.suffix.lower() != _EXTENSIONS[to]:
+        notices.append(f"{to.title()} takes this file only if its name ends in {_EXTENSIONS[to]}.")
+    if earlier and earlier.id != plan.id:
+        _replace(folder, force, notices)
+        earlier = None
+    with locked(folder), TemporaryDirectory(dir=folder, prefix=".building-") as stage:
+        if not force and _earlier_exam(folder, force) != earlier:
+            raise MlexamError(f"another export has just written {folder}. Run this one again.")
+        dealing, draft = _Dealing(plan, count, to, jobs, progress), Path(stage) / out.name
+        with draft.open("wb") as stream:
+            (moodle if to == "moodle" else canvas).write_pools(stream, plan.frozen(), dealing.pools())
+        exam = _with_earlier_variants(dealing.frozen(), earlier, folder, force, notices)
+        if out.exists() and not force and not filecmp.cmp(draft, out, shallow=False):
+            raise MlexamError(f"{out} exists, and this export differs from it. Choose another name, or use --force.")
+        # The frozen exam goes first, so that there is never a quiz that cannot be marked.
+        save_exam(exam, folder)
+        draft.replace(out)
+    pools = (
+        Pool(question.number, question.title or question.id, float(question.points), size)
+        for question, size in zip(exam.questions, dealing.sizes, strict=True)
+    )
+    losses = moodle_losses(exam.questions) if to == "moodle" else canvas_losses(exam.questions, dealing.scaled)
+    return Exported(out, folder, tuple(pools), (*notices, *exam_losses(plan), *losses))
+
+
+@dataclass
+class _Dealing:
+    """Hands the pools to a writer one at a time, and keeps what the frozen exam and the summary need."""
+
+    plan: Plan
+    count: int
+    to: str
+    jobs: int
+    progress: Progress
+    instances: dict[str, list[Instance]] = field(default_factory=dict)
+    sizes: list[int] = field(default_factory=list)
+    scaled: list[set[str]] = field(default_factory=list)
+
+    def pools(self) -> Iterator[list[Any]]:
+        write = moodle.write_variant if self.to == "moodle" else canvas.write_variant
+        dealt = enumerate(deal_all(self.plan, self.count, write, self.jobs), 1)
+        for _ in self.plan.questions:
+            by_code: dict[str, Any] = {}
+            for done, variant in islice(dealt, self.count):
+                self.instances.setdefault(variant.name, []).append(variant.instance)
+                by_code.setdefault(variant.code, variant.written)
+                self.progress("Making variants", done, self.count * len(self.plan.questions))
+            pool = list(by_code.values())
+            self.sizes.append(len(pool))
+            self.scaled.append(scaled_parts(pool) if self.to == "canvas" else set())
+            yield pool
+
+    def frozen(self) -> FrozenExam:
+        variants = {name: tuple(instances) for name, instances in self.instances.items()}
+        return self.plan.frozen(variants=variants).model_copy(update={"pools": True})
+
+
+def _earlier_exam(folder: Path, force: bool) -> FrozenExam | None:
+    if not (folder / EXAM_FILE).exists():
+        return None
+    try:
+        earlier = load_exam(folder)
+    except MlexamError:
+        if force:
+            return None
+        raise
+    if not earlier.pools:
+        raise MlexamError(f"{folder} holds an exam on paper, which an export never replaces. Give --out another name.")
+    return earlier
+
+
+def _with_earlier_variants(
+    exam: FrozenExam, earlier: FrozenExam | None, folder: Path, force: bool, notices: list[str]
+) -> FrozenExam:
+    """A larger pool that was exported before may be in use, so its variants stay."""
+    if earlier is None:
+        return exam
+    merged = exam.model_copy(update={"variants": earlier.variants | exam.variants})
+    if _marking_data(merged, earlier.variants) == _marking_data(earlier, earlier.variants):
+        return merged
+    _replace(folder, force, notices)
+    return exam
+
+
+def _marking_data(exam: FrozenExam, variants: Iterable[str]) -> str:
+    """As JSON, in which the tuples of a new exam equal the lists of a stored one."""
+    return json.dumps([[(each.given, each.keys) for each in exam.variants[name]] for name in variants])
+
+
+def _replace(folder: Path, force: bool, notices: list[str]) -> None:
+    if not force:
+        raise MlexamError(
+            f"{folder} holds an earlier export with other questions or data, and its quiz can be marked only with "
+            "that. Give --out another name or, if nobody has sat that quiz, use --force."
+        )
+    notices.append(f"{folder} was replaced. Delete the earlier questions from the platform: they cannot be marked now.")

@@ -1,0 +1,66 @@
+"""One variant of one question, with the wording that both platforms give it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from mlexam.core.document import Block, Bullets, Paragraph, Text
+from mlexam.core.words import Language
+from mlexam.export.fields import Field
+from mlexam.export.html import Html, bold, line_html
+from mlexam.export.outcomes import Outcomes
+from mlexam.frozen.model import Part, Question
+from mlexam.frozen.quiz import QUIZ_WORDS
+from mlexam.render import SHEET_WORDS, PaperPart, SolvedQuestion, WorkedStep
+from mlexam.render.feedback_words import REASON_WORDS
+
+_WORDS = QUIZ_WORDS | SHEET_WORDS | REASON_WORDS
+
+
+@dataclass(frozen=True)
+class VariantPart:
+    frozen: Part
+    printed: PaperPart
+    outcomes: Outcomes
+    fields: list[Field]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """`name` is its name in the frozen exam, and `code` what a report shows of it."""
+
+    question: Question
+    name: str
+    code: str
+    solved: SolvedQuestion
+    parts: tuple[VariantPart, ...]
+    language: Language
+
+    def say(self, key: str, **fields: object) -> str:
+        return self.language.say(_WORDS, key, **fields)
+
+    def points(self, points: Fraction) -> str:
+        number = f"{round(float(points), 2):g}".replace(".", self.language.decimal_mark)
+        return self.say("point" if points == 1 else "points", points=number)
+
+    def diagnosis(self, mistake: str) -> str:
+        return self.say("reason_mistake", mistake=mistake)
+
+    def mistakes(self, parts: Iterable[VariantPart]) -> list[Block]:
+        """The wrong answers of named mistakes, for a student to look their own up in."""
+        items = tuple(
+            (
+                Text(f"{part.frozen.label}: "),
+                *part.frozen.ask.kind.show(value, part.frozen.ask.accuracy.precision, self.language),
+                Text(f". {self.diagnosis(name)}"),
+            )
+            for part in parts
+            for name, value in part.outcomes.mistaken
+        )
+        return [Paragraph((Text(self.say("quiz_mistakes"), bold=True),)), Bullets(items)] if items else []
+
+
+def step_html(step: WorkedStep, html: Html) -> str:
+    """A question of one part without a prompt needs no heading."""
+    title = f"<p>{bold(step.label) + ' ' if step.label else ''}{line_html(step.title)}</p>" if step.title else ""
+    return title + html.blocks(step.blocks)
