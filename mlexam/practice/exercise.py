@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mlexam.core.asking import Ask
-from mlexam.core.document import Block, Blocks, Bullets, Line, Paragraph
+from mlexam.core.document import Block, Blocks, Bullets, Inline, Line, Paragraph, Text
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import hint
 from mlexam.render import PaperPart, SolvedQuestion
@@ -68,7 +68,7 @@ class Exercise:
         for step in self.solved.steps:
             # The step of an asked part needs no title under its own prompt, unless other steps come between.
             if step.title and (working or not step.label):
-                working.append(Paragraph(step.title))
+                working.append(Paragraph(tuple(map(_bold, step.title))))
             working += step.blocks
             if step.label:
                 position = positions[step.label]
@@ -90,6 +90,10 @@ def lettered_options(statement: Blocks, options: Sequence[str]) -> Bullets | Non
     """The list that a theory question ends with, if it spells out `options`."""
     last = statement[-1] if statement else None
     return last if isinstance(last, Bullets) and last.labels == tuple(f"{option}." for option in options) else None
+
+
+def _bold(inline: Inline) -> Inline:
+    return replace(inline, bold=True) if isinstance(inline, Text) else inline
 
 
 def _without_answer(working: list[Block], answer: Line) -> Blocks:

@@ -42,12 +42,17 @@ class Tutor:
         self._show(exercise.solved.question.statement)
         accepted: dict[str, str] = {}
         for position, stage in enumerate(exercise.stages, 1):
-            part = say(self.language, "practice_part", number=position, count=len(exercise.stages))
-            self._show((_labelled(part, (*stage.part.prompt, Text(f" ({exercise.request(stage.part)})"))),))
+            self._show((self._prompt(exercise, stage, position),))
             if typed := self._ask(exercise, stage, accepted):
                 accepted[stage.ask.id] = typed
             self._show((_labelled(say(self.language, "practice_answer"), stage.answer), *stage.working))
         self._show(exercise.closing)
+
+    def _prompt(self, exercise: Exercise, stage: Stage, position: int) -> Paragraph:
+        request, count = exercise.request(stage.part), len(exercise.stages)
+        line = (*stage.part.prompt, Text(f" ({request})" if stage.part.prompt else f"({request})"))
+        label = say(self.language, "practice_part", number=position, count=count)
+        return _labelled(label, line) if count > 1 else Paragraph(line)
 
     def _ask(self, exercise: Exercise, stage: Stage, accepted: dict[str, str]) -> str | None:
         """Asks until the part is settled. Returns the student's answer if it is right."""

@@ -25,9 +25,12 @@ function unreadBox(cause, form) {
 function partView(part, position, drifted, onSettled) {
   const field = FIELDS[part.form.type](part.form);
   const [headingId, requestId] = [newId(), newId()];
-  const fields = element("fieldset", { "aria-labelledby": headingId, "aria-describedby": requestId }, field.node);
+  // A theory question has no prompt apart from its statement.
+  const title = [position && element("span", { class: "quiet" }, position), part.prompt && markup("span", part.prompt)];
+  const heading = title.some(Boolean) && element("h3", { id: headingId }, ...title);
+  const fields = element("fieldset", { "aria-labelledby": `${headingId} ${requestId}` }, field.node);
   const feedback = element("div", { role: "status", tabindex: -1 });
-  const hintButton = part.hint && button(say("hint"), () => feedback.replaceChildren(hintBox(part)));
+  const hintButton = part.hint && button(say("hint"), () => tell(hintBox(part)));
   const buttons = element(
     "div",
     { class: "buttons" },
@@ -38,19 +41,24 @@ function partView(part, position, drifted, onSettled) {
   const view = element(
     "form",
     { class: "part" },
-    element("h3", { id: headingId }, position && element("span", { class: "quiet" }, position), markup("span", part.prompt)),
+    heading,
     element("p", { class: "request", id: requestId }, part.request),
     fields,
     buttons,
     feedback,
   );
-  let misses = 0;
+  const misses = new Set();
   let warnedOfDrift = false;
+
+  function tell(...boxes) {
+    feedback.replaceChildren(...boxes);
+    feedback.scrollIntoView({ block: "nearest" });
+  }
 
   function settle(verdict, outcome) {
     fields.disabled = true;
     buttons.remove();
-    feedback.replaceChildren(verdict, element("p", {}, element("b", {}, `${say("answer")}: `), markup("span", part.answer)));
+    tell(verdict, element("p", {}, element("b", {}, `${say("answer")}: `), markup("span", part.answer)));
     view.append(markup("div", part.working, { class: "working" }));
     onSettled(outcome);
     // The next Tab reaches the next part, and a screen reader goes through the working on the way.
@@ -61,16 +69,18 @@ function partView(part, position, drifted, onSettled) {
     const answer = field.read();
     const { status, mistake } = mark(part, answer);
     if (status === "correct") {
-      return settle(verdictBox(status, say(status)), { firstTry: !misses, drifted: differsFromShown(part, answer) });
+      return settle(verdictBox(status, say(status)), { firstTry: !misses.size, drifted: differsFromShown(part, answer) });
     }
     if (drifted && !warnedOfDrift && status !== "imprecise" && !mistake && isNearMiss(part, answer)) {
       warnedOfDrift = true;
       throw new Unread("drift");
     }
     const diagnosis = mistake && say("mistake", { mistake });
-    if (++misses === part.tries) return settle(verdictBox(status, say(status), diagnosis), { firstTry: false });
+    // A second press of Enter on the same answer is not a second try.
+    misses.add(JSON.stringify(answer, (_, value) => (typeof value === "bigint" ? String(value) : value)));
+    if (misses.size === part.tries) return settle(verdictBox(status, say(status), diagnosis), { firstTry: false });
     const hint = part.hint && status !== "imprecise" ? hintBox(part) : "";
-    feedback.replaceChildren(verdictBox(status, say(status), diagnosis, say("retry")), hint);
+    tell(verdictBox(status, say(status), diagnosis, say("retry")), hint);
   }
 
   view.addEventListener("submit", (event) => {
@@ -79,7 +89,7 @@ function partView(part, position, drifted, onSettled) {
       check();
     } catch (error) {
       if (!(error instanceof Unread)) throw error;
-      feedback.replaceChildren(unreadBox(error.message, part.form));
+      tell(unreadBox(error.message, part.form));
     }
   });
   return view;
