@@ -1,8 +1,11 @@
 """One round of AdaBoost. Rows count from 1."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
-from mlexam.core.exact import Exact, Point, exp, ln, ratio, total
+import sympy
+
+from mlexam.core.exact import Exact, Point, compare, exp, ratio, sqrt, total
 
 
 def normalised(weights: Sequence[Exact]) -> Point:
@@ -19,10 +22,19 @@ def weighted_error(weights: Point, wrong: Collection[int]) -> Exact:
 
 
 def vote_weight(error: Exact) -> Exact:
-    return ln(ratio(1 - error, error)) / 2
+    """Kept as a logarithm, so that the new weights come out as exact fractions."""
+    odds = ratio(1 - error, error)
+    if compare(odds, 0) <= 0:
+        raise ArithmeticError("the error is not between 0 and 1")
+    return sympy.log(odds) / 2
 
 
 def reweighted(weights: Point, wrong: Collection[int], alpha: Exact) -> Point:
     """Before normalising."""
-    up, down, raised = exp(alpha), exp(-alpha), set(wrong)
+    up, down, raised = _exp(alpha), _exp(-alpha), set(wrong)
     return tuple(weight * (up if row in raised else down) for row, weight in enumerate(weights, 1))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _exp(alpha: Exact) -> Exact:
+    return sqrt(sympy.exp(2 * alpha)) if alpha.has(sympy.log) else exp(alpha)

@@ -21,16 +21,19 @@ def weighted_sum(values: Iterable[Exact], sizes: Sequence[int], between: str = "
     return terms(r"\frac{@}{@} \cdot @", sizes, sum(sizes), values, between=between)
 
 
-def add_wrong_logarithms(*steps: Step) -> None:
-    """Declare the wrong bases on steps that are entropies in bits."""
+def add_wrong_logarithms(*steps: Step, when: Function | None = None) -> None:
+    """Declare the wrong bases on steps that are entropies in bits, or lists of them."""
     for step in steps:
-        step.mistake("taking natural logarithms instead of base 2")(_scaled(step, ln(2)))
-        step.mistake("taking base-10 logarithms instead of base 2")(_scaled(step, ln(2) / ln(10)))
+        step.mistake("taking natural logarithms instead of base 2", when)(_scaled(step, ln(2)))
+        step.mistake("taking base-10 logarithms instead of base 2", when)(_scaled(step, ln(2) / ln(10)))
 
 
 def _scaled(step: Step, factor: Exact) -> Function:
+    def scale(bits: Any) -> Any:
+        return tuple(map(scale, bits)) if isinstance(bits, tuple) else real(bits) * factor
+
     @wraps(step.rule.function)
-    def in_other_units(*inputs: Any) -> Exact:
-        return real(step.rule.function(*inputs)) * factor
+    def in_other_units(*inputs: Any) -> Any:
+        return scale(step.rule.function(*inputs))
 
     return in_other_units

@@ -7,8 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator
 
-from mlexam.authoring import Figure, Grid, Name, Nums, Point, Rng, Tex, drawing, require, table, terms, tex
+from mlexam.authoring import Exact, Grid, Members, Name, Nums, Point, Rng, Tex, drawing, require, rounded, terms, tex
 from mlexam.solvers.geometry import Metric
+from mlexam.templates._strips import strip
 
 Item = TypeVar("Item")
 
@@ -16,6 +17,7 @@ NamedPoints = dict[Name, Annotated[Nums, BeforeValidator(lambda at: at if isinst
 """A field of points by name. In one dimension a point may be a plain number."""
 
 MOST_IN_A_ROW = 10
+MOST_PLOTTED = 40
 
 
 def check_points(points: Mapping[str, Point], most: int) -> None:
@@ -36,8 +38,12 @@ def grid_points(rng: Rng, count: int, side: int) -> tuple[tuple[int, ...], ...]:
     return rng.sample(product(range(side + 1), repeat=2), count)
 
 
-def is_planar(points: Mapping[str, Sequence[Any]]) -> bool:
-    return all(len(point) == 2 for point in points.values())
+def some_points(points: Mapping[str, Point]) -> Members:
+    return Members(tuple(points))
+
+
+def can_plot(points: Mapping[str, Point]) -> bool:
+    return len(points) <= MOST_PLOTTED and all(len(point) == 2 for point in points.values())
 
 
 def braced(names: Iterable[str]) -> str:
@@ -46,9 +52,19 @@ def braced(names: Iterable[str]) -> str:
 
 def point_table(points: Mapping[str, Point]) -> Grid:
     positions = [point if len(point) > 1 else point[0] for point in points.values()]
-    if len(points) > MOST_IN_A_ROW or not is_planar(points):
-        return table(zip(points, positions, strict=True), header=("Point", "Position"))
-    return table([("Point", *points), ("Position", *positions)], row_headers=True)
+    most = 2 * MOST_IN_A_ROW // max(2, *map(len, points.values()))
+    return strip(("Point", "Position"), zip(points, positions, strict=True), most)
+
+
+def tabulated(distance: Exact) -> Any:
+    """A distance as a cell of a table: whole, or rounded as asked."""
+    return distance if distance.is_Integer else rounded(distance)
+
+
+def distance_formula(metric: Metric) -> Tex:
+    if metric == "manhattan":
+        return tex(r"d(p, q) = \sum_j \lvert p_j - q_j \rvert")
+    return tex(r"d(p, q) = \sqrt{\sum_j (p_j - q_j)^2}")
 
 
 def distance_sum(first: Point, second: Point, metric: Metric) -> Tex:
@@ -64,7 +80,3 @@ def group_dots(points: Mapping[str, Point], groups: Mapping[str, Sequence[str]])
         for series, (title, names) in enumerate(groups.items())
         if names
     ]
-
-
-def point_plot(points: Mapping[str, Point]) -> Figure:
-    return drawing.plot(*group_dots(points, {"": list(points)}), description="The points.", equal=True)

@@ -1,7 +1,6 @@
 """The data of a nearest-neighbour question."""
 
 from functools import cached_property
-from itertools import product
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -14,7 +13,9 @@ Metric = Literal["euclidean", "manhattan", "hamming"]
 Task = Literal["classification", "regression"]
 Story = Literal["fruit", "machines", "flats"]
 
-# Two measured features, the two classes, and categorical features with their values.
+MAX_POINTS = 500
+
+# Two measured features, the two classes, and categorical features with their two values.
 STORIES: dict[Story, tuple[Names, Names, dict[str, Names]]] = {
     "fruit": (
         ("Sweetness", "Firmness"),
@@ -22,19 +23,41 @@ STORIES: dict[Story, tuple[Names, Names, dict[str, Names]]] = {
         {
             "Colour": ("Green", "Red"),
             "Size": ("Small", "Large"),
-            "Skin": ("Smooth", "Rough"),
+            "Skin": ("Thin", "Thick"),
             "Stem": ("Short", "Long"),
+            "Taste": ("Sweet", "Sour"),
+            "Flesh": ("Soft", "Firm"),
+            "Crop": ("Early", "Late"),
+            "Pips": ("Few", "Many"),
         },
     ),
     "machines": (
         ("Vibration", "Noise"),
         ("Faulty", "Sound"),
-        {"Age": ("New", "Old"), "Load": ("Light", "Heavy"), "Shift": ("Day", "Night"), "Site": ("North", "South")},
+        {
+            "Age": ("New", "Old"),
+            "Load": ("Light", "Heavy"),
+            "Shift": ("Day", "Night"),
+            "Site": ("North", "South"),
+            "Speed": ("Slow", "Fast"),
+            "Oil": ("Clean", "Dirty"),
+            "Belt": ("Tight", "Loose"),
+            "Air": ("Dry", "Damp"),
+        },
     ),
     "flats": (
         ("Floor", "Age"),
         ("Let", "Vacant"),
-        {"Area": ("Centre", "Suburb"), "Lift": ("Yes", "No"), "View": ("Park", "Road"), "Size": ("Small", "Large")},
+        {
+            "Area": ("Centre", "Suburb"),
+            "Lift": ("Yes", "No"),
+            "View": ("Park", "Road"),
+            "Size": ("Small", "Large"),
+            "Age": ("New", "Old"),
+            "Floor": ("Low", "High"),
+            "Pets": ("Yes", "No"),
+            "Rent": ("Low", "High"),
+        },
     ),
 }
 
@@ -59,6 +82,7 @@ class Neighbourhood(Given):
             set(self.query) == set(self.features),
             f"the query's features ({', '.join(self.query)}) are not the table's ({', '.join(self.features)})",
         )
+        require(len(self.points) <= MAX_POINTS, f"there are {len(self.points)} points, and the limit is {MAX_POINTS}")
         require(self.k <= len(self.points), f"k = {self.k} needs at least as many points")
         require(set(self.labels) == set(self.points), "'labels' must name each of the points, and no others")
         for name, row in (*self.points.items(), ("query", self.position)):
@@ -86,12 +110,14 @@ class Neighbourhood(Given):
 
 def draw(
     rng: Rng,
-    size: Annotated[int, Field(ge=4, le=10)] = 5,
+    size: Annotated[int, Field(ge=4, le=10)] | None = None,
     k: Annotated[int, Field(ge=1, le=7)] = 3,
     metric: Metric = "euclidean",
     task: Task = "classification",
     story: Story = "fruit",
 ) -> Neighbourhood:
+    """By default there are two points more than `k`, and five at least."""
+    size = size or max(5, k + 2)
     if k >= size:
         raise MlexamError(f"knn: with k = {k}, 'size' must be above {k}, or every point is a neighbour.")
     if k % 2 == 0 and task == "classification":
@@ -99,12 +125,14 @@ def draw(
     features, classes, categories = STORIES[story]
     spots: tuple[tuple[Any, ...], ...]
     if metric == "hamming":
-        features, spots = tuple(categories), rng.sample(product(*categories.values()), size + 1)
+        features, spots = tuple(categories), _categorical(rng, list(categories.values()), size)
     else:
         spots = grid_points(rng, size + 1, 12)
-    labels = rng.integers(10, 60, size) if task == "regression" else [rng.choice(classes) for _ in range(size)]
-    if task == "classification" and min(map(labels.count, classes)) < 2:
-        raise Unfair("each class has two points or more")
+    labels: tuple[int | str, ...]
+    if task == "regression":
+        labels = rng.integers(10, 60, size)
+    else:
+        labels = rng.shuffled([*classes, *classes, *(rng.choice(classes) for _ in range(size - 4))])
     return Neighbourhood(
         features=features,
         points=lettered(spots[1:]),
@@ -114,3 +142,13 @@ def draw(
         metric=metric,
         task=task,
     )
+
+
+def _categorical(rng: Rng, features: list[Names], size: int) -> tuple[Names, ...]:
+    """The query and then the points. Every distance is as likely as any other, so that none is a good guess."""
+    pairs = [rng.shuffled(values) for values in features]
+    differing = [(), *(rng.sample(range(len(pairs)), rng.integer(1, len(pairs))) for _ in range(size))]
+    rows = tuple(tuple(pair[place in changed] for place, pair in enumerate(pairs)) for changed in differing)
+    if len(set(rows)) < len(rows):
+        raise Unfair("the points differ")
+    return rows

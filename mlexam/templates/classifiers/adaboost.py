@@ -23,12 +23,13 @@ from mlexam.authoring import (
     exact,
     ratio,
     require,
-    table,
     tex,
     total,
 )
 from mlexam.solvers import adaboost as solver
+from mlexam.templates._strips import strip
 
+MAX_EXAMPLES = 500
 MOST_IN_A_ROW = 12
 LEAST_PERCENT = 3
 
@@ -43,6 +44,7 @@ class Round(Given):
     def check(self) -> None:
         size = len(self.labels)
         require(size, "there are no examples")
+        require(size <= MAX_EXAMPLES, f"there are {size} examples, and the limit is {MAX_EXAMPLES}")
         require(len(self.predictions) == size, f"{size} labels have {len(self.predictions)} predictions")
         if self.weights is not None:
             require(len(self.weights) == size, f"{size} labels have {len(self.weights)} weights")
@@ -74,16 +76,16 @@ boost = Template(
     $\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}$. Each weight is then multiplied by
     $e^{-\alpha y_i h(x_i)}$ and divided by the normaliser $Z$, which makes the new weights sum to 1.
     """,
+    closing=r"As a check, the new weights of the misclassified examples add up to $\frac{1}{2}$.",
 )
 
 
 @boost.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] = 7, equal_weights: bool = False) -> Round:
-    """Equal weights, as in a first round, leave only a few possible errors, so that students share their numbers."""
-    labels = [rng.choice((-1, 1)) for _ in range(size)]
-    if min(labels.count(1), labels.count(-1)) < 2:
-        raise Unfair("both classes are well represented")
-    wrong = rng.sample(range(size), rng.integer(1 if equal_weights else 2, (size - 1) // 2))
+def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal_weights: bool = False) -> Round:
+    """By default there are 6 examples, or 12 with equal weights, which allow only a few different errors."""
+    size = size or (12 if equal_weights else 6)
+    labels = rng.shuffled([-1, -1, 1, 1, *(rng.choice((-1, 1)) for _ in range(size - 4))])
+    wrong = rng.sample(range(size), rng.integer(2, (size - 1) // 2))
     spare = 100 - LEAST_PERCENT * size
     cuts = sorted(rng.integers(0, spare, size - 1))
     percents = [LEAST_PERCENT + end - start for start, end in pairwise([0, *cuts, spare])]
@@ -114,6 +116,8 @@ def misclassified(labels: tuple[int, ...], predictions: tuple[int, ...]) -> list
     work="<% for row in misclassified %><% if not loop.first %> + <% endif %><< shares[row - 1] >><% endfor %>",
 )
 def error(shares: Point, misclassified: RowNumbers) -> Exact:
+    # Otherwise ticking every example and writing 1 would earn this part.
+    require(len(misclassified) < len(shares), "every example is misclassified")
     return solver.weighted_error(shares, misclassified)
 
 
@@ -183,13 +187,6 @@ def not_normalised(unnormalised: Point) -> Point:
 
 @boost.exhibit
 def example_table(given: Round) -> Grid:
-    lines = [
-        (tex("i"), *range(1, len(given.labels) + 1)),
-        (tex("y_i"), *given.labels),
-        (tex("h(x_i)"), *given.predictions),
-        *([(tex("w_i"), *given.weights)] if given.weights else []),
-    ]
-    if len(given.labels) <= MOST_IN_A_ROW:
-        return table(lines, row_headers=True)
-    header, *rows = zip(*lines, strict=True)
-    return table(rows, header)
+    columns = {"i": range(1, len(given.labels) + 1), "y_i": given.labels, "h(x_i)": given.predictions}
+    columns |= {"w_i": given.weights} if given.weights else {}
+    return strip([*map(tex, columns)], zip(*columns.values(), strict=True), MOST_IN_A_ROW)

@@ -1,70 +1,22 @@
 """Bagging: out-of-bag rows, the out-of-bag error and the ensemble's vote."""
 
-from functools import cached_property
-from typing import Annotated, Literal
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Choice,
     Count,
     Each,
     Exact,
-    Given,
     Grid,
     Members,
     Names,
     Probability,
-    Rng,
     Template,
-    Unfair,
     highest,
     listed,
     ratio,
-    require,
     table,
 )
 from mlexam.solvers import bagging as solver
-
-CLASSES = ("Yes", "No")
-
-RowNumbers = tuple[int, ...]
-
-
-class Ensemble(Given):
-    labels: Names
-    samples: tuple[RowNumbers, ...]
-    predictions: tuple[Names, ...]
-    query_predictions: Names
-
-    def check(self) -> None:
-        require(self.labels and self.samples, "there must be labelled rows, and at least one sample")
-        require(
-            len(self.samples) == len(self.predictions) == len(self.query_predictions),
-            "'samples', 'predictions' and 'query_predictions' must each have one entry for each model",
-        )
-        for model, (sample, predicted) in enumerate(zip(self.samples, self.predictions, strict=True), 1):
-            require(sample and set(sample) <= set(self.rows), f"sample {model} must hold rows from 1 to {self.size}")
-            require(len(predicted) == self.size, f"model {model} has {len(predicted)} predictions for {self.size} rows")
-
-    @property
-    def size(self) -> int:
-        return len(self.labels)
-
-    @property
-    def rows(self) -> range:
-        return range(1, self.size + 1)
-
-    @cached_property
-    def classes(self) -> Names:
-        return tuple(sorted(set(self.labels).union(self.query_predictions, *self.predictions)))
-
-    def whole_vote(self, row: int) -> str:
-        return solver.majority((predicted[row - 1] for predicted in self.predictions), f"row {row}")
-
-    def errors(self, verdicts: dict[int, str]) -> int:
-        return sum(verdict != self.labels[row - 1] for row, verdict in verdicts.items())
-
+from mlexam.templates.classifiers._bagging_data import Ensemble, RowNumbers, draw
 
 bag = Template(
     "bagging",
@@ -79,34 +31,7 @@ bag = Template(
     """,
     parts=["model*.out_of_bag", "oob_error", "prediction"],
 )
-
-
-@bag.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=6, le=12)] = 8, models: Literal[3, 5] = 3) -> Ensemble:
-    labels = rng.shuffled(CLASSES[row % 2] for row in range(size))
-    rows = range(1, size + 1)
-    always = rng.choice(rows)
-    # Every other row is left out by one or two models, or by three of five, so all students hold as many votes.
-    absent = {row: rng.sample(range(models), rng.integer(1, models // 2 + 1)) for row in rows if row != always}
-    bags = [[row for row in rows if model not in absent.get(row, ())] for model in range(models)]
-    if not all(size / 2 <= len(drawn) <= size - 2 for drawn in bags):
-        raise Unfair("every sample leaves out a usual share of the rows")
-    by_row = [_row_predictions(rng, label, absent.get(row, ()), models) for row, label in enumerate(labels, 1)]
-    return Ensemble(
-        labels=labels,
-        samples=tuple(rng.shuffled([*drawn, *(rng.choice(drawn) for _ in rows[len(drawn) :])]) for drawn in bags),
-        predictions=tuple(zip(*by_row, strict=True)),
-        query_predictions=rng.shuffled([*CLASSES, *(rng.choice(CLASSES) for _ in range(models - 2))]),
-    )
-
-
-def _row_predictions(rng: Rng, label: str, absent: RowNumbers, models: int) -> Names:
-    """Models are right more often on rows that they drew, and the first two that did not draw a row agree on it."""
-    other = CLASSES[1 - CLASSES.index(label)]
-    predicted = [label if rng.chance(0.6 if model in absent else 0.85) else other for model in range(models)]
-    if len(absent) > 1:
-        predicted[absent[1]] = predicted[absent[0]]
-    return tuple(predicted)
+bag.draw(draw)
 
 
 @bag.index
@@ -169,7 +94,7 @@ def verdicts(given: Ensemble, out_of_bag: Each[RowNumbers], oob_prediction: Each
 
 
 @bag.part(
-    "The out-of-bag error, as a fraction of the rows that count",
+    "The out-of-bag error rate",
     Probability(),
     note="<% if verdicts %>Each row is judged by the models that never drew it. << verdict_table >><% endif %>",
     formula=r"\frac{\text{wrong out-of-bag predictions}}{\text{rows that have one}}",
@@ -182,7 +107,7 @@ def oob_error(given: Ensemble, verdicts: dict[int, str]) -> Exact:
 
 @oob_error.mistake("letting every model vote on each row")
 def training_error(given: Ensemble) -> Exact:
-    return ratio(given.errors({row: given.whole_vote(row) for row in given.rows}), given.size)
+    return ratio(given.training_errors, given.size)
 
 
 @oob_error.mistake("dividing the errors by all the rows", when=lambda verdicts, size: len(verdicts) < size)
@@ -256,7 +181,6 @@ def verdict_table(given: Ensemble, out_of_bag: Each[RowNumbers], verdicts: dict[
     return table(lines, header=("Row", "Models", "Votes", "Majority", "True class", "Result"))
 
 
-@bag.fair("the ensemble errs on some row, and is right out of bag on some")
+@bag.fair("the ensemble errs on some row, and more often out of bag, but not nearly always")
 def imperfect(given: Ensemble, verdicts: dict[int, str]) -> bool:
-    whole = {row: given.whole_vote(row) for row in given.rows}
-    return given.errors(whole) > 0 and 0 < given.errors(verdicts) < len(verdicts) - 1
+    return 0 < given.training_errors < given.errors(verdicts) < len(verdicts) - 1

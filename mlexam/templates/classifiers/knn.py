@@ -9,7 +9,6 @@ from mlexam.authoring import (
     Exact,
     Figure,
     Grid,
-    Members,
     Names,
     Number,
     Point,
@@ -20,13 +19,12 @@ from mlexam.authoring import (
     lead,
     lowest,
     mean,
-    rounded,
     table,
     terms,
 )
 from mlexam.solvers import geometry
 from mlexam.solvers import knn as solver
-from mlexam.templates._named_points import distance_sum, group_dots
+from mlexam.templates._named_points import can_plot, distance_formula, distance_sum, group_dots, some_points, tabulated
 from mlexam.templates.classifiers._knn_data import Metric, Neighbourhood, draw
 
 CLEAR_GAP = 0.2
@@ -55,8 +53,8 @@ knn = Template(
     <% else %>Each neighbour has one vote.<% endif %>
     """,
     parts=["distance.*", "neighbours", "prediction"],
-    closing="<% if metric != 'hamming' and len(features) == 2 %><< neighbour_plot >><% endif %>",
-    helpers=[gap_sum, picked],
+    closing="<% if metric != 'hamming' and can_plot(points) %><< neighbour_plot >><% endif %>",
+    helpers=[can_plot, distance_formula, gap_sum, picked],
 )
 knn.draw(draw)
 
@@ -77,9 +75,8 @@ def label(classes: Names) -> Names:
     id="distance.{point}",
     formula="d(<< point >>, q)",
     work="<< gap_sum(points[point], position, metric) >>",
-    hint=r"""<% if metric == "hamming" %>Count the features in which the point and the query differ.
-        <% elif metric == "manhattan" %>$d(p, q) = \sum_j \lvert p_j - q_j \rvert$
-        <% else %>$d(p, q) = \sqrt{\sum_j (p_j - q_j)^2}$<% endif %>""",
+    hint="""<% if metric == "hamming" %>Count the features in which the point and the query differ.
+        <% else %><< distance_formula(metric) >><% endif %>""",
 )
 def distance(points: dict[str, Point], point: str, position: Point, metric: Metric) -> Exact:
     if metric == "hamming":
@@ -104,9 +101,10 @@ def matches(points: dict[str, Point], point: str, position: Point) -> int:
 
 @knn.part(
     "The <% if k > 1 %><< k >> nearest neighbours<% else %>nearest neighbour<% endif %> of the query",
-    lambda points: Members(tuple(points)),
+    some_points,
     hint="Sort the points by their distance from the query, and keep the first << k >>.",
     note="Sort the points by distance, and keep the first << k >>. << ranking >>",
+    points=2,
 )
 def neighbours(distance: Each[Exact], k: int) -> list[str]:
     return solver.nearest(dict(distance), k)
@@ -164,12 +162,9 @@ def data_table(given: Neighbourhood) -> Grid:
 
 @knn.exhibit
 def ranking(given: Neighbourhood, distance: Each[Exact]) -> Grid:
-    def shown(gap: Exact) -> Any:
-        return gap if gap.is_Integer else rounded(gap)
-
     order = enumerate(solver.ranked(dict(distance)), 1)
     return table(
-        ((rank, name, shown(distance[name]), given.outcomes[name]) for rank, name in order),
+        ((rank, name, tabulated(distance[name]), given.outcomes[name]) for rank, name in order),
         header=("Rank", "Point", "Distance", "Class" if given.classes else "Value"),
     )
 

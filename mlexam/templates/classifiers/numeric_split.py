@@ -1,5 +1,6 @@
 """Find the best threshold on a numeric attribute, by entropy or Gini impurity."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -20,6 +21,7 @@ from mlexam.authoring import (
     Template,
     Unfair,
     Vector,
+    compare,
     drawing,
     highest,
     lead,
@@ -32,7 +34,8 @@ from mlexam.authoring import (
 from mlexam.core.exact import by_value
 from mlexam.solvers import numeric_split as solver
 from mlexam.solvers.impurity import Counts, entropy, gini, weighted_mean
-from mlexam.templates._impurity import entropy_sum, gini_sum, weighted_sum
+from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
+from mlexam.templates._strips import strip
 
 Criterion = Literal["entropy", "gini"]
 
@@ -73,11 +76,8 @@ class Column(Given):
         return [sum(counts) for counts in self.sides(threshold)]
 
 
-def row_table(rows: list[tuple[Exact, str]]) -> Grid:
-    header = (tex("x"), "Class")
-    return (
-        table(rows, header) if len(rows) > MOST_IN_A_ROW else table(zip(header, *rows, strict=True), row_headers=True)
-    )
+def row_table(rows: Iterable[tuple[Exact, str]]) -> Grid:
+    return strip((tex("x"), "Class"), rows, MOST_IN_A_ROW)
 
 
 split = Template(
@@ -86,11 +86,12 @@ split = Template(
     Column,
     r"""
     A node of a decision tree holds these examples, and is to be split by a test $x \le t$.
-    << row_table(zip(values, labels) | list) >>
+    << row_table(zip(values, labels)) >>
     The candidate thresholds $t$ are all the midpoints between adjacent distinct values of $x$. The impurity $I$ is
     <% if criterion == "gini" %>the Gini impurity<% else %>the entropy in bits, with $0 \log_2 0 = 0$<% endif %>.
     The gain of a split is the impurity of the node minus that of its two children, weighted by their sizes.
     """,
+    parts=["impurity", "thresholds", "gains", "best_threshold"],
     closing="<< threshold_line >>",
     helpers=[entropy_sum, gini_sum, weighted_sum, row_table],
 )
@@ -99,7 +100,7 @@ split = Template(
 @split.draw
 def draw(
     rng: Rng,
-    size: Annotated[int, Field(ge=5, le=10)] = 7,
+    size: Annotated[int, Field(ge=6, le=10)] = 7,
     classes: Literal[2, 3] = 2,
     criterion: Criterion = "entropy",
 ) -> Column:
@@ -144,6 +145,9 @@ def children(given: Column, thresholds: Point) -> Rows:
     return tuple(tuple(map(given.measure, given.sides(threshold))) for threshold in thresholds)
 
 
+add_wrong_logarithms(impurity, children, when=lambda criterion: criterion == "entropy")
+
+
 @split.part(
     "The gain at each threshold, in the same order",
     Vector(),
@@ -171,12 +175,12 @@ def unweighted(impurity: Exact, children: Rows) -> Point:
     note="The best threshold is the one with the highest gain.",
 )
 def best_threshold(thresholds: Point, gains: Point) -> Exact:
-    return highest(dict(zip(thresholds, gains, strict=True)), tie="two thresholds tie for the highest gain")
+    return thresholds[highest(dict(enumerate(gains)), tie="two thresholds tie for the highest gain")]
 
 
 @best_threshold.mistake("choosing the split whose children are the most impure")
 def most_impure(thresholds: Point, gains: Point) -> Exact:
-    return lowest(dict(zip(thresholds, gains, strict=True)))
+    return thresholds[lowest(dict(enumerate(gains)))]
 
 
 @split.part(
@@ -201,12 +205,15 @@ def child_table(given: Column, thresholds: Point, children: Rows) -> Grid:
 
 
 @split.exhibit
-def threshold_line(given: Column, best_threshold: Exact) -> Figure:
+def threshold_line(given: Column, thresholds: Point, gains: Point) -> Figure:
+    # Fixed data may have a tie, if the best threshold is not asked.
+    top = max(gains, key=by_value)
+    winners = [threshold for threshold, gain in zip(thresholds, gains, strict=True) if compare(gain, top) == 0]
     layers = [
         drawing.Dots([value for value, own in given.ascending if own == label], series, name=label)
         for series, label in enumerate(given.classes)
     ]
-    best = drawing.Dots([best_threshold], len(layers), ["t"], "best threshold", emphasis=True)
+    best = drawing.Dots(winners, len(layers), name="best threshold", emphasis=True)
     return drawing.number_line(*layers, best, description="The examples by class, and the best threshold.", label="x")
 
 

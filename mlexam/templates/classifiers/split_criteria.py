@@ -1,26 +1,15 @@
 """Compare attributes by information gain, gain ratio and Gini impurity, from their class counts."""
 
-from collections.abc import Iterable
-from functools import cached_property
-from typing import Annotated
-
-from pydantic import Field
-
 from mlexam.authoring import (
     UNDEFINED,
     Choice,
     Each,
     Exact,
-    Given,
     Grid,
-    Name,
     Names,
     Number,
     Probability,
-    Rng,
     Template,
-    Unfair,
-    exact,
     highest,
     lead,
     lowest,
@@ -32,45 +21,9 @@ from mlexam.authoring import (
 from mlexam.solvers import impurity
 from mlexam.solvers.impurity import Counts
 from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
+from mlexam.templates.classifiers._count_tables import Branches, CountTables, draw
 
 CLEAR_LEAD = 0.01
-ATTRIBUTES = ("Income", "Debt", "Savings", "Rent")
-LEVELS = {2: ("Low", "High"), 3: ("Low", "Medium", "High")}
-
-Branches = dict[str, dict[str, Counts]]
-
-
-class CountTables(Given):
-    attributes: dict[Name, dict[Name, tuple[Annotated[int, Field(ge=0)], ...]]]
-
-    def check(self) -> None:
-        require(self.attributes and all(self.attributes.values()), "there must be attributes, each with its values")
-        lengths = {len(counts) for values in self.attributes.values() for counts in values.values()}
-        require(len(lengths) == 1, "every value needs one count for each class")
-        require(sum(self.totals), "there are no examples")
-        for name, values in self.attributes.items():
-            own = _class_totals(values.values())
-            require(own == self.totals, f"the class totals of '{name}' are {own}, but the first's are {self.totals}")
-
-    @cached_property
-    def totals(self) -> Counts:
-        return _class_totals(next(iter(self.attributes.values())).values())
-
-    @cached_property
-    def branches(self) -> Branches:
-        """Without the values that no example has."""
-        return {
-            name: {value: counts for value, counts in values.items() if any(counts)}
-            for name, values in self.attributes.items()
-        }
-
-    @cached_property
-    def sizes(self) -> dict[str, Counts]:
-        return {name: tuple(map(sum, values.values())) for name, values in self.branches.items()}
-
-
-def _class_totals(branches: Iterable[Counts]) -> Counts:
-    return tuple(map(sum, zip(*branches, strict=True)))
 
 
 def score_table(measure: str, scores: Each[Exact]) -> Grid:
@@ -91,31 +44,7 @@ criteria = Template(
     parts=["gain.*", "gain_ratio.*", "weighted_gini.*", "best.gain_ratio"],
     helpers=[entropy_sum, gini_sum, weighted_sum, score_table],
 )
-
-
-@criteria.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=10, le=40)] = 16,
-    attributes: Annotated[int, Field(ge=2, le=4)] = 2,
-    values: Annotated[int, Field(ge=2, le=3)] = 2,
-) -> CountTables:
-    first = rng.integer(size // 3, size - size // 3)
-
-    def shared_out(count: int) -> list[int]:
-        cuts = sorted(rng.integers(0, count, values - 1))
-        return [end - start for start, end in zip([0, *cuts], [*cuts, count], strict=True)]
-
-    def branches() -> dict[str, Counts]:
-        while True:
-            counts = list(zip(shared_out(first), shared_out(size - first), strict=True))
-            if min(map(sum, counts)) >= 2 and sum(0 in pair for pair in counts) <= values - 2:
-                return dict(zip(LEVELS[values], counts, strict=True))
-
-    tables = {name: branches() for name in ATTRIBUTES[:attributes]}
-    if any(abs(a * (size - first) - b * first) < size for by_value in tables.values() for a, b in [by_value["Low"]]):
-        raise Unfair("every attribute has some gain")
-    return CountTables(attributes=tables)
+criteria.draw(draw)
 
 
 @criteria.index
@@ -288,8 +217,7 @@ def count_table(given: CountTables) -> Grid:
     )
 
 
-@criteria.fair("every attribute has some gain, and each criterion has a clear winner")
+@criteria.fair("each criterion has a clear winner")
 def clear_winners(gain: Each[Exact], gain_ratio: Each[Exact], weighted_gini: Each[Exact]) -> bool:
-    margins = [lead([score, exact(0)]) for score in gain.values()]
-    margins += [lead(gain.values()), lead(weighted_gini.values(), lowest_wins=True)]
-    return min(margins) >= CLEAR_LEAD and lead(gain_ratio.values()) >= CLEAR_LEAD
+    leads = lead(gain.values()), lead(gain_ratio.values()), lead(weighted_gini.values(), lowest_wins=True)
+    return min(leads) >= CLEAR_LEAD

@@ -31,7 +31,10 @@ class Market(Given):
 
     def check(self) -> None:
         require(self.items, "no transaction holds an item")
-        require(compare(self.min_confidence, 0) >= 0 >= compare(self.min_confidence, 1), "'min_confidence' is 0 to 1")
+        require(
+            compare(self.min_confidence, 0) >= 0 >= compare(self.min_confidence, 1),
+            "'min_confidence' must be from 0 to 1",
+        )
         require(self.rule.condition and self.rule.then, "the rule needs items under both 'if' and 'then'")
         require(set(self.rule.condition).isdisjoint(self.rule.then), "an item is on both sides of the rule")
         for item in self.rule_items:
@@ -61,7 +64,7 @@ def draw(
     rng: Rng,
     size: Annotated[int, Field(ge=7, le=12)] = 10,
     items: Annotated[int, Field(ge=5, le=6)] = 5,
-    min_confidence: Annotated[float, Field(ge=0.6, le=0.9)] = 0.7,
+    min_confidence: Annotated[float, Field(ge=0.6, le=0.9, multiple_of=0.05)] = 0.7,
     story: Story = "letters",
 ) -> Market:
     """One item is rare, pruning removes a triple, and one triple is frequent."""

@@ -1,5 +1,7 @@
 """Frequent itemsets by Apriori, and the support, confidence and lift of rules."""
 
+from typing import Any
+
 from mlexam.authoring import (
     UNDEFINED,
     Each,
@@ -15,6 +17,7 @@ from mlexam.authoring import (
     Tex,
     Vector,
     YesNo,
+    beside,
     compare,
     listed,
     ratio,
@@ -26,6 +29,10 @@ from mlexam.solvers import apriori as solver
 from mlexam.solvers.apriori import Itemset, Level
 from mlexam.templates._named_points import braced
 from mlexam.templates.clustering._basket_data import Market, draw
+
+HEADER = ("Transaction", "Items")
+MOST_IN_ONE_TABLE = 6
+WIDEST_HALF = 24
 
 Itemsets = tuple[Itemset, ...]
 
@@ -44,7 +51,7 @@ apriori = Template(
     those left after joining and pruning. Support is a fraction of all the transactions. A rule is strong if its items
     together are frequent and its confidence is at least << min_confidence >>.
     """,
-    parts=["level2.frequent", "level3.candidates", "rule.support", "rule.confidence", "rule.lift", "strong_rules"],
+    parts=["level2.frequent", "level3.candidates", "strong_rules", "rule.support", "rule.confidence", "rule.lift"],
     helpers=[arrow],
 )
 apriori.draw(draw)
@@ -63,8 +70,8 @@ def itemsets(items: Names) -> Groups:
     "The candidate itemsets of size << n >>",
     itemsets,
     id="level{n}.candidates",
-    hint="""<% if n == 1 %>Every item is a candidate.<% else %>Join the frequent itemsets of size << n - 1 >> that differ
-        only in their last item, and prune any result that has an infrequent subset.<% endif %>""",
+    hint="""<% if n == 1 %>Every item is a candidate.<% else %>Join the frequent itemsets of size << n - 1 >> that
+        differ only in their last item, and prune any result that has an infrequent subset.<% endif %>""",
     note="""<% if n == 1 %>Every item is a candidate.<% elif n == 2 %>Every pair of frequent items is a candidate.
         <% else %>Join the frequent itemsets of size << n - 1 >> that differ only in their last item, and prune any
         result that has an infrequent subset. << pruning_table >><% endif %>""",
@@ -79,7 +86,7 @@ def unpruned(n: int, frequent: Each[Itemsets]) -> list[Itemset]:
 
 
 @apriori.part(
-    "The counts of the candidates of size << n >>, taking the candidates in dictionary order",
+    "The counts of the candidates of size << n >>, in dictionary order (the items in the order << listed(items) >>)",
     Vector(low=0, whole=True, open=True),
     id="level{n}.counts",
     hint="Count the transactions that hold every item of the candidate.",
@@ -172,8 +179,8 @@ def largest(frequent: Each[Itemsets]) -> Itemsets:
     "All the strong rules that use every item of a frequent itemset of the largest size",
     lambda items: Implications(items),
     hint="Divide each of those itemsets into a left and a right side in every way, and find each confidence.",
-    note="""<% if largest and len(largest[0]) > 1 %>Each of these rules is frequent, so it is strong if its confidence is
-        at least << min_confidence >>. << rule_table >>
+    note="""<% if largest and len(largest[0]) > 1 %>Each of these rules is frequent, so it is strong if its confidence
+        is at least << min_confidence >>. << rule_table >>
         <% else %>No itemset of two items or more is frequent, so there is no rule.<% endif %>""",
     points=2,
 )
@@ -192,8 +199,13 @@ def reversed_rules(given: Market, largest: Itemsets) -> list[solver.Rule]:
 
 
 @apriori.exhibit
-def transaction_table(transactions: dict[str, Names]) -> Grid:
-    return table(((name, listed(items)) for name, items in transactions.items()), header=("Transaction", "Items"))
+def transaction_table(transactions: dict[str, Names]) -> Any:
+    """In two halves side by side, if they fit."""
+    rows, half = [(name, listed(items)) for name, items in transactions.items()], (len(transactions) + 1) // 2
+    width = max(len(", ".join([name, *items])) for name, items in transactions.items())
+    if len(rows) <= MOST_IN_ONE_TABLE or width > WIDEST_HALF:
+        return table(rows, HEADER)
+    return beside(table(rows[:half], HEADER), table(rows[half:], HEADER))
 
 
 @apriori.exhibit

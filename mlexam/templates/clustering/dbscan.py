@@ -1,73 +1,22 @@
 """DBSCAN: neighbourhoods, core, border and noise points, and clusters."""
 
-from functools import cache, cached_property
-from itertools import combinations_with_replacement, product
-from typing import Annotated, Literal
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Each,
     Exact,
     Figure,
-    Given,
     Grid,
     Groups,
-    Members,
     Names,
-    Num,
     Point,
-    Rng,
     Template,
-    Unfair,
-    compare,
     drawing,
     listed,
-    require,
-    rounded,
     table,
 )
-from mlexam.errors import MlexamError
 from mlexam.solvers import dbscan as solver
 from mlexam.solvers.geometry import Metric, distance
-from mlexam.templates._named_points import (
-    NamedPoints,
-    check_points,
-    group_dots,
-    is_planar,
-    lettered,
-    point_plot,
-    point_table,
-)
-
-MAX_POINTS = 300
-SIDE = 10
-
-Cell = tuple[int, int]
-
-
-class Scatter(Given):
-    points: NamedPoints
-    eps: Num
-    min_points: Annotated[int, Field(ge=1)]
-    metric: Metric = "euclidean"
-
-    def check(self) -> None:
-        check_points(self.points, MAX_POINTS)
-        require(compare(self.eps, 0) > 0, "'eps' must be above 0")
-
-    @property
-    def names(self) -> Names:
-        return tuple(self.points)
-
-    @cached_property
-    def reach(self) -> dict[str, dict[str, int]]:
-        """For each two points, -1, 0 or 1 as their distance is below, at or above `eps`."""
-        signs: dict[str, dict[str, int]] = {name: {} for name in self.points}
-        for (first, here), (second, there) in combinations_with_replacement(self.points.items(), 2):
-            signs[first][second] = signs[second][first] = solver.against_radius(here, there, self.eps, self.metric)
-        return signs
-
+from mlexam.templates._named_points import can_plot, group_dots, point_table, some_points, tabulated
+from mlexam.templates.clustering._density_data import Scatter, draw
 
 scan = Template(
     "dbscan",
@@ -76,53 +25,17 @@ scan = Template(
     r"""
     Cluster these points by DBSCAN, with $\varepsilon = << eps >>$, $\mathrm{MinPts} = << min_points >>$ and the
     << metric | capitalize >> distance. << point_table(points) >>
-    <% if is_planar(points) %><< point_plot(points) >><% endif %>
+    <% if can_plot(points) %><< point_plot >><% endif %>
     The neighbourhood of a point holds every point at a distance of at most $\varepsilon$, the point itself included.
-    A core point has at least $\mathrm{MinPts}$ points in its neighbourhood. Clusters include their border points.
+    A core point has at least $\mathrm{MinPts}$ points in its neighbourhood. Clusters include their border
+    points, and noise is in no cluster.
     """,
     parts=["neighbours.A", "neighbours.B", "core", "border", "noise", "clusters"],
-    closing="<% if is_planar(points) %>The clusters, and each core point's neighbourhood: << cluster_plot >><% endif %>",
-    helpers=[is_planar, point_plot, point_table],
+    closing="""<% if can_plot(points) %><% if core %>Lines join each core point to its neighbours, and the dashed outline
+        is the neighbourhood of << core[0] >>.<% endif %> << cluster_plot >><% endif %>""",
+    helpers=[can_plot, point_table],
 )
-
-
-@scan.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=7, le=14)] = 10,
-    min_points: Annotated[int, Field(ge=3, le=5)] = 4,
-    eps: Literal[2, 3] = 2,
-    metric: Metric = "euclidean",
-) -> Scatter:
-    if size <= 2 * min_points:
-        raise MlexamError(f"dbscan: two clusters and some noise need a 'size' above {2 * min_points}.")
-    around = _surroundings(eps, metric)
-    cells: list[Cell] = []
-    for seed in rng.sample(around, 2):
-        cells += [seed, *rng.sample((cell for cell in around[seed] if cell != seed), min_points - 1)]
-    while len(cells) < size:
-        cells.append(rng.choice(around[rng.choice(cells)] if rng.chance(0.7) else list(around)))
-    points = lettered(rng.shuffled(cells))
-    near = {name: [other for other, cell in points.items() if cell in around[at]] for name, at in points.items()}
-    core = solver.core_points(near, min_points)
-    border = solver.border_points(near, core)
-    if (
-        len(set(cells)) < size
-        or len(solver.clusters(near, core, border)) != 2
-        or not 0 < len(border) < size - len(core)
-    ):
-        raise Unfair("different points form two clusters, with some border points and some noise")
-    return Scatter(points=points, eps=eps, min_points=min_points, metric=metric)
-
-
-@cache
-def _surroundings(eps: int, metric: Metric) -> dict[Cell, list[Cell]]:
-    """For each cell of the grid, the cells within `eps` of it."""
-    power = 2 if metric == "euclidean" else 1
-    grid = list(product(range(SIDE + 1), range(SIDE + 1)))
-    return {
-        (x, y): [(u, v) for u, v in grid if abs(x - u) ** power + abs(y - v) ** power <= eps**power] for x, y in grid
-    }
+scan.draw(draw)
 
 
 @scan.index
@@ -130,16 +43,13 @@ def point(names: Names) -> Names:
     return names
 
 
-def some_points(names: Names) -> Members:
-    return Members(names)
-
-
 @scan.part(
     "The neighbourhood of << point >>",
     some_points,
     id="neighbours.{point}",
     hint=r"Find every point within $\varepsilon$ of this one, and count the point itself.",
-    note=r"These points are within $\varepsilon = << eps >>$ of << point >>, and all others are further. << near_table >>",
+    note=r"""These points are within $\varepsilon = << eps >>$ of << point >>, and all others are further.
+        << near_table >>""",
     quiet=True,
 )
 def neighbours(reach: dict[str, dict[str, int]], point: str) -> list[str]:
@@ -196,7 +106,8 @@ def noise(names: Names, core: Names, border: Names) -> set[str]:
     "The clusters",
     lambda names: Groups(names, partition=True),
     hint="Join the core points that are neighbours, and then add their border points.",
-    note="Core points that are neighbours share a cluster. A border point joins its core point's, and extends it no further.",
+    note="""Core points that are neighbours share a cluster. A border point joins the cluster of a core point that it is
+        near, and does not extend it.""",
 )
 def clusters(neighbours: Each[Names], core: Names, border: Names) -> list[set[str]]:
     return solver.clusters(neighbours, core, border)
@@ -208,8 +119,13 @@ def grown(neighbours: Each[Names], core: Names, names: Names) -> list[set[str]]:
 
 
 @scan.exhibit
+def point_plot(points: dict[str, Point]) -> Figure:
+    return drawing.plot(*group_dots(points, {"": list(points)}), description="The points.", equal=True)
+
+
+@scan.exhibit
 def near_table(points: dict[str, Point], metric: Metric, point: str, neighbours: Names) -> Grid:
-    gaps = ((name, rounded(distance(points[point], points[name], metric))) for name in neighbours)
+    gaps = ((name, tabulated(distance(points[point], points[name], metric))) for name in neighbours)
     return table(gaps, header=("Point", "Distance"))
 
 
@@ -222,13 +138,17 @@ def neighbour_table(neighbours: Each[Names], core: Names) -> Grid:
 
 
 @scan.exhibit
-def cluster_plot(given: Scatter, core: Names, noise: Names, clusters: tuple[Names, ...]) -> Figure:
+def cluster_plot(
+    given: Scatter, neighbours: Each[Names], core: Names, noise: Names, clusters: tuple[Names, ...]
+) -> Figure:
     groups = {f"cluster {number}": names for number, names in enumerate(clusters, 1)} | {"noise": noise}
+    links = sorted({tuple(sorted((name, other))) for name in core for other in neighbours[name] if other != name})
     return drawing.plot(
-        *(_outline(given.points[name], given.eps, given.metric) for name in core),
+        *(_outline(given.points[name], given.eps, given.metric) for name in core[:1]),
+        drawing.Segments([[given.points[name] for name in link] for link in links]),
         *group_dots(given.points, groups),
         drawing.Rings([given.points[name] for name in core], "core"),
-        description="The points by cluster, with the neighbourhoods of the core points.",
+        description="The points by cluster, with each core point joined to its neighbours.",
         equal=True,
     )
 

@@ -1,7 +1,6 @@
 """Agglomerative clustering by single, complete, average or centroid linkage."""
 
 from functools import reduce
-from typing import Any
 
 from mlexam.authoring import (
     Each,
@@ -21,14 +20,13 @@ from mlexam.authoring import (
     listed,
     mean,
     real,
-    rounded,
     table,
     terms,
     tex,
 )
 from mlexam.solvers import hierarchical as solver
 from mlexam.solvers.hierarchical import Cluster, Linkage, Stage
-from mlexam.templates._named_points import braced, distance_sum, point_table
+from mlexam.templates._named_points import braced, distance_formula, distance_sum, point_table, tabulated
 from mlexam.templates.clustering._hierarchy_data import Hierarchy, draw
 
 CLEAR_GAP = 0.15
@@ -69,9 +67,9 @@ agglomerate = Template(
     distance between two clusters is << meaning(linkage) >>. The height of a merge is the distance between the two
     clusters that it joins.
     """,
-    parts=["merge1.members", "merge2.members", "merge*.height", "clusters"],
-    closing="The dendrogram: << dendrogram >>",
-    helpers=[braced, linkage_sum, meaning, point_table],
+    parts=["merge1.*", "merge2.*", "merge*.height", "clusters"],
+    closing="<< dendrogram >>",
+    helpers=[braced, distance_formula, linkage_sum, meaning, point_table],
 )
 agglomerate.draw(draw)
 
@@ -117,8 +115,9 @@ def _updated(before: Stage, members: Cluster, linkage: Linkage) -> Stage:
     lambda leaves: Members(leaves),
     id="merge{m}.members",
     hint="Tabulate the distances between the current clusters, and join the closest two.",
-    note="""<< gap_table >> The closest clusters are << braced(stage.closest()[0]) >> and
-        << braced(stage.closest()[1]) >>.""",
+    note="""<% if m > 1 %>Only the distances to the newest cluster change.
+        <% elif points %>Tabulate << distance_formula(metric) >> for each two points.<% endif %> << gap_table >>
+        The closest clusters are << braced(stage.closest()[0]) >> and << braced(stage.closest()[1]) >>.""",
 )
 def members(stage: Stage) -> Cluster:
     return sum(stage.closest(), ())
@@ -164,18 +163,11 @@ def given_distances(names: Names, distances: tuple[tuple[Exact, ...], ...]) -> G
 @agglomerate.exhibit
 def gap_table(stage: Stage) -> Grid | str:
     """The lower triangle of the distances."""
-
-    def cell(row: Cluster, column: Cluster) -> Any:
-        if column >= row:
-            return ""
-        gap = stage.gap(row, column)
-        return gap if gap.is_Integer else rounded(gap)
-
     if len(stage.clusters) > MOST_TABULATED:
         return ""
     rows, columns = stage.clusters[1:], stage.clusters[:-1]
     return table(
-        ((braced(row), *(cell(row, column) for column in columns)) for row in rows),
+        ((braced(row), *(tabulated(stage.gap(row, to)) if to < row else "" for to in columns)) for row in rows),
         header=("Distance", *map(braced, columns)),
         row_headers=True,
     )

@@ -1,14 +1,12 @@
 """One swap of partitioning around medoids."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from mlexam.authoring import (
     Each,
     Exact,
     Figure,
     Grid,
-    Members,
     Names,
     Number,
     Point,
@@ -20,13 +18,20 @@ from mlexam.authoring import (
     lead,
     lowest,
     real,
-    rounded,
     table,
     total,
 )
 from mlexam.solvers import geometry
 from mlexam.solvers import k_medoids as solver
-from mlexam.templates._named_points import distance_sum, group_dots, is_planar, point_table
+from mlexam.templates._named_points import (
+    can_plot,
+    distance_formula,
+    distance_sum,
+    group_dots,
+    point_table,
+    some_points,
+    tabulated,
+)
 from mlexam.templates.clustering._medoid_data import CLEAR_GAP, Proposal, draw
 
 pam = Template(
@@ -41,8 +46,8 @@ pam = Template(
     << swap.out >>, and accepts the swap only if the cost falls.
     """,
     parts=["cluster.*", "cost", "swap.cost", "swap.change", "swap.accepted"],
-    closing="<% if is_planar(points) %>The clusters around the final medoids: << cluster_plot >><% endif %>",
-    helpers=[distance_sum, is_planar, point_table, solver.least_distances],
+    closing="<% if can_plot(points) %>The clusters around the final medoids: << cluster_plot >><% endif %>",
+    helpers=[can_plot, distance_formula, distance_sum, point_table, solver.least_distances],
 )
 pam.draw(draw)
 
@@ -57,16 +62,11 @@ def medoid(medoids: Names) -> Names:
     return medoids
 
 
-def some_points(points: dict[str, Point]) -> Members:
-    return Members(tuple(points))
-
-
 @pam.part(
     "The distances from << point >> to << listed(medoids) >>, in that order",
     Vector(low=0),
     id="distance.{point}",
-    hint=r"""<% if metric == "manhattan" %>$d(p, m) = \sum_j \lvert p_j - m_j \rvert$
-        <% else %>$d(p, m) = \sqrt{\sum_j (p_j - m_j)^2}$<% endif %>""",
+    hint="<< distance_formula(metric) >>",
     entry="d(<< point >>, << medoids[i] >>) = << distance_sum(points[point], points[medoids[i]], metric) >>",
     quiet=True,
 )
@@ -79,7 +79,8 @@ def distance(given: Proposal, point: str) -> Point:
     some_points,
     id="cluster.{medoid}",
     hint="Tabulate the distance from each point to each medoid, and take the smallest.",
-    note="<% if medoid == medoids[0] %>Each point joins its nearest medoid. << table_before >><% endif %>",
+    note="""<% if medoid == medoids[0] %>Each point joins its nearest medoid, by << distance_formula(metric) >>.
+        << table_before >><% else %>These are the points whose nearest medoid is << medoid >>.<% endif %>""",
 )
 def cluster(medoids: Names, medoid: str, distance: Each[Point], cluster: Each[Names]) -> list[str]:
     # Sharing out what the earlier clusters left charges a misplaced point once.
@@ -105,6 +106,7 @@ def _to_own_medoids(distances: Mapping[str, Point], groups: list[Names]) -> Poin
     work="<< terms('@', own_distances) >>",
     hint="Add up the distance from each point to its own medoid.",
     units=2,
+    points=2,
 )
 def cost(own_distances: Point) -> Exact:
     return total(own_distances)
@@ -125,6 +127,7 @@ def new_distance(given: Proposal, point: str, distance: Point) -> Point:
     work="<< terms('@', least_distances(new_distance)) >>",
     hint="Assign every point afresh, and add up the distances again.",
     units=2,
+    points=2,
 )
 def new_cost(new_distance: Each[Point]) -> Exact:
     return total(solver.least_distances(new_distance))
@@ -206,12 +209,9 @@ def final_medoids(given: Proposal, accepted: bool) -> Names:
 
 
 def _distance_table(distances: Mapping[str, Point], medoids: Names) -> Grid:
-    def shown(gap: Exact) -> Any:
-        return gap if gap.is_Integer else rounded(gap)
-
     owners = {name: medoid for medoid, group in _groups(distances, medoids).items() for name in group}
     return table(
-        ((name, *map(shown, gaps), owners[name]) for name, gaps in distances.items()),
+        ((name, *map(tabulated, gaps), owners[name]) for name, gaps in distances.items()),
         header=("Point", *(f"to {medoid}" for medoid in medoids), "Nearest"),
     )
 
