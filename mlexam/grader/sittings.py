@@ -1,12 +1,13 @@
 """Who sat which paper, and what they wrote."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.answers import Script, match_students
 from mlexam.files.identity import Directory, is_e_notation
-from mlexam.frozen.model import FrozenExam
+from mlexam.frozen.model import FrozenExam, Paper
 from mlexam.grader.amendments import MARKING_FILE
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import Scheme
@@ -50,7 +51,7 @@ def paper_sittings(
     )
     matched = match_students(named, known)
     notices += matched.notices
-    decided = decisions(scheme, overrides, Directory(known))
+    decided = decisions(scheme, overrides, Directory(known), _stated_sitters(matched.scripts, papers) | sitters)
     sittings = []
     for student in (student for student in known if student in matched.scripts or student in decided):
         script = matched.scripts.get(student, Script(student, {}, ""))
@@ -70,8 +71,13 @@ def paper_sittings(
     return sittings
 
 
-def decisions(scheme: Scheme, overrides: Iterable[Override], students: Directory) -> dict[str, dict[str, Override]]:
-    """The override in force for each student and label. Later points keep an earlier corrected reading."""
+def decisions(
+    scheme: Scheme, overrides: Iterable[Override], students: Directory, sitters: Mapping[str, str] | None = None
+) -> dict[str, dict[str, Override]]:
+    """The override in force for each student and label. Later points keep an earlier corrected reading.
+
+    A decision under the number of a paper counts for its student in `sitters`.
+    """
     decided: dict[str, dict[str, Override]] = {}
     for override in overrides:
         student, part = students.find(override.student).student, scheme.parts.get(override.part)
@@ -85,8 +91,9 @@ def decisions(scheme: Scheme, overrides: Iterable[Override], students: Directory
             )
         if override.points is not None and not part.dropped and not 0 <= override.points <= part.points + 1e-9:
             raise MlexamError(f"{override.place}: {override.part} takes from 0 to {float(part.points):g} points.")
-        earlier = decided.setdefault(student, {}).get(override.part, override)
-        decided[student][override.part] = replace(override, reading=override.reading or earlier.reading)
+        own = decided.setdefault((sitters or {}).get(student, student), {})
+        earlier = None if override.reading else own.get(override.part)
+        own[override.part] = replace(override, reading=earlier.reading) if earlier else override
     return decided
 
 
@@ -107,6 +114,17 @@ def _recorded_papers(scheme: Scheme, directory: Directory) -> dict[str, str]:
             raise MlexamError(f"{MARKING_FILE}, [papers]: '{written}' is not a student of this exam.")
         recorded[student or written] = paper
     return recorded
+
+
+def _stated_sitters(scripts: Mapping[str, Script], papers: Mapping[str, Paper]) -> dict[str, str]:
+    """By numbered paper, the one student whose script claims it, unless a script stands under its number."""
+    claims = Counter(script.paper for script in scripts.values())
+    return {
+        paper.id: student
+        for student, script in scripts.items()
+        if (paper := papers.get(script.paper or "")) and paper.numbered
+        if claims[paper.id] == 1 and paper.id not in scripts
+    }
 
 
 def _newcomers(exam: FrozenExam, scripts: Iterable[Script], directory: Directory, notices: list[str]) -> list[str]:
