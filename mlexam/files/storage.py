@@ -58,8 +58,8 @@ def writing(path: Path | str) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def locked(folder: Path | str, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-    """Keep other runs out of `folder`, which is made if need be, and clear what a killed run left in it."""
+def locked(folder: Path | str, wait: float = LOCK_WAIT_SECONDS, tidy: bool = True) -> Iterator[None]:
+    """Keep other runs out of `folder`, which is made if need be. `tidy` clears what a killed run left in it."""
     folder = Path(folder)
     lock = FileLock(folder / LOCK_NAME)
     try:
@@ -70,7 +70,7 @@ def locked(folder: Path | str, wait: float = LOCK_WAIT_SECONDS) -> Iterator[None
     except OSError as error:
         raise _cannot_write(folder, error) from None
     try:
-        for stale in folder.rglob(_TEMPORARY.format("*")):
+        for stale in folder.rglob(_TEMPORARY.format("*")) if tidy else ():
             with suppress(OSError):
                 stale.unlink()
         yield
