@@ -1,19 +1,26 @@
 """`overrides.csv`: a lecturer's decisions on single answers. No command discards a row that it did not add."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Self
 
 from mlexam.core.typed import read_number
 from mlexam.errors import MlexamError, Unreadable, suggestion
-from mlexam.files.storage import write_atomically
-from mlexam.files.tables import csv_text, read_tables
+from mlexam.files.storage import writing
+from mlexam.files.tables import Row, Table, csv_text, delimited_table, plain_text
+from mlexam.files.text import read_bytes
+from mlexam.files.workbooks import is_workbook
 
 OVERRIDES_FILE = "overrides.csv"
 COLUMNS = ("student", "part", "points", "reading", "reason")
 
 _SYNONYMS = {"id": "student", "student id": "student", "answer": "reading", "marks": "points", "comment": "reason"}
+# Points are written as decimals, and 0.333333333333 must come back as a third.
+_LARGEST_DENOMINATOR = 100_000
+_UNSAVED = "Not saved"
 
 
 @dataclass(frozen=True)
@@ -25,54 +32,97 @@ class Override:
     points: Fraction | None = None
     reading: str | None = None
     reason: str = ""
-    place: str = ""
+    place: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    cells: Sequence[str]
+    override: Override | None = None
+
+
+@dataclass(frozen=True)
+class OverridesFile:
+    """The file as it was read, with the changes made since. Its other rows and columns, and its delimiter, are kept.
+
+    `stored` is what the file held when it was last read or saved.
+    """
+
+    path: Path
+    stored: bytes = b""
+    delimiter: str = ","
+    columns: tuple[str, ...] = COLUMNS
+    lines: tuple[_Line, ...] = (_Line(COLUMNS),)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / OVERRIDES_FILE
+        stored = _content(path)
+        if is_workbook(stored):
+            raise MlexamError(f"{path} is a workbook under the name of a CSV file. Save it as CSV.")
+        table = delimited_table(plain_text(stored, str(path), None), str(path), lambda cell: _column(cell) in COLUMNS)
+        if not table.rows:
+            return cls(path, stored)
+        top = _header(table)
+        named = tuple(map(_column, top.cells))
+        missing = tuple(column for column in COLUMNS if column not in named)
+        lines = tuple(_lines(table, top, named, missing))
+        return cls(path, stored, table.delimiter or ",", named + missing, lines)
+
+    @property
+    def overrides(self) -> list[Override]:
+        """In file order. A row that decides nothing is passed over, so the review list can be pasted in whole."""
+        return [line.override for line in self.lines if line.override]
+
+    @property
+    def is_current(self) -> bool:
+        return _content(self.path) == self.stored
+
+    def adding(self, override: Override) -> Self:
+        """Of several decisions on one answer the last counts."""
+        # A spreadsheet would turn 1/2 into a date.
+        points = "" if override.points is None else f"{float(override.points):.12g}"
+        values = (override.student, override.part, points, override.reading or "", override.reason)
+        by_column = dict(zip(COLUMNS, values, strict=True))
+        text = csv_text([COLUMNS, [by_column.get(column, "") for column in self.columns]], self.delimiter)
+        # The row is read back, so that it means here what it will mean to every later reader.
+        table = delimited_table(plain_text(text.encode(), _UNSAVED, None), _UNSAVED, COLUMNS.__contains__)
+        cells = table.rows[-1].cells
+        return replace(self, lines=(*self.lines, _Line(cells, _override(self.columns, cells, _UNSAVED))))
+
+    def withdrawing(self, student: str, part: str) -> Self:
+        """Without the last decision on an answer, so that the one before it counts again. `student` is as written."""
+        answers = [line.override and (line.override.student, line.override.part) for line in self.lines]
+        last = len(answers) - 1 - answers[::-1].index((student, part))
+        return replace(self, lines=self.lines[:last] + self.lines[last + 1 :])
+
+    def save(self) -> Self:
+        """Hold the folder's lock. An editor does not heed that, so a file that has changed meanwhile is left alone."""
+        text = csv_text((line.cells for line in self.lines), self.delimiter)
+        # Without a byte order mark, Excel takes UTF-8 for its own code page.
+        content = text.encode("utf-8" if text.isascii() else "utf-8-sig")
+        with writing(self.path) as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+            if not self.is_current:
+                raise MlexamError(f"{_UNSAVED}: another program has just changed {self.path}. Try again.")
+        return replace(self, stored=content)
 
 
 def read_overrides(folder: Path) -> list[Override]:
-    """In file order. A row that decides nothing is passed over, so the review list can be pasted in whole."""
-    overrides = []
-    for place, cells in _rows(folder)[1]:
-        student, part, points, reading, reason = (cells.get(column, "") for column in COLUMNS)
-        if not (points or reading):
-            continue
-        if not (student and part):
-            raise MlexamError(f"{place}: a decision needs a student and a part.")
-        try:
-            awarded = read_number(points, ",").value if points else None
-        except Unreadable:
-            raise MlexamError(f"{place}: the points '{points}' are not a number.") from None
-        overrides.append(Override(student, part.casefold(), awarded, reading or None, reason, place))
-    return overrides
+    return OverridesFile.read(folder).overrides
 
 
-def add_overrides(folder: Path, overrides: Iterable[Override]) -> None:
-    """Append decisions. Of several on one answer the last counts. Hold the folder's lock."""
-    header, rows = _rows(folder)
-    added = [
-        dict(zip(COLUMNS, (o.student, o.part, _points_text(o.points), o.reading or "", o.reason), strict=True))
-        for o in overrides
-    ]
-    _write(folder, header, [*(cells for _, cells in rows), *added])
+def read_points(text: str, place: str) -> Fraction:
+    try:
+        return read_number(text, ",").value.limit_denominator(_LARGEST_DENOMINATOR)
+    except Unreadable:
+        raise MlexamError(f"{place}: the points '{text}' are not a number.") from None
 
 
-def withdraw_overrides(folder: Path, answers: Iterable[tuple[str, str]]) -> None:
-    """Remove the last row for each student and part, so that the one before it counts again. Hold the lock."""
-    header, rows = _rows(folder)
-    kept = [cells for _, cells in rows]
-    for student, part in answers:
-        mine = [
-            n
-            for n, cells in enumerate(kept)
-            if (cells.get("student"), cells.get("part", "").casefold()) == (student, part)
-        ]
-        if mine:
-            del kept[mine[-1]]
-    _write(folder, header, kept)
-
-
-def _points_text(points: Fraction | None) -> str:
-    # A spreadsheet would turn 1/2 into a date.
-    return "" if points is None else f"{float(points):.12g}"
+def _content(path: Path) -> bytes:
+    return read_bytes(path) if path.exists() else b""
 
 
 def _column(heading: str) -> str:
@@ -80,31 +130,34 @@ def _column(heading: str) -> str:
     return folded if folded in COLUMNS else _SYNONYMS.get(folded, heading)
 
 
-def _rows(folder: Path) -> tuple[list[str], list[tuple[str, dict[str, str]]]]:
-    path = folder / OVERRIDES_FILE
-    tables = (
-        read_tables(path, is_heading=lambda cell: _column(cell) in COLUMNS)
-        if path.is_file() and path.stat().st_size
-        else []
-    )
-    if not tables or not tables[0].rows:
-        return list(COLUMNS), []
-    table = tables[0]
+def _header(table: Table) -> Row:
     top = next((row for row in table.rows if {"student", "part"} <= set(map(_column, row.cells))), None)
     if top is None:
-        raise MlexamError(f"{path} needs a header row: {','.join(COLUMNS)}")
-    header = [_column(cell) or f"column {number}" for number, cell in enumerate(top.cells, 1)]
-    if not {"points", "reading"} & set(header):
-        nearest = suggestion(header[-1], COLUMNS)
+        raise MlexamError(f"{table.source} needs a header row: {','.join(COLUMNS)}")
+    if not {"points", "reading"} & set(map(_column, top.cells)):
+        nearest = suggestion(top.cells[-1], COLUMNS)
         raise MlexamError(f"{table.place(top)}: there is no column 'points' or 'reading'. {nearest}")
-    rows = []
-    for row in (row for row in table.rows if row.number > top.number and row.cells != top.cells):
-        if any(row.cells[len(header) :]):
+    return top
+
+
+def _lines(table: Table, top: Row, named: Sequence[str], missing: Sequence[str]) -> Iterator[_Line]:
+    for row in table.rows:
+        if row.cells == top.cells:
+            yield _Line((*top.cells, *missing))
+        elif row.number < top.number or row.is_comment:
+            yield _Line(row.cells)
+        elif any(row.cells[len(named) :]):
             raise MlexamError(f"{table.place(row)} has more cells than the header. Put text with commas in quotes.")
-        rows.append((table.place(row), dict(zip(header, row.cells, strict=False))))
-    return [*header, *(column for column in COLUMNS if column not in header)], rows
+        else:
+            yield _Line(row.cells, _override(named, row.cells, table.place(row)))
 
 
-def _write(folder: Path, header: Sequence[str], rows: Iterable[Mapping[str, str]]) -> None:
-    lines = ([cells.get(column, "") for column in header] for cells in rows)
-    write_atomically(folder / OVERRIDES_FILE, csv_text([header, *lines]))
+def _override(columns: Sequence[str], cells: Sequence[str], place: str) -> Override | None:
+    by_column = dict(zip(columns, cells, strict=False))
+    student, part, points, reading, reason = (by_column.get(column, "") for column in COLUMNS)
+    if not (points or reading):
+        return None
+    if not (student and part):
+        raise MlexamError(f"{place}: a decision needs a student and a part.")
+    awarded = read_points(points, place) if points else None
+    return Override(student, part.casefold(), awarded, reading or None, reason, place)

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from mlexam import MlexamError, generate, grade
-from mlexam.grader.overrides import Override, add_overrides, read_overrides, withdraw_overrides
+from mlexam.grader.overrides import Override, OverridesFile, read_overrides
 from tests.support import HEAD, SCREENING, questions, read_grid, run, write, write_grid
 
 ANSWERS = """student,1a,1b,1c,1d
@@ -115,9 +115,9 @@ def test_overrides_give_points_or_a_reading(folder):
     assert not marks.students[2].provisional
     assert (folder / "overrides.csv").read_text(encoding="utf-8") == text
     before = [(o.student, o.points, o.reading) for o in read_overrides(folder)]
-    add_overrides(folder, [Override("02", "1b", Fraction(1, 2), reason="=again")])
+    OverridesFile.read(folder).adding(Override("02", "1b", Fraction(1, 2), reason="=again")).save()
     assert totals(grade(folder))["02"] == 6.5
-    withdraw_overrides(folder, [("02", "1b")])
+    OverridesFile.read(folder).withdrawing("02", "1b").save()
     assert [(o.student, o.points, o.reading) for o in read_overrides(folder)] == before
     assert "Mine" in (folder / "overrides.csv").read_text(encoding="utf-8")
 
