@@ -1,0 +1,168 @@
+"""The decisions. Each is on disk before its reply is sent."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Annotated, Literal
+
+from flask import Blueprint, request, url_for
+from pydantic import AfterValidator, BaseModel
+
+from mlexam.errors import MlexamError
+from mlexam.grader.overrides import Override, read_points
+from mlexam.review.answers import Answer
+from mlexam.review.history import Step
+from mlexam.review.rubric import write_reason
+from mlexam.review.state import state
+from mlexam.scan import Page, assign_page, assign_student, set_page_aside, unassign_page
+
+MAX_CHARACTERS = 10_000
+
+actions = Blueprint("actions", __name__)
+Reply = dict[str, str]
+
+
+def _one_line(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise MlexamError(f"Not saved: the limit for one field is {MAX_CHARACTERS:,} characters.")
+    return " ".join(text.split())
+
+
+Line = Annotated[str, AfterValidator(_one_line)]
+
+
+class _Decision(BaseModel):
+    """`met` has the positions of the rubric's criteria that were met, if it was used. `address` is where to undo it."""
+
+    reading: Line = ""
+    points: Line = ""
+    reason: Line = ""
+    met: list[int] | None = None
+    address: str = ""
+
+
+class _Placement(BaseModel):
+    choice: Literal["assign", "aside", "release"]
+    paper: Line = ""
+    number: int = 1
+
+
+class _Sitter(BaseModel):
+    student: Line = ""
+
+
+@actions.post("/decide/<handle>/<label>")
+def decide(handle: str, label: str) -> Reply:
+    sent = _Decision.model_validate(request.json)
+    with state().desk.editing():
+        answer = state().answer(handle, label)
+        reason = sent.reason
+        if sent.met is not None:
+            reason = write_reason([text for _, text in answer.rubric], sent.met, reason)
+        decision = Override("", label, _points(answer, sent), sent.reading or None, reason)
+        state().history.decide(handle, decision, _summary(decision), sent.address)
+        mark = state().answer(handle, label).mark
+    outcome = f" It earns {mark.points:.4g} of {mark.max_points:.4g}." if mark and decision.points is None else ""
+    if mark and mark.status == "review":
+        outcome = " It still needs points."
+    return {"message": f"Saved: {_summary(decision)}.{outcome}"}
+
+
+@actions.post("/withdraw/<handle>/<label>")
+def withdraw(handle: str, label: str) -> Reply:
+    sent = _Decision.model_validate(request.json)
+    with state().desk.editing():
+        if (decision := state().answer(handle, label).decision) is None:
+            raise MlexamError(f"There is no decision on {label} to withdraw.")
+        state().history.withdraw(handle, decision, f"withdrawing {_summary(decision)}", sent.address)
+    return {"message": f"Withdrawn: {_summary(decision)}."}
+
+
+@actions.post("/undo")
+def undo() -> Reply:
+    step = state().history.undo()
+    return {"message": f"Undone: {step.summary}.", "address": step.address}
+
+
+@actions.post("/restore")
+def restore() -> Reply:
+    with state().desk.editing():
+        state().history.restore()
+    return {"message": "Those decisions are back in the file."}
+
+
+@actions.post("/accept-losses")
+def accept_losses() -> Reply:
+    with state().desk.current():
+        state().history.accept_losses()
+    return {"message": "The file stays as it is."}
+
+
+@actions.post("/place/<id>")
+def place_page(id: str) -> Reply:
+    sent, folder = _Placement.model_validate(request.json), state().desk.folder
+    before = state().scans.current().page(id)
+    if sent.choice == "assign":
+        assign_page(folder, id, sent.paper, sent.number)
+    else:
+        (set_page_aside if sent.choice == "aside" else unassign_page)(folder, id)
+    outcome = {"assign": f"is page {sent.number} of {sent.paper}", "aside": "is set aside", "release": "is released"}
+    summary = f"{before.source}, page {before.number} {outcome[sent.choice]}"
+    state().history.steps.append(Step(summary, url_for("views.pages", page=id), _putting_back(before)))
+    return {"message": f"Saved: {summary}.", "warning": _standing(before, state().scans.current().page(id))}
+
+
+@actions.post("/sitter/<paper>")
+def name_sitter(paper: str) -> Reply:
+    student, folder = _Sitter.model_validate(request.json).student, state().desk.folder
+    before = state().scans.current().papers.get(paper)
+    assign_student(folder, paper, student or None)
+    summary = f"paper {paper} was sat by {student}" if student else f"paper {paper} is released"
+    revert = partial(assign_student, folder, paper, before.student if before and before.decided else None)
+    state().history.steps.append(Step(summary, url_for("views.pages"), revert))
+    return {"message": f"Saved: {summary}."}
+
+
+def _points(answer: Answer, sent: _Decision) -> Fraction | None:
+    if sent.points:
+        points = read_points(sent.points, "Not saved")
+    elif sent.met is not None:
+        points = sum((worth for at, (worth, _) in enumerate(answer.rubric) if at in sent.met), Fraction(0))
+    elif sent.reading:
+        return None
+    else:
+        raise MlexamError("Type the answer as it was written, with - for a blank, or give points.")
+    if answer.is_fixed:
+        raise MlexamError(f"Not saved: marking.toml gives everyone the same points for {answer.label}.")
+    return points
+
+
+def _summary(decision: Override) -> str:
+    """It does not name the student, whose name may be hidden."""
+    reading = [f"read as {decision.reading[:60]}"] if decision.reading else []
+    points = [] if decision.points is None else [f"given {float(decision.points):.4g}"]
+    return f"{decision.part} {' and '.join(reading + points)}"
+
+
+def _putting_back(page: Page) -> Callable[[], None]:
+    folder = state().desk.folder
+    if page.decided and page.paper and page.page_number:
+        return partial(assign_page, folder, page.id, page.paper, page.page_number)
+    return partial(set_page_aside if page.decided else unassign_page, folder, page.id)
+
+
+def _standing(*pages: Page) -> str:
+    """A decision made while looking at one page is not withdrawn when another takes its place."""
+    desk, papers = state().desk, {page.paper for page in pages}
+    with desk.current():
+        layout = desk.scheme.exam.sheet
+        decided = {
+            f"{slot.label} of {script.sitting.student}": None
+            for script in desk.scripts.values()
+            if layout and (sheet := script.sheet or script.sitting.paper) in papers
+            for page in pages
+            if page.paper == sheet and page.page_number
+            for slot in layout.on_page(page.page_number)
+            if slot.label in script.sitting.overrides
+        }
+    return f"Earlier decisions on {', '.join(decided)} still count. Check them under Students." if decided else ""

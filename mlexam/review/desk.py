@@ -1,0 +1,168 @@
+"""The marks of a class, kept in step with its folder. Only the scripts that change are marked again."""
+
+import hmac
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import RLock
+
+from mlexam.errors import MlexamError
+from mlexam.files.storage import locked
+from mlexam.frozen.store import EXAM_FILE
+from mlexam.grader.amendments import MARKING_FILE
+from mlexam.grader.classwork import Classwork
+from mlexam.grader.marks import StudentMarks
+from mlexam.grader.overrides import Override, OverridesFile
+from mlexam.grader.quiz_sittings import quiz_sittings
+from mlexam.grader.results import RESULTS, SCRIPTS_FILE
+from mlexam.grader.scheme import Scheme
+from mlexam.grader.sittings import SCANNED_FILE, Sitting, paper_sittings
+from mlexam.progress import Progress, silent
+from mlexam.review.queue import waiting_parts
+
+# A decision waits for a run of `grade` or `scan` to end, rather than being refused.
+LOCK_WAIT_SECONDS = 120
+
+Stamp = tuple[tuple[int, int] | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """`handle` stands for the student in addresses, and gives an order that has nothing to do with the roster.
+
+    `marks` is None for a student with no answers. `waiting` are the labels for the queue. `sheet` is the paper whose
+    answer sheets were scanned.
+    """
+
+    handle: str
+    sitting: Sitting
+    marks: StudentMarks | None = None
+    waiting: tuple[str, ...] = ()
+    sheet: str | None = None
+
+    @property
+    def missing(self) -> list[str]:
+        """The parts of a script that no file and no decision speaks of. They are marked as blank."""
+        given = self.sitting.answers.keys() | self.sitting.overrides.keys()
+        return [label for label in self.marks.parts if label not in given] if self.marks else []
+
+
+def stamp(*paths: Path) -> Stamp:
+    """Changes when one of the files does."""
+    found = (path.stat() if path.exists() else None for path in paths)
+    return tuple(status and (status.st_mtime_ns, status.st_size) for status in found)
+
+
+class Desk:
+    """Read it inside `current()`, and change it inside `editing()`. `scripts` has the whole class, by handle."""
+
+    def __init__(self, folder: Path, template_files: Sequence[Path] = (), progress: Progress = silent) -> None:
+        self.folder, self._template_files = folder, template_files
+        self.scripts: dict[str, Script] = {}
+        self._stamps: tuple[Stamp, Stamp] | None = None
+        self._mutex = RLock()
+        self._refresh(progress)
+
+    @property
+    def scheme(self) -> Scheme:
+        return self._work.scheme
+
+    @property
+    def notices(self) -> Sequence[str]:
+        return self._work.notices
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        with self._mutex:
+            self._refresh()
+            yield
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        # The folder's lock comes first, so that pages are still shown while another command holds it.
+        with locked(self.folder, LOCK_WAIT_SECONDS, tidy=False), self.current():
+            yield
+
+    def script(self, handle: str) -> Script:
+        if handle not in self.scripts:
+            raise MlexamError("That script is no longer among the answers. Choose it again under Students.")
+        return self.scripts[handle]
+
+    def decision(self, handle: str, label: str) -> Override | None:
+        """The one in force."""
+        return self.scripts[handle].sitting.overrides.get(label) if handle in self.scripts else None
+
+    def add(self, handle: str, decision: Override) -> None:
+        """A decision on a scanned numbered paper is filed under its number, and so follows it to whoever sat it."""
+        script = self.script(handle)
+        is_numbered = script.sheet in self._numbered and self.handle(script.sheet or "") not in self.scripts
+        student = script.sheet if script.sheet and is_numbered else script.sitting.student
+        self._save(self._file.adding(replace(decision, student=student)))
+
+    def withdraw(self, decision: Override) -> None:
+        """`decision` is one in force."""
+        self._save(self._file.withdrawing(decision.student, decision.part))
+
+    def handle(self, student: str) -> str:
+        return hmac.digest(self.scheme.exam.seed.encode(), student.encode(), "sha256").hex()[:16]
+
+    def _save(self, file: OverridesFile) -> None:
+        # What the grader would refuse is refused here, before it is written.
+        sittings = self._sittings(file.overrides)
+        self._file = file.save()
+        self._mark(sittings)
+
+    def _refresh(self, progress: Progress = silent) -> None:
+        rules = stamp(self.folder / EXAM_FILE, self.folder / MARKING_FILE)
+        answers = stamp(self.folder / RESULTS / SCRIPTS_FILE, self.folder / SCANNED_FILE)
+        if (rules, answers) == self._stamps and self._file.is_current:
+            return
+        file = OverridesFile.read(self.folder)
+        if (rules, answers) != self._stamps:
+            self._read(same_rules=self._stamps is not None and rules == self._stamps[0])
+        self._mark(self._sittings(file.overrides), progress)
+        self._file, self._stamps = file, (rules, answers)
+
+    def _read(self, same_rules: bool) -> None:
+        self._work = work = Classwork.read(self.folder, template_files=self._template_files)
+        exam = work.scheme.exam
+        self._numbered = {paper.id for paper in exam.papers if paper.numbered}
+        self._sheets = {s.student: s.paper or s.student for s in work.scripts if SCANNED_FILE in s.source}
+        # Anyone with a decision gets a sitting, which tells whose paper an absent student would be marked against.
+        everyone = [] if exam.pools else [*(paper.id for paper in exam.papers), *work.scheme.amendments.papers]
+        self._class = [
+            Script(self.handle(sitting.student), replace(sitting, overrides={}))
+            for sitting in self._sittings([Override(student, exam.labels[0]) for student in everyone])
+        ]
+        # Whether a script is taken for a copy also depends on the size of the class.
+        self.scripts = {
+            handle: script
+            for handle, script in self.scripts.items()
+            if same_rules and script.marks and not script.marks.matches_paper_of
+        }
+
+    def _sittings(self, overrides: Sequence[Override]) -> list[Sitting]:
+        find = quiz_sittings if self.scheme.exam.pools else paper_sittings
+        return find(self.scheme, self._work.scripts, overrides, [])
+
+    def _mark(self, sittings: Sequence[Sitting], progress: Progress = silent) -> None:
+        present = {sitting.student: sitting for sitting in sittings}
+        scripts = {}
+        for done, absent in enumerate(self._class, 1):
+            script, sitting = self.scripts.get(absent.handle, absent), present.get(absent.sitting.student)
+            if sitting is None:
+                script = absent
+            elif script.marks is None or script.sitting != sitting:
+                marks = self._work.marks(sitting)
+                waiting = waiting_parts(self.scheme, sitting, marks)
+                script = Script(absent.handle, sitting, marks, waiting, self._sheet(sitting))
+            scripts[absent.handle] = script
+            progress("Marking", done, len(self._class))
+        self.scripts = scripts
+
+    def _sheet(self, sitting: Sitting) -> str | None:
+        if not sitting.scanned:
+            return None
+        is_own_row = sitting.paper in self._numbered and sitting.paper in self._sheets
+        return sitting.paper if is_own_row else self._sheets.get(sitting.student, sitting.paper)

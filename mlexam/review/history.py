@@ -1,0 +1,107 @@
+"""What has been decided in this run, so that it can be undone, and put back if an editor saves over it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Lock
+
+from mlexam.errors import MlexamError
+from mlexam.grader.overrides import OVERRIDES_FILE, Override
+from mlexam.review.desk import Desk
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`address` is the page that shows what was decided."""
+
+    summary: str
+    address: str
+    revert: Callable[[], None]
+
+
+class History:
+    def __init__(self, desk: Desk) -> None:
+        self.steps: list[Step] = []
+        self._desk = desk
+        self._undoing = Lock()
+        self._saved: dict[tuple[str, str], tuple[Override, str | None]] = {}
+
+    def decide(self, handle: str, decision: Override, summary: str, address: str) -> None:
+        """Call inside `Desk.editing`, like `withdraw` and `restore`."""
+        self._desk.add(handle, decision)
+        after = self._note(handle, decision.part)
+
+        def revert() -> None:
+            with self._desk.editing():
+                if in_force := self._unchanged(handle, decision.part, after):
+                    self._desk.withdraw(in_force)
+                self._note(handle, decision.part)
+
+        self.steps.append(Step(summary, address, revert))
+
+    def withdraw(self, handle: str, decision: Override, summary: str, address: str) -> None:
+        self._desk.withdraw(decision)
+        after = self._note(handle, decision.part)
+
+        def revert() -> None:
+            with self._desk.editing():
+                self._unchanged(handle, decision.part, after)
+                self._desk.add(handle, decision)
+                self._note(handle, decision.part)
+
+        self.steps.append(Step(summary, address, revert))
+
+    def undo(self) -> Step:
+        with self._undoing:
+            if not self.steps:
+                raise MlexamError("Nothing is left to undo. An older decision can be withdrawn on its answer's page.")
+            step = self.steps[-1]
+            try:
+                step.revert()
+            except _Overtaken:
+                self.steps.remove(step)
+                raise
+            self.steps.remove(step)
+            return step
+
+    @property
+    def lost(self) -> list[tuple[str, Override]]:
+        """The decisions of this run that something else has changed or removed, each with its script's handle."""
+        return [
+            (handle, decision)
+            for (handle, label), (decision, sheet) in self._saved.items()
+            # A decision is not lost if it has gone with its numbered paper to another student.
+            if handle in self._desk.scripts and self._desk.scripts[handle].sheet == sheet
+            if not _same(self._desk.decision(handle, label), decision)
+        ]
+
+    def restore(self) -> None:
+        for handle, decision in self.lost:
+            self._desk.add(handle, decision)
+            self._note(handle, decision.part)
+
+    def accept_losses(self) -> None:
+        for handle, decision in self.lost:
+            del self._saved[handle, decision.part]
+
+    def _note(self, handle: str, label: str) -> Override | None:
+        self._saved.pop((handle, label), None)
+        if decision := self._desk.decision(handle, label):
+            self._saved[handle, label] = decision, self._desk.scripts[handle].sheet
+        return decision
+
+    def _unchanged(self, handle: str, label: str, expected: Override | None) -> Override | None:
+        in_force = self._desk.decision(handle, label)
+        if not _same(in_force, expected):
+            raise _Overtaken(f"Not undone: that decision on {label} has since been changed in {OVERRIDES_FILE}.")
+        return in_force
+
+
+class _Overtaken(MlexamError):
+    """The step can never be undone, so it must not stand in the way of the earlier ones."""
+
+
+def _same(first: Override | None, second: Override | None) -> bool:
+    """The id is left out, since a spreadsheet may have dropped its zeros."""
+    if first is None or second is None:
+        return first is second
+    return (first.points, first.reading, first.reason) == (second.points, second.reading, second.reason)

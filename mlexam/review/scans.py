@@ -1,0 +1,58 @@
+"""The scanned pages and numbered papers, read again only when they change."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mlexam.errors import MlexamError
+from mlexam.review.desk import Stamp, stamp
+from mlexam.scan import SCANNED_FILE, Page, Sitting, numbered_papers, scanned_pages
+from mlexam.scan.run import require_extra
+from mlexam.scan.store import Store
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """`pages` is by id and `papers` by number. A `fault` in `scans/` does not stop the review of answers."""
+
+    pages: dict[str, Page] = field(default_factory=dict)
+    papers: dict[str, Sitting] = field(default_factory=dict)
+    fault: str = ""
+
+    @property
+    def stray(self) -> list[Page]:
+        return [page for page in self.pages.values() if page.status not in ("read", "other", "set aside")]
+
+    @property
+    def waiting(self) -> int:
+        return len(self.stray) + sum(paper.student is None for paper in self.papers.values())
+
+    def page(self, id: str) -> Page:
+        if id not in self.pages:
+            raise MlexamError(f"No scanned page has the id '{id}'.")
+        return self.pages[id]
+
+
+class Scans:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: tuple[Stamp, Scanned] | None = None
+
+    def current(self) -> Scanned:
+        # Every scan, and every decision about a page, ends by writing this file.
+        now = stamp(self._folder / SCANNED_FILE, Store(self._folder).folder)
+        if self._known is None or self._known[0] != now:
+            try:
+                pages = {page.id: page for page in scanned_pages(self._folder)}
+                self._known = now, Scanned(pages, {paper.paper: paper for paper in numbered_papers(self._folder)})
+            except MlexamError as error:
+                return Scanned(fault=str(error))
+        return self._known[1]
+
+
+def missing_extra() -> str:
+    """What to install before pages can be moved, if anything."""
+    try:
+        require_extra()
+    except MlexamError as error:
+        return str(error)
+    return ""
