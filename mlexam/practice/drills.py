@@ -36,11 +36,6 @@ class Variants:
         asks = [replace(ask, kind=ask.kind.worded(language)) for ask in dealer.asks]
         return cls(topic, dealer, Presentation(1, asks, language))
 
-    @classmethod
-    def of_bank(cls, definition: Mapping[str, Any], language: Language) -> Self:
-        dealer = Dealer(template_from_definition(definition))
-        return cls.of(theory_topic(definition["topic"], language), dealer, language)
-
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
         """Variants whose fingerprints are not in `taken`, to which each is added."""
         template_id, draws, repeats = self.dealer.template.id, 0, 0
@@ -64,7 +59,8 @@ class Theory:
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
         for definition in Rng("practice", seed, self.topic).shuffled(self.definitions):
-            yield from islice(Variants.of_bank(definition, self.language).exercises(seed, taken), 1)
+            variants = Variants.of(self.topic, Dealer(template_from_definition(definition)), self.language)
+            yield from islice(variants.exercises(seed, taken), 1)
 
 
 Drill = Variants | Theory

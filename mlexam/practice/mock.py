@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from mlexam.core.asking import Ask, Demands, Tolerance
 from mlexam.core.dealer import Dealer
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
-from mlexam.core.template import Template
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Front, FrozenExam, Question
 from mlexam.frozen.reopen import Reopened
@@ -17,6 +15,7 @@ from mlexam.frozen.store import EXAM_FILE, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
 from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
+from mlexam.practice.likeness import dealer_like, demands_like
 from mlexam.practice.words import say
 from mlexam.templates.theory import Bank
 
@@ -78,7 +77,7 @@ class MockExam:
                 if topic := folded((question.definition or {}).get("topic", "")):
                     drills[question.id] = theory[topic] = theory.get(topic) or self._theory(topic, reserved)
                 else:
-                    variants = self._variants(question)
+                    variants = self._variants(question, notices)
                     if any(other.topic == variants.topic for other in drills.values()):
                         number = say(self.exam.front.language, "practice_question", number=question.number)
                         variants = replace(variants, topic=f"{variants.topic} ({number})")
@@ -102,16 +101,22 @@ class MockExam:
         others.sort(key=lambda each: Rng(self.exam.seed, "mock", each["id"]).integer(0, 2**60))
         return Theory(theory_topic(topic, language), others[: (len(others) + 1) // 2], language)
 
-    def _variants(self, question: Question) -> Variants:
+    def _variants(self, question: Question, notices: list[str]) -> Variants:
         reopened, language = Reopened.of(question, self.template_files), self.exam.front.language
         if (template := reopened.template) is None:
             raise MlexamError(reopened.doubt)
         if template.drawer is None or (question.definition and question.definition["kind"] != "numeric"):
             raise MlexamError("it has no other data to draw, so practice would give it away")
         if question.given is not None:
+            alike = dealer_like(Problem(template, template.given.from_data(question.given)), question.asks)
+            if alike is None:
+                notices.append(
+                    f"{self.name}: question {question.number} has fixed data of another form than {template.id} "
+                    "draws by default, so its practice asks the family's usual parts."
+                )
             # The lecturer's own title and wording may quote the data.
-            return Variants.of(template.title or template.id, _like_fixed(question, template), language)
-        dealer = Dealer(template, question.options, _demands({ask.id: ask for ask in question.asks}))
+            return Variants.of(template.title or template.id, alike or Dealer(template), language)
+        dealer = Dealer(template, question.options, demands_like({ask.id: ask for ask in question.asks}))
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")
         topic = question.title or template.title or say(language, "practice_question", number=question.number)
@@ -137,24 +142,6 @@ def folded(name: str) -> str:
 
 def _bank_ids(exams: Sequence[FrozenExam]) -> frozenset[str]:
     return frozenset(folded(each.template) for exam in exams for each in exam.questions if each.definition)
-
-
-def _demands(like: dict[str, Ask]) -> Demands:
-    """Asks for each part as precisely as the one that it is `like`."""
-    return Demands(
-        tuple(like),
-        precisions={part: ask.accuracy.precision for part, ask in like.items()},
-        tolerances={part: Tolerance(ask.accuracy.absolute, ask.accuracy.relative) for part, ask in like.items()},
-    )
-
-
-def _like_fixed(question: Question, template: Template) -> Dealer:
-    """Drawn data, of which the same steps are asked. The ids of the parts may differ, since they hold its names."""
-    fixed = Problem(template, template.given.from_data(question.given or {}))
-    by_step = {fixed.nodes[ask.id].step: ask for ask in question.asks}
-    drawn = Dealer(template).sample
-    like = {node.id: by_step[node.step] for node in drawn.parts if node.step in by_step}
-    return Dealer(template, demands=_demands(like))
 
 
 def _repeats_soon(dealer: Dealer) -> bool:

@@ -18,7 +18,7 @@ from mlexam.render import Cover, Style, practice_document, to_pdf
 
 DEFAULT_COUNT = 5
 MAX_EXERCISES = 2000
-"""In one file. Ten of every family come to about a quarter of this."""
+"""In one file. Ten of every family and theory topic come to under a third of this."""
 
 _FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html"}
 

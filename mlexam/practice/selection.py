@@ -77,4 +77,5 @@ def _named(name: str, language: Language, reserved: frozenset[str], notices: lis
     elif name in reserved and not families:
         notices.append(f"'{name}' is left out, since the exam may ask it.")
     elif not families:
-        yield name, Variants.of_bank(bank.question(name), language)
+        question = bank.question(name)
+        yield name, Theory(theory_topic(question["topic"], language), [question], language)

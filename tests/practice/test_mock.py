@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from mlexam import generate
@@ -8,6 +11,7 @@ from mlexam.practice.selection import select
 from mlexam.templates.theory import Bank
 from tests.support import HEAD, SCREENING, questions, write
 
+CASES = Path(__file__).parents[1] / "data" / "cases"
 FEW_VARIANTS = """
 [[question]]
 kind = "numeric"
@@ -71,3 +75,20 @@ def test_an_exam_with_no_seed_could_ask_anything_on_its_topics(tmp_path):
 def test_two_questions_of_one_family_stay_apart(tmp_path):
     first, second = select([write(tmp_path / "exam.toml", HEAD + questions(*["confusion-matrix"] * 2))]).drills
     assert second.topic == f"{first.topic} (Question 2)"
+
+
+def fixed_case(tmp_path, family, name, extra=""):
+    given = json.loads((CASES / family / f"{name}.json").read_text(encoding="utf-8"))["given"]
+    lines = "".join(f"given.{key} = {json.dumps(value)}\n" for key, value in given.items())
+    return select([write(tmp_path / "exam.toml", HEAD + questions(family) + extra + lines)])
+
+
+def test_fixed_data_passes_on_its_conventions_and_how_many_parts_are_asked(tmp_path):
+    syllabus = fixed_case(tmp_path, "id3", "play-tennis-gini", 'parts = ["weighted_gini.Temperature", "root"]\n')
+    assert [ask.id.split(".")[0] for ask in syllabus.drills[0].dealer.asks] == ["weighted_gini", "root"]
+
+
+def test_fixed_data_of_a_form_that_is_not_drawn_gets_the_usual_parts_and_a_warning(tmp_path):
+    syllabus = fixed_case(tmp_path, "confusion-matrix", "jurafsky-martin-email")
+    assert "usual parts" in syllabus.notices[0]
+    assert syllabus.drills[0].dealer.asks == select(["confusion-matrix"]).drills[0].dealer.asks

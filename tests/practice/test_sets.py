@@ -96,3 +96,8 @@ def test_refusals_say_why_and_write_nothing(tmp_path, monkeypatch, arguments, me
 def test_the_function_refuses_a_count_of_zero(tmp_path):
     with pytest.raises(MlexamError, match="at least 1"):
         practice_set("id3", tmp_path / "set.pdf", count=0)
+
+
+def test_a_bank_question_is_not_repeated_with_its_options_shuffled():
+    name = Bank.load().on_topic("trees", ["single"])[0]["id"]
+    assert [exercise.problem.template.id for exercise in select([name]).exercises("1", 5)] == [name]

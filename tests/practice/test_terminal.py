@@ -50,7 +50,9 @@ def test_a_wrong_answer_is_not_carried_once_the_right_one_is_shown():
 
 
 def test_an_open_question_shows_the_model_answer_and_is_not_scored():
-    last = drilled(theory("open", model_answer="Because of the noise."), "No idea")[-1]
+    last = drilled(
+        theory("open", model_answer="Because of the noise.", rubric=[{"points": 1, "text": "Noise."}]), "No idea"
+    )[-1]
     assert "Because of the noise." in last and "0 of 0" in last
 
 
