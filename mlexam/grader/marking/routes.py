@@ -118,5 +118,8 @@ def _among(value: Any, inputs: Sequence[Any]) -> bool:
 
 
 def _all_equal(inputs: Sequence[Any]) -> bool:
-    numbers = _numbers(tuple(inputs))
-    return len(numbers) > 1 and all(_same(numbers[0], number) for number in numbers[1:])
+    """Whether there is nothing to choose between: all the numbers are the same, or all the lists of them."""
+    return any(
+        len(items) > 1 and all(_same(items[0], item) for item in items[1:])
+        for items in (_numbers(tuple(inputs)), [item for item in inputs if _numbers(item)])
+    )
