@@ -34,6 +34,11 @@ def marked_latex(digits: str, language: Language) -> str:
     return digits.replace(".", "{,}") if language.decimal_mark == "," else digits
 
 
+def with_minus_sign(option: str) -> str:
+    """An option such as the class -1, with a minus sign for its hyphen."""
+    return re.sub(r"^-(?=[\d.]+$)", "−", option)
+
+
 def short_decimal(value: Exact | Fraction | int, digits: int = 7) -> str | None:
     """The exact decimal of a terminating rational with at most `digits` significant digits, else None."""
     if not exact(value).is_Rational:

@@ -12,6 +12,7 @@ from mlexam.core.kinds.names import cell_safe, names_of
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import RIGHT, WRONG
 from mlexam.core.kinds.values import Option, following
+from mlexam.core.numerals import with_minus_sign
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
 
@@ -48,7 +49,7 @@ class Choice(Named):
         return cell_safe(str(value))
 
     def show(self, value: Option, precision: Precision, language: Language = ENGLISH) -> Line:
-        return (Text(str(value)),)
+        return (Text(with_minus_sign(str(value))),)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_choice")

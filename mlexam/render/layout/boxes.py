@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from mlexam.core.figure import Figure, Label, Polygon, Polyline, Shape
 from mlexam.core.kinds.base import Box
+from mlexam.core.numerals import with_minus_sign
 from mlexam.render.characters import text_width
 from mlexam.render.layout.elements import POINT
 
@@ -51,7 +52,7 @@ def _ruled(lines: int, width: float) -> tuple[Figure, ...]:
 def _ticks(options: tuple[str, ...], room: float) -> tuple[Figure, ...]:
     rows: list[list[Shape]] = [[]]
     ends = [0.0]
-    for option in options:
+    for option in map(with_minus_sign, options):
         size = min(_POINTS, (room - _TICK - 2) / POINT / max(1, text_width(option)))
         width = _TICK + 1.5 + text_width(option) * size * POINT
         x = ends[-1] + 5 if rows[-1] else 0
