@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, Self
 
 from mlexam.core.exact import Exact, highest, lowest, ratio
+from mlexam.errors import IllPosed
 from mlexam.solvers import impurity
 from mlexam.solvers.impurity import Counts
 
@@ -16,7 +17,10 @@ Leaf = tuple[Tests, str]
 
 @dataclass(frozen=True)
 class Examples:
-    """The rows that pass `tests`. `values` and `classes` are those of the whole table, in order of first appearance."""
+    """The rows that pass `tests`. `values` and `classes` are those of the whole table.
+
+    Values are sorted, so that a question's parts do not depend on the order of its rows. Classes come as first seen.
+    """
 
     rows: tuple[tuple[str, ...], ...]
     values: Mapping[str, tuple[str, ...]]
@@ -26,8 +30,9 @@ class Examples:
     @classmethod
     def of(cls, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> Self:
         """From a table with the class in its last column."""
-        *values, classes = (tuple(dict.fromkeys(column)) for column in zip(*rows, strict=True))
-        return cls(tuple(map(tuple, rows)), dict(zip(columns[:-1], values, strict=True)), classes)
+        *cells, labels = zip(*rows, strict=True)
+        values = {column: tuple(sorted(set(seen))) for column, seen in zip(columns[:-1], cells, strict=True)}
+        return cls(tuple(map(tuple, rows)), values, tuple(dict.fromkeys(labels)))
 
     def where(self, column: str, value: str) -> "Examples":
         position = list(self.values).index(column)
@@ -99,7 +104,9 @@ def leaves(inner: Sequence[tuple[Examples, str]]) -> Iterator[Leaf]:
                 yield branch.tests, (branch if branch.rows else examples).majority
 
 
-def classify(rules: Sequence[Leaf], query: Mapping[str, str]) -> str:
-    """Raises ValueError unless exactly one class fits."""
-    (label,) = {label for tests, label in rules if all(query[column] == value for column, value in tests)}
-    return label
+def leaf_reached(rules: Sequence[Leaf], query: Mapping[str, str]) -> Leaf:
+    """Raises IllPosed unless exactly one class fits."""
+    reached = [leaf for leaf in rules if all(query.get(column) == value for column, value in leaf[0])]
+    if len({label for _, label in reached}) != 1:
+        raise IllPosed("the query reaches no leaf: each attribute tested on its way needs a value from the table")
+    return reached[0]

@@ -8,6 +8,8 @@ from mlexam.core.exact import Exact, Point, Rows, lowest
 from mlexam.solvers.geometry import centre, distance, squared_distance
 
 Assignment = tuple[int, ...]
+# Checking a draw or marking a script goes through the same iterations many times.
+_remembered = lru_cache(maxsize=256)
 
 
 class Iteration(NamedTuple):
@@ -21,9 +23,8 @@ def nearest(distances: Sequence[Exact]) -> int:
     return lowest(dict(enumerate(distances, 1)))
 
 
-@lru_cache(maxsize=64)
+@_remembered
 def distances(points: Rows, centroid: Point) -> Point:
-    """Cached, since checking a draw or marking a script goes through the same iterations several times."""
     return tuple(distance(point, centroid) for point in points)
 
 
@@ -31,18 +32,24 @@ def members(points: Rows, assignment: Assignment, cluster: int) -> list[Point]:
     return [point for point, label in zip(points, assignment, strict=True) if label == cluster]
 
 
+@_remembered
+def cluster_mean(points: Rows, assignment: Assignment, cluster: int) -> Point | None:
+    """None for an empty cluster."""
+    return centre(members(points, assignment, cluster)) or None
+
+
 def iterations(points: Rows, centroids: Rows, previous: Assignment = ()) -> Iterator[Iteration]:
     """Up to and including the first iteration that repeats the assignment before it."""
     while True:
         assignment = tuple(nearest([squared_distance(point, centroid) for centroid in centroids]) for point in points)
-        clusters = (members(points, assignment, cluster) for cluster in range(1, len(centroids) + 1))
-        centroids = tuple(centre(cluster) if cluster else old for cluster, old in zip(clusters, centroids, strict=True))
+        centroids = tuple(cluster_mean(points, assignment, k) or old for k, old in enumerate(centroids, 1))
         yield Iteration(assignment, centroids)
         if assignment == previous:
             return
         previous = assignment
 
 
+@_remembered
 def assign_online(points: Rows, centroids: Rows) -> Assignment:
     """MacQueen's variant, which moves a centroid as soon as a point joins it."""
     moving = list(centroids)

@@ -1,19 +1,9 @@
 """Equations and figures that the families on separating hyperplanes share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from mlexam.authoring import Exact, Figure, Point, Tex, compare, drawing, terms, tex
-
-
-def linear_form(coefficients: Iterable[Exact], names: Iterable[Tex | None]) -> Tex:
-    """A sum as a person writes it: no zero term, no factor of 1, no `+ -`. The name None makes a constant."""
-    pieces: list[Tex] = []
-    for coefficient, name in zip(coefficients, names, strict=True):
-        if sign := compare(coefficient, 0):
-            size = abs(coefficient)
-            term = size if name is None else name if size == 1 else tex("@ @", size, name)
-            pieces.append(tex("- @" if sign < 0 else "+ @" if pieces else "@", term))
-    return terms("@", pieces, between=" ")
+from mlexam.authoring import Exact, Figure, Point, Tex, drawing, tex
+from mlexam.templates._linear_forms import linear_form
 
 
 def subscripted(letter: str, count: int) -> list[Tex]:
@@ -34,5 +24,7 @@ def class_dots(points: Sequence[Point], labels: Sequence[int], names: Sequence[s
     return layers
 
 
-def plane(*layers: drawing.Layer, description: str) -> Figure:
-    return drawing.plot(*layers, description=description, x_label=("x", "1"), y_label=("x", "2"), equal=True, height=70)
+def plane(*layers: drawing.Layer, description: str, height: float = 70) -> Figure:
+    return drawing.plot(
+        *layers, description=description, x_label=("x", "1"), y_label=("x", "2"), equal=True, height=height
+    )

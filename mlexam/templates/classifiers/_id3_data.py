@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from mlexam.authoring import Given, Name, Names, Rng, Unfair, lead, require
+from mlexam.authoring import Given, Name, Names, Rng, Tree, Unfair, approximate, lead
 from mlexam.solvers import id3 as solver
-from mlexam.solvers import impurity
 from mlexam.solvers.id3 import Criterion, Examples
 from mlexam.templates._tables import TableStory, check_table, story_columns
-from mlexam.templates.classifiers._tree_exhibits import MEASURES
 
+MEASURES = {"entropy": "information gain", "gain_ratio": "gain ratio", "gini": "weighted Gini impurity"}
 CLEAR_LEAD = 0.02
 LEAST_GAIN = 0.01
+TABLES_TRIED = 60
 
 
 class TrainingSet(Given):
@@ -22,9 +22,6 @@ class TrainingSet(Given):
 
     def check(self) -> None:
         check_table(self.columns, self.rows, self.query)
-        if self.query is not None:
-            for column, values in self.examples.values.items():
-                require(self.query.get(column) in values, f"the query needs a value of '{column}' that the table has")
 
     @cached_property
     def examples(self) -> Examples:
@@ -34,39 +31,55 @@ class TrainingSet(Given):
     def measure(self) -> str:
         return MEASURES[self.criterion]
 
+    @property
+    def tree_kind(self) -> Tree:
+        return Tree(tuple(self.examples.values.items()), tuple(sorted(self.examples.classes)))
+
     def inner_nodes(self, root: str | None) -> list[tuple[Examples, str]]:
         return list(solver.splits(self.examples, root, lambda branch: branch.choice(self.criterion))) if root else []
 
 
 def draw_examples(rng: Rng, size: int, attributes: int, criterion: Criterion, story: TableStory) -> TrainingSet:
+    """The root and the prediction are chosen first, since turning tables down would favour some of them."""
     columns = story_columns(story, attributes)
-    *features, (_, classes) = columns.items()
-    # Labelling by a hidden tree keeps every student's tree at two splits.
-    top, below = rng.sample(range(attributes), 2)
-    first, second = rng.shuffled(classes)
-    mixed, *pure = rng.shuffled(features[top][1])
-    verdicts = dict(zip(pure, (first, second), strict=False))
-    inner = dict(zip(rng.shuffled(features[below][1]), (first, second, rng.choice(classes)), strict=False))
-    cases = zip(*(_column(rng, values, size) for _, values in features), strict=True)
-    rows = tuple((*case, inner[case[below]] if case[top] == mixed else verdicts[case[top]]) for case in cases)
-    if not 0.2 * size <= sum(row[-1] == first for row in rows) <= 0.8 * size:
-        raise Unfair("both classes are well represented")
-    examples = Examples.of(tuple(columns), rows)
-    if not _has_two_clear_splits(examples, criterion):
-        raise Unfair("the tree has two splits, each a clear winner, and every leaf has examples")
-    if any(lead([impurity.gain(examples.branches(column)), 0]) < LEAST_GAIN for column in examples.values):
-        raise Unfair("every attribute has some gain")
-    query = {name: rng.choice(values) for name, values in features}
-    return TrainingSet(columns=tuple(columns), rows=rows, criterion=criterion, query=query)
+    *names, target = columns
+    root, prediction = rng.choice(names), rng.choice(columns[target])
+    for _ in range(TABLES_TRIED):
+        rows = _labelled_rows(rng, list(columns.values()), names.index(root), size)
+        rarer = min(sum(row[-1] == label for row in rows) for label in columns[target])
+        # Equal classes would make the first answer 1 or 0.5 without any work.
+        if not 0.2 * size <= rarer < size / 2:
+            continue
+        examples = Examples.of(tuple(columns), rows)
+        if examples.choice(criterion) == root and (inner := _two_clear_splits(examples, root, criterion)):
+            tests = next(tests for tests, label in solver.leaves(inner[1:]) if label == prediction)
+            query = {name: rng.choice(columns[name]) for name in names} | dict(tests)
+            return TrainingSet(columns=tuple(columns), rows=rows, criterion=criterion, query=query)
+    raise Unfair("the classes are uneven, every attribute has some gain, and the tree has two clear splits")
+
+
+def _labelled_rows(rng: Rng, columns: Sequence[Names], top: int, size: int) -> tuple[Names, ...]:
+    """Labelled by a hidden tree, which tests attribute `top` and then, in one branch, another."""
+    *features, classes = columns
+    below = rng.choice([other for other in range(len(features)) if other != top])
+    mixed, *pure = rng.shuffled(features[top])
+    verdicts = dict(zip(pure, rng.shuffled(classes), strict=False))
+    inner = dict(zip(rng.shuffled(features[below]), (*classes, rng.choice(classes)), strict=False))
+    cases = zip(*(_column(rng, values, size) for values in features), strict=True)
+    return tuple((*case, inner[case[below]] if case[top] == mixed else verdicts[case[top]]) for case in cases)
 
 
 def _column(rng: Rng, values: Sequence[str], size: int) -> tuple[str, ...]:
     return rng.shuffled([*values, *values, *(rng.choice(values) for _ in range(size - 2 * len(values)))])
 
 
-def _has_two_clear_splits(examples: Examples, criterion: Criterion) -> bool:
-    inner = list(solver.splits(examples, examples.choice(criterion), lambda branch: branch.choice(criterion)))
-    return len(inner) == 2 and all(
-        all(node.sizes(column)) and lead(node.scores(criterion).values(), lowest_wins=criterion == "gini") >= CLEAR_LEAD
-        for node, column in inner
+def _two_clear_splits(examples: Examples, root: str, criterion: Criterion) -> list[tuple[Examples, str]]:
+    """The inner nodes, if there are two, each with a clear winner and no empty branch. Otherwise nothing."""
+    inner = list(solver.splits(examples, root, lambda branch: branch.choice(criterion)))
+    fair = (
+        len(inner) == 2
+        and all(all(node.sizes(column)) for node, column in inner)
+        and all(lead(node.scores(criterion).values(), criterion == "gini") >= CLEAR_LEAD for node, _ in inner)
+        and all(approximate(gain) >= LEAST_GAIN for gain in examples.scores("entropy").values())
     )
+    return inner if fair else []

@@ -2,7 +2,8 @@
 
 from mlexam.authoring import Exact, Figure, Grid, Point, Rows, Tex, drawing, table, terms, tex
 from mlexam.solvers.geometry import difference, dot
-from mlexam.templates.classifiers._hyperplanes import class_dots, linear_form, plane, subscripted
+from mlexam.templates._linear_forms import linear_form
+from mlexam.templates.classifiers._hyperplanes import class_dots, plane, subscripted
 from mlexam.templates.classifiers._svm_data import Classes
 
 
@@ -53,7 +54,7 @@ def check_table(given: Classes, w: Point, b: Exact) -> Grid:
 
 
 def data_plot(given: Classes) -> Figure:
-    return plane(*class_dots(given.points, given.labels), description="The points of the two classes.")
+    return plane(*class_dots(given.points, given.labels), description="The points of the two classes.", height=62)
 
 
 def margin_plot(given: Classes, w: Point, b: Exact, support_vectors: Rows) -> Figure:

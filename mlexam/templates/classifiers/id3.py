@@ -8,14 +8,11 @@ from mlexam.authoring import (
     Choice,
     Each,
     Exact,
-    Figure,
-    Grid,
     Names,
     Number,
     Probability,
     Rng,
     Template,
-    Tree,
     highest,
     lowest,
     mean,
@@ -26,8 +23,8 @@ from mlexam.solvers import impurity
 from mlexam.solvers.id3 import Criterion, Examples, Leaf
 from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.templates._tables import TableStory
+from mlexam.templates.classifiers import _id3_exhibits as exhibits
 from mlexam.templates.classifiers._id3_data import TrainingSet, draw_examples
-from mlexam.templates.classifiers._tree_exhibits import rule_tree, score_table
 
 tree = Template(
     "id3",
@@ -43,15 +40,16 @@ tree = Template(
     class that comes first in the table.
     """,
     parts=["entropy", "gini", "gain.*", "gain_ratio.*", "weighted_gini.*", "root"],
-    helpers=[entropy_sum, gini_sum, weighted_sum],
-    closing="<% if root %>The finished tree: << diagram >><% endif %>",
+    helpers=[entropy_sum, gini_sum, weighted_sum, exhibits.route],
+    closing="<% if root %>Splitting each impure branch again, on its own rows, gives this tree. << diagram >>"
+    "<% endif %>",
 )
 
 
 @tree.draw
 def draw(
     rng: Rng,
-    size: Annotated[int, Field(ge=6, le=16)] = 10,
+    size: Annotated[int, Field(ge=6, le=16)] = 12,
     attributes: Annotated[int, Field(ge=2, le=4)] = 3,
     criterion: Criterion = "entropy",
     story: TableStory = "tennis",
@@ -103,6 +101,7 @@ def branch_entropy(examples: Examples, column: str, value: str) -> Exact:
     formula=r"\mathrm{Gain}(<< column >>) = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
     work="<< entropy >> - << weighted_sum(branch_entropy.of(column), examples.sizes(column), ' - ') >>",
     units=2,
+    points=2,
 )
 def gain(examples: Examples, column: str, entropy: Exact, branch_entropy: Each[Exact]) -> Exact:
     return entropy - impurity.weighted_mean(branch_entropy.of(column), examples.sizes(column))
@@ -182,6 +181,7 @@ def branch_gini(examples: Examples, column: str, value: str) -> Exact:
     when=lambda criterion: criterion == "gini",
     formula=r"G(<< column >>) = \sum_v \frac{|S_v|}{|S|} G(S_v)",
     work="<< weighted_sum(branch_gini.of(column), examples.sizes(column)) >>",
+    points=2,
 )
 def weighted_gini(examples: Examples, column: str, branch_gini: Each[Exact]) -> Exact:
     return impurity.weighted_mean(branch_gini.of(column), examples.sizes(column))
@@ -205,7 +205,8 @@ def scores(
     lambda columns: Choice(columns[:-1]),
     when=lambda examples: bool(examples.candidates),
     hint="Compare the << measure >> of the attributes.",
-    note="<< root_scores >>",
+    note="""<< root_scores >> << root >> has the <% if criterion == "gini" %>lowest<% else %>highest<% endif %>
+    << measure >>.""",
 )
 def root(scores: dict[str, Exact], criterion: Criterion) -> str:
     return solver.best(scores, criterion)
@@ -218,7 +219,7 @@ def worst(scores: dict[str, Exact], criterion: Criterion) -> str:
 
 @tree.part(
     "The whole tree, as one rule for each leaf",
-    lambda examples: Tree(tuple(examples.values.items()), tuple(sorted(examples.classes))),
+    lambda tree_kind: tree_kind,
     hint="In each branch that is not pure, work out the << measure >> again from that branch's rows alone.",
     note="Each branch that is not pure is split again, by the << measure >> of its own rows. << lower_scores >>",
     points=3,
@@ -238,26 +239,15 @@ def reused(examples: Examples, root: str, scores: dict[str, Exact], criterion: C
 @tree.part(
     "The tree's prediction for <% for name in query %><< name >> = << query[name] >>"
     "<% if not loop.last %>, <% endif %><% endfor %>",
-    lambda examples: Choice(sorted(examples.classes)),
-    when=lambda query: query is not None,
+    lambda examples: Choice(tuple(sorted(examples.classes))),
+    when=lambda query: bool(query),
     hint="Start at the root, and follow the branch for this example's value at each node.",
-    note="Follow the branches for this example from the root to a leaf.",
+    note="Follow the branches from the root to a leaf: << route(rules, query) >>.",
 )
 def prediction(rules: tuple[Leaf, ...], query: dict[str, str]) -> str:
-    return solver.classify(rules, query)
+    return solver.leaf_reached(rules, query)[1]
 
 
-@tree.exhibit
-def root_scores(examples: Examples, criterion: Criterion) -> Grid:
-    return score_table([examples], criterion)
-
-
-@tree.exhibit
-def lower_scores(given: TrainingSet, root: str | None) -> Grid | str:
-    below = [node for node, _ in given.inner_nodes(root)[1:]]
-    return score_table(below, given.criterion) if below else "Here there is no such branch."
-
-
-@tree.exhibit
-def diagram(rules: tuple[Leaf, ...]) -> Figure:
-    return rule_tree(rules)
+tree.exhibit(exhibits.root_scores)
+tree.exhibit(exhibits.lower_scores)
+tree.exhibit(exhibits.diagram)

@@ -1,7 +1,6 @@
 """Work out the Gram matrix of a polynomial or RBF kernel."""
 
 from itertools import combinations, combinations_with_replacement, product
-from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -11,9 +10,7 @@ from mlexam.authoring import (
     Exact,
     Given,
     Matrix,
-    Name,
     Num,
-    Nums,
     Rng,
     Rows,
     Template,
@@ -25,6 +22,7 @@ from mlexam.authoring import (
 from mlexam.errors import MlexamError
 from mlexam.solvers import kernels as solver
 from mlexam.solvers.geometry import dot, squared_distance
+from mlexam.templates._named_points import NamedPoints, check_points, lettered
 
 MAX_POINTS = 30
 MAX_DEGREE = 20
@@ -33,16 +31,14 @@ Kernel = Literal["polynomial", "rbf"]
 
 
 class Sample(Given):
-    points: dict[Name, Nums]
+    points: NamedPoints
     kernel: Kernel
     degree: Annotated[int, Field(ge=1, le=MAX_DEGREE)] | None = None
     c: Num | None = None
     gamma: Num | None = None
 
     def check(self) -> None:
-        require(1 <= len(self.points) <= MAX_POINTS, f"there must be 1 to {MAX_POINTS} points")
-        sizes = set(map(len, self.rows))
-        require(len(sizes) == 1 and 0 not in sizes, "every point must have the same number of coordinates")
+        check_points(self.points, MAX_POINTS)
         if self.kernel == "polynomial":
             require(self.degree and self.c is not None, "a polynomial kernel needs 'degree' and 'c'")
             require(self.gamma is None, "the polynomial kernel (x·y + c)^degree has no 'gamma'")
@@ -106,7 +102,7 @@ def draw(
     """Unless `degree` is set it varies between students, and so does the dimension of the feature space."""
     spots = [spot for spot in product(range(-2, 4), repeat=dimensions) if any(spot)]
     chosen = rng.sample(spots, size)
-    points = dict(zip(ascii_uppercase, chosen, strict=False))
+    points = lettered(chosen)
     if kernel == "polynomial":
         return Sample(points=points, kernel=kernel, degree=degree or rng.integer(2, 3), c=rng.choice([0, 1, 1, 2]))
     if degree:

@@ -1,6 +1,5 @@
 """Measure the functional and geometric margins of labelled points from a given hyperplane."""
 
-from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -31,20 +30,24 @@ from mlexam.authoring import (
 )
 from mlexam.solvers import geometry
 from mlexam.solvers import margins as solver
+from mlexam.templates._named_points import NamedPoints, check_points, lettered
 from mlexam.templates.classifiers._hyperplanes import class_dots, hyperplane, plane
 
+MAX_POINTS = 100
 SQUARED_NORM = "dividing by the squared length of w"
+
+Label = Literal[1, -1]
 
 
 class Separator(Given):
     w: Nums
     b: Num
-    points: dict[Name, Nums]
-    labels: dict[Name, Literal[1, -1]]
+    points: NamedPoints
+    labels: dict[Name, Label]
 
     def check(self) -> None:
         require(any(self.w), "w is 0, so there is no hyperplane")
-        require(self.points, "there are no points")
+        check_points(self.points, MAX_POINTS)
         for name, point in self.points.items():
             require(len(point) == len(self.w), f"point {name} has {len(point)} coordinates, and w has {len(self.w)}")
         require(self.labels.keys() == self.points.keys(), "'labels' must give one label for each point")
@@ -77,15 +80,10 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=8)] = 4, dimensions: Lite
     if abs(b) < 2 or len(sizes) < size or not 3 <= min(sizes) <= max(sizes) <= 30:
         raise Unfair("b is clearly not 0, and the margins are all different and neither tiny nor huge")
     wrong = rng.sample(range(size), rng.integer(1, min(2, size // 2)))
-    labels = [1 if (height + b > 0) != (number in wrong) else -1 for number, height in enumerate(heights)]
+    labels: list[Label] = [1 if (height + b > 0) != (number in wrong) else -1 for number, height in enumerate(heights)]
     if len(set(labels)) < 2:
         raise Unfair("both classes occur")
-    return Separator(
-        w=tuple(w),
-        b=b,
-        points=dict(zip(ascii_uppercase, points, strict=False)),
-        labels=dict(zip(ascii_uppercase, labels, strict=False)),
-    )
+    return Separator(w=tuple(w), b=b, points=lettered(points), labels=lettered(labels))
 
 
 @margins.index

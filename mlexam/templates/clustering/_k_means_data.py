@@ -11,6 +11,8 @@ from mlexam.authoring import Each, Given, Num, Number, Nums, Point, Rng, Rows, U
 from mlexam.solvers import k_means as solver
 from mlexam.solvers.k_means import Iteration
 
+MAX_POINTS = 500
+MAX_CLUSTERS = 30
 # How much nearer a drawn point is to its own centroid than to any other.
 CLEAR_GAP = 0.15
 STARTS_TRIED = 100
@@ -26,12 +28,14 @@ def as_point(value: Any) -> Point:
 class Start(Given):
     """In one dimension, points and centroids may be plain numbers, and then the answers are too."""
 
-    points: tuple[Num | Nums, ...]
-    initial_centroids: tuple[Num | Nums, ...]
-    max_iterations: Annotated[int, Field(ge=1)] | None = None
+    points: tuple[Nums | Num, ...]
+    initial_centroids: tuple[Nums | Num, ...]
+    max_iterations: Annotated[int, Field(ge=1, le=10**9)] | None = None
 
     def check(self) -> None:
         require(self.initial_centroids, "there is no starting centroid")
+        require(len(self.points) <= MAX_POINTS, f"there are more than {MAX_POINTS} points")
+        require(len(self.starts) <= MAX_CLUSTERS, f"there are more than {MAX_CLUSTERS} centroids")
         require(len(self.starts) <= len(self.rows), f"{len(self.starts)} clusters need at least as many points")
         dimensions = {len(point) for point in self.rows + self.starts}
         require(len(dimensions) == 1 and 0 not in dimensions, "points and centroids differ in their dimensions")
@@ -75,7 +79,10 @@ def draw_start(rng: Rng, size: int, clusters: int, dimensions: int, iterations: 
                 initial_centroids=tuple(map(as_written, centroids)),
                 max_iterations=None if until_stable else iterations,
             )
-    raise Unfair(f"the run takes {iterations} iterations, with no near-tie and two points or more in every cluster")
+    raise Unfair(
+        f"the run takes {iterations} iterations, with no near-tie, two points or more in every cluster, and first "
+        "centroids that need no rounding"
+    )
 
 
 def _runs_clearly(points: tuple[Spot, ...], centroids: tuple[Spot, ...], iterations: int, until_stable: bool) -> bool:
@@ -93,6 +100,10 @@ def _runs_clearly(points: tuple[Spot, ...], centroids: tuple[Spot, ...], iterati
             groups[k].append(point)
         if min(map(len, groups)) < 2 or (groups == previous) != (until_stable and iteration == iterations):
             return False
-        centroids = tuple(tuple(sum(axis) / len(group) for axis in zip(*group, strict=True)) for group in groups)
+        sums = [([sum(axis) for axis in zip(*group, strict=True)], len(group)) for group in groups]
+        # The next pass measures every point from these means, which is tedious with thirds or sevenths.
+        if iteration == 1 < iterations and any(100 * axis % count for axes, count in sums for axis in axes):
+            return False
+        centroids = tuple(tuple(axis / count for axis in axes) for axes, count in sums)
         previous = groups
     return True

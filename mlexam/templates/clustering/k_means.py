@@ -1,6 +1,5 @@
 """Run k-means by hand from given starting centroids."""
 
-from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -10,8 +9,6 @@ from mlexam.authoring import (
     Count,
     Each,
     Exact,
-    Figure,
-    Grid,
     Labels,
     Members,
     Number,
@@ -19,37 +16,17 @@ from mlexam.authoring import (
     Rng,
     Rows,
     Template,
-    Tex,
     Vector,
-    drawing,
     mean,
     real,
-    rounded,
-    table,
-    terms,
-    tex,
     total,
 )
 from mlexam.errors import MlexamError
 from mlexam.solvers import k_means as solver
 from mlexam.solvers.geometry import centre, distance, squared_distance
 from mlexam.solvers.k_means import Assignment, Iteration
+from mlexam.templates.clustering import _k_means_exhibits as exhibits
 from mlexam.templates.clustering._k_means_data import Start, as_point, draw_start
-
-# Up to this many points fit across the page.
-WIDEST_TABLE = 12
-
-
-def mean_of(points: Sequence[Point]) -> Tex:
-    coordinates = [tex(r"\frac{@}{@}", terms("@", values), len(points)) for values in zip(*points, strict=True)]
-    if not coordinates:
-        return tex(r"\text{unchanged}")
-    return tex("@", tuple(coordinates) if len(coordinates) > 1 else coordinates[0])
-
-
-def squared_gap(point: Point, centroid: Any) -> Tex:
-    return terms("(@ - @)^2", point, as_point(centroid))
-
 
 lloyd = Template(
     "k-means",
@@ -71,8 +48,8 @@ lloyd = Template(
     <% endif %>The final clusters are the last assignment, with the updated centroids.
     """,
     parts=["iteration*.assignment", "iteration*.centroid*", "sse"],
-    closing="<% if len(rows[0]) <= 2 %>The final clusters: << cluster_plot >><% endif %>",
-    helpers=[mean_of, squared_gap, solver.members],
+    closing="<% if len(rows[0]) <= 2 %>The final clusters, with hollow centroids: << cluster_plot >><% endif %>",
+    helpers=[exhibits.mean_of, exhibits.squared_gap, solver.members],
 )
 
 
@@ -87,7 +64,7 @@ def draw(
 ) -> Start:
     """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations."""
     if until_stable and iterations < 2:
-        raise MlexamError("k-means: a run until stable takes at least 2 iterations, since the last repeats the first.")
+        raise MlexamError("k-means: a run until stable takes at least 2 iterations, since the last is a repeat.")
     if size < (fewest := 2 * clusters + iterations - until_stable - 1):
         raise MlexamError(
             f"k-means: for points to keep moving through {iterations} iterations, with two or more in each of "
@@ -129,7 +106,7 @@ def manhattan(given: Start, t: int, k: int, update: Each[Any]) -> Point:
     lambda clusters: Labels(tuple(clusters)),
     id="iteration{t}.assignment",
     hint="Tabulate the distance from each point to each current centroid, and take the smallest.",
-    note="Each point joins its nearest centroid. << distance_table >>",
+    note="Find the distance from each point to each centroid. A point joins the nearest. << distance_table >>",
 )
 def assignment(t: int, distances: Each[Point]) -> Assignment:
     return tuple(map(solver.nearest, zip(*distances.of(t), strict=True)))
@@ -149,8 +126,7 @@ def online(given: Start, t: int, update: Each[Any]) -> Assignment:
     work="<< mean_of(members(rows, assignment, k)) >>",
 )
 def update(given: Start, t: int, k: int, assignment: Assignment, update: Each[Any]) -> Any:
-    members = solver.members(given.rows, assignment, k)
-    return given.as_written(centre(members) if members else given.before(t, k, update))
+    return given.as_written(solver.cluster_mean(given.rows, assignment, k) or given.before(t, k, update))
 
 
 @update.mistake("averaging the old centroid in as an extra point")
@@ -175,7 +151,14 @@ def first_pass(assignment: Each[Assignment], update: Each[Any]) -> list[Iteratio
     return [Iteration(assignment[1], tuple(map(as_point, update.of(1))))]
 
 
-@lloyd.part("The number of iterations", Count(1), id="iterations", hint="Count the last pass too.")
+@lloyd.part(
+    "The number of iterations",
+    Count(1),
+    id="iterations",
+    hint="Count the last pass too.",
+    note="""The run ends <% if len(run) > 1 and run[-1].assignment == run[-2].assignment %>when iteration << len(run) >>
+    repeats the assignment before it<% else %>at the limit<% endif %>.""",
+)
 def iteration_count(history: list[Iteration]) -> int:
     return len(history)
 
@@ -251,31 +234,6 @@ def mean_square(pairs: list[tuple[Point, Point]]) -> Exact:
     return mean(squared_distance(*pair) for pair in pairs)
 
 
-@lloyd.exhibit
-def point_table(rows: Rows) -> Grid:
-    axes = [tex("x")] if len(rows[0]) == 1 else [tex("x_@", axis) for axis in range(1, len(rows[0]) + 1)]
-    lines = [("Point", *axes), *((number, *point) for number, point in enumerate(rows, 1))]
-    header, *body = zip(*lines, strict=True) if len(rows) <= WIDEST_TABLE else lines
-    return table(body, header, row_headers=True)
-
-
-@lloyd.exhibit
-def distance_table(given: Start, t: int, distances: Each[Point], assignment: Assignment, update: Each[Any]) -> Grid:
-    header = [tex(r"\text{to } c_@ = @", k, given.as_written(given.before(t, k, update))) for k in given.clusters]
-    rows = zip(given.points, zip(*distances.of(t), strict=True), assignment, strict=True)
-    return table(
-        ((number, point, *map(rounded, gaps), label) for number, (point, gaps, label) in enumerate(rows, 1)),
-        header=("Point", "Position", *header, "Cluster"),
-    )
-
-
-@lloyd.exhibit
-def cluster_plot(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> Figure:
-    layers = [
-        drawing.Dots([rows[n - 1] for n in cluster[k]], k - 1, [str(n) for n in cluster[k]], f"cluster {k}")
-        for k in cluster
-    ] + [drawing.Dots([as_point(centroid[k])], k - 1, [("c", str(k))], emphasis=True) for k in centroid]
-    description = "The points, marked by their final cluster, with the centroids."
-    if len(rows[0]) == 1:
-        return drawing.number_line(*layers, description=description)
-    return drawing.plot(*layers, description=description, equal=True)
+lloyd.exhibit(exhibits.point_table)
+lloyd.exhibit(exhibits.distance_table)
+lloyd.exhibit(exhibits.cluster_plot)

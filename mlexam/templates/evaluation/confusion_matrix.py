@@ -36,8 +36,9 @@ measures = Template(
     <% if not binary %>Each class in turn is positive and all the others are negative. A macro average is the plain
     mean of the classes' own values.<% endif %>
     Give each measure as a proportion, from 0 to 1.
-    <% if 0 in diagonal %>A measure that comes to $0/0$ is undefined<% if not binary %>, and so is any mean that
-    includes it<% endif %>. $F_1$ is 0 when there are errors but no true positives.<% endif %>
+    <% if (0 in diagonal if complete else tp == 0) %>A measure that comes to $0/0$ is
+    undefined<% if not binary %>, and so is any mean that includes it<% endif %>.
+    $F_1$ is 0 when there are errors but no true positives.<% endif %>
     """,
     parts=["accuracy", "precision", "recall", "specificity", "f1", "macro_*"],
     helpers=[share, f1_work],

@@ -99,6 +99,17 @@ class Evidence(Given):
     def setting(self) -> str:
         return SETTINGS[self.story]
 
+    @property
+    def unknown(self) -> bool:
+        """Whether the query leaves out a feature."""
+        return len(self.observed) < len(self.likelihoods or (self.columns or ())[:-1])
+
+    @property
+    def cased(self) -> bool:
+        """Whether it matters that letter case is kept."""
+        words = {*self.vocabulary, *str(self.query).split()}
+        return len({word.casefold() for word in words}) < len(words)
+
     @cached_property
     def observed(self) -> dict[str, str]:
         """The query's value of each feature or column."""

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from mlexam.authoring import Rng, Unfair, exact
+from mlexam.authoring import Exact, Rng, Unfair, exact
 from mlexam.solvers.naive_bayes import joint_likelihood
 from mlexam.templates._tables import story_columns
 from mlexam.templates.probability._naive_bayes_data import Evidence
@@ -44,29 +44,29 @@ CASTS: dict[Story, Cast] = {
 
 
 def draw_probabilities(rng: Rng, story: Story, features: int) -> Evidence:
-    """One feature is absent. Probabilities are counted in twentieths until the draw is accepted."""
+    """One feature is absent. Likelihoods are tenths, so that the scores are short decimals."""
     classes, names = CASTS[story].classes, CASTS[story].features[:features]
     winner = rng.integer(0, 1)
     while True:
-        first = rng.choice([4, 5, 6, 7, 8, 9, 11, 12, 13, 14])
-        priors = (first, 20 - first)
-        pairs = [(rng.choice([8, 12, 14, 15, 16, 18]), rng.integer(1, 6)) for _ in names]
-        rows = {
-            name: pair[::-1] if turn % 2 else pair for turn, (name, pair) in enumerate(zip(names, pairs, strict=True))
-        }
+        first = rng.choice([20, 25, 30, 35, 40, 45, 55, 60, 65, 70])
+        priors = (first, 100 - first)
+        rows = {}
+        for turn, name in enumerate(names):
+            common, rare = rng.choice([50, 60, 70, 80, 90]), rng.choice([10, 20, 30, 40])
+            rows[name] = (rare, common) if turn % 2 else (common, rare)
         absent = rng.choice(names)
         query = {name: name != absent for name in names}
         scores = [
-            priors[side] * joint_likelihood({name: rows[name][side] / 20 for name in names}, query) for side in (0, 1)
+            priors[side] * joint_likelihood({name: rows[name][side] / 100 for name in names}, query) for side in (0, 1)
         ]
         if CLEAR_WIN < scores[winner] / sum(scores) < NEAR_CERTAINTY:
             break
 
-    def by_class(twentieths: tuple[int, ...]) -> dict[str, object]:
-        return {label: exact(count) / 20 for label, count in zip(classes, twentieths, strict=True)}
+    def by_class(percentages: tuple[int, int]) -> dict[str, Exact]:
+        return {label: exact(percent) / 100 for label, percent in zip(classes, percentages, strict=True)}
 
     likelihoods = {name: by_class(row) for name, row in rows.items()}
-    return Evidence(priors=by_class(priors), likelihoods=likelihoods, query=query, story=story)
+    return Evidence.from_data({"priors": by_class(priors), "likelihoods": likelihoods, "query": query, "story": story})
 
 
 def draw_table(rng: Rng, story: Story, features: int, size: int, laplace: float) -> Evidence:

@@ -66,11 +66,16 @@ bayes = Template(
     Train a << "multinomial" if form == "multinomial" else "Bernoulli" >> naive Bayes classifier on these documents.
     << table(documents, header=["Text", "Class"]) >>
     Classify the document $x$ = “<< query >>”. The vocabulary is the words of the training documents, and any other word
-    is ignored. <% if form == "multinomial" %>Every occurrence of a word counts.
+    is ignored. <% if cased %>Words that differ in letter case are different words.<% endif %>
+    <% if form == "multinomial" %>Every occurrence of a word counts.
     <% else %>Each word of the vocabulary counts once, as present or absent.<% endif %>
     <% endif %>
-    <% if laplace %>Smooth the likelihoods, but not the priors, by adding << laplace >> to every count (Laplace
-    smoothing).<% elif not stated %>Use no smoothing.<% endif %>
+    <% if unknown %>Nothing is known of the other features, so leave them out.<% endif %>
+    <% if laplace %>Smooth the likelihoods, but not the priors: add << laplace >> to the count of
+    <% if form == "table" %>each value that an attribute takes in the table
+    <% elif form == "multinomial" %>each word of the vocabulary
+    <% else %>documents with a word, and to the count of those without it
+    <% endif %>(Laplace smoothing).<% elif not stated %>Use no smoothing.<% endif %>
     The score of a class $c$ is $P(c)\,P(x \mid c)$, before normalising.
     """,
     parts=["score.*", "posterior.*", "prediction"],
@@ -247,7 +252,7 @@ def not_normalised(score: Exact) -> Exact:
 @bayes.part(
     "The predicted class",
     lambda labels: Choice(labels),
-    note="The class with the highest score also has the highest posterior.",
+    note="The highest score, and so the highest posterior, is that of << prediction >>.",
     hint="Choose the class with the highest score.",
 )
 def prediction(score: Each[Exact]) -> str:

@@ -1,90 +1,48 @@
 """Fit a straight line by least squares, and use it."""
 
-from statistics import correlation, linear_regression
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from mlexam.authoring import (
     Exact,
     Figure,
-    Given,
-    Num,
     Number,
-    Nums,
     Point,
     Rng,
     Template,
-    Unfair,
     Vector,
     approximate,
     drawing,
     mean,
     ratio,
-    require,
     sqrt,
 )
 from mlexam.solvers import least_squares as solver
-
-Story = Literal["plain", "study", "advertising", "fertiliser"]
-STORIES: dict[Story, str] = {
-    "plain": "The table gives observations of two variables.",
-    "study": "The table gives the hours that some students revised (x) and their scores in a test (y).",
-    "advertising": "The table gives a shop's weekly spending on advertising (x) and its sales (y), in thousands.",
-    "fertiliser": "The table gives the fertiliser spread on some plots (x) and their yields (y), in kilograms.",
-}
-
-
-class Points(Given):
-    x: Nums
-    y: Nums
-    predict_at: Num | None = None
-    story: Story = "plain"
-
-    def check(self) -> None:
-        require(len(self.x) == len(self.y), f"x has {len(self.x)} values and y has {len(self.y)}: they must pair up")
-        require(
-            len(set(self.x)) > 1, "a line needs two different x: when all are equal, Sxx is 0 and there is no slope"
-        )
-
-    @property
-    def setting(self) -> str:
-        return STORIES[self.story]
-
-    @property
-    def n(self) -> int:
-        return len(self.x)
-
+from mlexam.templates._linear_forms import linear_form
+from mlexam.templates.regression._least_squares_data import Points, Story, draw_points
 
 line = Template(
     "least-squares",
     "Least-squares line",
     Points,
     r"""
-    << setting >> Fit the line $\hat y = a + bx$ by least squares.
+    In the table, $x$ is << meanings[0] >> and $y$ is << meanings[1] >>.
+    Fit the line $\hat y = a + bx$ by least squares.
     << table([(tex("x"),) + x, (tex("y"),) + y], row_headers=True) >>
     $S_{xy}$, $S_{xx}$ and $S_{yy}$ are sums of products about the means, not divided by $n$.
     A residual is the observed value minus the fitted one.
     """,
     parts=["sxy", "sxx", "slope", "intercept", "prediction"],
-    closing=r"""The fitted line is $\hat y = << rounded(intercept) >> <% if slope < 0 %>-<% else %>+<% endif %>
-    << rounded(slope | abs) >>\,x$. << fitted_line >>""",
+    closing=r"""The fitted line is $\hat y = << linear_form([intercept, slope], [None, tex("x")]) >>$.
+    << fitted_line >>""",
+    helpers=[linear_form],
 )
 
 
 @line.draw
 def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Points:
-    x = [1]
-    while sum(x) % size:  # Whole means keep the sums easy.
-        x = sorted(rng.sample(range(1, 2 * size + 3), size))
-    trend = rng.decimal(0.75, 3, 0.25) * (rng.choice([1, -1]) if story == "plain" else 1)
-    y = [int(trend * at) + rng.integer(-2, 2) for at in x]
-    y[rng.integer(0, size - 1)] += (2 - sum(y)) % size - 2
-    if len(set(y)) < 2 or not 0.7 <= correlation(x, y) ** 2 <= 0.99 or abs(linear_regression(x, y).slope) < 0.5:
-        raise Unfair("the trend is plain but the points are not on a line")
-    lift = rng.integer(2, 15) - min(y)
-    unseen = [at for at in range(2, x[-1] + 3) if at not in x and at * size != sum(x)]
-    return Points(x=tuple(x), y=tuple(value + lift for value in y), predict_at=rng.choice(unseen), story=story)
+    return draw_points(rng, size, story)
 
 
 @line.part(r"The mean $\bar x$", Number(), formula=r"\bar x", work=r"\frac{<< terms('@', x) >>}{<< n >>}")
