@@ -36,6 +36,7 @@ from mlexam.render.sheets import (
 OWN_PAGE = 40
 """A question that wants this many millimetres of working space, or more, starts a page and fills its last one."""
 
+_LONG_ANSWER = 400
 _STANDARD = Style()
 
 
@@ -147,7 +148,7 @@ def feedback_document(cover: Cover, script: MarkedScript, style: Style = _STANDA
     ]
     for question, score in zip(script.questions, scores, strict=True):
         blocks.append(Keep((_heading(question, say, "question", score), *question.statement)))
-        blocks += (_marked_part(part, say) for part in question.parts)
+        blocks += (block for part in question.parts for block in _marked_part(part, say))
         blocks.append(Heading((Text(say("feedback_solution"), italic=True),), 3))
         if not question.steps:
             blocks.append(Paragraph((Text(say("feedback_unsolved")),)))
@@ -165,12 +166,19 @@ def _score(question: MarkedQuestion, say: _Words) -> str:
     return score if question.counted else f"{score} ({say('feedback_not_counted')})"
 
 
-def _marked_part(part: MarkedPart, say: _Words) -> Keep:
+def _marked_part(part: MarkedPart, say: _Words) -> list[PageBlock]:
     score = say("feedback_unchecked") if part.points is None else say.out_of(part.points, part.max_points)
-    labels = say("feedback_scanned" if part.crop else "feedback_answer"), say("feedback_key"), say("feedback_reason")
-    lines = (Text(part.typed or "–"),), part.key, (Text(part.reason),)
     heading = Heading((Text(f"{part.label}\u00a0\u00a0"), *part.prompt), 3, score)
-    return Keep((heading, *filter(None, [part.crop]), Bullets(lines, labels)))
+    opening = (heading, *filter(None, [part.crop]))
+    yours = say("feedback_scanned" if part.crop else "feedback_answer")
+    lines, labels = (part.key, (Text(part.reason),)), (say("feedback_key"), say("feedback_reason"))
+    if len(part.typed) > _LONG_ANSWER:
+        # Only paragraphs can run on to another page.
+        essay = (Paragraph((Text(line),)) for line in part.typed.splitlines() if line.strip())
+        return [*opening, Paragraph((Text(yours, bold=True),)), *essay, Bullets(lines, labels)]
+    if part.crop and not part.typed:
+        return [Keep((*opening, Bullets(lines, labels)))]
+    return [Keep((*opening, Bullets(((Text(part.typed or "–"),), *lines), (yours, *labels))))]
 
 
 def _document(cover: Cover, blocks: list[PageBlock], style: Style, paper_id: str = "", marking: str = "") -> Document:

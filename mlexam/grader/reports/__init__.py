@@ -52,7 +52,7 @@ class Reports:
             from mlexam.grader.reports.gradebook import filled_gradebook
 
             # First, so that a refusal leaves the last results as they are.
-            filled, notices = filled_gradebook(self.gradebook, self.gradebook_item, work.scheme, marks)
+            filled, notices = filled_gradebook(self.gradebook, self.gradebook_item, work, marks)
         removed = reports.clear(notices)
         if removed - {GRADEBOOK} and not self.wanted:
             notices.append("the last run's feedback and reports were removed. Run without --no-reports for new ones.")

@@ -8,7 +8,6 @@ from typing import SupportsFloat
 from mlexam.core.document import Line, Paragraph, Table, Text
 from mlexam.core.drawing import Bars, Dots, Straight, bar_chart, plot
 from mlexam.core.figure import Figure
-from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import Marks, StudentMarks
 from mlexam.grader.reports.analysis import Analysis, Item
 from mlexam.grader.scheme import Scheme
@@ -112,19 +111,16 @@ def _parts(analysis: Analysis) -> Iterator[PageBlock]:
     )
     if placed := {label: item for label, item in analysis.items.items() if item.discrimination is not None}:
         yield _parts_plot(placed)
-    header = "Part", "Points", "Students", "Difficulty", "Discrimination", "Blank", "Note"
+    header = "Part", "Students", "Difficulty", "Discrimination", "Note"
     for scheme in analysis.scheme.questions:
         question, rows = scheme.question, []
         for part in scheme.parts:
-            label, item = part.part.label, analysis.items.get(part.part.label)
-            name = f"{label} {part.ask.id}", _points(part.points)
-            if item is None:
-                rows.append((*name, *"––––", "dropped" if part.dropped else "given to all" * part.full_marks))
-                continue
-            counted = (student for student in analysis.students if question.id not in student.not_counted)
-            blank = sum(student.parts[label].status == Status.BLANK for student in counted)
-            figures = str(item.students), _decimal(item.difficulty), _decimal(item.discrimination), str(blank)
-            rows.append((*name, *figures, _note(item)))
+            name = f"{part.part.label} {part.ask.id}"
+            if item := analysis.items.get(part.part.label):
+                figures = str(item.students), _decimal(item.difficulty), _decimal(item.discrimination)
+                rows.append((name, *figures, _note(item)))
+            else:
+                rows.append((name, "–", "–", "–", "dropped" if part.dropped else "given to all" * part.full_marks))
         yield Heading((Text(": ".join(filter(None, (f"Question {question.number}", question.title)))),), 2)
         yield _table(header, rows)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mlexam.core.document import Paragraph, Text
 from mlexam.frozen.model import Instance
 from mlexam.grader.marking.verdict import Status
-from mlexam.grader.marks import StudentMarks
+from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.reports import FeedbackFormat
 from mlexam.grader.scheme import QuestionScheme, Scheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
@@ -67,12 +67,11 @@ class Feedback:
         for position, part in enumerate(scheme.parts):
             label, ask = part.part.label, part.ask
             mark = self.recipient.marks.parts[label]
-            flagged = self.recipient.scanned and mark.typed.startswith((DOUBTFUL, UNCHECKED))
             parts.append(
                 MarkedPart(
                     label,
                     solved.question.parts[position].prompt if solved else (Text(instance.prompts[position]),),
-                    self._shown(mark.typed[flagged:]),
+                    self._shown(self._answer(mark)),
                     ask.kind.show(keys[ask.id], ask.accuracy.precision, language),
                     self._shown(mark.reason),
                     None if mark.status == Status.REVIEW else mark.points,
@@ -89,6 +88,12 @@ class Feedback:
             question.id not in self.recipient.marks.not_counted,
             tuple(part.part.label for part in scheme.parts if part.key is not None),
         )
+
+    def _answer(self, mark: PartMark) -> str:
+        """What was typed, or else how the handwriting was read in the end."""
+        if not self.recipient.scanned:
+            return mark.typed
+        return mark.reading or mark.typed.removeprefix(DOUBTFUL).removeprefix(UNCHECKED)
 
     def _crop(self, label: str) -> Picture | None:
         exam = self.scheme.exam

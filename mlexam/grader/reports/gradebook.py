@@ -5,15 +5,15 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.gradebook import fill_gradebook
+from mlexam.grader.classwork import Classwork
 from mlexam.grader.marks import Marks
-from mlexam.grader.scheme import Scheme
 
 _SHOWN = 5
 
 
-def filled_gradebook(export: Path, item: str | None, scheme: Scheme, marks: Marks) -> tuple[bytes, list[str]]:
+def filled_gradebook(export: Path, item: str | None, work: Classwork, marks: Marks) -> tuple[bytes, list[str]]:
     """The file to import, and notices. `item` is the exam's title unless given."""
-    exam = scheme.exam
+    exam = work.scheme.exam
     # A paper's number could pass for somebody's id on the platform.
     numbers = {paper.id for paper in exam.papers if paper.numbered}
     students = [student for student in marks.students if student.id not in numbers]
@@ -23,8 +23,10 @@ def filled_gradebook(export: Path, item: str | None, scheme: Scheme, marks: Mark
             "For numbered papers, give the answer file both a 'student' and a 'paper' column."
         )
     totals = {student.id: Fraction(str(student.points)) for student in students}
-    aliases = {paper.id: paper.aliases for paper in exam.papers if not paper.numbered}
-    content, found = fill_gradebook(export, totals, item or exam.front.title, scheme.max_points, aliases)
+    # Students of a quiz are on no roster, so their other names come from their scripts.
+    aliases = {script.student: script.aliases for script in work.scripts if script.student in totals}
+    aliases |= {paper.id: paper.aliases for paper in exam.papers if not paper.numbered}
+    content, found = fill_gradebook(export, totals, item or exam.front.title, work.scheme.max_points, aliases)
     unshown = set([notice for notice in found if "replaces the earlier grade" in notice][_SHOWN:])
     notices = [notice for notice in found if notice not in unshown]
     if unshown:
