@@ -60,10 +60,10 @@ def draw(
     attributes: Annotated[int, Field(ge=2, le=4)] = 2,
     values: Annotated[int, Field(ge=2, le=3)] = 2,
 ) -> CountTables:
-    first = rng.integer(size // 3, size - size // 3)
-    return CountTables(
-        attributes={name: _branches(rng, (first, size - first), values) for name in ATTRIBUTES[:attributes]}
-    )
+    # Even classes would have an entropy of 1, which takes no work.
+    minority = rng.integer(size // 4, 2 * size // 5)
+    totals = rng.shuffled((minority, size - minority))
+    return CountTables(attributes={name: _branches(rng, totals, values) for name in ATTRIBUTES[:attributes]})
 
 
 def _branches(rng: Rng, totals: Counts, values: int) -> dict[str, Counts]:

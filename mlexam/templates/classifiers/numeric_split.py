@@ -150,7 +150,7 @@ add_wrong_logarithms(impurity, children, when=lambda criterion: criterion == "en
 
 @split.part(
     "The gain at each threshold, in the same order",
-    Vector(),
+    lambda classes: Vector(high=len(classes)),
     note=r"""Count the classes (<< listed(classes) >>) in the left child $L$, where $x \le t$, and in the right child
         $R$. << child_table >>""",
     formula=r"\mathrm{Gain}(t) = I(S) - \frac{|L|}{|S|} I(L) - \frac{|R|}{|S|} I(R)",

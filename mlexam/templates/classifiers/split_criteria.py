@@ -96,6 +96,7 @@ def branch_entropy(branches: Branches, attribute: str, value: str) -> Exact:
     formula=r"\mathrm{Gain}(<< attribute >>) = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
     work="<< entropy >> - << weighted_sum(branch_entropy.of(attribute), sizes[attribute], ' - ') >>",
     units=2,
+    points=2,
 )
 def gain(sizes: dict[str, Counts], attribute: str, entropy: Exact, branch_entropy: Each[Exact]) -> Exact:
     return entropy - impurity.weighted_mean(branch_entropy.of(attribute), sizes[attribute])
@@ -160,6 +161,7 @@ def branch_purity(branches: Branches, attribute: str, value: str) -> Exact:
     id="weighted_gini.{attribute}",
     formula=r"G(<< attribute >>) = \sum_v \frac{|S_v|}{|S|} G(S_v)",
     work="<< weighted_sum(branch_gini.of(attribute), sizes[attribute]) >>",
+    points=2,
 )
 def weighted_gini(sizes: dict[str, Counts], attribute: str, branch_gini: Each[Exact]) -> Exact:
     return impurity.weighted_mean(branch_gini.of(attribute), sizes[attribute])

@@ -31,8 +31,8 @@ scan = Template(
     points, and noise is in no cluster.
     """,
     parts=["neighbours.A", "neighbours.B", "core", "border", "noise", "clusters"],
-    closing="""<% if can_plot(points) %><% if core %>Lines join each core point to its neighbours, and the dashed outline
-        is the neighbourhood of << core[0] >>.<% endif %> << cluster_plot >><% endif %>""",
+    closing="""<% if can_plot(points) %><% if core %>Lines join each core point to its neighbours, and the dashed
+        outline is the neighbourhood of << core[0] >>.<% endif %> << cluster_plot >><% endif %>""",
     helpers=[can_plot, point_table],
 )
 scan.draw(draw)
