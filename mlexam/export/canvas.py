@@ -16,8 +16,8 @@ from mlexam.core.kinds import Matrix
 from mlexam.export import qti
 from mlexam.export.fields import Band, Field, NumberField, OptionField, is_notation
 from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
+from mlexam.export.qti import element, written
 from mlexam.export.variant import Variant, VariantPart, step_html
-from mlexam.export.xml import DECLARATION, element, written
 from mlexam.frozen.model import FrozenExam
 from mlexam.render import figure_png
 from mlexam.render.characters import tidy
@@ -25,6 +25,7 @@ from mlexam.render.characters import tidy
 MAX_PLACES = 4
 """Canvas rounds what a student types to this many decimal places."""
 
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _QUIZ_FILE = "quiz.xml"
 _FIGURES = "figures"
 
@@ -53,7 +54,7 @@ def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[Ite
     with ZipFile(stream, "w") as package:
         with package.open(_entry(_QUIZ_FILE, ZIP_DEFLATED), "w") as quiz:
             quiz.write(
-                f'{DECLARATION}<questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">\n'
+                f'{_DECLARATION}<questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">\n'
                 f'<assessment ident="quiz{exam.id}" title={quoteattr(tidy(exam.front.title))}>\n'
                 '<section ident="root_section">\n'.encode()
             )
@@ -64,7 +65,7 @@ def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[Ite
             quiz.write(b"</section>\n</assessment>\n</questestinterop>\n")
         for name, data in files.items():
             package.writestr(_entry(name, ZIP_STORED), data)
-        package.writestr(_entry("imsmanifest.xml", ZIP_DEFLATED), DECLARATION + written(_manifest(exam, files)))
+        package.writestr(_entry("imsmanifest.xml", ZIP_DEFLATED), _DECLARATION + written(_manifest(exam, files)))
 
 
 def write_variant(variant: Variant) -> Items:

@@ -21,7 +21,7 @@ GUARD_DIGITS = 3
 MAX_PERMUTED = 4
 """A set of up to this many members is accepted in every order."""
 
-_SETS = (kinds.NumberSet, kinds.PointSet, kinds.Members, kinds.Groups, kinds.Implications, kinds.Tree)
+SETS = (kinds.NumberSet, kinds.PointSet, kinds.Members, kinds.Groups, kinds.Implications, kinds.Tree)
 
 
 @dataclass(frozen=True)
@@ -173,4 +173,4 @@ def _spellings(ask: Ask, value: Any, language: Language) -> Iterator[str]:
 
 
 def _orders(kind: kinds.Kind, value: Sequence[Any]) -> Iterator[Any]:
-    return permutations(value) if isinstance(kind, _SETS) and len(value) <= MAX_PERMUTED else iter([value])
+    return permutations(value) if isinstance(kind, SETS) and len(value) <= MAX_PERMUTED else iter([value])

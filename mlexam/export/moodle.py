@@ -3,14 +3,12 @@
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
-from xml.etree.ElementTree import Element
 
 from mlexam.core.figure import Figure
 from mlexam.export.cloze import cloze, weights
-from mlexam.export.fields import NumberField, is_notation, typed_form
+from mlexam.export.fields import SETS, NumberField, is_notation, typed_form
 from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
 from mlexam.export.variant import Variant, VariantPart, step_html
-from mlexam.export.xml import DECLARATION, element, written
 from mlexam.frozen.model import FrozenExam, Question
 from mlexam.frozen.quiz import is_essay
 from mlexam.render import figure_svg
@@ -23,9 +21,9 @@ _ESSAY_LINES = range(5, 41, 5)
 
 def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[str]]) -> None:
     """`pools` has the written variants of each question."""
-    stream.write(f"{DECLARATION}<quiz>\n".encode())
+    stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n')
     for question, pool in zip(exam.questions, pools, strict=True):
-        stream.write(written(_category(exam, question)).encode())
+        stream.write(_category(exam, question).encode())
         stream.writelines(variant.encode() for variant in pool)
     stream.write(b"</quiz>\n")
 
@@ -37,32 +35,31 @@ def write_variant(variant: Variant) -> str:
     # Where a field cannot tell a mistake by itself, the whole wrong answer is listed.
     listed = [part for part in variant.parts if part.printed.box.form not in ("numbers", "one")]
     content = [
-        _named("name", f"Q{question.number} variant {variant.name} ({variant.code})"),
+        f"<name><text>Q{question.number} {variant.name} ({variant.code})</text></name>",
         _formatted("questiontext", "".join(_text(variant, text)), text),
         _formatted("generalfeedback", solution + feedback.blocks(variant.mistakes(listed)), feedback),
     ]
     if essay:
         lines = min(_ESSAY_LINES, key=lambda offered: abs(offered - variant.parts[0].printed.box.rows))
         content += [
-            element("defaultgrade", f"{float(question.points):g}"),
-            element("responseformat", "plain"),
-            element("responsefieldlines", str(lines)),
+            f"<defaultgrade>{float(question.points):g}</defaultgrade>",
+            f"<responseformat>plain</responseformat><responsefieldlines>{lines}</responsefieldlines>",
             _formatted("graderinfo", solution, feedback),
         ]
-    return written(element("question", *content, type="essay" if essay else "cloze"))
+    return _question("essay" if essay else "cloze", content)
 
 
-def _category(exam: FrozenExam, question: Question) -> Element:
+def _category(exam: FrozenExam, question: Question) -> str:
     """The exam's id keeps the variants of another export out of these pools."""
     number = f"{question.number:0{len(str(len(exam.questions)))}}"
     names = (
         (exam.front.title, exam.id),
-        (f"Q{number} {question.title}", f"mark {float(question.points):g}"),
+        (f"Q{number} {question.title or question.id}", f"mark {float(question.points):g}"),
     )
     # Moodle strips what looks like a tag from a name, and a slash would start another level.
     clean = (tidy(name)[:MAX_NAME_LENGTH].replace("<", "‹").replace("/", "∕").strip() for name, _ in names)
     path = "/".join(f"{name} ({note})" for name, (_, note) in zip(clean, names, strict=True))
-    return element("question", _named("category", f"$course$/top/{path}"), type="category")
+    return _question("category", [f"<category>{_verbatim(f'$course$/top/{path}')}</category>"])
 
 
 def _text(variant: Variant, html: Html) -> Iterator[str]:
@@ -86,8 +83,10 @@ def _part(variant: Variant, part: VariantPart, weight: int) -> str:
     imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
     fields = [cloze(field, ask, weight, imprecise, variant.diagnosis) for field in part.fields]
     request = aside(f"({printed.request}; {variant.points(part.frozen.points)})")
-    if is_notation(ask.kind) and (form := typed_form(ask.kind)):
-        request += f"<br>{aside(variant.say('quiz_form', form=form))}"
+    if is_notation(ask.kind):
+        notes = [variant.say("quiz_ascending")] if isinstance(ask.kind, SETS) else []
+        notes += [variant.say("quiz_form", form=form)] if (form := typed_form(ask.kind)) else []
+        request += f"<br>{aside(' '.join(notes))}"
     if box.form == "labels":
         fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]
     elif box.form == "numbers":
@@ -102,16 +101,21 @@ def _cell(content: str) -> str:
     return f'<span style="display:inline-block;white-space:nowrap;margin-right:.6em">{content}</span>'
 
 
-def _named(tag: str, text: str) -> Element:
-    return element(tag, element("text", text))
+def _question(type: str, content: Iterable[str]) -> str:
+    return f'<question type="{type}">{"".join(content)}</question>\n'
 
 
-def _formatted(tag: str, markup: str, html: Html) -> Element:
-    files = (
-        element("file", b64encode(data).decode(), name=name, path="/", encoding="base64")
+def _formatted(tag: str, markup: str, html: Html) -> str:
+    files = "".join(
+        f'<file name="{name}" path="/" encoding="base64">{b64encode(data).decode()}</file>'
         for name, data in html.files.items()
     )
-    return element(tag, element("text", markup), *files, format="html")
+    return f'<{tag} format="html">{_verbatim(markup)}{files}</{tag}>'
+
+
+def _verbatim(text: str) -> str:
+    """Moodle's parser drops a space that stands between two escaped characters, so none is escaped."""
+    return f"<text><![CDATA[{text.replace(']]>', ']]]]><![CDATA[>')}]]></text>"
 
 
 def _svg_file(figure: Figure) -> bytes:

@@ -3,14 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from mlexam.export.fields import Band, OptionField, decimal
 from mlexam.export.html import text_html
-from mlexam.export.xml import element
 from mlexam.render.characters import tidy
 
 _RESPONSE = "response1"
+
+
+def element(tag: str, /, *content: Element | str, **attributes: str) -> Element:
+    """`content` is child elements, or text."""
+    made = Element(tag, attributes)
+    made.text = "".join(item for item in content if isinstance(item, str))
+    made.extend(item for item in content if isinstance(item, Element))
+    return made
+
+
+def written(root: Element) -> str:
+    return tostring(root, encoding="unicode") + "\n"
 
 
 @dataclass(frozen=True)

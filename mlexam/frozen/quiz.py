@@ -21,7 +21,8 @@ QUIZ_WORDS = {
     "quiz_entry": "Give only number {position} of {length}.",
     "quiz_matrix_entry": "Give only the number in row {row}, column {column}.",
     "quiz_scaled": "Multiply your result by {factor} before you type it.",
-    "quiz_form": "Type it in this form, in ascending order: {form}",
+    "quiz_form": "Type it in this form: {form}",
+    "quiz_ascending": "Keep to numerical or alphabetical order.",
     "quiz_mistakes": "Common wrong answers",
 }
 

@@ -2,6 +2,7 @@ import re
 from base64 import b64decode
 from fractions import Fraction
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 import pytest
 
@@ -118,6 +119,13 @@ def test_a_lecturers_text_is_never_markup_a_field_or_a_wildcard(theory):
     assert any("a ~ b # c } 50%" in feedback for _, _, feedback in single.fields[0].alternatives)
     assert r"\({\text{var}\_\text{x}}\)" in true_false.html and r"\(&lt; 0\)" in true_false.html
     assert [short.fields[0].mark(typed)[0] for typed in ("a* SEARCH", "A big search", "a~b#c}&")] == [1, 0, 1]
+
+
+def test_no_space_stands_between_two_escapes_where_moodle_would_drop_it(theory):
+    parser, pieces = expat.ParserCreate(), []
+    parser.CharacterDataHandler = pieces.append
+    parser.Parse(theory[0].file.read_bytes(), True)
+    assert pieces and " " not in pieces
 
 
 def test_wrong_ticks_cancel_right_ones(theory):
