@@ -9,6 +9,7 @@ from flask import Blueprint, request, url_for
 from pydantic import AfterValidator, BaseModel
 
 from mlexam.errors import MlexamError
+from mlexam.grader.marking.verdict import Status
 from mlexam.grader.overrides import Override, read_points
 from mlexam.review.answers import Answer
 from mlexam.review.history import Step
@@ -17,6 +18,7 @@ from mlexam.review.state import state
 from mlexam.scan import Page, assign_page, assign_student, set_page_aside, unassign_page
 
 MAX_CHARACTERS = 10_000
+SHOWN_PLACES = 3
 
 actions = Blueprint("actions", __name__)
 Reply = dict[str, str]
@@ -25,7 +27,8 @@ Reply = dict[str, str]
 def _one_line(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise MlexamError(f"Not saved: the limit for one field is {MAX_CHARACTERS:,} characters.")
-    return " ".join(text.split())
+    words = text.replace("\0", "").split()
+    return " ".join(word for word in words if any(map(str.isprintable, word)))
 
 
 Line = Annotated[str, AfterValidator(_one_line)]
@@ -62,10 +65,9 @@ def decide(handle: str, label: str) -> Reply:
         decision = Override("", label, _points(answer, sent), sent.reading or None, reason)
         state().history.decide(handle, decision, _summary(decision), sent.address)
         mark = state().answer(handle, label).mark
-    outcome = f" It earns {mark.points:.4g} of {mark.max_points:.4g}." if mark and decision.points is None else ""
-    if mark and mark.status == "review":
-        outcome = " It still needs points."
-    return {"message": f"Saved: {_summary(decision)}.{outcome}"}
+    assert mark is not None
+    earned = "It still needs points." if mark.status == Status.REVIEW else f"It earns {mark.points:.4g}."
+    return {"message": f"Saved: {_summary(decision)}.{f' {earned}' * (decision.points is None)}"}
 
 
 @actions.post("/withdraw/<handle>/<label>")
@@ -126,10 +128,16 @@ def name_sitter(paper: str) -> Reply:
 def _points(answer: Answer, sent: _Decision) -> Fraction | None:
     if sent.points:
         points = read_points(sent.points, "Not saved")
-    elif sent.met is not None:
+        # Four thirds are shown as 1.333, and typing that means all of them.
+        points = (
+            answer.part.points if round(points, SHOWN_PLACES) == round(answer.part.points, SHOWN_PLACES) else points
+        )
+    elif sent.met:
         points = sum((worth for at, (worth, _) in enumerate(answer.rubric) if at in sent.met), Fraction(0))
     elif sent.reading:
         return None
+    elif sent.met is not None:
+        raise MlexamError("Tick what the answer earns, or press 0 for no points.")
     else:
         raise MlexamError("Type the answer as it was written, with - for a blank, or give points.")
     if answer.is_fixed:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from mlexam.errors import MlexamError
 from mlexam.render.html import STYLESHEET, blocks_html, line_html
-from mlexam.review.actions import actions
+from mlexam.review.actions import SHOWN_PLACES, actions
 from mlexam.review.desk import Desk
 from mlexam.review.guard import guard
 from mlexam.review.history import History
@@ -41,7 +41,7 @@ def create_app(desk: Desk, token: str) -> Flask:
 
 
 def _points(points: Fraction | float) -> str:
-    return f"{round(float(points), 3):g}"
+    return f"{float(round(points, SHOWN_PLACES)):g}"
 
 
 def _refusal(error: MlexamError) -> ResponseReturnValue:

@@ -12,6 +12,7 @@ export const hasUnsavedBoxes = () => Boolean(find(".entry [aria-invalid]"));
 
 export function saveBox(box) {
   const text = box.value.trim();
+  box.ariaInvalid = null;
   if (!text) box.value = box.defaultValue;
   if (!text || text === (sent.get(box) ?? box.defaultValue)) return;
   sent.set(box, text);

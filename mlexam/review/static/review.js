@@ -30,7 +30,7 @@ function submit(event) {
 
 function click(event) {
   const button = event.target.closest("[data-post]");
-  const link = event.target.closest("a[href]");
+  const link = event.target.closest("a[href]:not([target])");
   if (button) {
     const form = button.closest("form");
     inTurn(async () => {
@@ -65,6 +65,7 @@ function press({ key, target, repeat, ctrlKey, metaKey, altKey, shiftKey, isComp
     onlyMatch(target)?.querySelector("a").click();
   } else if (find(".rubric") && !isTextBox(target)) {
     if (/^[1-9]$/.test(key)) find(`[name=met][value="${key - 1}"]`)?.click();
+    else if (key === "0") giveNothing(find(".rubric"));
     else if (key === "Enter" && !target.matches("a, button, summary")) find(".rubric").requestSubmit();
     else return false;
   } else {
@@ -89,6 +90,11 @@ function onlyMatch(search) {
 function addUp(rubric) {
   const total = [...rubric.querySelectorAll(":checked")].reduce((sum, box) => sum + Number(box.dataset.worth), 0);
   Object.assign(rubric.elements.points, { value: "", placeholder: Number(total.toFixed(3)) });
+}
+
+function giveNothing(rubric) {
+  for (const box of rubric.querySelectorAll(":checked")) box.checked = false;
+  rubric.elements.points.value = "0";
 }
 
 addEventListener("submit", submit);

@@ -1,0 +1,151 @@
+"""The whole flow in Chromium, by keyboard. A script error or a blocked resource fails the test."""
+
+import webbrowser
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from mlexam.grader.overrides import read_overrides
+from mlexam.review.server import opened_in_browser
+from tests.review.classroom import graded
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+    yield page
+    page.close()
+    assert errors == []
+
+
+def settle(page):
+    page.wait_for_selector("body:not([aria-busy=true])")
+
+
+def press(page, *keys, text=""):
+    page.keyboard.type(text)
+    for key in keys:
+        page.keyboard.press(key)
+        settle(page)
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+    settle(page)
+
+
+def test_a_scanned_class_from_queue_to_final_marks(scanned, serve, page, monkeypatch):
+    monkeypatch.setattr(webbrowser, "open", lambda address: None)
+    with opened_in_browser(address := serve(scanned).address, scanned):
+        page.goto((scanned / ".review.html").as_uri(), wait_until="commit")
+        page.wait_for_url(address)
+    assert page.locator("img.crop").evaluate("image => image.naturalWidth") > 100
+    proposal = page.locator("[name=reading]").input_value()
+    press(page, "Enter")
+    assert [row.reading for row in read_overrides(scanned)] == [proposal]
+    press(page, "Control+z")
+    expect(page.locator(".stepper")).to_contain_text("1 of 2")
+    press(page, "Enter", text="0.7")
+    expect(page.locator("h1")).to_have_text("The queue is empty")
+
+    follow(page, "Open answers to mark")
+    press(page, "2", "Enter")
+    follow(page, "Pages and papers to assign")
+    press(page, "Enter", text="02")
+    press(page, "Enter", text="03")
+    expect(page.locator("nav .count")).to_have_count(0)
+    marks = graded(scanned)
+    assert {student: each.points for student, each in marks.items()} == {"01": 8, "02": 8, "03": 8}
+    assert marks["01"].parts["1d"].status == "follow_through"
+
+    press(page, "Control+z", "Control+z")
+    page.get_by_role("button", name="Set aside").click()
+    expect(page.locator("nav .count")).to_have_text("1")
+    assert set(graded(scanned)) == {"01", "spare-1"}
+
+
+def test_typed_answers_are_shown_as_text_and_given_points(typed, serve, page):
+    page.goto(serve(typed).address)
+    expect(page.locator(".typed")).to_have_text("<i>most</i>")
+    press(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("or give points")
+    press(page, "ArrowDown")
+    expect(page.locator(".bar")).to_contain_text("<b>Bo</b> Müller")
+    press(page, "ArrowUp", "Tab")
+    press(page, "Enter", text="3")
+    expect(page.get_by_role("alert")).to_contain_text("from 0 to 2")
+    press(page, "Backspace")
+    press(page, "Tab", text="0.5")
+    press(page, "Enter", text="Half right")
+    expect(page.locator(".typed")).to_have_text("0.7 or so")
+    assert graded(typed)["03"].parts["1a"].reason == "Marked by the examiner. Half right"
+
+
+def test_open_answers_are_marked_without_names(typed, serve, page):
+    page.goto(serve(typed).address + "open")
+    given = {}
+    for keys, points in [(["1", "2"], 3), (["Enter", "1", "0"], 0)]:
+        assert not any(name in page.content() for name in ("Ada", "Müller", ">01<", ">02<"))
+        given["01" if "overfitting" in page.locator(".typed").inner_text() else "02"] = points
+        press(page, *keys, "Enter")
+    expect(page.locator("h1")).to_have_text("No answer to 2a is left to mark")
+    assert {student: graded(typed)[student].parts["2a"].points for student in ("01", "02")} == given
+
+
+def test_an_automatic_mark_is_inspected_overridden_and_withdrawn(typed, serve, page):
+    page.goto(serve(typed).address + "students")
+    press(page, "Enter", text="muller")
+    follow(page, "1c")
+    press(page, "Enter", text="1")
+    expect(page.locator("#verdict")).to_contain_text("partial")
+    assert graded(typed)["02"].parts["1c"].points == 1
+    page.get_by_text("worked solution").click()
+    expect(page.locator("details math").first).to_be_visible()
+    page.get_by_role("button", name="Withdraw").click()
+    expect(page.locator("#verdict")).to_contain_text("correct")
+    assert read_overrides(typed) == []
+
+
+def test_papers_are_typed_in_without_waiting(empty, serve, page):
+    page.goto(serve(empty).address)
+    follow(page, "type in the papers")
+    press(page, "Enter", text="03")
+    press(page, "Enter", text="\n7/10\n0.889\n0.783\n9")
+    expect(page.get_by_role("alert")).to_contain_text("not saved")
+    press(page, "Backspace")
+    press(page, "Enter", text="2")
+    press(page, "Enter", text="Ada")
+    press(page, "Tab", text="0.58")
+    expect(page.locator("#mark-1a")).to_contain_text("wrong")
+    press(page, "Control+z")
+    press(page, "Enter", text="0.85")
+    follow(page, "Students")
+    expect(page.locator("tr", has_text="Ada")).to_contain_text("4 not entered")
+    marks = graded(empty)
+    assert [part.points for part in marks["03"].parts.values()] == [0, 0, 2, 2, 2]
+    assert (marks["01"].points, len(read_overrides(empty))) == (2, 6)
+
+
+def test_a_held_key_decides_once(empty, serve, page):
+    (empty / "scanned.csv").write_text("student,1a\n01,?0.85\n02,?0.85\n")
+    page.goto(serve(empty).address)
+    for _ in range(3):
+        page.keyboard.down("Enter")
+        settle(page)
+    assert len(read_overrides(empty)) == 1
+
+
+def test_the_page_says_when_the_server_has_stopped(typed, serve, page):
+    page.goto(serve(typed).address)
+    page.route("**/*", lambda route: route.abort())
+    press(page, "Enter", text="0.85")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    expect(page.locator("[name=reading]")).to_have_value("0.85")

@@ -1,0 +1,60 @@
+import pytest
+
+from mlexam.grader.overrides import read_overrides
+from mlexam.review.answers import queued
+from mlexam.scan import unidentified_pages
+from tests.review.classroom import TOKEN, graded
+from tests.support import write
+
+
+def queue(user):
+    with user.desk.current():
+        return [(answer.script.sitting.student, answer.label) for answer in queued(user.desk)]
+
+
+def test_an_unchecked_reading_is_queued_only_if_a_later_mark_rests_on_it(empty, lecturer):
+    rows = "01,0.85,!0.7,0.889,0.783,-\n02,!0.1,0.8,0.889,0.842,-\n"
+    write(empty / "scanned.csv", f"student,1a,1b,1c,1d,2a\n{rows}")
+    user = lecturer(empty)
+    assert queue(user) == [("01", "1b"), ("01", "1d")]
+    assert user.page().select_one("[name=reading][data-proposed]")["value"] == "0.7"
+    user.decide("01", "1b", reading="0.7")
+    assert queue(user) == []
+    assert graded(empty)["01"].parts["1d"].status == "follow_through"
+
+
+def test_decisions_on_a_numbered_paper_go_with_it(scanned, lecturer):
+    user = lecturer(scanned)
+    user.post("sitter/spare-1", student="03")
+    user.decide("03", "1a", points="0.5")
+    assert [row.student for row in read_overrides(scanned)] == ["spare-1"]
+    user.post("sitter/spare-1", student="04")
+    assert {student: marks.points for student, marks in graded(scanned).items()} == {"01": 4, "04": 6.5}
+    assert not user.page().select("#lost p")
+    user.post("undo")
+    assert user.marks["03"].points == 6.5
+    crop = user.client.get(f"/{TOKEN}/crops/{user.desk.handle('03')}/1a")
+    assert crop.data == (scanned / "scans" / "crops" / "spare-1" / "1a.png").read_bytes()
+
+
+def test_taking_a_page_away_warns_of_decisions_made_on_it(scanned, lecturer):
+    user, (page,) = lecturer(scanned), unidentified_pages(scanned)
+    assert user.post(f"place/{page.id}", choice="assign", paper="03", number=1)["warning"] == ""
+    user.decide("03", "1b", reading="0.8")
+    assert "1b of 03 still count" in user.post(f"place/{page.id}", choice="assign", paper="02", number=1)["warning"]
+    user.post("undo")
+    assert set(user.marks) == {"01", "03", "spare-1"}
+
+
+@pytest.mark.parametrize(("values", "message"), [({"paper": "2"}, "no paper '2'"), ({"number": 7}, "1 to 1")])
+def test_a_wrong_place_is_refused(scanned, lecturer, values, message):
+    user, (page,) = lecturer(scanned), unidentified_pages(scanned)
+    assert message in user.post(f"place/{page.id}", **{"choice": "assign", "paper": "02"} | values)["error"]
+    assert unidentified_pages(scanned) == [page]
+
+
+def test_a_damaged_record_does_not_stop_the_queue(scanned, lecturer):
+    write(next((scanned / "scans" / "pages").glob("*.json")), "{")
+    user = lecturer(scanned)
+    assert "is damaged" in user.page("pages").text
+    assert user.page().select("img.crop")

@@ -1,0 +1,103 @@
+"""Who is let in, and the command itself."""
+
+import json
+import os
+import queue
+import socket
+import subprocess
+import sys
+import webbrowser
+from contextlib import contextmanager
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+from bs4 import BeautifulSoup
+
+from mlexam.review.server import opened_in_browser
+from tests.review.classroom import TOKEN, graded
+from tests.support import run
+
+fetch = build_opener(ProxyHandler({})).open
+
+
+def test_every_route_needs_the_token(typed, lecturer):
+    user = lecturer(typed)
+    rules = list(user.client.application.url_map.iter_rules())
+    assert all(rule.rule.startswith(f"/{TOKEN}/") for rule in rules)
+    for token in ("", "/é", f"/{TOKEN}x", f"/{TOKEN[:-1]}"):
+        assert user.client.get(f"{token}/").status_code == 403
+        assert user.client.get(f"{token}/students").status_code == 403
+        assert user.client.post(f"{token}/undo", json={}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8000", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Host": "other.example"}, 403),
+        ({"Host": "localhost.other.example:8000"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8001"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}, 403),
+    ],
+)
+def test_other_hosts_and_pages_are_refused_even_with_the_token(typed, lecturer, headers, status):
+    user = lecturer(typed)
+    decide = f"/{TOKEN}/decide/{user.desk.handle('01')}/1a"
+    assert user.client.get(f"/{TOKEN}/students", headers=headers).status_code == status
+    assert user.client.post(decide, json={"points": "0"}, headers=headers).status_code == status
+    assert (typed / "overrides.csv").exists() == (status == 200)
+
+
+def test_each_run_has_its_own_token_and_listens_on_loopback(typed, serve):
+    first, second = serve(typed), serve(typed)
+    assert first.address.split("/")[3] != second.address.split("/")[3]
+    assert first.http.socket.getsockname()[0] == "127.0.0.1"
+
+
+def test_the_browser_is_not_given_the_token_on_its_command_line(tmp_path, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    with opened_in_browser("http://127.0.0.1:1/secret/", tmp_path):
+        (path,) = tmp_path.iterdir()
+        assert opened.get() == path.resolve().as_uri()
+        assert "/secret/" in path.read_text()
+        assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+    assert not path.exists()
+
+
+def test_the_command_refuses_a_folder_without_an_exam_and_a_port_in_use(typed):
+    assert "holds no exam.json" in run("review", typed / "results").stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("review", typed, "--port", taken.getsockname()[1], "--no-browser")
+    assert result.exit_code == 1
+    assert "Leave out --port" in result.stderr
+
+
+@contextmanager
+def running_without_the_extra(folder):
+    program = (
+        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'PIL', 'pypdfium2', 'zxingcpp']));"
+        "from mlexam.cli import main; main()"
+    )
+    command = [sys.executable, "-c", program, "review", folder, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def test_without_the_scan_extra_scans_are_reviewed_and_decisions_outlive_the_process(scanned):
+    def post(address, **values):
+        return json.load(fetch(Request(address, json.dumps(values).encode(), {"Content-Type": "application/json"})))
+
+    with running_without_the_extra(scanned) as address:
+        origin, page = address.rsplit("/", 2)[0], BeautifulSoup(fetch(address), "html.parser")
+        assert fetch(origin + page.select_one("img.crop")["src"]).read().startswith(b"\x89PNG")
+        assert b"mlexam[scan]" in fetch(f"{address}pages").read()
+        post(f"{address}sitter/spare-1", student="03")
+        post(origin + page.form["action"], reading="0.7")
+    assert {student: marks.points for student, marks in graded(scanned).items()} == {"01": 6, "03": 8}
