@@ -58,7 +58,7 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=6, le=12)] = 8, models: Literal
     labels = rng.shuffled(CLASSES[row % 2] for row in range(size))
     rows = range(1, size + 1)
     always = rng.choice(rows)
-    # Every other row is left out by one or two models, or by three of five, so all students hold as many votes.
+    # Each of the other rows is out of some bag, so that all students hold as many votes.
     absent = {row: rng.sample(range(models), rng.integer(1, models // 2 + 1)) for row in rows if row != always}
     bags = [[row for row in rows if model not in absent.get(row, ())] for model in range(models)]
     if not all(size / 2 <= len(drawn) <= size - 2 for drawn in bags):

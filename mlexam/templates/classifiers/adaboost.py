@@ -34,11 +34,14 @@ MOST_IN_A_ROW = 12
 LEAST_PERCENT = 3
 
 RowNumbers = tuple[int, ...]
+Sign = Literal[-1, 1]
+
+SIGNS: tuple[Sign, ...] = (-1, 1)
 
 
 class Round(Given):
-    labels: tuple[Literal[-1, 1], ...]
-    predictions: tuple[Literal[-1, 1], ...]
+    labels: tuple[Sign, ...]
+    predictions: tuple[Sign, ...]
     weights: Nums | None = None
 
     def check(self) -> None:
@@ -84,7 +87,7 @@ boost = Template(
 def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal_weights: bool = False) -> Round:
     """By default there are 6 examples, or 12 with equal weights, which allow only a few different errors."""
     size = size or (12 if equal_weights else 6)
-    labels = rng.shuffled([-1, -1, 1, 1, *(rng.choice((-1, 1)) for _ in range(size - 4))])
+    labels = rng.shuffled([*SIGNS, *SIGNS, *(rng.choice(SIGNS) for _ in range(size - 4))])
     wrong = rng.sample(range(size), rng.integer(2, (size - 1) // 2))
     spare = 100 - LEAST_PERCENT * size
     cuts = sorted(rng.integers(0, spare, size - 1))
@@ -93,7 +96,7 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal
         raise Unfair("the classifier is clearly better than chance, and clearly not perfect")
     return Round(
         labels=labels,
-        predictions=[-label if row in wrong else label for row, label in enumerate(labels)],
+        predictions=tuple(-label if row in wrong else label for row, label in enumerate(labels)),
         weights=None if equal_weights else tuple(exact(percent) / 100 for percent in percents),
     )
 

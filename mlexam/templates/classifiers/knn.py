@@ -47,8 +47,8 @@ knn = Template(
     r"""
     Predict the << "value" if task == "regression" else "class" >> of the query $q$ from its $k = << k >>$ nearest
     neighbour<< "s" if k > 1 else "" >> among these points. << data_table >>
-    <% if metric == "hamming" %>Use the Hamming distance: the number of features whose values differ.
-    <% else %>Use the << metric | capitalize >> distance, without scaling the features.<% endif %>
+    Use the << metric | capitalize >> distance<% if metric == "hamming" %>: the number of features whose values
+    differ<% else %>, without scaling the features<% endif %>.
     <% if task == "regression" %>The prediction is the plain mean of the neighbours' values.
     <% else %>Each neighbour has one vote.<% endif %>
     """,
@@ -73,6 +73,7 @@ def label(classes: Names) -> Names:
     "The distance from the query to << point >>",
     lambda metric: Count() if metric == "hamming" else Number(low=0),
     id="distance.{point}",
+    note="<% if metric == 'hamming' %>Each feature adds 1 if the values differ.<% endif %>",
     formula="d(<< point >>, q)",
     work="<< gap_sum(points[point], position, metric) >>",
     hint="""<% if metric == "hamming" %>Count the features in which the point and the query differ.

@@ -64,7 +64,7 @@ def draw(
     rng: Rng,
     size: Annotated[int, Field(ge=7, le=12)] = 10,
     items: Annotated[int, Field(ge=5, le=6)] = 5,
-    min_confidence: Annotated[float, Field(ge=0.6, le=0.9, multiple_of=0.05)] = 0.7,
+    min_confidence: Annotated[float, Field(ge=0.6, le=0.75, multiple_of=0.05)] = 0.7,
     story: Story = "letters",
 ) -> Market:
     """One item is rare, pruning removes a triple, and one triple is frequent."""

@@ -13,7 +13,7 @@ from mlexam.solvers.geometry import Metric
 from mlexam.templates._named_points import NamedPoints, check_points, lettered
 
 MAX_POINTS = 300
-SIDE = 10
+RADII_ACROSS = 5
 
 Cell = tuple[int, int]
 
@@ -57,7 +57,9 @@ def draw(
     for seed in rng.sample(around, 2):
         cells += [seed, *rng.sample((cell for cell in around[seed] if cell != seed), min_points - 1)]
     while len(cells) < size:
-        cells.append(rng.choice(list(around[rng.choice(cells)] if rng.chance(0.8) else around)))
+        spot = rng.choice(list(around[rng.choice(cells)] if rng.chance(0.8) else around))
+        if spot not in cells:
+            cells.append(spot)
     if len(set(cells)) < size:
         raise Unfair("the points differ")
     points = lettered(rng.shuffled(cells))
@@ -69,8 +71,8 @@ def draw(
         raise Unfair("two points are exactly the radius apart")
     first = rng.choice(on_rim)
     second = rng.choice([name for name in points if name != first and len(near[name]) > 1])
-    order = dict.fromkeys([first, second, *points])
-    return Scatter(points=lettered(map(points.get, order)), eps=eps, min_points=min_points, metric=metric)
+    order = [points[name] for name in dict.fromkeys([first, second, *points])]
+    return Scatter(points=lettered(order), eps=eps, min_points=min_points, metric=metric)
 
 
 def _check_roles(near: solver.Neighbours, min_points: int) -> None:
@@ -89,7 +91,7 @@ def _check_roles(near: solver.Neighbours, min_points: int) -> None:
 def _surroundings(eps: int, metric: Metric) -> dict[Cell, dict[Cell, bool]]:
     """For each cell of the grid, the cells within `eps` of it, and whether each is exactly that far."""
     power = 2 if metric == "euclidean" else 1
-    grid = list(product(range(SIDE + 1), repeat=2))
+    grid = list(product(range(RADII_ACROSS * eps + 1), repeat=2))
     return {
         (x, y): {
             (u, v): room == 0 for u, v in grid if (room := eps**power - abs(x - u) ** power - abs(y - v) ** power) >= 0
