@@ -39,6 +39,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="mlexam")
 def main() -> None:
     """Set, print, mark and practise exams in machine learning and statistics."""
+    from mlexam.parallel import collect_garbage_seldom
+
+    collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         # Names and mathematics must survive redirection on Windows, where the default is a code page.
         if isinstance(stream, io.TextIOWrapper):

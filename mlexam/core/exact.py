@@ -27,16 +27,24 @@ REAL_DIGITS = 30
 _DECIMALS = decimal.Context(prec=60, Emax=5000, Emin=-5000)
 # Roots and logarithms stay symbolic only while factorising is quick.
 _LARGEST_FACTORISED = 10**9
+# Beyond this, the number under a root is rounded working, whose exact root nobody writes down.
+_LARGEST_ROOT_DENOMINATOR = 2000
 
 
 def exact(value: Any) -> Exact:
     """`value` as a SymPy number. Decimals are exact: 0.1 is 1/10."""
     if isinstance(value, Expr):
         return value
-    if isinstance(value, Integral):
-        return Integer(int(value))
-    fraction = Fraction(str(value) if isinstance(value, float) else value)
-    return Rational(fraction.numerator, fraction.denominator)
+    if type(value) is Fraction:
+        return _rational(*value.as_integer_ratio())
+    if isinstance(value, int | Integral):
+        return _rational(int(value), 1)
+    return exact(Fraction(str(value) if isinstance(value, float) else value))
+
+
+# Hand-computable problems meet the same few numbers over and over, and making one costs more than looking it up.
+_rational: Callable[[int, int], Exact] = lru_cache(maxsize=1 << 14)(Rational)
+_fraction: Callable[[int, int], Fraction] = lru_cache(maxsize=1 << 14)(Fraction)
 
 
 def is_number(value: object) -> bool:
@@ -46,9 +54,14 @@ def is_number(value: object) -> bool:
 def approximate(value: Exact | int | Fraction) -> Fraction:
     """A rational as it is, any other real to 60 digits. Raises ArithmeticError for what is not a real number."""
     if isinstance(value, Rational):
-        return Fraction(value.p, value.q)
-    if isinstance(value, int | Fraction):
-        return Fraction(value)
+        return _fraction(value.p, value.q)
+    if isinstance(value, Expr):
+        return _irrational(value)
+    return value if type(value) is Fraction else Fraction(value)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _irrational(value: Exact) -> Fraction:
     return Fraction(_evaluate(value))
 
 
@@ -135,6 +148,8 @@ def lead(scores: Iterable[Exact], lowest_wins: bool = False) -> float:
 def ratio(numerator: Exact, denominator: Exact) -> Exact:
     """The quotient, UNDEFINED for 0/0. Any other division by zero raises ZeroDivisionError."""
     numerator, denominator = exact(numerator), exact(denominator)
+    if numerator.is_Rational and denominator.is_Rational and denominator.p:
+        return _rational(numerator.p * denominator.q, numerator.q * denominator.p)
     if denominator is not UNDEFINED and compare(denominator, 0) == 0:
         if numerator is UNDEFINED or compare(numerator, 0) == 0:
             return UNDEFINED
@@ -143,11 +158,15 @@ def ratio(numerator: Exact, denominator: Exact) -> Exact:
 
 
 def total(values: Iterable[Exact]) -> Exact:
-    terms = [exact(value) for value in values]
-    if all(term.is_Rational for term in terms):
-        denominator = math.lcm(*(term.q for term in terms))
-        return Rational(sum(term.p * (denominator // term.q) for term in terms), denominator)
-    return Add(*terms)
+    numerator, denominator, irrationals = 0, 1, []
+    for term in map(exact, values):
+        if term.is_Rational:
+            common = math.lcm(denominator, term.q)
+            numerator, denominator = numerator * (common // denominator) + term.p * (common // term.q), common
+        else:
+            irrationals.append(term)
+    rational = _rational(numerator, denominator)
+    return Add(rational, *irrationals) if irrationals else rational
 
 
 def mean(values: Iterable[Exact]) -> Exact:
@@ -164,7 +183,7 @@ def sqrt(value: Exact) -> Exact:
     value = exact(value)
     if compare(value, 0) < 0:
         raise ArithmeticError("the square root of a negative number")
-    if _is_small(value):
+    if _is_small(value) and value.q <= _LARGEST_ROOT_DENOMINATOR:
         return sympy.sqrt(value)
     if value.is_Rational and math.isqrt(value.p) ** 2 == value.p and math.isqrt(value.q) ** 2 == value.q:
         return Rational(math.isqrt(value.p), math.isqrt(value.q))
@@ -198,6 +217,7 @@ def store_number(value: Exact) -> str:
     return str(value) if value.is_Rational else f"~{_evaluate(value):.{REAL_DIGITS - 1}e}"
 
 
+@lru_cache(maxsize=1 << 14)
 def load_number(text: str) -> Exact:
     if text == "undefined":
         return UNDEFINED

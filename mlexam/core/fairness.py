@@ -7,7 +7,7 @@ from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.kinds import Kind, Reading
 from mlexam.core.problem import Problem
-from mlexam.core.replay import Replay, wrong_rules
+from mlexam.core.replay import Replay
 from mlexam.core.steps import Node
 
 
@@ -27,7 +27,7 @@ def mistakes_shown(problem: Problem, asks: Sequence[Ask], names: Iterable[str]) 
     numbers = {problem.nodes[ask.id]: ask for ask in asks if is_quantity(ask.kind)}
     working = problem.in_working_order(numbers)
     for name in names:
-        reached = _reached(problem, working, wrong_rules(problem, name))
+        reached = _reached(problem, working, problem.wrong_rules(name))
         if asked := [node for node in reached if node in numbers]:
             replay = Replay(problem, mistakes=[name])
             yield name, any(_shows(problem, replay, node, numbers[node]) for node in asked)

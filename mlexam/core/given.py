@@ -22,11 +22,13 @@ _NUMBER = re.compile(r"\s*[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?)\s*
 def to_number(value: Any) -> Exact:
     if isinstance(value, Exact) and value.is_Rational:
         return value
+    if type(value) is int and abs(value) < 10**MAX_DIGITS:
+        return exact(value)
     text = str(value)
     if len(text) > 2 * MAX_DIGITS or not _NUMBER.fullmatch(text):
         raise ValueError(f'should be a number such as 3, 0.25 or "1/3", not {text[:MAX_DIGITS]!r}')
     try:
-        number = exact(value if isinstance(value, int) else text)
+        number = exact(text)
     except ZeroDivisionError:
         raise ValueError("divides by zero") from None
     if max(abs(number.p), number.q) >= 10**MAX_DIGITS:
@@ -85,7 +87,7 @@ def require(condition: object, reason: str) -> None:
 
 
 def _count_values(data: Any, depth: int) -> int:
-    if not isinstance(data, Mapping | list | tuple):
+    if isinstance(data, int | str) or not isinstance(data, list | tuple | Mapping):
         return 1
     require(depth, f"the data is nested more than {MAX_NESTING} deep")
     return sum(_count_values(item, depth - 1) for item in (data.values() if isinstance(data, Mapping) else data))

@@ -1,6 +1,7 @@
 """A template with its data: the step graph and the key."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -11,8 +12,11 @@ from mlexam.core.template import Template
 from mlexam.errors import IllPosed, MlexamError, TemplateError, suggestion
 
 MAX_STEPS = 3000
+REMEMBERED_RESULTS = 12
 
 Reader = Callable[[Node], Any]
+Result = tuple[Any, dict[Node, Any]]
+"""A step's value, and the values of other steps that it read, in that order."""
 
 
 class Problem:
@@ -27,6 +31,9 @@ class Problem:
         self._inputs: dict[Node, tuple[Node, ...]] = {}
         self._ancestors: dict[Node, int] = {}
         self._kinds: dict[Node, Kind | None] = {}
+        self._results: dict[tuple[Node, Callable[..., Any]], deque[Result]] = {}
+        self._wrong_rules: dict[str, dict[Node, Rule]] = {}
+        self._mistakes_behind: dict[Node, list[str]] = {}
         for step in template.steps.values():
             self._add_nodes(step)
 
@@ -97,8 +104,18 @@ class Problem:
         assert kind is not None, "every part has a kind"
         return kind.fitted(self.key(part))
 
-    def evaluate(self, node: Node, rule: Rule, read: Reader) -> tuple[Any, dict[Node, Any]]:
-        """Do one step by `rule`, taking other steps from `read`. Returns its value and what it read."""
+    def evaluate(self, node: Node, rule: Rule, read: Reader) -> Result:
+        """Do one step by `rule`, taking other steps from `read`."""
+        # Marking tries many ways through the working, which differ in few steps. Rules are pure, so the rest is reused.
+        remembered = self._results.get((node, rule.function))
+        if remembered is None:
+            remembered = self._results[node, rule.function] = deque(maxlen=REMEMBERED_RESULTS)
+        for result in remembered:
+            for source, value in result[1].items():
+                if read(source) is not value:
+                    break
+            else:
+                return result
         inputs: dict[Node, Any] = {}
 
         def record(source: Node) -> Any:
@@ -107,7 +124,31 @@ class Problem:
 
         value = self.call(rule, node.bindings, record)
         kind = self.kind(node)
-        return (kind.normal(value) if kind else value), inputs
+        if kind:
+            value = kind.normal(value)
+            # Equal values become one object, so that later steps see at a glance that nothing has changed.
+            value = next((earlier for earlier, _ in remembered if earlier == value), value)
+        remembered.append((value, inputs))
+        return value, inputs
+
+    def wrong_rules(self, mistake: str) -> dict[Node, Rule]:
+        """The steps that `mistake` does wrongly on this data, and how."""
+        if mistake not in self._wrong_rules:
+            self._wrong_rules[mistake] = {
+                node: wrong.rule
+                for step in self.template.steps.values()
+                if (wrong := step.mistakes.get(mistake))
+                for node in self._by_step[step.name].values()
+                if not wrong.when or self.call(wrong.when, node.bindings)
+            }
+        return self._wrong_rules[mistake]
+
+    def mistakes_behind(self, node: Node) -> list[str]:
+        """The mistakes declared on `node` and on what it rests on, nearest first."""
+        if node not in self._mistakes_behind:
+            steps = reversed(self.in_working_order([node]))
+            self._mistakes_behind[node] = list(dict.fromkeys(name for source in steps for name in source.step.mistakes))
+        return self._mistakes_behind[node]
 
     def call(self, rule: Rule, bindings: Mapping[str, Any], read: Reader | None = None) -> Any:
         read = read or self.key

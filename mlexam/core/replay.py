@@ -6,7 +6,7 @@ from typing import Any
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import UNDEFINED, compare, is_number
 from mlexam.core.problem import Problem
-from mlexam.core.steps import Node, Rule
+from mlexam.core.steps import Node
 
 _EVERY_STEP = -1
 
@@ -24,7 +24,7 @@ class Replay:
         self._problem = problem
         self._values = dict(carried or {})
         self._rounding = rounding
-        self._wrong_rules = {node: rule for name in mistakes for node, rule in wrong_rules(problem, name).items()}
+        self._wrong_rules = {node: rule for name in mistakes for node, rule in problem.wrong_rules(name).items()}
         self._changed = _EVERY_STEP if rounding else sum(node.bit for node in {*self._values, *self._wrong_rules})
 
     def work_out(self, node: Node) -> tuple[Any, dict[Node, Any]]:
@@ -36,14 +36,16 @@ class Replay:
         if node not in self._values:
             untouched = node not in self._wrong_rules and not self._problem.ancestors(node) & self._changed
             value = self._problem.key(node) if untouched else self.work_out(node)[0]
-            self._values[node] = self._rounded(node, value)
+            self._values[node] = self._rounded(node, value, self._rounding) if self._rounding else value
         return self._values[node]
 
-    def _rounded(self, node: Node, value: Any) -> Any:
+    def _rounded(self, node: Node, value: Any, rounding: Precision) -> Any:
         kind = self._problem.kind(node)
-        if not (self._rounding and kind and kind.numeric) or value is UNDEFINED:
+        if not (kind and kind.numeric) or value is UNDEFINED:
             return value
-        rounded = kind.rounded(value, precision_for(node, self._rounding))
+        rounded = kind.rounded(value, precision_for(node, rounding))
+        if rounded == value:
+            return value
         # Nobody carries on with a small number that they have rounded away.
         return value if is_number(rounded) and compare(rounded, 0) == 0 else rounded
 
@@ -53,16 +55,5 @@ def precision_for(node: Node, usual: Precision) -> Precision:
     return Precision(max(3, usual.digits), significant=True) if node.step.small and not usual.significant else usual
 
 
-def wrong_rules(problem: Problem, mistake: str) -> dict[Node, Rule]:
-    """The steps that `mistake` does wrongly on this data, and how."""
-    return {
-        node: wrong.rule
-        for node in problem.nodes.values()
-        if (wrong := node.step.mistakes.get(mistake)) and (not wrong.when or problem.call(wrong.when, node.bindings))
-    }
-
-
 def mistakes_behind(problem: Problem, node: Node) -> list[str]:
-    """The mistakes declared on `node` and on what it rests on, nearest first."""
-    steps = reversed(problem.in_working_order([node]))
-    return list(dict.fromkeys(name for source in steps for name in source.step.mistakes))
+    return problem.mistakes_behind(node)

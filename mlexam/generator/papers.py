@@ -1,6 +1,6 @@
-"""Deal, typeset and write the files of some papers. This is the work that is spread over processes."""
+"""Deal, typeset and write the files of one paper. This is the work that is spread over processes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -12,8 +12,7 @@ from mlexam.files.storage import safe_file_name
 from mlexam.frozen.model import Instance, Paper
 from mlexam.frozen.reopen import Reopened
 from mlexam.generator.answer_files import text_form
-from mlexam.generator.exam_file import ExamFile
-from mlexam.generator.plan import EXAM_WORDS, Plan, plan_exam
+from mlexam.generator.plan import EXAM_WORDS, Plan
 from mlexam.render import (
     Candidate,
     Cover,
@@ -35,24 +34,16 @@ from mlexam.sheets import SheetLayout, draw_sheets
 Item = TypeVar("Item")
 Variant = tuple[Instance, ...]
 
-_plans: dict[str, Plan] = {}
-
 
 @dataclass(frozen=True)
-class Batch:
-    """Some papers of one `run`, written under `folder`. A variant in `stored` is used as it is, not drawn again."""
+class Printing:
+    """How the papers of one run are typeset, and the `folder` that they are written under."""
 
-    run: str
-    file: ExamFile
-    seed: str
     exam_id: str
-    names: bool
     sheet: SheetLayout | None
     engine: Engine
     pdf: bool
     folder: Path
-    papers: Sequence[Paper]
-    stored: Mapping[str, Variant]
 
 
 @dataclass(frozen=True)
@@ -71,34 +62,25 @@ def file_names(paper: Paper, pdf: bool) -> list[str]:
     ]
 
 
-def share_plan(run: str, plan: Plan) -> None:
-    """Spare this process from planning again. A plan holds functions, so each other process makes its own."""
-    _plans.clear()
-    _plans[run] = plan
-
-
-def make_papers(batch: Batch) -> list[Made]:
-    if batch.run not in _plans:
-        share_plan(batch.run, plan_exam(batch.file, batch.seed, batch.names))
-    return [_make(_plans[batch.run], batch, paper) for paper in batch.papers]
-
-
-def _make(plan: Plan, batch: Batch, paper: Paper) -> Made:
-    problems = list(_problems(plan, paper, batch.stored.get(paper.variant)))
+def make_paper(printing: Printing, plan: Plan, task: tuple[Paper, Variant | None]) -> Made:
+    """A variant that comes with the paper is used as it is, not drawn again."""
+    paper, stored = task
+    problems = list(_problems(plan, paper, stored))
     solved = [question.presentation.solved(problem) for question, problem in zip(plan.questions, problems, strict=True)]
-    variant = batch.stored.get(paper.variant) or tuple(
+    variant = stored or tuple(
         question.instance(problem, each.question)
         for question, problem, each in zip(plan.questions, problems, solved, strict=True)
     )
-    candidate, notice = _candidate(paper, batch)
+    candidate, notice = _candidate(paper, plan.front.names, printing.engine)
     name = safe_file_name(paper.id)
-    (batch.folder / "papers" / f"{name}.txt").write_bytes(text_form(plan, paper, [s.question for s in solved]).encode())
-    documents = _documents(plan, batch, paper, candidate, solved)
+    form = text_form(plan, paper, [each.question for each in solved])
+    (printing.folder / "papers" / f"{name}.txt").write_bytes(form.encode())
+    documents = _documents(plan, printing, paper, candidate, solved)
     for kind, document in zip(("papers", "solutions"), documents, strict=True):
-        (batch.folder / kind / f"{name}.tex").write_bytes(to_latex(document).encode())
-        if batch.pdf:
-            pdf = to_pdf(document) if batch.engine == "typst" else next(latex_pdfs([document]))
-            (batch.folder / kind / f"{name}.pdf").write_bytes(pdf)
+        (printing.folder / kind / f"{name}.tex").write_bytes(to_latex(document).encode())
+        if printing.pdf:
+            pdf = to_pdf(document) if printing.engine == "typst" else next(latex_pdfs([document]))
+            (printing.folder / kind / f"{name}.pdf").write_bytes(pdf)
     return Made(paper, variant, notice)
 
 
@@ -115,28 +97,26 @@ def _problems(plan: Plan, paper: Paper, stored: Variant | None) -> Iterator[Prob
             )
 
 
-def _candidate(paper: Paper, batch: Batch) -> tuple[Candidate, str]:
+def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, str]:
     """Who is named on the paper, and a warning if some of that cannot be printed."""
-    name = paper.name if batch.names else ""
-    details = tuple(detail for detail in paper.details if printable(" ".join(detail), batch.engine))
+    name = paper.name if names else ""
+    details = tuple(detail for detail in paper.details if printable(" ".join(detail), engine))
     shown_id = (
         paper.id
-        if printable(paper.id, batch.engine)
+        if printable(paper.id, engine)
         else safe_file_name(paper.id).encode("ascii", "backslashreplace").decode()
     )
-    shown = Candidate(shown_id, name if printable(name, batch.engine) else "", details, paper.numbered)
+    shown = Candidate(shown_id, name if printable(name, engine) else "", details, paper.numbered)
     if (shown.id, shown.name, shown.details) == (paper.id, name, paper.details):
         return shown, ""
-    remedy = (
-        "Install a font that has its letters" if batch.engine == "typst" else "The typst engine prints more scripts"
-    )
+    remedy = "Install a font that has its letters" if engine == "typst" else "The typst engine prints more scripts"
     return shown, f"paper {paper.id} shows only what can be printed of '{name or paper.id}', and its id. {remedy}."
 
 
 def _documents(
-    plan: Plan, batch: Batch, paper: Paper, candidate: Candidate, solved: Sequence[SolvedQuestion]
+    plan: Plan, printing: Printing, paper: Paper, candidate: Candidate, solved: Sequence[SolvedQuestion]
 ) -> tuple[Document, Document]:
-    front, sheet = plan.front, batch.sheet
+    front, sheet = plan.front, printing.sheet
     cover = Cover(
         front.title,
         front.institution,
@@ -148,7 +128,7 @@ def _documents(
         plan.max_points,
     )
     heading = front.title, " · ".join(filter(None, (candidate.id, candidate.name)))
-    pages = draw_sheets(sheet, batch.exam_id, paper.id, heading, paper.numbered, front.language) if sheet else []
+    pages = draw_sheets(sheet, printing.exam_id, paper.id, heading, paper.numbered, front.language) if sheet else []
     questions = _in_sections(plan, [each.question for each in solved])
     style = Style(front.paper, paper.large_print, front.language)
     return (

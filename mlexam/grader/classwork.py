@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
 from mlexam.files.answers import Script, read_scripts
 from mlexam.frozen.store import load_exam
 from mlexam.grader.amendments import read_amendments
-from mlexam.grader.copying import KeyIndex, missed_answers
+from mlexam.grader.marker import Marker
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import read_overrides
 from mlexam.grader.quiz_sittings import quiz_sittings, refuse_quiz_reports
 from mlexam.grader.results import load_scripts
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.scripts import mark_script, student_marks
 from mlexam.grader.sittings import SCANNED_FILE, Sitting, paper_sittings
+from mlexam.parallel import in_parallel_with
+
+BATCH_SIZE = 16
+# Starting a process costs about as much as marking this many answers.
+ANSWERS_PER_JOB = 5000
 
 
 @dataclass(frozen=True)
@@ -47,17 +51,16 @@ class Classwork:
         return cls(folder, scheme, scripts, sittings, [*notices, *_unmentioned(scheme, sittings)])
 
     def marks(self, sitting: Sitting) -> StudentMarks:
-        marked = mark_script(self.scheme, sitting)
-        missed = [
-            found
-            for position, (variant, question) in enumerate(zip(sitting.variants, marked, strict=True))
-            if (found := missed_answers(position, variant, question.keys, question.verdicts))
-        ]
-        return student_marks(self.scheme, sitting, marked, None if sitting.confirmed else self._index.lead(missed))
+        return self._marker.marks(sitting)
+
+    def all_marks(self, template_files: Sequence[Path], jobs: int) -> Iterator[StudentMarks]:
+        remake = partial(Marker.load, self.folder, self.scheme.amendments, template_files, len(self.sittings))
+        jobs = min(jobs, len(self.sittings) * len(self.scheme.parts) // ANSWERS_PER_JOB)
+        return in_parallel_with(self._marker, remake, Marker.marks, self.sittings, jobs, BATCH_SIZE)
 
     @cached_property
-    def _index(self) -> KeyIndex:
-        return KeyIndex(self.scheme, len(self.sittings))
+    def _marker(self) -> Marker:
+        return Marker(self.scheme, len(self.sittings))
 
 
 def _unmentioned(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:

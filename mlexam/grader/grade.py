@@ -41,8 +41,8 @@ def grade(
         if not (paths or work.scripts or work.sittings):
             raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
         students = []
-        for sitting in work.sittings:
-            students.append(work.marks(sitting))
+        for student in work.all_marks(templates, jobs):
+            students.append(student)
             progress("Marking", len(students), len(work.sittings))
         exam = work.scheme.exam
         marks = Marks(

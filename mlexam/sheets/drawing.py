@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 import segno
@@ -55,15 +56,22 @@ def draw_sheets(
         title = language.say(SCAN_WORDS, "sheet_title", page=page, pages=layout.pages)
         code = PageCode(exam_tag(layout, exam_id), paper_tag(paper_id), page)
         shapes: list[Shape] = [*_modules(segno.make_qr(code.text, error="q").matrix, layout.code)]
-        for rows, place in zip(_MARKS, layout.marks, strict=True):
-            shapes += _modules([[module == "#" for module in row] for row in rows], place)
         shapes += _header(layout, page, [*heading, title], language)
-        if numbered and page == 1 and layout.student:
-            shapes += slot_shapes(layout.student, language)
-        for slot in layout.on_page(page):
-            shapes += slot_shapes(slot, language)
+        shapes += _same_for_all(layout, page, numbered, language)
         figures.append(Figure(layout.width, layout.height, tuple(shapes), title))
     return figures
+
+
+@lru_cache(maxsize=32)
+def _same_for_all(layout: SheetLayout, page: int, numbered: bool, language: Language) -> tuple[Shape, ...]:
+    shapes: list[Shape] = []
+    for rows, place in zip(_MARKS, layout.marks, strict=True):
+        shapes += _modules([[module == "#" for module in row] for row in rows], place)
+    if numbered and page == 1 and layout.student:
+        shapes += slot_shapes(layout.student, language)
+    for slot in layout.on_page(page):
+        shapes += slot_shapes(slot, language)
+    return tuple(shapes)
 
 
 def slot_shapes(slot: Slot, language: Language = ENGLISH) -> Iterator[Polygon | Label]:

@@ -28,7 +28,7 @@ class Match:
 
     @property
     def right(self) -> bool:
-        return self.share == 1
+        return self.share.numerator == self.share.denominator
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, repeat
 
-from sympy import Rational
-
 from mlexam.core.accuracy import Accuracy, Precision, unit
 from mlexam.core.document import Inline, Line, Math, Text
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact
@@ -36,7 +34,7 @@ def read_entry(text: str, decimal_mark: str | None, undefined: str = "undefined"
         if word == undefined.casefold() or _UNDEFINED.fullmatch(word):
             return UNDEFINED, None
         raise
-    return Rational(number.value.numerator, number.value.denominator), number.places
+    return exact(number.value), number.places
 
 
 def read_rows(rows: Sequence[Sequence[str]], decimal_mark: str | None) -> Reading:
@@ -84,12 +82,15 @@ def match_all(matches: Sequence[Match], count: int) -> Match:
 def is_within(value: Exact, low: int | None = None, high: int | None = None, whole: bool = False) -> bool:
     if value is UNDEFINED:
         return False
-    number = approximate(value)
-    return (low is None or number >= low) and (high is None or number <= high) and not (whole and number % 1)
+    top, bottom = approximate(value).as_integer_ratio()
+    return (
+        (low is None or top >= low * bottom) and (high is None or top <= high * bottom) and (bottom == 1 or not whole)
+    )
 
 
 def round_entry(value: Exact, precision: Precision) -> Exact:
-    return value if value is UNDEFINED else exact(precision.round(value))
+    short = value.is_Rational and not precision.significant and not 10**precision.digits % value.q
+    return value if short or value is UNDEFINED else exact(precision.round(value))
 
 
 def slip_entry(value: Exact, accuracy: Accuracy | None, low: int | None = None, high: int | None = None) -> Exact:

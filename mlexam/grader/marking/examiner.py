@@ -10,7 +10,6 @@ from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.fairness import is_quantity
 from mlexam.core.kinds import Match, Reading
 from mlexam.core.problem import Problem
-from mlexam.core.replay import mistakes_behind
 from mlexam.core.steps import Node
 from mlexam.core.typed import is_blank
 from mlexam.errors import Unreadable
@@ -145,16 +144,18 @@ class _Examiner:
             yield from ((Status.CORRECT, route, None) for route in routes(problem, node, right, precision))
         if any(source.bit & problem.ancestors(node) for source in earlier.keys() - right.keys()):
             yield from ((Status.FOLLOW_THROUGH, route, None) for route in routes(problem, node, earlier, precision))
-        repeated = [name for name in self._charged if name in mistakes_behind(problem, node)]
+        repeated = [name for name in self._charged if name in problem.mistakes_behind(node)]
         for names in [[name] for name in repeated] + ([repeated] if len(repeated) > 1 else []):
             for route in self._mistaken_routes(ask, problem, node, earlier, names):
                 yield Status.FOLLOW_THROUGH, route, names[0]
 
     def _diagnosed(self, answer: _Answer, verdict: Verdict, problem: Problem, node: Node) -> Verdict:
         earlier = self._earlier(problem)
-        for name in mistakes_behind(problem, node):
+        for name in problem.mistakes_behind(node):
+            if name in self._charged or not problem.wrong_rules(name):
+                continue
             for route in self._mistaken_routes(answer.ask, problem, node, earlier, [name]):
-                if name not in self._charged and answer.along(route).right and not is_zero(route.value):
+                if answer.along(route).right and not is_zero(route.value):
                     self._charged.append(name)
                     self._unrounded[node.id] = route.value
                     return replace(verdict, mistake=name)

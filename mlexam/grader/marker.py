@@ -1,0 +1,34 @@
+"""Mark whole sittings, each also held against the other papers' keys."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from mlexam.frozen.store import load_exam
+from mlexam.grader.amendments import Amendments
+from mlexam.grader.copying import KeyIndex, missed_answers
+from mlexam.grader.marks import StudentMarks
+from mlexam.grader.scheme import Scheme
+from mlexam.grader.scripts import mark_script, student_marks
+from mlexam.grader.sittings import Sitting
+
+
+class Marker:
+    """The more `scripts` there are, the closer a match must be to count as a lead."""
+
+    def __init__(self, scheme: Scheme, scripts: int) -> None:
+        self._scheme = scheme
+        self._index = KeyIndex(scheme, scripts)
+
+    @classmethod
+    def load(cls, folder: Path, amendments: Amendments, template_files: Sequence[Path], scripts: int) -> Self:
+        return cls(Scheme.of(load_exam(folder), amendments, template_files), scripts)
+
+    def marks(self, sitting: Sitting) -> StudentMarks:
+        marked = mark_script(self._scheme, sitting)
+        missed = [
+            found
+            for position, (variant, question) in enumerate(zip(sitting.variants, marked, strict=True))
+            if (found := missed_answers(position, variant, question.keys, question.verdicts))
+        ]
+        return student_marks(self._scheme, sitting, marked, None if sitting.confirmed else self._index.lead(missed))
