@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -35,8 +35,11 @@ def write_atomically(path: Path | str, content: bytes | str) -> None:
 
 
 @contextmanager
-def writing(path: Path | str) -> Iterator[BinaryIO]:
-    """A stream that becomes `path` when the block ends well. Until then, what was there stays as it was."""
+def writing(path: Path | str, check: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
+    """A stream that becomes `path` when the block ends well. Until then, what was there stays as it was.
+
+    `check` is called at the last moment, and may raise to keep the old file.
+    """
     path = Path(path)
     temporary = path.parent / _TEMPORARY.format(secrets.token_hex(8))
     try:
@@ -49,6 +52,7 @@ def writing(path: Path | str) -> Iterator[BinaryIO]:
             if replacing:
                 stream.flush()
                 os.fsync(stream.fileno())
+        check()
         temporary.replace(path)
     except OSError as error:
         raise _cannot_write(path, error) from None

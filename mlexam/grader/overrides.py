@@ -1,6 +1,5 @@
 """`overrides.csv`: a lecturer's decisions on single answers. No command discards a row that it did not add."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -101,13 +100,13 @@ class OverridesFile:
         text = csv_text((line.cells for line in self.lines), self.delimiter)
         # Without a byte order mark, Excel takes UTF-8 for its own code page.
         content = text.encode("utf-8" if text.isascii() else "utf-8-sig")
-        with writing(self.path) as stream:
+        with writing(self.path, self._require_current) as stream:
             stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-            if not self.is_current:
-                raise MlexamError(f"{_UNSAVED}: another program has just changed {self.path}. Try again.")
         return replace(self, stored=content)
+
+    def _require_current(self) -> None:
+        if not self.is_current:
+            raise MlexamError(f"{_UNSAVED}: another program has just changed {self.path}. Try again.")
 
 
 def read_overrides(folder: Path) -> list[Override]:
