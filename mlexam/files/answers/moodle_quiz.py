@@ -9,12 +9,22 @@ from mlexam.files.answers.times import times_of
 from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
 from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
 
+_HEADER_CHARACTERS = 1000
 _NUMBERED = re.compile(r"(\D{2,40}?)[\s_]?(\d{1,3})")
 # The word for "part" follows the language of whoever exported the report.
 _FIRST_FIELD = re.compile(r"([^\d:;]{1,20})1 ?:")
 _QUESTION = {"question", "frage", "pregunta", "domanda", "vraag", "questao"}
 _RESPONSE = {"response", "antwort", "reponse", "respuesta", "risposta", "antwoord", "resposta"}
 _UNFINISHED = {"inprogress", "overdue", "neversubmitted", "inbearbeitung", "nieabgegeben", "encours", "encurso"}
+
+
+def starts_as_report(text: str) -> bool:
+    return any(map(is_response_heading, re.split(r'[,;|"\t\n]', text[:_HEADER_CHARACTERS])))
+
+
+def is_response_heading(cell: str) -> bool:
+    found = _NUMBERED.fullmatch(cell)
+    return bool(found and squeezed(found[1]) in _RESPONSE)
 
 
 def find_quiz_header(table: Table) -> Row | None:

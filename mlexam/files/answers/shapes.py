@@ -6,7 +6,7 @@ from mlexam.files.answers.header import find_headers
 from mlexam.files.answers.html_text import is_html, text_of_html
 from mlexam.files.answers.json_scripts import is_json, read_json
 from mlexam.files.answers.labels import Labels
-from mlexam.files.answers.moodle_quiz import find_quiz_header, read_quiz
+from mlexam.files.answers.moodle_quiz import find_quiz_header, is_response_heading, read_quiz, starts_as_report
 from mlexam.files.answers.script import Script
 from mlexam.files.headings import role_of
 from mlexam.files.tables import Table, delimited_table, plain_text, workbook_tables
@@ -35,6 +35,8 @@ def scripts_in(
 
 
 def _table(text: str, source: str, labels: Labels) -> Table:
+    if starts_as_report(text):  # Split at its semicolons, `part 1: ...; part 2: ...` would look like a row of headings.
+        return delimited_table(text, source, is_response_heading)
     return delimited_table(text, source, lambda cell: labels.heading(cell) or role_of(cell))
 
 

@@ -31,6 +31,13 @@ def test_a_cloze_question_is_split_into_its_fields(read, response, fields):
     assert script.time == datetime(2026, 3, 4, 9, 30)
 
 
+def test_the_semicolons_of_many_fields_are_not_taken_for_the_delimiter(read):
+    response = "; ".join(f"part {number}: 1; name; id" for number in range(1, 12))
+    row = attempt(response).replace(f'"{QUESTION}"', "Variant").replace('"', "")
+    [script] = read(HEADER + row).scripts
+    assert script.quiz_responses == (("Variant", response),)
+
+
 def test_an_unfinished_attempt_is_listed_and_not_marked(read):
     scripts = read(HEADER + attempt("1") + attempt("2", "In progress"))
     assert len(scripts.scripts) == 1
