@@ -18,6 +18,7 @@ from mlexam.generator.questions import PlannedQuestion, plan_question
 from mlexam.generator.sources import sourced_questions
 from mlexam.render import SHEET_WORDS, Logo
 from mlexam.render.feedback_words import REASON_WORDS
+from mlexam.render.practice_words import PRACTICE_WORDS
 from mlexam.sheets import SCAN_WORDS, SheetLayout
 
 EXAM_WORDS = {
@@ -29,7 +30,9 @@ EXAM_WORDS = {
     "instruction_sheet": "Copy your final answers to the answer sheet at the end of the paper.",
     "instruction_method": "A right method earns its points even after an earlier slip, so fill in every step.",
 }
-ALL_WORDS = EXAM_WORDS | SHEET_WORDS | REQUEST_WORDS | WORKING_WORDS | SCAN_WORDS | REASON_WORDS | QUIZ_WORDS
+ALL_WORDS = (
+    EXAM_WORDS | SHEET_WORDS | REQUEST_WORDS | WORKING_WORDS | SCAN_WORDS | REASON_WORDS | QUIZ_WORDS | PRACTICE_WORDS
+)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from mlexam.core.rng import Rng
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
 from mlexam.practice.exercise import Exercise
-from mlexam.practice.words import say
+from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
 from mlexam.templates.own import template_from_definition
 

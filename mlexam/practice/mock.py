@@ -16,7 +16,7 @@ from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
 from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
 from mlexam.practice.likeness import dealer_like, demands_like
-from mlexam.practice.words import say
+from mlexam.render.practice_words import say
 from mlexam.templates.theory import Bank
 
 FEWEST_UNSEEN_VARIANTS = 40

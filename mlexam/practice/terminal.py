@@ -9,8 +9,8 @@ from mlexam.core.words import Language
 from mlexam.grader.marking.verdict import Status
 from mlexam.practice.exercise import Exercise, Stage
 from mlexam.practice.marking import judge
-from mlexam.practice.words import say
 from mlexam.render import blocks_text
+from mlexam.render.practice_words import say
 
 HINT = "?"
 QUIT = "quit"

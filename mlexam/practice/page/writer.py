@@ -17,8 +17,8 @@ from mlexam.frozen.model import Front
 from mlexam.practice.exercise import Exercise, Stage, lettered_options
 from mlexam.practice.marking import mistaken_values, right_values
 from mlexam.practice.page.forms import Form, form_of
-from mlexam.practice.words import PRACTICE_WORDS, say
 from mlexam.render import STYLESHEET, blocks_html, line_html
+from mlexam.render.practice_words import PRACTICE_WORDS, say
 
 _SCRIPTS = ("reading.js", "marking.js", "elements.js", "fields.js", "progress.js", "part.js", "views.js")
 _PREFIX = "practice_"

@@ -1,4 +1,4 @@
-"""What the page and the terminal say to a student, in English."""
+"""What the page and the terminal say to a student."""
 
 from mlexam.core.words import Language
 
