@@ -3,7 +3,10 @@
 import math
 from collections.abc import Callable
 
-from mlexam.core.exact import Exact, Point, Rows, exp
+from mlexam.core.exact import Exact, Point, Rows, compare, exact, exp
+
+# Beyond this, exp(-x) is below the smallest float, and counts as 0.
+_VANISHING = 745
 
 
 def pairwise(measure: Callable[[Point, Point], Exact], points: Rows) -> Rows:
@@ -19,9 +22,15 @@ def polynomial_gram(dot_products: Rows, c: Exact, degree: int) -> Rows:
 
 
 def rbf_gram(squared_distances: Rows, gamma: Exact) -> Rows:
-    return entrywise(lambda square: exp(-gamma * square), squared_distances)
+    return entrywise(lambda square: _decay(gamma * square), squared_distances)
 
 
 def monomials(features: int, degree: int, homogeneous: bool) -> int:
     """How many have exactly this degree if `homogeneous`, and otherwise at most this degree."""
     return math.comb(features + degree - homogeneous, degree)
+
+
+def _decay(exponent: Exact) -> Exact:
+    if compare(exponent, 0) < 0:
+        raise ArithmeticError("a squared distance cannot be negative")
+    return exact(0) if compare(exponent, _VANISHING) > 0 else exp(-exponent)

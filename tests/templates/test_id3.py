@@ -87,6 +87,7 @@ def test_a_query_needs_only_the_attributes_on_its_way(query):
     ("given", "reason"),
     [
         (TABLE | {"rows": [["x", "a"]]}, "row 1 has 2 values"),
+        (TABLE | {"rows": [[number, "p", "a"] for number in range(51)]}, "more than 50 different"),
         (TABLE | {"rows": []}, "no rows"),
         (TABLE | {"columns": ["f", "f", "class"]}, "same name"),
         (TABLE | {"query": {"h": "x"}}, "not an attribute"),

@@ -76,7 +76,7 @@ def test_impossible_options_name_the_condition():
         ({"points": [[1, 2], [3]], "initial_centroids": [[1, 2]]}, "dimensions"),
         ({"points": [[1, 2], [3, "x"]], "initial_centroids": [[1, 2]]}, "'points', item 2, item 2"),
         ({"points": [1], "initial_centroids": [1], "max_iterations": 0}, "'max_iterations'"),
-        ({"points": [1] * 501, "initial_centroids": [1]}, "more than 500 points"),
+        ({"points": [1] * 501, "initial_centroids": [1, 2, 3]}, "more than 1500 distances"),
     ],
 )
 def test_refusals(given, reason):

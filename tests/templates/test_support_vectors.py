@@ -107,12 +107,16 @@ def test_polynomial_kernel(dimensions, degree, c):
     assert found["feature_dimension"] == monomials.n_output_features_
 
 
-@pytest.mark.parametrize(("dimensions", "gamma"), [(1, 2), (3, 0.05)])
+@pytest.mark.parametrize(("dimensions", "gamma"), [(1, 2), (3, 0.05), (2, 3000)])
 def test_rbf_kernel(dimensions, gamma):
     points, named = sample(dimensions)
     found = answers("kernel", {"points": named, "kernel": "rbf", "gamma": gamma})
     assert np.array(found["squared_distances"]) == pytest.approx(pairwise.euclidean_distances(points, squared=True))
     assert np.array(found["gram"]) == pytest.approx(pairwise.rbf_kernel(points, gamma=gamma))
+
+
+def test_drawn_rbf_values_do_not_vanish():
+    assert all(np.min(found["gram"]) > 0.01 for _, found in drawn("kernel", 30, kernel="rbf"))
 
 
 @pytest.mark.parametrize(
@@ -125,6 +129,7 @@ def test_rbf_kernel(dimensions, gamma):
         ("margins", SEPARATOR | {"w": [1]}, "2 coordinates"),
         ("margins", SEPARATOR | {"labels": {"B": 1}}, "one label for each point"),
         ("margins", SEPARATOR | {"labels": {"A": 0}}, "'labels', 'A'"),
+        ("kernel", {"points": {"A": [1e9]}, "kernel": "polynomial", "degree": 20, "c": 0}, "more than 100 digits"),
         ("kernel", RBF | {"gamma": 0}, "above 0"),
         ("kernel", RBF | {"kernel": "polynomial"}, "needs 'degree' and 'c'"),
         ("kernel", RBF | {"points": {"A": [1], "B": [1, 2]}}, "dimensions"),

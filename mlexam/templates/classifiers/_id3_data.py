@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from mlexam.authoring import Given, Name, Names, Rng, Tree, Unfair, approximate, lead
+from mlexam.authoring import Given, Name, Names, Rng, Tree, Unfair, approximate, lead, require
 from mlexam.solvers import id3 as solver
 from mlexam.solvers.id3 import Criterion, Examples
 from mlexam.templates._tables import TableStory, check_table, story_columns
 
 MEASURES = {"entropy": "information gain", "gain_ratio": "gain ratio", "gini": "weighted Gini impurity"}
+MAX_VALUES = 50
 CLEAR_LEAD = 0.02
 LEAST_GAIN = 0.01
 TABLES_TRIED = 60
@@ -22,6 +23,8 @@ class TrainingSet(Given):
 
     def check(self) -> None:
         check_table(self.columns, self.rows, self.query)
+        for column, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
+            require(len(set(cells)) <= MAX_VALUES, f"'{column}' has more than {MAX_VALUES} different values")
 
     @cached_property
     def examples(self) -> Examples:

@@ -49,11 +49,12 @@ tree = Template(
 @tree.draw
 def draw(
     rng: Rng,
-    size: Annotated[int, Field(ge=6, le=16)] = 12,
+    size: Annotated[int, Field(ge=8, le=16)] = 12,
     attributes: Annotated[int, Field(ge=2, le=4)] = 3,
     criterion: Criterion = "entropy",
     story: TableStory = "tennis",
 ) -> TrainingSet:
+    """With fewer examples or attributes than the default, more students share their answers."""
     return draw_examples(rng, size, attributes, criterion, story)
 
 

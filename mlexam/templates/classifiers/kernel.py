@@ -26,6 +26,7 @@ from mlexam.templates._named_points import NamedPoints, check_points, lettered
 
 MAX_POINTS = 30
 MAX_DEGREE = 20
+MAX_DIGITS = 100
 
 Kernel = Literal["polynomial", "rbf"]
 
@@ -42,6 +43,8 @@ class Sample(Given):
         if self.kernel == "polynomial":
             require(self.degree and self.c is not None, "a polynomial kernel needs 'degree' and 'c'")
             require(self.gamma is None, "the polynomial kernel (x·y + c)^degree has no 'gamma'")
+            largest = (max(dot(row, row) for row in self.rows) + abs(self.c or 0)) ** self.degree
+            require(largest < 10**MAX_DIGITS, f"a kernel value would have more than {MAX_DIGITS} digits")
         else:
             require(self.gamma is not None and compare(self.gamma, 0) > 0, "an RBF kernel needs a 'gamma' above 0")
             require(self.degree is None and self.c is None, "an RBF kernel has no 'degree' or 'c'")
@@ -95,23 +98,26 @@ gram = Template(
 def draw(
     rng: Rng,
     kernel: Kernel = "polynomial",
-    size: Annotated[int, Field(ge=2, le=5)] = 3,
+    size: Annotated[int, Field(ge=3, le=5)] | None = None,
     dimensions: Literal[2, 3] = 2,
     degree: Literal[2, 3] | None = None,
 ) -> Sample:
-    """Unless `degree` is set it varies between students, and so does the dimension of the feature space."""
+    """`size` is 3 points, or 4 for an RBF kernel: six entries to work out either way.
+
+    Unless `degree` is set it varies between students, and so does the dimension of the feature space.
+    """
     spots = [spot for spot in product(range(-2, 4), repeat=dimensions) if any(spot)]
-    chosen = rng.sample(spots, size)
+    chosen = rng.sample(spots, size or (4 if kernel == "rbf" else 3))
     points = lettered(chosen)
     if kernel == "polynomial":
         return Sample(points=points, kernel=kernel, degree=degree or rng.integer(2, 3), c=rng.choice([0, 1, 1, 2]))
     if degree:
         raise MlexamError("kernel: an RBF kernel has no 'degree'. Leave that option out.")
     squares = [sum((a - b) ** 2 for a, b in zip(*pair, strict=True)) for pair in combinations(chosen, 2)]
-    hundredths = rng.choice([5, 10, 15, 20, 25, 30, 40, 50])
-    if min(squares) < 2 or hundredths * max(squares) > 450:
+    hundredths = [gamma for gamma in (5, 10, 15, 20, 25, 30, 40, 50) if gamma * max(squares) <= 450]
+    if min(squares) < 2 or not hundredths:
         raise Unfair("the points are neither next to each other nor so far apart that the kernel vanishes")
-    return Sample(points=points, kernel=kernel, gamma=f"{hundredths}/100")
+    return Sample(points=points, kernel=kernel, gamma=f"{rng.choice(hundredths)}/100")
 
 
 @gram.part(

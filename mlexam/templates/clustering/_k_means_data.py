@@ -11,8 +11,7 @@ from mlexam.authoring import Each, Given, Num, Number, Nums, Point, Rng, Rows, U
 from mlexam.solvers import k_means as solver
 from mlexam.solvers.k_means import Iteration
 
-MAX_POINTS = 500
-MAX_CLUSTERS = 30
+MAX_DISTANCES = 1500
 # How much nearer a drawn point is to its own centroid than to any other.
 CLEAR_GAP = 0.15
 STARTS_TRIED = 100
@@ -34,8 +33,10 @@ class Start(Given):
 
     def check(self) -> None:
         require(self.initial_centroids, "there is no starting centroid")
-        require(len(self.points) <= MAX_POINTS, f"there are more than {MAX_POINTS} points")
-        require(len(self.starts) <= MAX_CLUSTERS, f"there are more than {MAX_CLUSTERS} centroids")
+        require(
+            len(self.rows) * len(self.starts) <= MAX_DISTANCES,
+            f"each iteration would need more than {MAX_DISTANCES} distances: give fewer points or centroids",
+        )
         require(len(self.starts) <= len(self.rows), f"{len(self.starts)} clusters need at least as many points")
         dimensions = {len(point) for point in self.rows + self.starts}
         require(len(dimensions) == 1 and 0 not in dimensions, "points and centroids differ in their dimensions")

@@ -40,7 +40,7 @@ measures = Template(
     undefined<% if not binary %>, and so is any mean that includes it<% endif %>.
     $F_1$ is 0 when there are errors but no true positives.<% endif %>
     """,
-    parts=["accuracy", "precision", "recall", "specificity", "f1", "macro_*"],
+    parts=["accuracy", "precision*", "recall*", "specificity", "f1*", "macro_f1"],
     helpers=[share, f1_work],
 )
 

@@ -159,6 +159,7 @@ def residuals(x: Point, y: Point, intercept: Exact, slope: Exact) -> Point:
     Number(low=0),
     formula=r"\mathrm{SSE} = \sum e_i^2",
     work="<< terms('@^2', residuals) >>",
+    small=True,
     units=2,
 )
 def sse(residuals: Point) -> Exact:
