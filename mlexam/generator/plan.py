@@ -17,7 +17,7 @@ from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.questions import PlannedQuestion, plan_question
 from mlexam.generator.sources import sourced_questions
 from mlexam.render import SHEET_WORDS, Logo
-from mlexam.render.feedback_words import REASON_WORDS
+from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 from mlexam.render.practice_words import PRACTICE_WORDS
 from mlexam.sheets import SCAN_WORDS, SheetLayout
 
@@ -31,7 +31,15 @@ EXAM_WORDS = {
     "instruction_method": "A right method earns its points even after an earlier slip, so fill in every step.",
 }
 ALL_WORDS = (
-    EXAM_WORDS | SHEET_WORDS | REQUEST_WORDS | WORKING_WORDS | SCAN_WORDS | REASON_WORDS | QUIZ_WORDS | PRACTICE_WORDS
+    EXAM_WORDS
+    | SHEET_WORDS
+    | REQUEST_WORDS
+    | WORKING_WORDS
+    | SCAN_WORDS
+    | REASON_WORDS
+    | FEEDBACK_WORDS
+    | QUIZ_WORDS
+    | PRACTICE_WORDS
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mlexam.core.document import Bullets, Line, Paragraph, Table, Text
 from mlexam.core.words import Language
+from mlexam.render.feedback_words import FEEDBACK_WORDS
 from mlexam.render.page import (
     AnswerBox,
     CandidateBlock,
@@ -38,6 +39,7 @@ OWN_PAGE = 40
 
 _LONG_ANSWER = 400
 _STANDARD = Style()
+_WORDS = SHEET_WORDS | FEEDBACK_WORDS
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class _Words:
     language: Language
 
     def __call__(self, key: str, **fields: object) -> str:
-        return self.language.say(SHEET_WORDS, key, **fields)
+        return self.language.say(_WORDS, key, **fields)
 
     def number(self, points: Points) -> str:
         return f"{round(float(points), 2):g}".replace(".", self.language.decimal_mark)
@@ -103,7 +105,9 @@ def solution_document(
         question = solved.question
         heading = _heading(question, say, "question", say.points(question.points))
         blocks.append(Keep((*section, heading, *question.statement)))
-        blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True), *_steps(solved.steps)
+        if any(part.prompt for part in question.parts):
+            blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True)
+        blocks += _steps(solved.steps)
         section = []
     return _document(cover, blocks, style, paper_id, say("solutions"))
 

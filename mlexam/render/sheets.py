@@ -7,7 +7,6 @@ from typing import TypeAlias
 from mlexam.core.document import Blocks, Line
 from mlexam.core.kinds.base import Box
 from mlexam.core.words import ENGLISH, Language
-from mlexam.render.feedback_words import FEEDBACK_WORDS
 from mlexam.render.page import Logo, PaperSize, Picture
 
 Points: TypeAlias = Fraction | float
@@ -41,7 +40,6 @@ SHEET_WORDS = {
     "answer": "Answer",
     "answers": "Answers",
     "worked_solutions": "Worked solutions",
-    **FEEDBACK_WORDS,
 }
 
 

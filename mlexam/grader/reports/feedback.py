@@ -12,7 +12,6 @@ from mlexam.grader.reports import FeedbackFormat
 from mlexam.grader.scheme import QuestionScheme, Scheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
 from mlexam.render import (
-    SHEET_WORDS,
     Cover,
     MarkedPart,
     MarkedQuestion,
@@ -24,6 +23,7 @@ from mlexam.render import (
     to_html,
     to_pdf,
 )
+from mlexam.render.feedback_words import FEEDBACK_WORDS
 
 _CROP_SCALE = 0.8
 _LONG_WORD = re.compile(r"\S{40}(?=\S)")
@@ -100,7 +100,7 @@ class Feedback:
         if not exam.sheet or label not in self.recipient.crops:
             return None
         width = next(slot.frame.width for slot in exam.sheet.slots if slot.label == label)
-        description = exam.front.language.say(SHEET_WORDS, "feedback_crop", part=label)
+        description = exam.front.language.say(FEEDBACK_WORDS, "feedback_crop", part=label)
         return Picture(self.recipient.crops[label], _CROP_SCALE * width, description)
 
     def _shown(self, text: str) -> str:
