@@ -38,4 +38,4 @@ def export(exam_file: Path, out: Path, jobs: int | None, **options: Any) -> None
             f"Afterwards, download the Responses report with question text, and run: mlexam grade {made.folder} REPORT"
         )
     else:
-        click.echo("Import it as a QTI .zip file into classic quizzes.")
+        click.echo("Import it as a QTI .zip file into classic quizzes. Hide its figures in Files: some show solutions.")

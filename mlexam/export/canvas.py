@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import BinaryIO
-from xml.etree.ElementTree import Element
 from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
@@ -16,7 +15,7 @@ from mlexam.core.kinds import Matrix
 from mlexam.export import qti
 from mlexam.export.fields import Band, Field, NumberField, OptionField, is_notation
 from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
-from mlexam.export.qti import element, written
+from mlexam.export.qti import Element, element
 from mlexam.export.variant import Variant, VariantPart, step_html
 from mlexam.frozen.model import FrozenExam
 from mlexam.render import figure_png
@@ -32,8 +31,9 @@ _FIGURES = "figures"
 
 @dataclass(frozen=True)
 class Item:
-    """`group` is the title of the group that it is drawn from. A `scaled` one asks for a multiple of its number."""
+    """It asks the part `label`, and is drawn from the `group` of that title. If `scaled`, it asks for a multiple."""
 
+    label: str
     group: str
     points: Fraction
     xml: str
@@ -65,7 +65,7 @@ def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[Ite
             quiz.write(b"</section>\n</assessment>\n</questestinterop>\n")
         for name, data in files.items():
             package.writestr(_entry(name, ZIP_STORED), data)
-        package.writestr(_entry("imsmanifest.xml", ZIP_DEFLATED), _DECLARATION + written(_manifest(exam, files)))
+        package.writestr(_entry("imsmanifest.xml", ZIP_DEFLATED), _DECLARATION + _manifest(exam, files))
 
 
 def write_variant(variant: Variant) -> Items:
@@ -73,7 +73,7 @@ def write_variant(variant: Variant) -> Items:
     title = f"<p>{bold(variant.question.title)}</p>" if variant.question.title else ""
     stem = title + html.blocks(variant.solved.question.statement)
     steps = [(step.label, step_html(step, html)) for step in variant.solved.steps]
-    items = []
+    items: list[Item] = []
     for part in variant.parts:
         end = [label for label, _ in steps].index(part.frozen.label) + 1
         # The closing remarks go with the last step.
@@ -85,7 +85,7 @@ def write_variant(variant: Variant) -> Items:
             group = f"{part.frozen.label} {f'({position}) ' * (len(boxes) > 1)}{tidy(variant.question.title)}".strip()
             ident, points = f"item{variant.code.replace('-', '')}n{len(items) + 1}", part.frozen.points / len(boxes)
             item = qti.item(ident, f"{group} ({variant.code})", points, text + notes, interaction, solution, if_wrong)
-            items.append(Item(group, points, written(item), scaled))
+            items.append(Item(part.frozen.label, group, points, f"{item}\n", scaled))
     return Items(tuple(items), html.files)
 
 
@@ -133,7 +133,7 @@ def _box(variant: Variant, part: VariantPart, cell: int, field: Field) -> tuple[
 def _group(ident: str, items: Sequence[Item]) -> Iterator[str]:
     points = element("selection_extension", element("points_per_item", qti.points_text(items[0].points)))
     yield f'<section ident="{ident}" title={quoteattr(items[0].group)}>\n'
-    yield written(element("selection_ordering", element("selection", element("selection_number", "1"), points)))
+    yield element("selection_ordering", element("selection", element("selection_number", "1"), points))
     yield from (item.xml for item in items)
     yield "</section>\n"
 

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import permutations
 from typing import Any, TypeAlias
 
@@ -121,38 +122,42 @@ def _number_field(outcomes: Outcomes, cell: int, language: Language) -> Field:
         return TextField(tuple(dict.fromkeys([language.say(kinds.REQUEST_WORDS, "undefined"), "undefined", "0/0"])))
     key = approximate(keys[cell])
     accuracy = ask.accuracy if ask.kind.numeric else None
-    right: list[Band] = []
-    for band in (band for value in outcomes.right for band in _bands(_cells(value)[cell], accuracy)):
-        right += [band] * (not any(known.holds(band) for known in right))
+    right = _accepted([approximate(_cells(value)[cell]) for value in outcomes.right], accuracy)
 
     def is_wrong(number: Fraction) -> bool:
         return not any(band.holds(Band(number)) for band in right)
 
-    mistaken = tuple(
-        (name, band)
-        for name, value in outcomes.mistaken
-        if len(cells := _cells(value)) == len(keys) and cells[cell] is not UNDEFINED
-        for band in _bands(cells[cell], accuracy)[:1]
-        if is_wrong(band.centre)
-    )
+    values = ((name, _cells(value)) for name, value in outcomes.mistaken)
+    entries = ((name, cells[cell]) for name, cells in values if len(cells) == len(keys))
+    numbers = ((name, approximate(entry)) for name, entry in entries if entry is not UNDEFINED and entry != keys[cell])
+    mistaken = tuple((name, _band(number, accuracy)) for name, number in numbers if is_wrong(number))
     if accuracy is None:
-        return NumberField(right[0].centre, 0, tuple(right), (), mistaken)
+        return NumberField(right[0].centre, 0, right, (), mistaken)
     rounded = accuracy.precision.round(key)
-    shorter = {places: round_half_up(key, places) for places in range(-magnitude(key), accuracy.precision.places(key))}
-    coarse = (short for places, short in shorter.items() if accuracy.is_coarse(short, places, key) and is_wrong(short))
-    return NumberField(rounded, accuracy.precision.places(rounded), tuple(right), tuple(sorted(set(coarse))), mistaken)
+    shorter = {round_half_up(key, at): at for at in range(-magnitude(key), accuracy.precision.places(key))}
+    coarse = (short for short, at in shorter.items() if is_wrong(short) and accuracy.is_coarse(short, at, key))
+    return NumberField(rounded, accuracy.precision.places(rounded), right, tuple(coarse), mistaken)
 
 
-def _bands(value: Exact, accuracy: Accuracy | None) -> list[Band]:
-    """What the grader accepts for `value`. Without `accuracy`, that is the number itself."""
-    number = approximate(value)
+def _accepted(numbers: Iterable[Fraction], accuracy: Accuracy | None) -> tuple[Band, ...]:
+    """Each of `numbers` within the tolerance and, however tight that is, rounded as asked."""
+    bands: list[Band] = []
+    for number in dict.fromkeys(numbers):
+        for band in (_band(number, accuracy), *([Band(accuracy.precision.round(number))] if accuracy else [])):
+            if not any(known.holds(band) for known in bands):
+                bands.append(band)
+    return tuple(bands)
+
+
+@lru_cache(maxsize=4096)
+def _band(number: Fraction, accuracy: Accuracy | None) -> Band:
+    """Without `accuracy`, the number must be met exactly."""
     if accuracy is None:
-        return [Band(round_half_up(number, GUARD_DIGITS))]
+        return Band(round_half_up(number, GUARD_DIGITS))
     tolerance = accuracy.tolerance(number)
     places = max(accuracy.precision.places(number), -magnitude(tolerance)) + GUARD_DIGITS
     centre = round_half_up(number, places)
-    margin = math.ceil((tolerance + abs(centre - number)) / unit(places)) * unit(places)
-    return [Band(centre, margin), Band(accuracy.precision.round(number))]
+    return Band(centre, math.ceil((tolerance + abs(centre - number)) / unit(places)) * unit(places))
 
 
 def _spellings(ask: Ask, value: Any, language: Language) -> Iterator[str]:

@@ -78,6 +78,7 @@ class Html:
         )
 
 
+@lru_cache(maxsize=4096)
 def text_html(text: str) -> str:
     return _DELIMITER.sub(r"<span>\g<0></span>", _escaped(text))
 

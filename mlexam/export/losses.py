@@ -1,7 +1,9 @@
 """What a platform cannot express of an exam, as warnings that name the question."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
+from mlexam.core.asking import Ask
 from mlexam.core.kinds import Kind, ShortText
 from mlexam.export.canvas import MAX_PLACES, Items
 from mlexam.export.cloze import weights
@@ -37,30 +39,34 @@ def moodle_losses(questions: Sequence[Question]) -> Iterator[str]:
         )
         yield from _about(
             question,
-            lambda kind: _credit_differs(question, kind),  # noqa: B023
+            partial(_credit_differs, question),
             f"Moodle gives part credit by its own rule. {_REGRADE} applies the exam's.",
         )
-        manner = "is an essay, which a person must mark." if is_essay(question) else "has a single line, and Moodle "
-        manner += "" if is_essay(question) else f"marks it as wrong. {_REGRADE} sends it to review."
-        yield from _about(question, lambda kind: not kind.automatic, f"the open answer {manner}")
+        yield from _about(
+            question,
+            lambda kind: not kind.automatic,
+            "it is an essay, which a person must mark."
+            if is_essay(question)
+            else f"Moodle gives an open answer one line, and marks it as wrong. {_REGRADE} sends it to review.",
+        )
         if not weights(question)[1]:
             yield f"{_named([question])}: Moodle's weights are whole numbers, so the parts' shares are rounded."
 
 
-def canvas_losses(questions: Sequence[Question], pools: Sequence[set[str]]) -> Iterator[str]:
-    """`pools` has the groups of each question in which some item is scaled."""
-    if split := [question for question in questions if len(question.parts) > 1]:
+def canvas_losses(questions: Sequence[Question], scaled_labels: Sequence[set[str]]) -> Iterator[str]:
+    """`scaled_labels` has the `scaled_parts` of each question."""
+    if split := [question for question in questions if len(question.parts) > 1 and not question.given]:
         yield (
             f"{_named(split)}: Canvas draws each part by itself, so a student gets other data in each, "
             "and no follow-through. That takes longer than on paper: consider fewer 'parts'."
         )
-    if rounded := [q for q in questions if q.credits.imprecise and any(map(_is_rounded, _kinds(q)))]:
+    if rounded := [q for q in questions if q.credits.imprecise and any(map(_is_rounded, q.asks))]:
         yield f"{_named(rounded)}: Canvas gives no part credit for a number that is rounded too short."
-    for question, scaled in zip(questions, pools, strict=True):
+    for question, scaled in zip(questions, scaled_labels, strict=True):
         yield from _about(
             question,
             lambda kind: kind.box().form == "numbers" and field_count(kind) > 1,
-            "a Canvas item takes one number, so each entry is an item with its own data.",
+            "a Canvas item takes one number, so each entry is an item that is drawn by itself.",
         )
         yield from _about(
             question,
@@ -85,15 +91,11 @@ def canvas_losses(questions: Sequence[Question], pools: Sequence[set[str]]) -> I
 
 
 def scaled_parts(pool: Sequence[Items]) -> set[str]:
-    return {item.group.split()[0] for variant in pool for item in variant.items if item.scaled}
+    return {item.label for variant in pool for item in variant.items if item.scaled}
 
 
-def _kinds(question: Question) -> list[Kind]:
-    return [ask.kind for ask in question.asks]
-
-
-def _is_rounded(kind: Kind) -> bool:
-    return kind.numeric and kind.box().form == "numbers"
+def _is_rounded(ask: Ask) -> bool:
+    return ask.kind.numeric and ask.kind.box().form == "numbers"
 
 
 def _credit_differs(question: Question, kind: Kind) -> bool:

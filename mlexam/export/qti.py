@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from xml.etree.ElementTree import Element, tostring
+from html import escape
 
 from mlexam.export.fields import Band, OptionField, decimal
 from mlexam.export.html import text_html
@@ -12,16 +12,15 @@ from mlexam.render.characters import tidy
 _RESPONSE = "response1"
 
 
-def element(tag: str, /, *content: Element | str, **attributes: str) -> Element:
-    """`content` is child elements, or text."""
-    made = Element(tag, attributes)
-    made.text = "".join(item for item in content if isinstance(item, str))
-    made.extend(item for item in content if isinstance(item, Element))
-    return made
+class Element(str):
+    """Written XML. A pool can have a million elements, for which ElementTree is slow."""
 
 
-def written(root: Element) -> str:
-    return tostring(root, encoding="unicode") + "\n"
+def element(tag: str, /, *content: str, **attributes: str) -> Element:
+    """Whatever in `content` is not an Element is text."""
+    start = "".join([tag, *(f' {name}="{escape(value)}"' for name, value in attributes.items())])
+    inside = "".join([item if isinstance(item, Element) else escape(item, quote=False) for item in content])
+    return Element(f"<{start}>{inside}</{tag}>")
 
 
 @dataclass(frozen=True)

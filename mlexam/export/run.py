@@ -3,10 +3,10 @@
 import filecmp
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from mlexam.errors import MlexamError
@@ -80,10 +80,10 @@ def export(
     if earlier and earlier.id != plan.id:
         _replace(folder, force, notices)
         earlier = None
-    with locked(folder), TemporaryDirectory(dir=folder, prefix=".building-") as stage:
+    with locked(folder), _draft(folder) as draft:
         if not force and _earlier_exam(folder, force) != earlier:
             raise MlexamError(f"another export has just written {folder}. Run this one again.")
-        dealing, draft = _Dealing(plan, count, to, jobs, progress), Path(stage) / out.name
+        dealing = _Dealing(plan, count, to, jobs, progress)
         with draft.open("wb") as stream:
             (moodle if to == "moodle" else canvas).write_pools(stream, plan.frozen(), dealing.pools())
         exam = _with_earlier_variants(dealing.frozen(), earlier, folder, force, notices)
@@ -130,6 +130,16 @@ class _Dealing:
     def frozen(self) -> FrozenExam:
         variants = {name: tuple(instances) for name, instances in self.instances.items()}
         return self.plan.frozen(variants=variants).model_copy(update={"pools": True})
+
+
+@contextmanager
+def _draft(folder: Path) -> Iterator[Path]:
+    """It has one name, so that the next run clears what a killed one left."""
+    draft = folder / ".draft"
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _earlier_exam(folder: Path, force: bool) -> FrozenExam | None:
