@@ -12,7 +12,11 @@ from mlexam.files.text import read_text
 
 MAX_TOML_CHARACTERS = 2_000_000
 
+# Text pasted from a web page or a word processor has no-break spaces, which TOML allows only inside strings.
+_SETTING = re.compile(r"^\s*[\w.-]+\s*=\s*|^\s+$")
 _HINTS = {
+    r"^```": "Delete this line, which came along with the pasted text.",
+    r"\xa0": "The line has a no-break space. Type its spaces again.",
     r"[“”„‘’]": 'Use straight quotes ("), not curly ones.',
     r'"[^"]*\\': "Put text with backslashes in single quotes: '$\\alpha$'.",
     r"=\s*\d+,\d+\s*$": "Write numbers with a decimal point here.",
@@ -28,7 +32,7 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
     text = read_text(path)
     if len(text) > MAX_TOML_CHARACTERS:
         raise MlexamError(f"{path} is longer than {MAX_TOML_CHARACTERS:,} characters.")
-    lines = re.split(r"\r\n?|\n", text)
+    lines = [_SETTING.sub(lambda found: found[0].replace("\xa0", " "), line) for line in re.split(r"\r\n?|\n", text)]
     try:
         return tomllib.loads("\n".join(lines), parse_float=Decimal), lines
     except (RecursionError, ValueError) as error:

@@ -66,6 +66,7 @@ def test_a_fault_names_its_place_and_remedy(tmp_path, text, message):
         lambda text: text.encode("cp1252"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace(" = ", "\xa0=\xa0").encode(),
         lambda text: text.replace("title", "Title").replace("[[question]]", "[[Question]]").encode(),
         lambda text: text.replace("confusion-matrix", "Confusion_Matrix").encode(),
     ],
