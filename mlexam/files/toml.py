@@ -13,10 +13,9 @@ from mlexam.files.text import read_text
 MAX_TOML_CHARACTERS = 2_000_000
 
 # Text pasted from a web page or a word processor has no-break spaces, which TOML allows only inside strings.
-_SETTING = re.compile(r"^\s*[\w.-]+\s*=\s*|^\s+$")
+_STRING_OR_SPACE = re.compile(r"""(?s:("{3}|'{3}).*?(?:\1|\Z))|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*|\xa0""")
 _HINTS = {
     r"^```": "Delete this line, which came along with the pasted text.",
-    r"\xa0": "The line has a no-break space. Type its spaces again.",
     r"[“”„‘’]": 'Use straight quotes ("), not curly ones.',
     r'"[^"]*\\': "Put text with backslashes in single quotes: '$\\alpha$'.",
     r"=\s*\d+,\d+\s*$": "Write numbers with a decimal point here.",
@@ -32,9 +31,10 @@ def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
     text = read_text(path)
     if len(text) > MAX_TOML_CHARACTERS:
         raise MlexamError(f"{path} is longer than {MAX_TOML_CHARACTERS:,} characters.")
-    lines = [_SETTING.sub(lambda found: found[0].replace("\xa0", " "), line) for line in re.split(r"\r\n?|\n", text)]
+    text = _STRING_OR_SPACE.sub(lambda found: " " if found[0] == "\xa0" else found[0], re.sub(r"\r\n?", "\n", text))
+    lines = text.split("\n")
     try:
-        return tomllib.loads("\n".join(lines), parse_float=Decimal), lines
+        return tomllib.loads(text, parse_float=Decimal), lines
     except (RecursionError, ValueError) as error:
         found = re.fullmatch(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         if not found:
