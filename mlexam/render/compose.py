@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from mlexam.core.document import Bullets, Line, Paragraph, Table, Text
 from mlexam.core.words import Language
@@ -118,7 +119,7 @@ def practice_document(cover: Cover, exercises: Sequence[SolvedQuestion], style: 
     for solved in exercises:
         question = solved.question
         prompts = tuple(
-            (*part.prompt, Text(f" — {part.request}", italic=True)) if part.request else part.prompt
+            (*part.prompt, Text(" — " * bool(part.prompt and part.request) + part.request, italic=True))
             for part in question.parts
         )
         parts = Bullets(prompts, tuple(part.label for part in question.parts))
@@ -245,8 +246,8 @@ def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
         ((Text(part.label),), part.prompt, answer, (Text(say.number(part.points)),))
         for part, answer in zip(solved.question.parts, solved.answers, strict=True)
     ]
-    columns = 4 if points else 3
-    return Table(tuple(header[:columns]), tuple(row[:columns] for row in rows), row_headers=True)
+    shown = (True, any(part.prompt for part in solved.question.parts), True, points)
+    return Table(tuple(compress(header, shown)), tuple(tuple(compress(row, shown)) for row in rows), row_headers=True)
 
 
 def _steps(steps: Sequence[WorkedStep]) -> Iterator[PageBlock]:

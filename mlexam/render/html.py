@@ -1,5 +1,6 @@
 """Blocks as HTML fragments, and a document as one page that needs no other file."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
@@ -19,12 +20,14 @@ STYLESHEET = (files(__package__) / "blocks.css").read_text(encoding="utf-8")
 """The CSS that fragments need."""
 
 _PAGE_STYLESHEET = (files(__package__) / "page.css").read_text(encoding="utf-8")
+_STOPPED_FORMULA = re.compile(r"<math>(?:(?!</math>).)*</math>[.,;:?!)]+")
 _BOX_ROOM = 140
 _MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg"}
 
 
 def line_html(line: Line) -> str:
-    return "".join(map(_inline, line))
+    # A browser may otherwise start a new line with the full stop after a formula.
+    return _STOPPED_FORMULA.sub(r'<span class="unbroken">\g<0></span>', "".join(map(_inline, line)))
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:
