@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
+def fields_of(phrase: str) -> list[str]:
+    return _FIELD.findall(phrase)
+
+
 @dataclass(frozen=True)
 class Language:
     """A lecturer's replacements for fixed words, by key, and the decimal mark that is printed."""

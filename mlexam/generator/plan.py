@@ -9,7 +9,7 @@ from itertools import groupby
 
 from mlexam.core.kinds import REQUEST_WORDS
 from mlexam.core.wording.typesetter import WORKING_WORDS
-from mlexam.core.words import Language
+from mlexam.core.words import Language, fields_of
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
@@ -23,7 +23,7 @@ from mlexam.sheets import SCAN_WORDS, SheetLayout
 
 EXAM_WORDS = {
     "minutes": "{minutes} minutes",
-    "choose": "Answer any {count} of the following {offered} questions. If you answer more, your best {count} count.",
+    "choose": "Answer any {count} of the following {offered} questions. Only your best {count} will count.",
     "form": "Type each answer after its label and colon. Lines that start with # are not read.",
     "instruction_data": "Your paper has its own data. Use only the numbers printed on it.",
     "instruction_boxes": "Write each answer in its box, in the form and to the precision that it asks for.",
@@ -93,10 +93,12 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True) -> Plan:
 
 def _front(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
     settings = exam.settings
-    for key in settings.words:
+    for key, phrase in settings.words.items():
         with exam.source.at(key):
             if key not in ALL_WORDS:
                 raise MlexamError(f"there is no fixed word '{key}'. {suggestion(key, ALL_WORDS)}")
+            if unknown := [field for field in fields_of(phrase) if field not in fields_of(ALL_WORDS[key])]:
+                raise MlexamError(f"'{key}' has no field {{{unknown[0]}}}. In English it is: {ALL_WORDS[key]}")
     language = Language(settings.words, settings.decimal_mark)
     minutes = settings.duration.isdigit()
     return Front(

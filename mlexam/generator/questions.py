@@ -20,7 +20,7 @@ from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.points import share_points
 from mlexam.generator.settings import MAX_PARTS, ExamSettings, QuestionSettings
 from mlexam.generator.sources import Sourced
-from mlexam.render import PaperQuestion, blocks_html, blocks_text, line_html, line_text
+from mlexam.render import PaperQuestion, SolvedQuestion, blocks_html, blocks_text, line_html, line_text
 from mlexam.render.problems import WORKING_SPACE, Presentation, part_label
 
 
@@ -74,7 +74,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     )
     planned = PlannedQuestion(frozen, dealer, frozen.presentation(language))
     with exam.source.at("text", sourced.table):
-        _try_wording(planned.presentation.question(dealer.sample))
+        _try_wording(planned.presentation.solved(dealer.sample))
     return planned
 
 
@@ -119,8 +119,9 @@ def _parts(dealer: Dealer, settings: QuestionSettings, number: int, language: La
         )
 
 
-def _try_wording(printed: PaperQuestion) -> None:
+def _try_wording(solved: SolvedQuestion) -> None:
     """Malformed mathematics is refused here, where its place in the exam file is known."""
-    blocks_html(printed.statement)
-    for part in printed.parts:
+    for blocks in (solved.question.statement, *(step.blocks for step in solved.steps)):
+        blocks_html(blocks)
+    for part in solved.question.parts:
         line_html(part.prompt)

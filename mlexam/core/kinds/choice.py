@@ -72,8 +72,9 @@ class YesNo(Named):
     no: str = "no"
 
     def worded(self, language: Language) -> Self:
-        """Words that a question chose itself, such as true and false, stay."""
-        return replace(self, yes=say(language, "yes"), no=say(language, "no")) if self == YesNo() else self
+        """Other words, which a question chose itself, stay."""
+        fixed = (self.yes, self.no) in (("yes", "no"), ("true", "false"))
+        return replace(self, yes=say(language, self.yes), no=say(language, self.no)) if fixed else self
 
     def normal(self, value: Any) -> bool:
         return bool(value)

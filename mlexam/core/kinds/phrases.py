@@ -8,6 +8,8 @@ REQUEST_WORDS = {
     **NUMERAL_WORDS,
     "yes": "yes",
     "no": "no",
+    "true": "true",
+    "false": "false",
     "none": "none",
     "precision_whole": "to the nearest whole number",
     "precision_decimal": "to 1 decimal place",

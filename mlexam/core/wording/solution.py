@@ -82,7 +82,8 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
         approximated = numbers.setter.approximated
         chain = name + (r" \approx " if equals and approximated else equals) + work
         blocks.append(Equation(chain + _result(entry, work, approximated, language, precision)))
-    if kind:
+    # The note of an open question is its model answer, typeset.
+    if kind and (kind.automatic or not blocks):
         answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
         blocks.append(Paragraph((answer, *kind.show(value, precision, language))))
     return tuple(blocks)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from mlexam.core.accuracy import Precision, magnitude
-from mlexam.core.document import Beside, Block, Bullets, Inline, Line, Math, Table, Text
+from mlexam.core.document import Beside, Block, Bullets, Equation, Inline, Line, Math, Table, Text
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.figure import Figure, Label, Shape
 from mlexam.core.given import MAX_DIGITS
@@ -50,7 +50,9 @@ class Typesetter:
             return Beside(tuple(block for block in blocks if isinstance(block, Table | Figure)))
         if isinstance(value, Figure) and self.language.decimal_mark == ",":
             return replace(value, shapes=tuple(map(_with_decimal_comma, value.shapes)))
-        return value if isinstance(value, Figure | Table | Bullets) else None
+        if isinstance(value, Bullets):
+            return replace(value, items=tuple(tuple(map(self._marked, item)) for item in value.items))
+        return value if isinstance(value, Figure | Table | Beside | Equation) else None
 
     def line(self, value: Any) -> Line:
         if isinstance(value, str):
@@ -131,6 +133,9 @@ class Typesetter:
 
     def _with_mark(self, latex: str) -> str:
         return latex if self.language.decimal_mark == "." else re.sub(r"(?<=\d)\.(?=\d)", "{,}", latex)
+
+    def _marked(self, inline: Inline) -> Inline:
+        return Math(self._with_mark(inline.latex)) if isinstance(inline, Math) else inline
 
     def _word(self, key: str) -> str:
         return self.language.say(WORKING_WORDS, key)

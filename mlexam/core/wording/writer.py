@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 from jinja2 import meta
 from jinja2.runtime import Context
+from pydantic import BaseModel
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.document import Blocks, Equation, Inline, Line, Math, Paragraph, Text
@@ -67,7 +68,8 @@ class Writer:
             return slot(len(values) - 1)
 
         if isinstance(wording, OwnText):
-            return re.sub(r"<<\s*(\w+)\s*>>", lambda m: insert(self._value(m[1])), wording.replace(SLOT, "")), values
+            own = wording.replace(SLOT, "")
+            return re.sub(r"<<\s*(\w+)\s*>>", lambda m: "".join(map(insert, self._own_values(m[1]))), own), values
         if "<<" not in wording and "<%" not in wording:
             return wording, values
         try:
@@ -76,6 +78,26 @@ class Writer:
             return compiled.render(context, _insert=insert, every=self._every), values
         except jinja2.TemplateError as error:
             raise TemplateError(f"{self.problem.template.id}: {error.message} in: {wording.strip()}") from error
+
+    def _own_values(self, name: str) -> list[Any]:
+        """What a lecturer's `<< name >>` prints. `displays` is all but the sentences of the template's own text."""
+        template = self.problem.template
+        if name == "displays" and name not in {*template.data_names, *template.steps, *template.exhibits}:
+            return [block for block in self.blocks(template.text) if not isinstance(block, Paragraph)]
+        try:
+            value = self._value(name)
+            if isinstance(value, _Exhibit):
+                return [self.problem.call(value.rule, self.bindings, self._read)]
+            if isinstance(value, dict | BaseModel):
+                entries = dict(value).items()
+                value = pieces.listed(pieces.tex("@ = @", *entry) for entry in entries if entry[1] is not None)
+            if not isinstance(value, Each):
+                self.setter.line(value)
+        except TypeError:
+            raise TemplateError(
+                f"{template.id} cannot print << {name} >> with this data. << displays >> prints its tables and figures."
+            ) from None
+        return [value]
 
     def _value(self, name: str) -> Any:
         if name in self.problem.template.exhibits:
