@@ -15,7 +15,11 @@ from mlexam.core.given import Num
 from mlexam.core.problem import fits
 from mlexam.core.steps import Step
 from mlexam.core.template import Template
+from mlexam.core.wording.solution import worked_solution
+from mlexam.core.wording.writer import statement
+from mlexam.render.text import blocks_text
 from mlexam.templates.catalogue import PLUG_IN_TOPIC, find_template, topics
+from mlexam.templates.own import template_from_definition
 
 _INTRODUCTION = """\
 # Templates
@@ -24,7 +28,8 @@ Each family draws its own data for every student. In an exam file, `template` na
 draw, `parts` pick what is asked, and `given` fixes the data instead. In a part's id, `{name}` stands for a name or a
 number from the data, and `*` in `parts` matches any. Some parts exist only with certain options or data.
 
-`mlexam templates ID` prints one family. This page is the output of `mlexam templates --gallery`.
+`mlexam templates` lists the families by topic, and `mlexam templates ID` prints one with the form of its data. For
+theory questions, see [your own questions](own-questions.md). This page is the output of `mlexam templates --gallery`.
 """
 _SIMPLE_TYPES = {bool: "true or false", int: "whole number", float: "number", str: "name", Any: "value"}
 
@@ -59,14 +64,14 @@ class Description:
 
 
 def describe(template: Template) -> Description:
-    askable = [step for step in template.steps.values() if step.askable]
-    usual = _asked_by_default(template)
+    askable = dict.fromkeys((step.pattern, _outline(step)) for step in template.steps.values() if step.askable)
+    usual = {(step.pattern, _outline(step)) for step in _asked_by_default(template)}
     return Description(
         template.id,
         template.title,
         _settings(template.options),
         _settings(template.given),
-        tuple(dict.fromkeys(Part(step.pattern, _outline(step), step in usual) for step in askable)),
+        tuple(Part(*part, part in usual) for part in askable),
         tuple(dict.fromkeys(name for step in template.steps.values() for name in step.mistakes)),
     )
 
@@ -82,6 +87,13 @@ def gallery() -> str:
     return "\n\n".join(sections) + "\n"
 
 
+def theory_text(definition: Mapping[str, Any]) -> str:
+    """A theory question, followed by its explanations and its key."""
+    dealer = Dealer(template_from_definition(definition))
+    working = [block for step in worked_solution(dealer.sample, dealer.asks) for block in step.blocks]
+    return blocks_text([*statement(dealer.sample), *working])
+
+
 def _asked_by_default(template: Template) -> set[Step]:
     if template.drawer:
         return {node.step for node in Dealer(template).sample.select()}
@@ -90,7 +102,7 @@ def _asked_by_default(template: Template) -> set[Step]:
 
 def _outline(step: Step) -> str:
     """The prompt without its Jinja: the first branch of each condition, and an index by its name."""
-    prompt = re.sub(r"<%-? el(se|if).*?<%-? endif -?%>|<%.*?%>", "", " ".join(step.prompt.split()))
+    prompt = re.sub(r"<%-? el(se|if).*?<%-? endif -?%>|<%.*?%>", "", " ".join(step.prompt.split())).rstrip(", ")
     return re.sub(r"<<\s*(.*?)\s*>>", lambda found: f"{{{found[1]}}}" if found[1] in step.indexes else "…", prompt)
 
 

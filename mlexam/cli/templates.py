@@ -16,21 +16,26 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("name", metavar="[ID | FILE.py | TOPIC]", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--bank", is_flag=True, help="List the theory questions instead: all, or those on TOPIC.")
+@click.option("--bank", is_flag=True, help="List the theory questions instead, or show one with its key.")
+@click.option("--words", is_flag=True, help="List the fixed words that an exam file can replace.")
 @click.option("--gallery", "as_gallery", is_flag=True, help="Describe every built-in family, as Markdown.")
-def templates(name: str | None, as_json: bool, bank: bool, as_gallery: bool) -> None:
+def templates(name: str | None, as_json: bool, bank: bool, words: bool, as_gallery: bool) -> None:
     """List the families by topic, or show one's options and parts."""
     from mlexam.gallery import describe, gallery
-    from mlexam.templates.catalogue import find_template, templates_in_file
+    from mlexam.templates.catalogue import find_template, templates_in_file, topics
 
+    if as_gallery and (name or as_json or bank or words):
+        raise click.UsageError("--gallery goes alone.")
+    if words and (name or bank):
+        raise click.UsageError("--words goes alone, or with --json.")
     if as_gallery:
-        if name or as_json or bank:
-            raise click.UsageError("--gallery goes alone.")
         click.echo(gallery(), nl=False)
+    elif words:
+        _list_words(as_json)
     elif bank:
-        _list(_questions(name), ("id", "kind", "text"), as_json)
-    elif name is None:
-        _list(_families(), ("id", "title"), as_json)
+        _from_bank(name, as_json)
+    elif name is None or name in topics():
+        _list(_families(name), ("id", "title"), as_json)
     else:
         from_file = name.lower().endswith(".py")
         families = list(map(describe, templates_in_file(Path(name)) if from_file else [find_template(name)]))
@@ -41,25 +46,44 @@ def templates(name: str | None, as_json: bool, bank: bool, as_gallery: bool) -> 
                 _show(family)
 
 
-def _families() -> list[dict[str, str]]:
+def _families(only: str | None) -> list[dict[str, str]]:
     from mlexam.templates.catalogue import find_template, topics
 
     return [
         {"id": family, "title": find_template(family).title, "topic": topic}
         for topic, families in topics().items()
+        if only in (None, topic)
         for family in families
     ]
 
 
-def _questions(topic: str | None) -> list[dict[str, str]]:
+def _list_words(as_json: bool) -> None:
+    from mlexam.generator.plan import ALL_WORDS
+
+    lines = (f"{key} = {json.dumps(phrase, ensure_ascii=False)}" for key, phrase in ALL_WORDS.items())
+    click.echo(json.dumps(ALL_WORDS) if as_json else "\n".join(["[words]", *lines]))
+
+
+def _from_bank(name: str | None, as_json: bool) -> None:
+    from mlexam.errors import MlexamError, suggestion
+    from mlexam.gallery import theory_text
     from mlexam.templates.theory import Bank
 
     bank = Bank.load()
-    return [
+    if name and not bank.has_topic(name):
+        try:
+            question = bank.question(name)
+        except MlexamError:
+            names = [*bank.topics(), *(each["id"] for topic in bank.topics() for each in bank.on_topic(topic))]
+            raise MlexamError(f"the bank has no topic or question '{name}'. {suggestion(name, names)}") from None
+        click.echo(json.dumps(question) if as_json else theory_text(question))
+        return
+    entries = [
         {key: question[key] for key in ("id", "kind", "topic")} | {"text": _as_text(question["text"])}
-        for name in ([topic] if topic else bank.topics())
-        for question in bank.on_topic(name)
+        for topic in ([name] if name else bank.topics())
+        for question in bank.on_topic(topic)
     ]
+    _list(entries, ("id", "kind", "text"), as_json)
 
 
 def _list(entries: list[dict[str, str]], columns: Sequence[str], as_json: bool) -> None:

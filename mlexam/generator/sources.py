@@ -3,8 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from mlexam.core.rng import Rng
@@ -13,8 +14,10 @@ from mlexam.errors import MlexamError, suggestion
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.settings import MAX_QUESTIONS, QuestionSettings
 from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
-from mlexam.templates.own import template_from_definition
+from mlexam.templates.own import placeholders, template_from_definition
 from mlexam.templates.theory import Bank
+
+Definition = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -26,45 +29,66 @@ class Sourced:
     settings: QuestionSettings
     template: Template
     file: str | None = None
-    definition: dict[str, Any] | None = None
+    definition: Definition | None = None
 
 
 def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
     questions: list[Sourced] = []
     occurrences: Counter[str] = Counter()
-    for table, template, file, definition in _templates(exam, seed):
-        settings = exam.questions[table]
+    for question in _unnamed(exam, seed):
+        settings, template = question.settings, question.template
         occurrences[template.id] += 1
         id = f"{template.id}-{occurrences[template.id]}"
         if settings.id:
             id = settings.id if settings.topic is None else f"{settings.id}-{template.id}"
-        elif definition and "id" in definition:
+        elif question.definition and "id" in question.definition:
             id = template.id
-        with exam.source.at("id", table):
-            if any(question.id == id for question in questions):
+        if question.definition is None:
+            with exam.source.at("text", question.table):
+                _check_data_is_printed(settings, template)
+        with exam.source.at("id", question.table):
+            if any(earlier.id == id for earlier in questions):
                 raise MlexamError(f"two questions have the id '{id}'. Give one of them another 'id'.")
             if len(questions) == MAX_QUESTIONS:
                 raise MlexamError(f"an exam has at most {MAX_QUESTIONS} questions.")
-        questions.append(Sourced(id, table, settings, template, file, definition))
+        questions.append(replace(question, id=id))
     return questions
 
 
-def _templates(exam: ExamFile, seed: str) -> Iterator[tuple[int, Template, str | None, dict[str, Any] | None]]:
-    with exam.source.at("template_files"):
-        own = {t.id: (t, name) for name in exam.settings.template_files for t in templates_in_file(exam.beside(name))}
-    uses_bank = any(question.bank or question.topic for question in exam.questions)
-    bank = Bank.load([exam.beside(name) for name in exam.settings.question_files]) if uses_bank else None
-    taken = {question.bank for question in exam.questions}
+def _unnamed(exam: ExamFile, seed: str) -> Iterator[Sourced]:
+    own = _own_templates(exam)
+    bank = cache(lambda: Bank.load(map(exam.beside, exam.settings.question_files)))
+    if exam.settings.question_files:
+        with exam.source.at("question_files"):
+            bank()
+    taken: set[str] = set()
+    for table, settings in enumerate(exam.questions):
+        if settings.bank is not None:
+            with exam.source.at("bank", table):
+                taken.add(bank().question(settings.bank)["id"])
     for table, settings in enumerate(exam.questions):
         key = next((key for key in ("template", "bank", "topic") if getattr(settings, key) is not None), "kind")
         with exam.source.at(key, table):
             if settings.template is not None:
-                yield table, *_family(settings.template, own), None
-                continue
-            for definition in _definitions(settings, bank, taken, seed):
-                taken.add(definition.get("id"))
-                plain = json.loads(json.dumps(definition, default=_plain))
-                yield table, template_from_definition(plain), None, plain
+                template, file = _family(settings.template, own)
+                yield Sourced("", table, settings, template, file)
+            elif settings.topic is not None:
+                drawn = _drawn(settings, bank().on_topic(settings.topic, settings.kinds or None), taken, seed)
+                taken.update(definition["id"] for definition in drawn)
+                yield from (_defined(table, settings, definition) for definition in drawn)
+            else:
+                yield _defined(table, settings, settings.definition or bank().question(settings.bank or ""))
+
+
+def _own_templates(exam: ExamFile) -> dict[str, tuple[Template, str]]:
+    own: dict[str, tuple[Template, str]] = {}
+    with exam.source.at("template_files"):
+        for name in exam.settings.template_files:
+            for template in templates_in_file(exam.beside(name)):
+                first, home = own.setdefault(template.id, (template, name))
+                if first is not template:
+                    raise MlexamError(f"{home} and {name} both define a template '{template.id}'. Rename one.")
+    return own
 
 
 def _family(template_id: str, own: dict[str, tuple[Template, str]]) -> tuple[Template, str | None]:
@@ -79,19 +103,39 @@ def _family(template_id: str, own: dict[str, tuple[Template, str]]) -> tuple[Tem
         raise MlexamError(f"there is no template '{template_id}'. {nearest}") from None
 
 
-def _definitions(settings: QuestionSettings, bank: Bank | None, taken: set[Any], seed: str) -> list[Any]:
-    if settings.definition is not None:
-        return [settings.definition]
-    if bank is None:
-        raise MlexamError("'bank' and 'topic' cannot be empty.")
-    if settings.topic is None:
-        return [bank.question(settings.bank or "")]
-    pool = [each for each in bank.on_topic(settings.topic, settings.kinds or None) if each["id"] not in taken]
+def _check_data_is_printed(settings: QuestionSettings, template: Template) -> None:
+    wording = " ".join([settings.text, *(part.text for part in settings.part.values())])
+    if settings.text and settings.given is None and not placeholders(wording):
+        raise MlexamError(
+            "'text' replaces the whole question, and this one prints none of the student's data. Add << displays >> "
+            f"for the tables and figures, and << name >> for any of: {', '.join(template.given.model_fields)}."
+        )
+
+
+def _drawn(settings: QuestionSettings, on_topic: list[Definition], taken: set[str], seed: str) -> list[Definition]:
+    if settings.text:
+        raise MlexamError("'text' cannot reword questions that are drawn by topic. Name one with 'bank'.")
+    pool = [each for each in on_topic if each["id"] not in taken]
     count = settings.count or 1
     if count > len(pool):
         raise MlexamError(f"'{settings.topic}' has only {len(pool)} such questions left, not {count}.")
     # Ranking each by its own number keeps the choice when the bank gains other questions.
     return sorted(pool, key=lambda each: Rng(seed, "theory", each["id"]).integer(0, 2**60))[:count]
+
+
+def _defined(table: int, settings: QuestionSettings, written: Definition) -> Sourced:
+    """The exam's own `text` and `points` go into the definition, which prints the options and the rubric."""
+    if settings.given is not None:
+        raise MlexamError("'given' goes with 'template'. To fix a number, write it under 'variables'.")
+    definition = json.loads(json.dumps(written | ({"text": settings.text} if settings.text else {}), default=_plain))
+    template = template_from_definition(definition)
+    points = next((level.points for level in (*settings.part.values(), settings) if level.points), None)
+    if points and "rubric" in definition:
+        step = template.steps["answer"]
+        for criterion, (worth, _) in zip(definition["rubric"], step.rubric, strict=True):
+            criterion["points"] = str(worth * points / step.points)
+        template = template_from_definition(definition)
+    return Sourced("", table, settings.model_copy(update={"text": ""}), template, definition=definition)
 
 
 def _plain(value: Any) -> Any:

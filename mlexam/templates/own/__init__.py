@@ -4,6 +4,7 @@ A definition is plain JSON, so a frozen exam can hold it. Nothing in one ever ru
 its formulas have their own grammar.
 """
 
+from mlexam.templates.own.definition import placeholders
 from mlexam.templates.own.kinds import DEFINITION_KEYS, KINDS, template_from_definition
 
-__all__ = ["DEFINITION_KEYS", "KINDS", "template_from_definition"]
+__all__ = ["DEFINITION_KEYS", "KINDS", "placeholders", "template_from_definition"]

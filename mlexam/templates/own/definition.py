@@ -2,13 +2,13 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from mlexam.core.document import Equation, Inline, Line, Math, Paragraph, Text
+from mlexam.core.document import Block, Bullets, Equation, Inline, Line, Math, Paragraph, Table, Text
 from mlexam.core.exact import approximate
 from mlexam.core.given import Given, Num
 from mlexam.core.template import Template
@@ -25,6 +25,8 @@ def placeholders(markup: str) -> list[str]:
 
 
 def check_placeholders(markup: str, known: Collection[str], place: str) -> None:
+    if formula := re.search(r"<<[^<>]*>>", _PLACEHOLDER.sub("", markup)):
+        raise ValueError(f"{place} cannot print {formula[0]}. Give the formula a name, and print that")
     for name in placeholders(markup):
         if name not in known:
             raise ValueError(f"{place} cannot print << {name} >>. {suggestion(name, known)}")
@@ -41,8 +43,28 @@ def line_of(markup: str) -> Line:
 
 
 def plain(markup: str) -> str:
-    """`markup` for places that cannot typeset it."""
-    return " ".join(re.sub(r"(?<!\\)\$", "", markup).split())
+    """`markup` for places that cannot typeset it. Mathematics with a LaTeX command keeps its dollar signs."""
+    lines = (line for block in own_blocks(markup) for line in _lines(block))
+    return " ".join(" ".join("".join(map(_as_text, line)) for line in lines).split())
+
+
+def _lines(block: Block) -> Sequence[Line]:
+    match block:
+        case Paragraph(line):
+            return [line]
+        case Equation(latex):
+            return [(Math(latex),)]
+        case Bullets(items):
+            return items
+        case Table(header, rows):
+            return [cell for row in (header, *rows) for cell in row]
+    return []
+
+
+def _as_text(inline: Inline) -> str:
+    if isinstance(inline, Text):
+        return inline.text
+    return f"${inline.latex}$" if "\\" in inline.latex else inline.latex
 
 
 def _unescaped(markup: str) -> str:
@@ -73,6 +95,7 @@ MarkupLine = Annotated[Markup, AfterValidator(_one_line)]
 Fixed = Annotated[Markup, AfterValidator(_fixed)]
 """Markup that is the same for every student."""
 FixedLine = Annotated[Fixed, AfterValidator(_one_line)]
+OneOrMore = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 Points = Annotated[Num, AfterValidator(_positive)]
 
 

@@ -18,6 +18,7 @@ from mlexam.templates.own.definition import (
     Entry,
     Markup,
     MarkupLine,
+    OneOrMore,
     Points,
     check_placeholders,
     placeholders,
@@ -78,7 +79,7 @@ class FormulaStep(Entry):
 
 class NumericProblem(Definition):
     variables: Annotated[dict[str, Variable], Field(max_length=MAX_VARIABLES)] = Field(default_factory=dict)
-    conditions: tuple[str, ...] = ()
+    conditions: Annotated[tuple[str, ...], OneOrMore] = ()
     steps: Annotated[tuple[FormulaStep, ...], Field(min_length=1, max_length=MAX_STEPS)]
 
     def template(self) -> Template:

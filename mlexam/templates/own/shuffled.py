@@ -71,7 +71,8 @@ class Shuffled(Definition):
         @template.draw
         def draw(rng: Rng) -> Shuffle:
             order = rng.shuffled(as_written)
-            if self.written_in_order and order == as_written:
+            # Of two options, the other order would be every student's key.
+            if self.written_in_order and order == as_written and len(order) > 2:
                 raise Unfair("the options are not already in order")
             return Shuffle(order=order)
 

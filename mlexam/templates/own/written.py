@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from mlexam.core.document import Bullets
 from mlexam.core.given import Given, Name
@@ -12,7 +12,7 @@ from mlexam.core.numerals import short_decimal
 from mlexam.core.steps import Rubric
 from mlexam.core.template import Template
 from mlexam.core.wording.writer import OwnText
-from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, Points, line_of, plain
+from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, OneOrMore, Points, line_of, plain
 
 MAX_LINES = 30
 
@@ -45,9 +45,7 @@ class TrueOrFalse(Written):
 
 
 class ShortAnswer(Written):
-    accept: Annotated[
-        tuple[Name, ...], Field(min_length=1), BeforeValidator(lambda one: [one] if isinstance(one, str) else one)
-    ]
+    accept: Annotated[tuple[Name, ...], Field(min_length=1), OneOrMore]
 
     def template(self) -> Template:
         return self._asking(ShortText(), self.accept)
@@ -64,11 +62,9 @@ class OpenQuestion(Written):
     rubric: Annotated[tuple[Criterion, ...], Field(min_length=1)]
 
     def template(self) -> Template:
-        key = plain(self.model_answer)
-        # The key is printed as plain text, so a model answer with mathematics or layout is also typeset.
-        typeset = "" if key == self.model_answer else self.model_answer
         rubric = tuple((criterion.points, plain(criterion.text)) for criterion in self.rubric)
-        template = self._asking(Open(self.lines), key, f"{typeset}\n\n<< criteria >>", rubric)
+        note = f"{self.model_answer}\n\n<< criteria >>"
+        template = self._asking(Open(self.lines), plain(self.model_answer), note, rubric)
 
         @template.exhibit
         def criteria() -> Bullets:

@@ -1,7 +1,6 @@
 """Read question files, and find their questions by id or by topic."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from mlexam.errors import MlexamError, suggestion
-from mlexam.files.text import read_text
-from mlexam.templates.own import KINDS, template_from_definition
+from mlexam.files.toml import read_toml, with_known_keys
+from mlexam.templates.own import DEFINITION_KEYS, KINDS, template_from_definition
 
 Question = dict[str, Any]
 """A definition that has its `id` and `topic`."""
@@ -46,12 +45,15 @@ class Bank:
             raise MlexamError(f"the bank has no question '{question_id}'. {nearest}")
         return deepcopy(self._by_id[_folded(question_id)])
 
+    def has_topic(self, topic: str) -> bool:
+        return _folded(topic) in self.topics()
+
     def topics(self) -> list[str]:
         return sorted({_folded(question["topic"]) for question in self._by_id.values()})
 
     def on_topic(self, topic: str, kinds: Collection[str] | None = None) -> list[Question]:
         """The questions on `topic`, of `kinds` if any are named, in order of id."""
-        if _folded(topic) not in self.topics():
+        if not self.has_topic(topic):
             raise MlexamError(f"the bank has no topic '{topic}'. {suggestion(topic, self.topics())}")
         for kind in kinds or ():
             if kind not in KINDS:
@@ -70,19 +72,14 @@ def _built_in() -> dict[str, Question]:
 
 
 def _read(path: Path) -> Iterator[Question]:
-    try:
-        content = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        advice = " Put text that has LaTeX in single quotes." if re.search(r"\\|hex|escape", str(error)) else ""
-        raise MlexamError(f"{path} is not valid TOML: {error}.{advice}") from None
-    except RecursionError:
-        raise MlexamError(f"{path} nests lists or tables too deeply to be a question file.") from None
+    content = with_known_keys(read_toml(path)[0], ["question"])
     questions = content.pop("question", None)
     if content:
         raise MlexamError(f"{path}: unknown key '{next(iter(content))}'. A question file holds only [[question]].")
     if not isinstance(questions, list) or not all(isinstance(question, dict) for question in questions):
         raise MlexamError(f"{path} has no questions. Start each with the line [[question]].")
-    for number, question in enumerate(questions, 1):
+    for number, table in enumerate(questions, 1):
+        question = with_known_keys(table, DEFINITION_KEYS)
         question_id = str(question.get("id", "")).strip()
         if not question_id:
             raise MlexamError(f"{path}, question {number}: 'id' is missing. An exam picks a question by its id.")
