@@ -53,7 +53,8 @@ class Problem:
             chosen += found
         if chosen:
             return list(dict.fromkeys(chosen))
-        usual = [node for pattern in self.template.parts for node in parts if fits(node.id, pattern)]
+        default = (self.template.parts_for and self.template.parts_for(self.given)) or self.template.parts
+        usual = [node for pattern in default for node in parts if fits(node.id, pattern)]
         return [node for node in self.in_working_order(usual) if node in usual]
 
     def key(self, node: Node) -> Any:

@@ -26,8 +26,8 @@ class Template:
     when annotated `Each`, as a mapping of all its values.
 
     `text` is the question, `closing` ends the worked solution, and `parts` (ids or patterns, of which those that
-    exist are used) are asked by default. Wording can call `helpers` by name. Raise `revision` when a change alters
-    keys or marking.
+    exist are used) are asked by default, unless `parts_for(given)` gives others for a form of the data. Wording can
+    call `helpers` by name. Raise `revision` when a change alters keys or marking.
     """
 
     id: str
@@ -38,6 +38,7 @@ class Template:
     closing: str = ""
     helpers: Sequence[Function] = ()
     revision: int = 1
+    parts_for: Callable[[Any], Sequence[str]] | None = None
     steps: dict[str, Step] = field(default_factory=dict, init=False)
     indexes: dict[str, Rule] = field(default_factory=dict, init=False)
     exhibits: dict[str, Rule] = field(default_factory=dict, init=False)
