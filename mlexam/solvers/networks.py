@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from mlexam.core.exact import Exact, Point, Rows, approximate, compare, exact, exp, ln, total
-from mlexam.core.given import require
 from mlexam.solvers.geometry import difference, dot
+from mlexam.solvers.linear_algebra import apply, transpose
 
 Activation = Literal["relu", "sigmoid", "tanh", "none"]
 
@@ -42,10 +42,6 @@ def net_inputs(weights: Rows, inputs: Point, biases: Point) -> Point:
     return tuple(dot(row, inputs) + bias for row, bias in zip(weights, biases, strict=True))
 
 
-def transposed(weights: Rows) -> Rows:
-    return tuple(zip(*weights, strict=True))
-
-
 def moved(values: Point, step: Exact, direction: Point) -> Point:
     """`values` + `step` × `direction`."""
     return tuple(value + step * change for value, change in zip(values, direction, strict=True))
@@ -55,11 +51,13 @@ def half_squared_error(targets: Point, outputs: Point) -> Exact:
     return total(gap**2 for gap in difference(targets, outputs)) / 2
 
 
-def cross_entropy(probability: Exact, target: Exact) -> Exact:
-    """The loss when class 1 is given `probability` and the class is `target`, 0 or 1."""
+def cross_entropy(net: Exact, probability: Exact, target: Exact) -> Exact:
+    """The loss of a sigmoid unit for `target`, 0 or 1. `net` stands in where the probability is rounded to 0 or 1."""
     of_target = probability if target else 1 - probability
-    require(compare(of_target, 0) > 0, f"a net input beyond ±{SATURATED} makes a loss infinite: scale the data down")
-    return -ln(of_target)
+    if compare(of_target, 0) > 0:
+        return -ln(of_target)
+    margin = net if target else -net
+    return -margin if compare(margin, -SATURATED) < 0 else -ln(sigmoid(margin))
 
 
 def sigmoid_deltas(activations: Point, errors: Point) -> Point:
@@ -68,7 +66,7 @@ def sigmoid_deltas(activations: Point, errors: Point) -> Point:
 
 
 def errors_passed_back(weights: Rows, deltas: Point) -> Point:
-    return tuple(dot(column, deltas) for column in transposed(weights))
+    return apply(transpose(weights), deltas)
 
 
 def delta_rule(weights: Rows, rate: Exact, deltas: Point, inputs: Point) -> Rows:

@@ -1,6 +1,6 @@
 """What the families that train or apply weights share: checks, draws, working and figures."""
 
-from mlexam.authoring import Exact, Figure, Grid, Point, Rng, Rows, Tex, drawing, exact, require, table, terms, tex
+from mlexam.authoring import Exact, Figure, Grid, Point, Rng, Rows, Tex, drawing, ratio, require, table, terms, tex
 
 WITHOUT_BIASES = "leaving the biases out of the count"
 
@@ -27,7 +27,7 @@ def check_examples(inputs: Rows, targets: Point, weights: Point) -> None:
 
 def signed(rng: Rng, count: int, low: int, high: int, per: int = 1) -> Point:
     """Numbers of either sign, from `low`/`per` to `high`/`per` in size."""
-    return tuple(exact(rng.choice((1, -1)) * rng.integer(low, high)) / per for _ in range(count))
+    return tuple(ratio(rng.choice((1, -1)) * rng.integer(low, high), per) for _ in range(count))
 
 
 def signed_rows(rng: Rng, rows: int, columns: int, low: int, high: int, per: int = 1) -> Rows:

@@ -98,9 +98,9 @@ def draw_values(rng: Rng, size: int, k: int, stride: int, padding: int, pooling:
             f"options of convolution: the feature map would be {max(side, 0)} by {max(side, 0)}. It must be at least "
             f"2 by 2 and take at most {MAX_PRODUCTS_BY_HAND} products: change size, kernel_size, stride or padding."
         )
-    weights = rng.shuffled([rng.integer(1, 2), -rng.integer(1, 2), *rng.integers(-1, 1, k * k - 2)])
+    weights = rng.shuffled([rng.integer(1, 2), -rng.integer(1, 2), *rng.integers(-2, 2, k * k - 2)])
     return Layer(
-        input=tuple(rng.integers(0, 5, size) for _ in range(size)),
+        input=tuple(rng.integers(0, 9, size) for _ in range(size)),
         kernel=tuple(weights[start : start + k] for start in range(0, k * k, k)),
         bias=rng.choice((-2, -1, 1, 2)),
         activation="relu",

@@ -1,60 +1,23 @@
 """One step of backpropagation in a network with one hidden layer of sigmoid units."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Exact,
-    Figure,
-    Given,
     Matrix,
-    Num,
     Number,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
     Vector,
     approximate,
-    drawing,
-    require,
 )
 from mlexam.solvers import networks as solver
 from mlexam.solvers.geometry import difference
-from mlexam.templates._weights import check_matrix, check_rate, sigmoid_of, signed, signed_rows, weighted_sum
-from mlexam.templates.neural_networks._diagrams import can_draw, unit_names
+from mlexam.solvers.linear_algebra import transpose
+from mlexam.templates._weights import sigmoid_of, weighted_sum
+from mlexam.templates.neural_networks._backprop_data import Example, draw
+from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 
 SMALLEST_CHANGE = 0.004
-
-
-class Example(Given):
-    x: Nums
-    target: Nums
-    learning_rate: Num
-    hidden_weights: tuple[Nums, ...]
-    hidden_biases: Nums
-    output_weights: tuple[Nums, ...]
-    output_biases: Nums
-    update_biases: bool = True
-
-    def check(self) -> None:
-        inputs, hidden, outputs = self.sizes
-        require(all(self.sizes), "'x', 'hidden_biases' and 'output_biases' each need a value for every unit")
-        require(len(self.target) == outputs, f"there are {len(self.target)} targets for {outputs} output biases")
-        check_matrix("'hidden_weights'", self.hidden_weights, hidden, inputs)
-        check_matrix("'output_weights'", self.output_weights, outputs, hidden)
-        check_rate(self.learning_rate)
-
-    @property
-    def sizes(self) -> list[int]:
-        return [len(self.x), len(self.hidden_biases), len(self.output_biases)]
-
-    @property
-    def bias_rate(self) -> Exact:
-        return self.learning_rate if self.update_biases else 0
-
 
 training = Template(
     "backprop",
@@ -65,35 +28,16 @@ training = Template(
     $\sigma(z) = 1 / (1 + e^{-z})$ and each weight matrix has a row for each receiving unit.
     $$W = << hidden_weights >>, \quad b = << hidden_biases >>, \quad V = << output_weights >>, \quad
     c = << output_biases >>$$
-    <% if can_draw(sizes) %><< diagram >><% endif %>
+    <% if can_draw(sizes) %><< diagram(sizes) >><% endif %>
     Take one step of gradient descent on the error $E = \frac{1}{2} \sum_k (t_k - o_k)^2$, for the input
     $x = << x >>$ and the target $t = << target >>$, with learning rate $\eta = << learning_rate >>$.
     The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before $\sigma$.
-    The biases << "are updated too" if update_biases else "stay fixed" >>.
+    The step updates all the weights at once, and the biases << "with them" if update_biases else "stay fixed" >>.
     """,
     parts=["*.activation", "*.delta", "new.output_weights", "new.hidden_weights"],
-    helpers=[can_draw, sigmoid_of, weighted_sum, solver.transposed],
+    helpers=[can_draw, diagram, sigmoid_of, weighted_sum, transpose],
 )
-
-
-@training.draw
-def draw(
-    rng: Rng,
-    inputs: Annotated[int, Field(ge=1, le=3)] = 2,
-    hidden: Annotated[int, Field(ge=1, le=3)] = 2,
-    outputs: Annotated[int, Field(ge=1, le=2)] = 1,
-    update_biases: bool = True,
-) -> Example:
-    return Example(
-        x=signed(rng, inputs, 1, 2),
-        target=rng.integers(0, 1, outputs),
-        learning_rate=rng.choice(("0.5", "0.8", "1")),
-        hidden_weights=signed_rows(rng, hidden, inputs, 1, 6, per=10),
-        hidden_biases=signed(rng, hidden, 1, 5, per=10),
-        output_weights=signed_rows(rng, outputs, hidden, 4, 9, per=10),
-        output_biases=signed(rng, outputs, 1, 5, per=10),
-        update_biases=update_biases,
-    )
+training.draw(draw)
 
 
 @training.part(
@@ -177,7 +121,7 @@ def bare_error(target: Point, o: Point) -> Point:
     note="The error goes back through the weights as they were before the update.",
     formula=r"\delta_{h_j} = h_j (1 - h_j) \sum_k v_{kj} \delta_{o_k}",
     entry=r"""\delta_{h_<< i + 1 >>} = << h[i] >> (1 - << h[i] >>)
-        (<< terms('@ \cdot @', transposed(output_weights)[i], output_delta) >>)""",
+        (<< terms('@ \cdot @', transpose(output_weights)[i], output_delta) >>)""",
     small=True,
     units=3,
 )
@@ -291,12 +235,6 @@ def new_o(new_v: Rows, new_h: Point, new_c: Point) -> Point:
 )
 def new_error(target: Point, new_o: Point) -> Exact:
     return solver.half_squared_error(target, new_o)
-
-
-@training.exhibit
-def diagram(sizes: list[int]) -> Figure:
-    layers = [unit_names(symbol, size) for symbol, size in zip("xho", sizes, strict=True)]
-    return drawing.network(layers, "The inputs, hidden units and outputs, each joined to all of the next layer.")
 
 
 @training.fair("no net input is 0, and every weight changes visibly")

@@ -1,5 +1,6 @@
 """A convolutional layer: its shapes and parameters, and its values on a small input."""
 
+from fractions import Fraction
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -26,7 +27,7 @@ layer = Template(
     <% if activation == "relu" %>The activation is ReLU.<% else %>There is no activation function.<% endif %>
     <% else %>
     A convolutional layer receives an input of shape $<< terms('@', shape, between=' \times ') >>$. It has
-    << depth >> << "filter" if depth == 1 else "filters" >> of size $<< k >> \times << k >>$, and each filter has one bias.
+    << depth >> << "filter" if depth == 1 else "filters" >> of size $<< k >> \times << k >>$, each with one bias.
     <% endif -%>
     The stride is << stride >>, with <% if padding %>zero padding of << padding >> on every side<% else %>no
     padding<% endif %>.
@@ -34,7 +35,8 @@ layer = Template(
     << pool.step >> and no padding.<% endif %>
     A window that does not fit completely is left out. Shapes are written as height, width, channels.
     """,
-    parts=["feature_map", "activated", "pooled", "output_shape", "parameters", "pooled_shape"],
+    # The answer boxes of the maps would give their shapes away.
+    parts_for=lambda given: ["feature_map", "activated", "pooled"] if given.image else [],
     helpers=[solver.flat, solver.window_at, weighted_sum],
 )
 
@@ -132,6 +134,7 @@ def pooled_one_short(output_shape: Point, pool: Pool) -> Point:
     f"<% if shape[0] + shape[1] + 4 * padding <= {2 * MAX_SIDE_DRAWN} %><< first_window >><% endif %>",
     entry="""z_{<< i + 1 >>,<< j + 1 >>} =
         << weighted_sum(flat(kernel), window_at(image, i, j, k, stride, padding), bias) >>""",
+    points=5,
 )
 def feature_map(image: Rows, kernel: Rows, bias: Exact, stride: int, padding: int) -> Rows:
     return solver.convolve(image, kernel, bias, stride, padding)
@@ -152,6 +155,7 @@ def unbiased(image: Rows, kernel: Rows, stride: int, padding: int) -> Rows:
     lambda whole: Matrix(whole=whole),
     when=lambda image: image,
     formula=r"a = <% if activation == 'relu' %>\max(0, z)<% else %>z<% endif %>",
+    points=Fraction(1, 2),
 )
 def activated(given: Layer, feature_map: Rows) -> Rows:
     return tuple(activate(row, given.activation) for row in feature_map)
@@ -165,6 +169,7 @@ def activated(given: Layer, feature_map: Rows) -> Rows:
     entry=r"""<% set window = window_at(activated, i, j, pool.size, pool.step) %>p_{<< i + 1 >>,<< j + 1 >>} =
         <% if pool.type == "max" %>\max << window >>
         <% else %>\frac{<< terms('@', window) >>}{<< len(window) >>}<% endif %>""",
+    points=Fraction(1, 2),
 )
 def pooled(activated: Rows, pool: Pool) -> Rows:
     return solver.pool(activated, pool.type, pool.size, pool.step)

@@ -107,9 +107,9 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=8)] = 6, scaling: Scaling
     "The activations that the output unit receives in this training pass",
     Vector(),
     id="train.activations",
-    formula=r"\tilde a_i = <% if inverted %>\frac{m_i a_i}{1 - p}<% else %>m_i a_i<% endif %>",
-    entry=r"""\tilde a_<< i + 1 >> = <% if inverted %>\frac{<< mask[i] >> \cdot << activations[i] >>}{<< keep_rate >>}
-        <% else %><< mask[i] >> \cdot << activations[i] >><% endif %>""",
+    note="The mask sets the dropped units to 0<% if inverted %>, and the rest are scaled up<% endif %>.",
+    formula=r"\tilde a = <% if inverted %>\frac{1}{1 - p}<% endif %> (m_i a_i)",
+    work=r"<% if inverted %>\frac{1}{<< keep_rate >>} << given.masked(activations) >><% endif %>",
 )
 def in_training(given: Layer) -> Point:
     return given.masked(given.scaled(1 / given.keep_rate if given.inverted else 1))

@@ -1,6 +1,7 @@
 """Apply early stopping to a record of validation losses."""
 
 from itertools import accumulate
+from math import ceil
 from typing import Annotated
 
 from pydantic import Field
@@ -18,13 +19,16 @@ from mlexam.authoring import (
     Template,
     YesNo,
     drawing,
-    exact,
+    ratio,
     require,
     table,
 )
 from mlexam.solvers import early_stopping as solver
 
 FIRST_BEST = 5
+# In thousandths. No other loss passes for the best one, even at two decimal places.
+CLEAR_GAP = 16
+WIDEST_ROW = 10
 
 
 class Record(Given):
@@ -45,7 +49,7 @@ stopping = Template(
     Record,
     r"""
     The table gives the validation loss that a network would have after each epoch of training.
-    << table([["Epoch"] + range(1, epochs + 1) | list, ("Loss",) + validation_loss], row_headers=True) >>
+    << record >>
     Apply early stopping with a patience of << patience >>. Only a loss strictly below the best so far is an
     improvement. Training stops as soon as the number of epochs in a row without one reaches the patience, or else after
     the last epoch. The best model seen by then is kept.
@@ -66,15 +70,16 @@ def draw(
     stops = always_stops or rng.chance()
     setback = rng.integer(1, patience - 1)
     best = rng.integer(max(FIRST_BEST, setback + 3), epochs - patience - 1) if stops else epochs - setback
-    # In hundredths: a fall to the best epoch, with one setback on the way that is too short to stop training.
-    losses = list(accumulate(rng.integers(2, 7, best - setback - 1), initial=rng.integer(15, 60)))[::-1]
+    # In thousandths: a fall to the best epoch, with one setback on the way that is too short to stop training.
+    falls = rng.integers(CLEAR_GAP, 70, best - setback - 1)
+    losses = list(accumulate(falls, initial=rng.integer(150, 600)))[::-1]
     at = rng.integer(2, len(losses) - 1)
-    losses[at:at] = [losses[at - 1] + rise for rise in rng.sample(range(1, 7), setback)]
+    losses[at:at] = [losses[at - 1] + rise for rise in rng.sample(range(CLEAR_GAP, 60), setback)]
     floor = losses[-1]
-    losses += [floor + rise for rise in rng.integers(1, 8, epochs - best)]
+    losses += [floor + rise for rise in rng.sample(range(CLEAR_GAP, 90), epochs - best)]
     if stops:
-        losses[rng.integer(best + patience, epochs - 1)] = floor - rng.integer(1, 4)
-    return Record(validation_loss=tuple(exact(loss) / 100 for loss in losses), patience=patience)
+        losses[rng.integer(best + patience, epochs - 1)] = floor - rng.integer(CLEAR_GAP, 40)
+    return Record(validation_loss=tuple(ratio(loss, 1000) for loss in losses), patience=patience)
 
 
 @stopping.part(
@@ -133,6 +138,19 @@ def hindsight(validation_loss: Point) -> int:
 )
 def best_loss(validation_loss: Point, best_epoch: Exact) -> Exact:
     return validation_loss[best_epoch - 1]
+
+
+@stopping.exhibit
+def record(validation_loss: Point) -> Grid:
+    """Rows of epochs with their losses below, all about as long."""
+    epochs = range(1, len(validation_loss) + 1)
+    width = ceil(len(epochs) / ceil(len(epochs) / WIDEST_ROW))
+    rows = [
+        (name, *values[start : start + width], *[""] * (start + width - len(epochs)))
+        for start in range(0, len(epochs), width)
+        for name, values in (("Epoch", epochs), ("Loss", validation_loss))
+    ]
+    return table(rows, row_headers=True)
 
 
 @stopping.exhibit

@@ -9,7 +9,6 @@ from mlexam.authoring import (
     Count,
     Each,
     Exact,
-    Figure,
     Given,
     Nums,
     Point,
@@ -19,14 +18,14 @@ from mlexam.authoring import (
     Unfair,
     Vector,
     approximate,
-    drawing,
     require,
     tex,
 )
 from mlexam.solvers import networks as solver
+from mlexam.solvers.linear_algebra import transpose
 from mlexam.solvers.networks import Activation
 from mlexam.templates._weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
-from mlexam.templates.neural_networks._diagrams import can_draw, unit_names
+from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 
 MAX_LAYERS = 30
 LARGEST_SQUASHED = {"sigmoid": 3, "tanh": 2}
@@ -93,10 +92,11 @@ network = Template(
     $$W^{(<< loop.index >>)} = << layer.weights >>, \quad b^{(<< loop.index >>)} = << layer.biases >>, \quad
     f_<< loop.index >>(z) = << layer.function >>$$
     <% endfor %>
-    <% if can_draw(sizes) %><< diagram >><% endif %>
+    <% if can_draw(sizes) %>In the diagram, the outputs $o$ are the activations of the last layer
+    <%- if len(layers) > 1 %>, and the hidden units $h$ give the others<% endif %>. << diagram(sizes) >><% endif %>
     """,
     parts=["layer*"],
-    helpers=[can_draw, weighted_sum],
+    helpers=[can_draw, diagram, weighted_sum],
 )
 
 
@@ -135,9 +135,10 @@ def k(layers: tuple[Layer, ...]) -> range:
     Vector(),
     id="layer{k}.net",
     formula="z^{(<< k >>)} = W^{(<< k >>)} a^{(<< k - 1 >>)} + b^{(<< k >>)}",
-    entry="""z_<< i + 1 >> = << weighted_sum(
+    entry="""z^{(<< k >>)}_<< i + 1 >> = << weighted_sum(
         given.layer(k).weights[i], given.into(k, every('activation')), given.layer(k).biases[i]) >>""",
     units=2,
+    points=2,
 )
 def net(given: Network, k: int, activation: Each[Point]) -> Point:
     return solver.net_inputs(given.layer(k).weights, given.into(k, activation), given.layer(k).biases)
@@ -154,7 +155,7 @@ def not_activated(given: Network, k: int, net: Each[Point]) -> Point:
 @net.mistake("using the columns of the weight matrix as its rows", when=lambda sizes, k: sizes[k] == sizes[k - 1] > 1)
 def by_columns(given: Network, k: int, activation: Each[Point]) -> Point:
     layer = given.layer(k)
-    return solver.net_inputs(solver.transposed(layer.weights), given.into(k, activation), layer.biases)
+    return solver.net_inputs(transpose(layer.weights), given.into(k, activation), layer.biases)
 
 
 @network.part(
@@ -162,7 +163,7 @@ def by_columns(given: Network, k: int, activation: Each[Point]) -> Point:
     lambda given, k: RANGES[given.layer(k).activation],
     id="layer{k}.activation",
     formula="a^{(<< k >>)} = f_<< k >>(z^{(<< k >>)})",
-    entry="a_<< i + 1 >> = << given.layer(k).applied_to(net[i]) >>",
+    entry="a^{(<< k >>)}_<< i + 1 >> = << given.layer(k).applied_to(net[i]) >>",
 )
 def activation(given: Network, k: int, net: Point) -> Point:
     return solver.activate(net, given.layer(k).activation)
@@ -181,9 +182,3 @@ def parameters(sizes: list[int]) -> int:
 @parameters.mistake(WITHOUT_BIASES)
 def weights_only(sizes: list[int]) -> int:
     return sum(inputs * units for inputs, units in pairwise(sizes))
-
-
-@network.exhibit
-def diagram(sizes: list[int]) -> Figure:
-    layers = [unit_names("a" if number else "x", size) for number, size in enumerate(sizes)]
-    return drawing.network(layers, "The network, with its input on the left and each unit joined to all of the next.")

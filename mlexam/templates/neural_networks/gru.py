@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mlexam.authoring import Count, Given, Nums, Point, Rng, Rows, Template, Vector, approximate, require
+from mlexam.authoring import Count, Given, Nums, Point, Rng, Rows, Template, Vector, approximate, ratio, require
 from mlexam.solvers import networks as solver
 from mlexam.templates._weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
 
@@ -70,7 +70,8 @@ def draw(rng: Rng, inputs: Annotated[int, Field(ge=1, le=3)] = 1, units: Annotat
         parameters[f"w_{gate}"] = signed_rows(rng, units, inputs, 1, 6, per=10)
         parameters[f"u_{gate}"] = signed_rows(rng, units, units, 1, 2, per=2)
         parameters[f"b_{gate}"] = signed(rng, units, 0, 4, per=10)
-    return Cell(x=signed(rng, inputs, 1, 2), h=signed(rng, units, 2, 8, per=10), **parameters)
+    state = tuple(ratio(rng.choice((1, -1)) * tenths, 10) for tenths in rng.sample(range(2, 9), units))
+    return Cell(x=signed(rng, inputs, 1, 2), h=state, **parameters)
 
 
 @cell.step(

@@ -1,9 +1,6 @@
 """Train a perceptron by hand, one row at a time."""
 
-from itertools import product
-from typing import Annotated
-
-from pydantic import Field
+from fractions import Fraction
 
 from mlexam.authoring import (
     Choice,
@@ -11,63 +8,22 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
-    Given,
     Grid,
-    Num,
     Number,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
-    Unfair,
     Vector,
     YesNo,
-    exact,
-    require,
     table,
     tex,
 )
 from mlexam.solvers import perceptron as solver
 from mlexam.solvers.networks import moved
-from mlexam.templates._weights import boundary_plot, check_examples, check_rate, examples_table, weighted_sum
+from mlexam.templates._weights import boundary_plot, examples_table, weighted_sum
+from mlexam.templates.neural_networks._perceptron_data import Training, draw
 
-MAX_UPDATES = 400
-SEARCHES = 2000
-
-
-class Training(Given):
-    inputs: tuple[Nums, ...]
-    targets: Nums
-    weights: Nums
-    bias: Num = exact(0)
-    learning_rate: Num
-    epochs: Annotated[int, Field(ge=1)] = 1
-
-    def check(self) -> None:
-        check_examples(self.inputs, self.targets, self.weights)
-        check_rate(self.learning_rate)
-        require(self.last <= MAX_UPDATES, f"rows times epochs is {self.last}, and the limit is {MAX_UPDATES}")
-
-    @property
-    def last(self) -> int:
-        return len(self.inputs) * self.epochs
-
-    def row(self, n: int) -> Point:
-        return self.inputs[(n - 1) % len(self.inputs)]
-
-    def target(self, n: int) -> Exact:
-        return self.targets[(n - 1) % len(self.targets)]
-
-    def steps_of(self, epoch: int) -> range:
-        return range((epoch - 1) * len(self.inputs) + 1, epoch * len(self.inputs) + 1)
-
-    def weights_before(self, n: int, new_weights: Each[Point]) -> Point:
-        return new_weights[n - 1] if n > 1 else self.weights
-
-    def bias_before(self, n: int, new_bias: Each[Exact]) -> Exact:
-        return new_bias[n - 1] if n > 1 else self.bias
-
+HALF = Fraction(1, 2)
 
 rule = Template(
     "perceptron",
@@ -81,47 +37,12 @@ rule = Template(
     and updates the weights and the bias by the perceptron rule, with the error $t - y$.
     <% if epochs > 1 %>Steps are numbered on across the epochs, and every epoch is run in full.<% endif %>
     """,
-    parts=["step*.net", "weights", "bias"],
+    # With every update asked, a slip in one is carried forward instead of costing all the later steps.
+    parts=["step*.net", "step*.weights", "step*.bias"],
     closing="The whole run: << trace >> <% if len(weights) == 2 %><< boundaries >><% endif %>",
     helpers=[examples_table, weighted_sum],
 )
-
-
-@rule.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=3, le=6)] = 4,
-    dimensions: Annotated[int, Field(ge=2, le=3)] = 2,
-    epochs: Annotated[int, Field(ge=1, le=2)] = 1,
-    boundary: bool = False,
-) -> Training:
-    """With `boundary`, one net input is exactly 0; otherwise none is."""
-    # The outcome is chosen first, so that half of the runs converge. The search counts in tenths.
-    converges = rng.chance()
-    spots = [spot for spot in product(range(-3, 4), repeat=dimensions) if any(spot)]
-    for _ in range(SEARCHES):
-        inputs, teacher = rng.sample(spots, size), rng.integers(-3, 3, dimensions)
-        targets = tuple(solver.output(solver.net_input(teacher, 0, row)) for row in inputs)
-        if len(set(targets)) == 1:
-            continue
-        weights, bias, rate = rng.integers(-9, 9, dimensions), rng.integer(-9, 9), rng.choice((1, 2, 5))
-        run = list(solver.train(inputs, targets, weights, bias, rate, epochs))
-        end = run[-1]
-        if (
-            size / 2 <= sum(abs(update.error) for update in run[:size]) < size
-            and sum(update.net == 0 for update in run) == boundary
-            and end.bias not in (0, bias)
-            and solver.separates(end.weights, end.bias, inputs, targets) == converges
-        ):
-            return Training(
-                inputs=inputs,
-                targets=targets,
-                weights=tuple(exact(weight) / 10 for weight in weights),
-                bias=exact(bias) / 10,
-                learning_rate=exact(rate) / 10,
-                epochs=epochs,
-            )
-    raise Unfair("half of the rows or more cause an update, but not all")
+rule.draw(draw)
 
 
 @rule.index
@@ -153,6 +74,7 @@ def net(given: Training, n: int, new_weights: Each[Point], new_bias: Each[Exact]
     hint="Compare the net input with 0.",
     note=r"The net input is << 'at least' if fired else 'below' >> 0.",
     quiet=True,
+    points=HALF,
 )
 def fired(net: Exact) -> int:
     return solver.output(net)
@@ -167,10 +89,12 @@ def strictly_positive(net: Exact) -> int:
     "Step << n >>: the weights after the update",
     Vector(),
     id="step{n}.weights",
-    note=r"The output is $y = << fired >>$ and the target is $t = << given.target(n) >>$.",
+    note=r"""The net input is << "at least" if fired else "below" >> 0, so $y = << fired >>$.
+        The target is $t = << given.target(n) >>$<% if given.target(n) == fired %>, so nothing changes<% endif %>.""",
     formula=r"w_{\text{new}} = w + \eta (t - y) x",
     work=r"""<< given.weights_before(n, every('new_weights')) >>
         + << learning_rate >> (<< given.target(n) >> - << fired >>) << given.row(n) >>""",
+    points=HALF,
 )
 def new_weights(given: Training, n: int, fired: int, new_weights: Each[Point]) -> Point:
     return moved(given.weights_before(n, new_weights), given.learning_rate * (given.target(n) - fired), given.row(n))
@@ -182,6 +106,7 @@ def new_weights(given: Training, n: int, fired: int, new_weights: Each[Point]) -
     id="step{n}.bias",
     formula=r"b_{\text{new}} = b + \eta (t - y)",
     work="<< given.bias_before(n, every('new_bias')) >> + << learning_rate >> (<< given.target(n) >> - << fired >>)",
+    points=HALF,
 )
 def new_bias(given: Training, n: int, fired: int, new_bias: Each[Exact]) -> Exact:
     return given.bias_before(n, new_bias) + given.learning_rate * (given.target(n) - fired)

@@ -17,6 +17,7 @@ from mlexam.authoring import (
     Rng,
     Template,
     Unfair,
+    compare,
     drawing,
     exact,
     exp,
@@ -166,8 +167,13 @@ def of_the_winner(probability: Each[Exact]) -> Exact:
     work="<< probability >> - << 1 if c == target else 0 >>",
     small=True,
 )
-def gradient(c: str, target: str, probability: Exact) -> Exact:
-    return probability - 1 if c == target else probability
+def gradient(c: str, target: str, probability: Each[Exact]) -> Exact:
+    if c != target:
+        return probability[c]
+    if compare(probability[c], 1):
+        return probability[c] - 1
+    # The probability is 1 in all its digits, so only the others still hold the difference.
+    return -total(probability[other] for other in probability if other != c)
 
 
 @softmax.exhibit

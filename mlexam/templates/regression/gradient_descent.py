@@ -56,13 +56,14 @@ descent = Template(
     Descent,
     r"""
     Fit the line $h(x) = \theta_0 + \theta_1 x$ to these data by batch gradient descent on the cost
-    $J = \frac{1}{2m} \sum_i (h(x_i) - y_i)^2$, where $m$ is the number of points.
+    $$J = \frac{1}{2m} \sum_i (h(x_i) - y_i)^2,$$
+    where $m$ is the number of points.
     << table([(tex("x"),) + x, (tex("y"),) + y], row_headers=True) >>
     Start from $(\theta_0, \theta_1) = << theta >>$ and take << steps >> << "step" if steps == 1 else "steps" >> with
     learning rate $\alpha = << learning_rate >>$. A step updates both parameters at once.
     A residual is $e_i = h(x_i) - y_i$.
     """,
-    parts=["initial_cost", "step*.gradient", "step*.theta", "step1.cost"],
+    parts=["initial_cost", "step1.gradient", "step1.theta", "step1.cost", "step*.gradient", "step*.theta"],
     closing="<< lines >>",
 )
 
@@ -149,7 +150,8 @@ def new_theta(given: Descent, n: int, gradient: Point, new_theta: Each[Point]) -
     "Step << n >>: the cost $J$ after the update",
     Number(low=0),
     id="step{n}.cost",
-    note=r"The residuals of the line $h(x) = << new_theta[0] >> + << new_theta[1] >> \, x$ give",
+    note=r"""The line is now $h(x) = << new_theta[0] >> + << new_theta[1] >> \, x$, and its residuals $h(x_i) - y_i$ are
+        $<< given.errors(new_theta) >>$.""",
     formula=r"J = \frac{1}{2m} \sum e_i^2",
     work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', given.errors(new_theta)) >>)",
     units=2,
@@ -177,10 +179,9 @@ def lines(given: Descent, new_theta: Each[Point]) -> Figure:
         ends = [(at, theta[0] + theta[1] * at) for at in (min(given.x), max(given.x))]
         return drawing.Curve(ends, series=1, dashed=dashed, name=name)
 
-    *_, final = new_theta.values()
     return drawing.plot(
         line(given.theta, "start", dashed=True),
-        line(final, f"after step {given.steps}", dashed=False),
+        line(new_theta[given.steps], f"after step {given.steps}", dashed=False),
         drawing.Dots(list(zip(given.x, given.y, strict=True)), name="data"),
         description="The points, with the line at the start and after the last step.",
         x_label="x",

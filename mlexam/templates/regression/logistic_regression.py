@@ -1,28 +1,17 @@
 """One step of batch gradient descent for logistic regression."""
 
-from itertools import product
-from typing import Annotated
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Exact,
     Figure,
-    Given,
     Labels,
-    Num,
     Number,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
     Tex,
-    Unfair,
     Vector,
     approximate,
     compare,
-    exact,
     mean,
     tex,
     total,
@@ -31,44 +20,20 @@ from mlexam.solvers import networks as solver
 from mlexam.solvers.geometry import difference, dot
 from mlexam.templates._weights import (
     boundary_plot,
-    check_examples,
-    check_rate,
     examples_table,
     sigmoid_of,
-    signed,
     weighted_sum,
 )
+from mlexam.templates.regression._logistic_data import Batch, draw
 
 SMALLEST_GRADIENT = 0.05
+# Beyond this net input, a printed probability has too few digits to give the loss.
+CONFIDENT = 5
 
 
-class Batch(Given):
-    inputs: tuple[Nums, ...]
-    targets: Nums
-    weights: Nums
-    bias: Num = exact(0)
-    learning_rate: Num
-
-    def check(self) -> None:
-        check_examples(self.inputs, self.targets, self.weights)
-        check_rate(self.learning_rate)
-
-    @property
-    def m(self) -> int:
-        return len(self.inputs)
-
-    @property
-    def columns(self) -> Rows:
-        return solver.transposed(self.inputs)
-
-    def nets(self, weights: Point, bias: Exact) -> Point:
-        return tuple(dot(weights, row) + bias for row in self.inputs)
-
-    def column_means(self, errors: Point) -> Point:
-        return tuple(dot(errors, column) / self.m for column in self.columns)
-
-
-def loss_of(probability: Exact, target: Exact) -> Tex:
+def loss_of(net: Exact, probability: Exact, target: Exact) -> Tex:
+    if abs(approximate(net)) > CONFIDENT:
+        return tex(r"\ln(1 + e^{@})", -net if target else net)
     return tex(r"-\ln @" if target else r"-\ln(1 - @)", probability)
 
 
@@ -88,22 +53,7 @@ model = Template(
     closing="<% if len(weights) == 2 %><< boundaries >><% endif %>",
     helpers=[examples_table, loss_of, sigmoid_of, weighted_sum],
 )
-
-
-@model.draw
-def draw(
-    rng: Rng, size: Annotated[int, Field(ge=2, le=5)] = 3, features: Annotated[int, Field(ge=1, le=3)] = 2
-) -> Batch:
-    batch = Batch(
-        inputs=rng.sample([spot for spot in product(range(-2, 4), repeat=features) if any(spot)], size),
-        targets=rng.shuffled([0, 1, *rng.integers(0, 1, size - 2)]),
-        weights=signed(rng, features, 1, 8, per=10),
-        bias=signed(rng, 1, 1, 6, per=10)[0],
-        learning_rate=rng.choice(("0.1", "0.2", "0.5")),
-    )
-    if not all(0.1 <= abs(float(net)) <= 2.5 for net in batch.nets(batch.weights, batch.bias)):
-        raise Unfair("no probability is near 0, 0.5 or 1")
-    return batch
+model.draw(draw)
 
 
 @model.part(
@@ -140,10 +90,10 @@ def predictions(probabilities: Point) -> tuple[int, ...]:
     "The cross-entropy of each row, in order",
     Vector(low=0),
     formula=r"\ell_i = -y_i \ln p_i - (1 - y_i) \ln(1 - p_i)",
-    entry=r"\ell_<< i + 1 >> = << loss_of(probabilities[i], targets[i]) >>",
+    entry=r"\ell_<< i + 1 >> = << loss_of(net[i], probabilities[i], targets[i]) >>",
 )
-def losses(probabilities: Point, targets: Point) -> Point:
-    return tuple(map(solver.cross_entropy, probabilities, targets))
+def losses(net: Point, probabilities: Point, targets: Point) -> Point:
+    return tuple(map(solver.cross_entropy, net, probabilities, targets))
 
 
 @model.part(
@@ -216,22 +166,27 @@ def new_bias(bias: Exact, learning_rate: Exact, bias_gradient: Exact) -> Exact:
     return bias - learning_rate * bias_gradient
 
 
+@model.step()
+def new_net(given: Batch, new_weights: Point, new_bias: Exact) -> Point:
+    return given.nets(new_weights, new_bias)
+
+
 @model.step(
     "The probabilities after the step",
     Vector(low=0, high=1),
     entry=r"p'_<< i + 1 >> = \sigma(<< weighted_sum(new_weights, inputs[i], new_bias) >>)",
 )
-def new_probabilities(given: Batch, new_weights: Point, new_bias: Exact) -> Point:
-    return solver.activate(given.nets(new_weights, new_bias), "sigmoid")
+def new_probabilities(new_net: Point) -> Point:
+    return solver.activate(new_net, "sigmoid")
 
 
 @model.step(
     "The cross-entropy of each row after the step",
     Vector(low=0),
-    entry=r"\ell'_<< i + 1 >> = << loss_of(new_probabilities[i], targets[i]) >>",
+    entry=r"\ell'_<< i + 1 >> = << loss_of(new_net[i], new_probabilities[i], targets[i]) >>",
 )
-def new_losses(new_probabilities: Point, targets: Point) -> Point:
-    return tuple(map(solver.cross_entropy, new_probabilities, targets))
+def new_losses(new_net: Point, new_probabilities: Point, targets: Point) -> Point:
+    return tuple(map(solver.cross_entropy, new_net, new_probabilities, targets))
 
 
 @model.part(
@@ -251,13 +206,13 @@ ALL_POSITIVE = "using −ln p also where y = 0"
 
 
 @losses.mistake(ALL_POSITIVE, when=lambda targets: 0 in targets)
-def as_class_one(probabilities: Point) -> Point:
-    return tuple(solver.cross_entropy(probability, 1) for probability in probabilities)
+def as_class_one(net: Point, probabilities: Point) -> Point:
+    return tuple(solver.cross_entropy(*row, 1) for row in zip(net, probabilities, strict=True))
 
 
 @new_losses.mistake(ALL_POSITIVE, when=lambda targets: 0 in targets)
-def new_as_class_one(new_probabilities: Point) -> Point:
-    return as_class_one(new_probabilities)
+def new_as_class_one(new_net: Point, new_probabilities: Point) -> Point:
+    return as_class_one(new_net, new_probabilities)
 
 
 SUMMED = "summing over the rows instead of averaging"
