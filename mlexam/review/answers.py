@@ -53,7 +53,8 @@ class Answer:
     def solved(self) -> SolvedQuestion | None:
         """None where the template is not at hand, or cannot be trusted."""
         problem = self.question.problem(self.instance)
-        return problem and self.question.question.presentation(self.desk.scheme.exam.front.language).solved(problem)
+        presentation = self.question.question.presentation(self.desk.scheme.exam.front.language)
+        return presentation.solved(problem) if problem else None
 
     @property
     def is_open(self) -> bool:

@@ -41,7 +41,7 @@ def create_app(desk: Desk, token: str) -> Flask:
 
 
 def _points(points: Fraction | float) -> str:
-    return f"{float(round(points, SHOWN_PLACES)):g}"
+    return f"{float(round(Fraction(points), SHOWN_PLACES)):g}"
 
 
 def _refusal(error: MlexamError) -> ResponseReturnValue:

@@ -1,6 +1,6 @@
 // Typing in a whole paper. The typist never waits: answers are saved in turn, in the background.
 
-import { find, inTurn, post, refresh, visit } from "./page.js";
+import { find, inTurn, post, refresh, say, visit } from "./page.js";
 
 const BLANK = "-";
 const sent = new WeakMap();
@@ -8,7 +8,7 @@ let unsent = 0;
 
 const boxes = () => [...document.querySelectorAll(".entry input")];
 
-export const hasUnsavedBoxes = () => Boolean(find(".entry [aria-invalid]"));
+export const unsavedBox = () => find(".entry [aria-invalid]");
 
 export function saveBox(box) {
   const text = box.value.trim();
@@ -21,13 +21,12 @@ export function saveBox(box) {
     unsent -= 1;
     try {
       await post(box.dataset.action, { [text === BLANK ? "reading" : box.name]: text, address: box.dataset.here });
+      Object.assign(box, { defaultValue: text, ariaInvalid: null, title: "" });
     } catch (error) {
       sent.delete(box);
-      box.ariaInvalid = "true";
-      throw error;
+      Object.assign(box, { ariaInvalid: "true", title: error.message });
+      say("", error.message);
     }
-    box.defaultValue = text;
-    box.ariaInvalid = null;
     if (!unsent) await refresh();
   });
 }
@@ -46,7 +45,9 @@ export function enter(box) {
   saveBox(box);
   if (step(box, 1)) return;
   inTurn(async () => {
-    if (hasUnsavedBoxes()) throw new Error("The answers outlined in red are not saved. Go back and press Enter on each.");
-    await visit(find(".entry").dataset.then, "pushState");
+    const unsaved = unsavedBox();
+    if (!unsaved) return visit(find(".entry").dataset.then, "pushState");
+    step(unsaved, 0);
+    say("", unsaved.title);
   });
 }

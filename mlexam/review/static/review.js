@@ -1,6 +1,6 @@
 // What each key, button and link does.
 
-import { enter, hasUnsavedBoxes, saveBox, step } from "./entry.js";
+import { enter, saveBox, step, unsavedBox } from "./entry.js";
 import { find, focusFirst, inTurn, isBusy, load, post, say, visit } from "./page.js";
 
 const ARROWS = { ArrowUp: -1, ArrowDown: 1 };
@@ -40,7 +40,7 @@ function click(event) {
   } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     inTurn(async () => {
-      if (hasUnsavedBoxes() && !confirm("The answers outlined in red are not saved. Leave anyway?")) return;
+      if (unsavedBox() && !confirm("The answers outlined in red are not saved. Leave anyway?")) return;
       await visit(link.href, link.rel ? "replaceState" : "pushState");
       say("");
     });
@@ -109,5 +109,5 @@ addEventListener("toggle", ({ target }) => {
   if (target.open && target.dataset.load) inTurn(async () => (target.lastElementChild.innerHTML = await load(target.dataset.load)));
 }, true);
 addEventListener("popstate", () => inTurn(() => visit(location.href)));
-addEventListener("beforeunload", (event) => (isBusy() || hasUnsavedBoxes()) && event.preventDefault());
+addEventListener("beforeunload", (event) => (isBusy() || unsavedBox()) && event.preventDefault());
 focusFirst();
