@@ -38,7 +38,7 @@ def count_table(columns: Sequence[str], rows: Sequence[Sequence[str]], query: Ma
     """The class is the last column. Columns that the query leaves out are not used."""
     examples = Counter(sorted(row[-1] for row in rows))
     asked = [(position, column) for position, column in enumerate(columns) if column in query]
-    tallies = {}
+    tallies: dict[tuple[str, str], Tally] = {}
     for position, column in asked:
         matches = Counter(row[-1] for row in rows if row[position] == query[column])
         values = len({row[position] for row in rows})

@@ -108,7 +108,7 @@ def draw_classes(rng: Rng, size: int, support_vectors: int) -> Classes:
     if abs(floor + gap / 2) < gap / 10:
         raise Unfair("the bias is clearly not 0")
     flip = rng.choice([1, -1])
-    classes = []
+    classes: list[tuple[Spot, ...]] = []
     for side, on_margin in ((1, upper), (-1, lower))[::flip]:
         spots = [spot for spot in GRID if CLEARANCE <= side * sides[spot] - half_width <= REACH]
         count = (size + (not classes)) // 2

@@ -219,7 +219,7 @@ def worst(scores: dict[str, Exact], criterion: Criterion) -> str:
 
 
 @tree.part(
-    "The whole tree, as one rule for each leaf",
+    "The whole tree",
     lambda tree_kind: tree_kind,
     hint="In each branch that is not pure, work out the << measure >> again from that branch's rows alone.",
     note="Each branch that is not pure is split again, by the << measure >> of its own rows. << lower_scores >>",

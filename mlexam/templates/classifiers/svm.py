@@ -26,8 +26,8 @@ from mlexam.templates.classifiers import _svm_exhibits as exhibits
 from mlexam.templates.classifiers._hyperplanes import hyperplane
 from mlexam.templates.classifiers._svm_data import Classes, draw_classes
 
-WHOLE_NUMBERS = "leaving w in whole numbers, so that the margins are not at +1 and -1"
-UNIT_LENGTH = "scaling w to length 1, so that the margins are not at +1 and -1"
+WHOLE_NUMBERS = "leaving w in whole numbers, so that the margins are not at +1 and −1"
+UNIT_LENGTH = "scaling w to length 1, so that the margins are not at +1 and −1"
 CLOSEST_PAIR = "taking the perpendicular bisector of the closest opposite pair as the boundary"
 CLASS_MEANS = "taking the perpendicular bisector of the class means as the boundary"
 
@@ -118,7 +118,8 @@ def anchor(given: Classes, support_vectors: Rows) -> Point:
 
 
 @svm.part(
-    "The bias $b$",
+    # After a slip in w each support vector gives another b, so follow-through needs to know which was used.
+    "The bias $b$, from the first support vector listed in class $+1$",
     Number(),
     note=r"At the support vector $x_+ = << anchor >>$, $w \cdot x_+ + b = 1$.",
     formula=r"b = 1 - w \cdot x_+",

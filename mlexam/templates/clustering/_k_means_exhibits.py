@@ -19,7 +19,7 @@ def mean_of(points: Sequence[Point]) -> Tex:
 
 
 def squared_gap(point: Point, centroid: Any) -> Tex:
-    return terms("(@ - @)^2", point, as_point(centroid))
+    return terms(r"\left(@ - @\right)^2", point, as_point(centroid))
 
 
 def point_table(rows: Rows) -> Grid:

@@ -75,7 +75,7 @@ def draw_table(rng: Rng, story: Story, features: int, size: int, laplace: float)
     cells = [rng.shuffled([*values, *(rng.choice(values) for _ in range(size - len(values)))]) for values in attributes]
     rows = tuple(zip(*cells, _labels(rng, classes, size), strict=True))
     query = {name: rng.choice(values) for name, values in zip(columns, attributes, strict=False)}
-    return Evidence(columns=tuple(columns), rows=rows, query=query, laplace=laplace)
+    return Evidence.from_data({"columns": tuple(columns), "rows": rows, "query": query, "laplace": laplace})
 
 
 def draw_documents(

@@ -1,6 +1,5 @@
 """Classify one example by naive Bayes, from stated probabilities, a table or some documents."""
 
-from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import Field
@@ -10,43 +9,20 @@ from mlexam.authoring import (
     Count,
     Each,
     Exact,
-    Grid,
     Number,
     Probability,
     Rng,
     Template,
-    Tex,
     approximate,
     highest,
     ratio,
-    table,
-    terms,
-    tex,
     total,
 )
 from mlexam.errors import MlexamError
 from mlexam.solvers.naive_bayes import Occurrences, Tally, Training, joint_likelihood
 from mlexam.templates.probability import _naive_bayes_draws as draws
 from mlexam.templates.probability._naive_bayes_data import Evidence, Form
-
-Likelihoods = Mapping[str, Exact]
-
-
-def estimate(tally: Tally, laplace: Exact) -> Tex:
-    if not laplace:
-        return tex(r"\frac{@}{@}", tally.seen, tally.size)
-    return tex(r"\frac{@ + @}{@ + @ \cdot @}", tally.seen, laplace, tally.size, laplace, tally.outcomes)
-
-
-def product(prior: Exact, likelihoods: Likelihoods, occurrences: Occurrences) -> Tex:
-    factors = [
-        tex("@^@", likelihoods[feature], times)
-        if times > 1
-        else tex("@" if times else r"\left(1 - @\right)", likelihoods[feature])
-        for feature, times in occurrences.items()
-    ]
-    return terms("@", [prior, *factors], between=r" \cdot ")
-
+from mlexam.templates.probability._naive_bayes_exhibits import Likelihoods, estimate, probabilities, product
 
 bayes = Template(
     "naive-bayes",
@@ -81,6 +57,7 @@ bayes = Template(
     parts=["score.*", "posterior.*", "prediction"],
     helpers=[estimate, product],
 )
+bayes.exhibit(probabilities)
 
 
 @bayes.draw
@@ -112,15 +89,6 @@ def label(labels: tuple[str, ...]) -> tuple[str, ...]:
 @bayes.index
 def feature(occurrences: Occurrences) -> list[str]:
     return list(occurrences)
-
-
-@bayes.exhibit
-def probabilities(priors: dict[str, Exact], likelihoods: dict[str, Likelihoods]) -> Grid:
-    return table(
-        ((label, prior, *(row[label] for row in likelihoods.values())) for label, prior in priors.items()),
-        header=(tex(r"\text{Class } c"), tex("P(c)"), *(tex(r"P(@ \mid c)", feature) for feature in likelihoods)),
-        row_headers=True,
-    )
 
 
 @bayes.part(

@@ -148,7 +148,7 @@ def swapped(intercept: Exact, slope: Exact, predict_at: Exact) -> Exact:
     "The residuals, in the order of the table",
     Vector(),
     formula="e_i = y_i - (a + b x_i)",
-    entry=r"e_<< i + 1 >> = << y[i] >> - (<< intercept >> + << slope >> \cdot << x[i] >>)",
+    entry=r"e_<< i + 1 >> = << y[i] >> - \left(<< intercept >> + << slope >> \cdot << x[i] >>\right)",
 )
 def residuals(x: Point, y: Point, intercept: Exact, slope: Exact) -> Point:
     return solver.residuals(x, y, intercept, slope)
