@@ -11,7 +11,7 @@ from mlexam.core.asking import Ask
 from mlexam.export.fields import GUARD_DIGITS, Field, NumberField, OptionField, decimal, is_notation
 from mlexam.export.html import text_html
 from mlexam.frozen.model import Question
-from mlexam.frozen.quiz import field_count
+from mlexam.frozen.quiz import field_count, listed_option
 from mlexam.render.characters import tidy
 
 MAX_WEIGHT = 50_000
@@ -68,7 +68,8 @@ def _options(field: OptionField, diagnosis: Callable[[str], str]) -> Iterator[st
             credit = _credit(Fraction(-1, 1 if option == field.options[-1] else len(field.right)))
         feedback = _feedback(diagnosis(field.mistaken[option])) if option in field.mistaken else ""
         # A drop-down list cannot hold tags.
-        yield f"{credit}{_entities(text_html(option) if field.many else escape(tidy(option), quote=False))}{feedback}"
+        markup = text_html(listed_option(option)) if field.many else escape(tidy(listed_option(option)), quote=False)
+        yield f"{credit}{_entities(markup)}{feedback}"
     if len(field.options) == 1:
         yield "%0%?"  # Moodle insists on two.
 

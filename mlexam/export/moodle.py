@@ -91,7 +91,11 @@ def _part(variant: Variant, part: VariantPart, weight: int) -> str:
         fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]
     elif box.form == "numbers":
         fields = list(map(_cell, fields))
-    rows = "".join(f"<div>{''.join(fields[at : at + box.columns])}</div>" for at in range(0, len(fields), box.columns))
+    # The rows of a matrix must stay rows on a narrow screen.
+    start = '<div style="white-space:nowrap;overflow-x:auto">' if box.form == "numbers" and box.rows > 1 else "<div>"
+    rows = "".join(
+        f"{start}{''.join(fields[at : at + box.columns])}</div>" for at in range(0, len(fields), box.columns)
+    )
     # Moodle's tick boxes are a table, which cannot stand in a paragraph.
     heading = f"<div>{bold(printed.label)} {line_html(printed.prompt)} {request}</div>"
     return f'<div style="margin:1em 0">{heading}{rows}</div>'

@@ -13,6 +13,8 @@ from mlexam.frozen.model import Instance, Question
 
 CODE = re.compile(r"\b[0-9A-F]{4}-[0-9A-F]{4}-[0-9A-F]{4}\b")
 
+_WIDE_LESS_THAN = "＜"
+
 QUIZ_WORDS = {
     "quiz_code": "Question code: {code}",
     "quiz_decimals": "Type each number as a decimal with a point, such as 0.75: no fractions, percentages or units.",
@@ -50,6 +52,11 @@ def nothing_ticked(kind: Kind) -> str:
     return kind.write((), Precision())
 
 
+def listed_option(option: str) -> str:
+    """Moodle's reports take `<=30` for the start of a tag, and cut the response off there."""
+    return option.replace("<", _WIDE_LESS_THAN)
+
+
 def joined_answer(kind: Kind, fields: Sequence[str]) -> str:
     """The responses to one part's fields, as the one line that `kind` reads."""
     box = kind.box()
@@ -57,12 +64,17 @@ def joined_answer(kind: Kind, fields: Sequence[str]) -> str:
         return "" if all(map(is_blank, fields)) else _joined_numbers(kind, fields)
     if not any(fields):
         return ""
+    if box.form == "free":
+        return fields[0]
+    originals = {listed_option(option): option for option in box.options}
+    if box.form == "many":
+        ticked = "; ".join(originals.get(option, option) for option in fields[0].split("; "))
+        return ticked if ticked == nothing_ticked(kind) else f"{{{ticked}}}"
+    fields = [originals.get(field, field) for field in fields]
     if box.form == "labels":
         # No label can stand for one that is left out, so a person gives the credit for the rest.
         return f"[{', '.join(field or '?' for field in fields)}]"
-    if box.form == "many" and fields[0] != nothing_ticked(kind):
-        return f"{{{fields[0]}}}"
-    return cell_safe(fields[0]) if box.form == "one" else fields[0]
+    return cell_safe(fields[0])
 
 
 def _joined_numbers(kind: Kind, fields: Sequence[str]) -> str:

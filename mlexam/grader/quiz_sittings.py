@@ -15,6 +15,9 @@ from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.sittings import Sitting, decisions
 
+# Unreadable as a number, an option or a set.
+_UNMATCHED = "(unclear in the report)"
+
 Codes = Mapping[str, tuple[Question, str]]
 """The question and the variant that each code stands for."""
 
@@ -123,12 +126,14 @@ def _answers(question: Question, response: str, where: str, notices: list[str]) 
         return {part.label: "" if response == "-" else response for part in question.parts}
     counts = [field_count(ask.kind) for ask in question.asks]
     fields = cloze_fields(response)
-    mismatch = f"{where}: question {question.number} was exported with {sum(counts)} boxes, but has {len(fields)} here."
-    if len(fields) < sum(counts):
-        raise MlexamError(f"{mismatch} Was it edited in Moodle? Restore it there, and download the report again.")
-    if len(fields) > sum(counts):
-        # A student can type what looks like another field, and must not stop the marking of the class.
-        notices.append(f"{mismatch} Only the first were marked, so check this response.")
+    if len(fields) != sum(counts):
+        # A student's own typing can cause this, so it must not stop the marking of the class.
+        notices.append(
+            f"{where}: question {question.number} has {sum(counts)} boxes, not {len(fields)}, so it goes to "
+            "review. Moodle cuts a response off at '<' unless the report is downloaded as an HTML table. "
+            f"Or was the question edited? The report says: {response[:200]}"
+        )
+        return {part.label: _UNMATCHED for part in question.parts}
     remaining = iter(fields)
     return {
         part.label: joined_answer(part.ask.kind, list(islice(remaining, count)))

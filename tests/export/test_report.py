@@ -123,12 +123,25 @@ def test_other_questions_and_repeats_are_reported(quiz):
     assert any("question 1 twice" in notice for notice in marks.notices)
 
 
-def test_a_question_that_lost_a_box_is_refused_but_a_student_cannot_stop_the_marking(quiz):
+@pytest.mark.parametrize("responses", [["0.85", "0.8", ""], ["0.85", "0.8", "0.889", "0.1; part 5: 0.842"]])
+def test_a_response_that_does_not_fit_the_boxes_goes_to_review(quiz, responses):
     question = quiz.pools[0][0]
-    with pytest.raises(MlexamError, match="question 1 was exported with 4 boxes, but has 3"):
-        quiz.grade(("1", [(question, question.keys[:3])]))
-    marks = quiz.grade(("1", [(question, [*question.keys[:3], "0.1; part 5: 0.842"])]))
-    assert marks.students[0].points == 6 and any("check this response" in notice for notice in marks.notices)
+    marks = quiz.grade(("1", [(question, responses)]), ("2", [(question, question.keys)]))
+    assert [statuses(student, 1) for student in marks.students] == [["review"] * 4, ["correct"] * 4]
+    assert any("row 2: question 1 has 4 boxes" in notice and "HTML" in notice for notice in marks.notices)
+
+
+def test_an_option_has_nothing_that_moodle_strips_from_its_reports(tmp_path):
+    rows = '[["a", "<=30"], ["b", "-"]]'
+    exam = f"""[[question]]
+        template = "id3"
+        parts = ["prediction"]
+        given = {{ columns = ["X", "Age"], rows = {rows}, query = {{ X = "a" }} }}"""
+    quiz = Quiz(exported(tmp_path, exam), tmp_path)
+    [[question]] = quiz.pools
+    assert "<" not in question.keys[0]
+    marks = quiz.grade(("1", [(question, question.keys)]), ("2", [(question, ["-"])]))
+    assert [statuses(student, 1) for student in marks.students] == [["correct"], ["wrong"]]
 
 
 def test_files_of_another_exam_are_refused(quiz, tmp_path):

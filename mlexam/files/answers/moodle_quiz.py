@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from bs4 import BeautifulSoup
+
 from mlexam.errors import MlexamError
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import times_of
@@ -10,6 +12,7 @@ from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
 from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
 
 _HEADER_CHARACTERS = 1000
+_HTML_HEADING = re.compile(r"<th>([^<]*)</th>")
 _NUMBERED = re.compile(r"(\D{2,40}?)[\s_]?(\d{1,3})")
 # The word for "part" follows the language of whoever exported the report.
 _FIRST_FIELD = re.compile(r"([^\d:;]{1,20})1 ?:")
@@ -25,6 +28,15 @@ def starts_as_report(text: str) -> bool:
 def is_response_heading(cell: str) -> bool:
     found = _NUMBERED.fullmatch(cell)
     return bool(found and squeezed(found[1]) in _RESPONSE)
+
+
+def report_in_html(html: str, source: str) -> Table | None:
+    """The report as an HTML table, the only download from which Moodle does not strip what follows a `<`."""
+    if not any(map(is_response_heading, _HTML_HEADING.findall(html))):
+        return None
+    rows = BeautifulSoup(html, "html.parser").find_all("tr")
+    cells = (tuple(cell.get_text().strip() for cell in row.find_all(["th", "td"])) for row in rows)
+    return Table(source, tuple(Row(number, row) for number, row in enumerate(cells, 1) if any(row)))
 
 
 def find_quiz_header(table: Table) -> Row | None:

@@ -6,7 +6,13 @@ from mlexam.files.answers.header import find_headers
 from mlexam.files.answers.html_text import is_html, text_of_html
 from mlexam.files.answers.json_scripts import is_json, read_json
 from mlexam.files.answers.labels import Labels
-from mlexam.files.answers.moodle_quiz import find_quiz_header, is_response_heading, read_quiz, starts_as_report
+from mlexam.files.answers.moodle_quiz import (
+    find_quiz_header,
+    is_response_heading,
+    read_quiz,
+    report_in_html,
+    starts_as_report,
+)
 from mlexam.files.answers.script import Script
 from mlexam.files.headings import role_of
 from mlexam.files.tables import Table, delimited_table, plain_text, workbook_tables
@@ -23,6 +29,8 @@ def scripts_in(
     if is_json(text):
         return read_json(text, source, labels, notices)
     if is_html(text):
+        if report := report_in_html(text, source):
+            return _in_tables([report], labels, notices)
         text = text_of_html(text)
     start = form_start(text, labels)
     # Below a header, a line such as "1a: 0.5" is part of a long cell, whose opening quotation mark is cut off here.

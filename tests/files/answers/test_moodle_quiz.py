@@ -38,6 +38,13 @@ def test_the_semicolons_of_many_fields_are_not_taken_for_the_delimiter(read):
     assert script.quiz_responses == (("Variant", response),)
 
 
+def test_a_report_as_an_html_table_keeps_its_lines_and_signs(read):
+    header = "".join(f"<th>{heading}</th>" for heading in ("ID number", "State", "Question 1", "Response 1"))
+    row = f"<td>007</td><td>Finished</td><td>{QUESTION}</td><td>x &lt;3\nand y &gt; 2</td>"
+    [script] = read(f"<!DOCTYPE html><html><body><table><tr>{header}</tr><tr>{row}</tr></table></body></html>").scripts
+    assert (script.student, script.quiz_responses) == ("007", ((QUESTION, "x <3\nand y > 2"),))
+
+
 def test_an_unfinished_attempt_is_listed_and_not_marked(read):
     scripts = read(HEADER + attempt("1") + attempt("2", "In progress"))
     assert len(scripts.scripts) == 1
