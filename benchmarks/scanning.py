@@ -31,7 +31,7 @@ from mlexam.scan.store import PageReading, Store, load
 from training.filling import symbols_for
 from training.simulation import Pen, black_and_white, flatbed, photograph, print_pages
 
-TEMPLATES = "confusion-matrix", "least-squares", "naive-bayes", "k-means", "five-number-summary", "gradient-descent"
+TEMPLATES = "confusion-matrix", "naive-bayes", "id3", "k-means", "least-squares", "svm", "five-number-summary"
 # How a page is degraded, and the file it is saved as.
 CONDITIONS = {
     "grey PDF": (flatbed, "pdf", {"resolution": 200}),
@@ -99,7 +99,11 @@ def marks(folder, answers):
     path = folder / "graded" / "scanned.csv"
     header = ["student", *next(iter(answers.values()))]
     write_atomically(path, csv_text([header, *([paper, *row.values()] for paper, row in answers.items())]))
-    return {(each.id, label): part for each in grade(folder, path).students for label, part in each.parts.items()}
+    return {
+        (each.id, label): part
+        for each in grade(folder, path, reports=False).students
+        for label, part in each.parts.items()
+    }
 
 
 def count_outcomes(folder, answers, true_marks, tallies, mode):
@@ -125,13 +129,15 @@ def count_digits(folder, written, tallies):
                     tallies[page.paper].update(digits=symbol.isdigit(), read=symbol.isdigit() and read == symbol)
 
 
-def measure(folder, papers, digits):
+def measure(folder, papers, digits, seed, engine):
     questions = "".join(f'[[question]]\ntemplate = "{template}"\n' for template in TEMPLATES)
-    (folder / "exam.toml").write_text(f'title = "Scanning"\nseed = 830174655209113\n{questions}', encoding="utf-8")
+    (folder / "exam.toml").write_text(
+        f'title = "Scanning"\nseed = {830174655209113 + seed}\n{questions}', encoding="utf-8"
+    )
     (folder / "roster.csv").write_text("id\n" + "".join(f"s{n:04}\n" for n in range(papers)), encoding="utf-8")
-    generate(folder / "exam.toml", folder, roster=folder / "roster.csv")
+    generate(folder / "exam.toml", folder, roster=folder / "roster.csv", engine=engine)
     (folder / "in").mkdir()
-    answers, written = sit_exam(folder, digits, np.random.default_rng(0))
+    answers, written = sit_exam(folder, digits, np.random.default_rng(seed))
     true_marks = marks(folder, answers)
     tallies = {paper: Counter() for paper in answers}
     for (paper, _), part in true_marks.items():
@@ -165,11 +171,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("digits", type=Path)
     parser.add_argument("--papers", type=int, default=120)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--engine", choices=("typst", "latex"), default="typst")
     parser.add_argument("--keep", type=Path, help="a new folder to work in, which is kept")
     arguments = parser.parse_args()
     with np.load(arguments.digits) as stored:
         images, labels = stored["images"], stored["labels"]
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng([arguments.seed, 1])
 
     def digits(digit):
         return cv2.resize(images[rng.choice(np.flatnonzero(labels == int(digit)))], (64, 64))
@@ -177,7 +185,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        measure(folder, arguments.papers, digits)
+        measure(folder, arguments.papers, digits, arguments.seed, arguments.engine)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from pathlib import Path
 from mlexam.errors import MlexamError
 from mlexam.review.desk import Stamp, stamp
 from mlexam.scan import SCANNED_FILE, Page, Sitting, numbered_papers, scanned_pages
-from mlexam.scan.run import require_extra
 from mlexam.scan.store import Store
 
 
@@ -20,7 +19,7 @@ class Scanned:
 
     @property
     def stray(self) -> list[Page]:
-        return [page for page in self.pages.values() if page.status not in ("read", "other", "set aside")]
+        return [page for page in self.pages.values() if page.is_stray]
 
     @property
     def waiting(self) -> int:
@@ -47,12 +46,3 @@ class Scans:
             except MlexamError as error:
                 return Scanned(fault=str(error))
         return self._known[1]
-
-
-def missing_extra() -> str:
-    """What to install before pages can be moved, if anything."""
-    try:
-        require_extra()
-    except MlexamError as error:
-        return str(error)
-    return ""

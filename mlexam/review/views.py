@@ -9,7 +9,6 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 
 from mlexam.review.answers import Answer, answers_to, open_answers, queued
 from mlexam.review.desk import Script
-from mlexam.review.scans import missing_extra
 from mlexam.review.state import state
 
 views = Blueprint("views", __name__)
@@ -62,7 +61,7 @@ def open_question(label: str | None = None) -> str:
 def pages() -> str:
     scanned = state().scans.current()
     chosen = scanned.pages.get(request.args.get("page", "")) or next(iter(scanned.stray), None)
-    return _render("pages", scanned=scanned, page=chosen, missing_extra=missing_extra())
+    return _render("pages", scanned=scanned, page=chosen)
 
 
 @_page("/students")

@@ -11,12 +11,11 @@ from mlexam.scan.assigning import (
     scanned_pages,
     set_page_aside,
     unassign_page,
-    unidentified_pages,
 )
 from mlexam.scan.grid import SCANNED_FILE, Sitting
 from mlexam.scan.pile import Page
 from mlexam.scan.report import ScanReport
-from mlexam.scan.run import scan
+from mlexam.scan.run import scan_sheets
 
 __all__ = [
     "SCANNED_FILE",
@@ -26,9 +25,8 @@ __all__ = [
     "assign_page",
     "assign_student",
     "numbered_papers",
-    "scan",
+    "scan_sheets",
     "scanned_pages",
     "set_page_aside",
     "unassign_page",
-    "unidentified_pages",
 ]

@@ -20,11 +20,6 @@ def scanned_pages(directory: Path | str) -> list[Page]:
     return Pile.open(directory).pages if Store(Path(directory)).folder.exists() else []
 
 
-def unidentified_pages(directory: Path | str) -> list[Page]:
-    """The pages that may hold answers but count for nobody: unidentified, unreadable, foreign and repeated ones."""
-    return [page for page in scanned_pages(directory) if page.status not in ("read", "other", "set aside")]
-
-
 def numbered_papers(directory: Path | str) -> list[Sitting]:
     """The numbered papers scanned so far, with their students where known."""
     if not Store(Path(directory)).folder.exists():
@@ -35,9 +30,6 @@ def numbered_papers(directory: Path | str) -> list[Sitting]:
 
 def assign_page(directory: Path | str, page: str, paper_id: str, page_number: int) -> None:
     """Reads the page with the id `page` as that page of a paper's answer sheets, in place of any other copy."""
-    require_extra()
-    from mlexam.scan.intake import read_as
-
     with _deciding(directory) as pile:
         if _page(pile, page).picture is None:
             raise MlexamError("That page could not be opened, so it cannot be assigned. Scan it again.")
@@ -46,21 +38,23 @@ def assign_page(directory: Path | str, page: str, paper_id: str, page_number: in
             raise MlexamError(f"The answer sheets have pages 1 to {pile.layout.pages}, not page {page_number}.")
         if any(place == (paper_id, page_number) for other, place in pile.decisions.pages.items() if other != page):
             raise MlexamError(f"Another page is assigned as page {page_number} of {paper_id}. Undo that first.")
-        if not pile.store.reading_file(page, page_number).exists() or _page(pile, page).status == "foreign":
+        is_current = any(record.id == page and record.exam == pile.decisions.exam for record in pile.records)
+        if not (is_current and pile.store.reading_file(page, page_number).exists()):
+            require_extra()
+            from mlexam.scan.intake import read_as
+
             read_as(pile.store, page, page_number, pile.layout, pile.exam.front.language)
         pile.decisions.pages[page] = paper_id, page_number
 
 
 def set_page_aside(directory: Path | str, page: str) -> None:
     """The page is kept, but counts for nobody and is no longer listed."""
-    require_extra()
     with _deciding(directory) as pile:
         pile.decisions.pages[_page(pile, page).id] = None
 
 
 def unassign_page(directory: Path | str, page: str) -> None:
     """Undoes `assign_page` or `set_page_aside`."""
-    require_extra()
     with _deciding(directory) as pile:
         pile.decisions.pages.pop(_page(pile, page).id, None)
 

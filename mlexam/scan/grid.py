@@ -12,6 +12,7 @@ from mlexam.files.tables import csv_text
 from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.pile import Pile
+from mlexam.scan.scripts import Bundle, write_script
 from mlexam.scan.store import Script, load
 from mlexam.scan.students import identify
 from mlexam.sheets.code import digest
@@ -37,10 +38,6 @@ def update_scripts(pile: Pile, jobs: int = 1, progress: Progress = silent) -> No
             shutil.rmtree(pile.store.crop(paper, "").parent, ignore_errors=True)
             pile.store.script_file(paper).unlink()
     stale = [paper for paper in pile.copies if _script(pile, paper) is None]
-    if not stale:
-        return
-    from mlexam.scan.scripts import Bundle, write_script  # Needs the extra.
-
     bundles = (
         Bundle(
             paper=paper,

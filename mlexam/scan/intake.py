@@ -1,5 +1,6 @@
 """Takes in the pages of scanned files: says what each one is, reads it if it can, and keeps it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +40,9 @@ def take_in(batch: Batch) -> int:
     cv2.setNumThreads(1)
     pictures = load_pages(batch.path, [record.number for record in batch.records])
     for record, picture in zip(batch.records, pictures, strict=True):
+        for number in range(1, batch.layout.pages + 1):
+            # Left from a scan of the same file for an exam that has since been replaced.
+            batch.store.reading_file(record.id, number).unlink(missing_ok=True)
         if isinstance(picture, MlexamError):
             found: dict[str, object] = {"finding": "unreadable", "reason": str(picture)}
         else:
@@ -49,9 +53,9 @@ def take_in(batch: Batch) -> int:
                 ".jpg", picture if located.sheet is None else located.sheet, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
             )
             write_atomically(batch.store.picture(record.id), kept.tobytes())
-            if located.code and finding != "foreign":
-                reading = _read(picture, located, located.code.page, batch.layout, batch.language)
-                save(batch.store.reading_file(record.id, located.code.page), reading)
+            for number in _page_numbers(located, finding, batch.layout):
+                reading = _read(picture, located, number, batch.layout, batch.language)
+                save(batch.store.reading_file(record.id, number), reading)
         save(batch.store.record_file(record.id), record.model_copy(update=found))
     return len(batch.records)
 
@@ -73,6 +77,13 @@ def _finding(located: Located, exam: str, layout: SheetLayout) -> tuple[Finding,
     if located.code or located.marks >= _FEWEST_MARKS:
         return "unreadable", "Its corner marks do not frame one sheet. Scan it again alone, whole and flat."
     return "other", "It has no corner marks or QR code, like a question page."
+
+
+def _page_numbers(located: Located, finding: Finding, layout: SheetLayout) -> Sequence[int]:
+    """A sheet without its code is read as every page that it may be, so that assigning it needs no extra."""
+    if finding == "unidentified":
+        return range(1, layout.pages + 1)
+    return [located.code.page] if located.code and finding != "foreign" else []
 
 
 def _read(picture: Array, located: Located, page_number: int, layout: SheetLayout, language: Language) -> PageReading:

@@ -31,6 +31,11 @@ class Page:
     page_number: int | None = None
     decided: bool = False
 
+    @property
+    def is_stray(self) -> bool:
+        """Whether it may hold answers but counts for nobody: it is unidentified, unreadable, foreign or repeated."""
+        return self.status not in ("read", "other", "set aside")
+
 
 @dataclass(frozen=True)
 class Pile:

@@ -1,8 +1,8 @@
-"""What a run of `scan` has to tell."""
+"""What a run of `scan_sheets` has to tell."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mlexam.scan.grid import SCANNED_FILE, Sitting, sittings
@@ -13,7 +13,7 @@ from mlexam.scan.transcript import DOUBTFUL
 
 @dataclass(frozen=True)
 class ScanReport:
-    """The state after all runs so far; only `new_pages` and `notices` are about the last.
+    """The state after all runs so far; only `new_pages` is about the last. `notices` are the command's warnings.
 
     `missing` has the pages that scanned papers lack, as (paper, page number). `absent` papers have no page at all.
     """
@@ -29,23 +29,6 @@ class ScanReport:
     unassigned: tuple[Sitting, ...]
     notices: tuple[str, ...]
 
-    @property
-    def warnings(self) -> Iterator[str]:
-        yield from self.notices
-        troubled = defaultdict(list)
-        for page in self.pages:
-            if page.status not in ("read", "other", "set aside"):
-                troubled[page.source, page.status, page.reason].append(str(page.number))
-        for (source, status, reason), numbers in troubled.items():
-            yield f"{source}, page{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {status}. {reason}"
-        for paper, number in self.missing:
-            yield f"Page {number} of the answer sheets of paper {paper} is missing. Its answers wait for review."
-        if self.absent:
-            yield f"No answer sheet has been scanned for: {', '.join(self.absent)}."
-        if self.unassigned:
-            papers = ", ".join(sitting.paper for sitting in self.unassigned)
-            yield f"It is not known who sat paper {papers}. Give --roster, or assign the student in `mlexam review`."
-
 
 def report_on(
     pile: Pile, scripts: Mapping[str, Script], new_pages: int, skipped: Sequence[str], edited: Path | None
@@ -54,7 +37,7 @@ def report_on(
     numbered = sittings(pile, scripts)
     present = {*scripts, *(sitting.student for sitting in numbered)}
     kept = f"{SCANNED_FILE} had been edited, and is kept as {edited}. Make corrections in `mlexam review`: they last."
-    return ScanReport(
+    report = ScanReport(
         file=pile.store.directory / SCANNED_FILE,
         new_pages=new_pages,
         pages=tuple(pile.pages),
@@ -71,3 +54,20 @@ def report_on(
         unassigned=tuple(sitting for sitting in numbered if sitting.student is None),
         notices=(*skipped, *[kept] * bool(edited)),
     )
+    return replace(report, notices=(*report.notices, *_loose_ends(report)))
+
+
+def _loose_ends(report: ScanReport) -> Iterator[str]:
+    troubled = defaultdict(list)
+    for page in report.pages:
+        if page.is_stray:
+            troubled[page.source, page.status, page.reason].append(str(page.number))
+    for (source, status, reason), numbers in troubled.items():
+        yield f"{source}, page{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {status}. {reason}"
+    for paper, number in report.missing:
+        yield f"Page {number} of the answer sheets of paper {paper} is missing. Its answers wait for review."
+    if report.absent:
+        yield f"No answer sheet has been scanned for: {', '.join(report.absent)}."
+    if report.unassigned:
+        papers = ", ".join(sitting.paper for sitting in report.unassigned)
+        yield f"It is not known who sat paper {papers}. Give --roster, or assign the student in `mlexam review`."

@@ -1,4 +1,4 @@
-"""`scan`: from files of scanned pages to `scanned.csv`."""
+"""From files of scanned pages to `scanned.csv`."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.roster import read_roster
 from mlexam.files.storage import locked
 from mlexam.frozen.store import load_exam
-from mlexam.parallel import all_cores, in_parallel
+from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.grid import current_scripts, update_scripts, write_grid
 from mlexam.scan.pile import Pile
@@ -22,39 +22,41 @@ _PAGES_PER_JOB = 12
 _PAGES_PER_BATCH = 6
 
 
-def scan(
-    directory: Path | str,
-    paths: Iterable[Path | str],
+def scan_sheets(
+    folder: Path | str,
+    scans: Path | str | Iterable[Path | str],
+    *,
     strict: bool | None = None,
     roster: Path | str | None = None,
-    *,
     id_column: str | None = None,
-    template_files: Sequence[Path] = (),
-    jobs: int | None = None,
+    encoding: str | None = None,
+    template_files: Iterable[Path | str] = (),
+    jobs: int = 1,
     progress: Progress = silent,
 ) -> ScanReport:
-    """Adds the pages of `paths`, which are files or folders, to those scanned before.
+    """Add the pages of `scans`, which are files or folders, to those scanned before, and write `scanned.csv`.
 
-    `strict` sends every answer that loses marks to review. It stays as it was when None, as does the `roster`,
-    which the ids on numbered papers are checked against.
+    The keywords are the options of `mlexam scan`. `strict` and `roster` stay as they were when None.
     """
     require_extra()
-    exam, files = load_exam(directory), _files(paths, Path(directory))
+    exam = load_exam(folder)
+    files = _files([scans] if isinstance(scans, Path | str) else scans, Path(folder))
     changes: dict[str, object] = {} if strict is None else {"strict": strict}
     if roster is not None:
-        changes["roster"] = tuple(student.id for student in read_roster(roster, id_column).students)
-    with locked(directory):
-        pile = Pile.open(directory, exam)
+        students = read_roster(roster, id_column, encoding=encoding).students
+        changes["roster"] = tuple(student.id for student in students)
+    with locked(folder):
+        pile = Pile.open(folder, exam)
         pile.store.decide(pile.decisions.model_copy(update=changes))
-        new_pages, skipped = _take_in(pile, files, jobs or all_cores(), progress)
-        pile = replace(Pile.open(directory, exam), template_files=tuple(template_files))
-        update_scripts(pile, min(jobs or all_cores(), new_pages // (4 * _PAGES_PER_JOB)), progress)
+        new_pages, skipped = _take_in(pile, files, jobs, progress)
+        pile = replace(Pile.open(folder, exam), template_files=tuple(map(Path, template_files)))
+        update_scripts(pile, min(jobs, new_pages // (4 * _PAGES_PER_JOB)), progress)
         scripts = current_scripts(pile)
         return report_on(pile, scripts, new_pages, skipped, write_grid(pile, scripts))
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, ("cv2", "PIL", "pypdfium2", "zxingcpp"))):
+    if not all(map(find_spec, ("cv2", "pypdfium2", "zxingcpp"))):
         raise MlexamError("Reading scanned pages needs an extra that is not installed. Run: pip install 'mlexam[scan]'")
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 from mlexam import grade
 from mlexam.frozen.store import load_exam
 from mlexam.review.desk import Desk
-from mlexam.scan import scan
+from mlexam.scan import scan_sheets
 from tests.support import HEAD, SCREENING
 from training.filling import symbols_for
 from training.simulation import DOTS_PER_MM, Pen, print_pages
@@ -56,7 +56,7 @@ def scan_class(printed, folder):
         else:
             pen.fill(page, sheet.student, list("9999"))
         Image.fromarray(page).save(folder / f"{paper}.png")
-    scan(folder, sorted(folder.glob("*.png")), jobs=1)
+    scan_sheets(folder, sorted(folder.glob("*.png")))
     return folder
 
 

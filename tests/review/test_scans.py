@@ -2,9 +2,13 @@ import pytest
 
 from mlexam.grader.overrides import read_overrides
 from mlexam.review.answers import queued
-from mlexam.scan import unidentified_pages
+from mlexam.scan import scanned_pages
 from tests.review.classroom import TOKEN, graded
 from tests.support import write
+
+
+def stray_pages(folder):
+    return [page for page in scanned_pages(folder) if page.is_stray]
 
 
 def queue(user):
@@ -38,7 +42,7 @@ def test_decisions_on_a_numbered_paper_go_with_it(scanned, lecturer):
 
 
 def test_taking_a_page_away_warns_of_decisions_made_on_it(scanned, lecturer):
-    user, (page,) = lecturer(scanned), unidentified_pages(scanned)
+    user, (page,) = lecturer(scanned), stray_pages(scanned)
     assert user.post(f"place/{page.id}", choice="assign", paper="03", number=1)["warning"] == ""
     user.decide("03", "1b", reading="0.8")
     assert "1b of 03 still count" in user.post(f"place/{page.id}", choice="assign", paper="02", number=1)["warning"]
@@ -48,9 +52,9 @@ def test_taking_a_page_away_warns_of_decisions_made_on_it(scanned, lecturer):
 
 @pytest.mark.parametrize(("values", "message"), [({"paper": "2"}, "no paper '2'"), ({"number": 7}, "1 to 1")])
 def test_a_wrong_place_is_refused(scanned, lecturer, values, message):
-    user, (page,) = lecturer(scanned), unidentified_pages(scanned)
+    user, (page,) = lecturer(scanned), stray_pages(scanned)
     assert message in user.post(f"place/{page.id}", **{"choice": "assign", "paper": "02"} | values)["error"]
-    assert unidentified_pages(scanned) == [page]
+    assert stray_pages(scanned) == [page]
 
 
 def test_a_damaged_record_does_not_stop_the_queue(scanned, lecturer):

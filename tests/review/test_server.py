@@ -79,7 +79,7 @@ def test_the_command_refuses_a_folder_without_an_exam_and_a_port_in_use(typed):
 @contextmanager
 def running_without_the_extra(folder):
     program = (
-        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'PIL', 'pypdfium2', 'zxingcpp']));"
+        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'pypdfium2', 'zxingcpp']));"
         "from mlexam.cli import main; main()"
     )
     command = [sys.executable, "-c", program, "review", folder, "--no-browser"]
@@ -97,7 +97,7 @@ def test_without_the_scan_extra_scans_are_reviewed_and_decisions_outlive_the_pro
     with running_without_the_extra(scanned) as address:
         origin, page = address.rsplit("/", 2)[0], BeautifulSoup(fetch(address), "html.parser")
         assert fetch(origin + page.select_one("img.crop")["src"]).read().startswith(b"\x89PNG")
-        assert b"mlexam[scan]" in fetch(f"{address}pages").read()
+        assert b"Set aside" in fetch(f"{address}pages").read()
         post(f"{address}sitter/spare-1", student="03")
         post(origin + page.form["action"], reading="0.7")
     assert {student: marks.points for student, marks in graded(scanned).items()} == {"01": 6, "03": 8}

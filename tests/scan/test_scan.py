@@ -20,10 +20,10 @@ from mlexam.scan import (
     intake,
     numbered_papers,
     run,
-    scan,
+    scan_sheets,
+    scanned_pages,
     set_page_aside,
     unassign_page,
-    unidentified_pages,
 )
 from training.filling import symbols_for
 from training.simulation import DOTS_PER_MM, Pen, print_pages
@@ -108,6 +108,10 @@ def scanned(folder):
     return grid(folder / "scanned.csv")
 
 
+def stray(folder):
+    return [page for page in scanned_pages(folder) if page.is_stray]
+
+
 def crop(folder, paper, label):
     return folder / "scans" / "crops" / paper / f"{label}.png"
 
@@ -123,27 +127,27 @@ def without(page, *rects):
 def test_shuffled_pages_in_batches_reach_their_students(folder, printed, sheets, right):
     question_page = print_pages(printed / "papers" / "s101.pdf", last=9)[0]
     first = save(folder / "a.pdf", sheets["s202"][1], question_page, np.rot90(sheets["s101"][0], 2), sheets["s101"][1])
-    report = scan(folder, [first])
+    report = scan_sheets(folder, [first])
     assert [page.status for page in report.pages] == ["read", "other", "read", "read"]
     assert all(page.picture.is_file() for page in report.pages)
     assert (report.missing, report.absent) == ((("s202", 1),), ("s303",))
     assert scanned(folder)["s101"] == right["s101"]
     assert scanned(folder)["s202"]["1a"] == "?"
 
-    report = scan(folder, [save(folder / "b.jpg", sheets["s202"][0]), first])
+    report = scan_sheets(folder, [save(folder / "b.jpg", sheets["s202"][0]), first])
     assert (report.new_pages, report.missing) == (1, ())
     assert scanned(folder) == {paper: right[paper] for paper in sheets}
     assert all(crop(folder, "s202", label).is_file() for label in right["s202"])
 
 
 def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed, sheets, right):
-    scan(folder, [save(folder / "a.tif", *sheets["s101"]), save(folder / "b.jpg", sheets["s101"][0])])
+    scan_sheets(folder, [save(folder / "a.tif", *sheets["s101"]), save(folder / "b.jpg", sheets["s101"][0])])
     assert scanned(folder)["s101"] == right["s101"]
 
-    scan(folder, [save(folder / "c.jpg", answer(printed, "s101", q1a="9.876")[0])])
+    scan_sheets(folder, [save(folder / "c.jpg", answer(printed, "s101", q1a="9.876")[0])])
     assert scanned(folder)["s101"] == right["s101"] | {"1a": "?" + right["s101"]["1a"]}
     assert Image.open(crop(folder, "s101", "1a")).height > 1.9 * Image.open(crop(folder, "s101", "1b")).height
-    copies = unidentified_pages(folder)
+    copies = stray(folder)
     assert [(page.source, page.status) for page in copies] == [("b.jpg", "repeated"), ("c.jpg", "repeated")]
 
     set_page_aside(folder, copies[1].id)
@@ -154,13 +158,13 @@ def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed,
 
 def test_a_page_without_its_code_waits_for_a_person(folder, sheets, right):
     torn = save(folder / "torn.jpg", without(sheets["s101"][0], load_exam(folder).sheet.code))
-    scan(folder, [torn])
-    (page,) = unidentified_pages(folder)
+    scan_sheets(folder, [torn])
+    (page,) = stray(folder)
     assert (page.status, scanned(folder)) == ("unidentified", {})
 
     assign_page(folder, page.id, "s101", 1)
-    scan(folder, [torn, save(folder / "rest.jpg", sheets["s101"][1])])
-    assert (unidentified_pages(folder), scanned(folder)) == ([], {"s101": right["s101"]})
+    scan_sheets(folder, [torn, save(folder / "rest.jpg", sheets["s101"][1])])
+    assert (stray(folder), scanned(folder)) == ([], {"s101": right["s101"]})
 
     unassign_page(folder, page.id)
     assert scanned(folder)["s101"]["1a"] == "?"
@@ -176,11 +180,11 @@ def test_a_page_without_its_code_waits_for_a_person(folder, sheets, right):
 
 def test_an_unreadable_page_goes_to_review_until_it_is_scanned_again(folder, sheets, right):
     cut = without(sheets["s101"][0], *load_exam(folder).sheet.marks[2:])
-    (page,) = scan(folder, [save(folder / "cut.jpg", cut)]).pages
+    (page,) = scan_sheets(folder, [save(folder / "cut.jpg", cut)]).pages
     assert (page.status, page.paper) == ("unreadable", "s101")
     assert set(scanned(folder)["s101"].values()) == {"?"}
     assert crop(folder, "s101", "1a").is_file()
-    scan(folder, [save(folder / "whole.tif", *sheets["s101"])])
+    scan_sheets(folder, [save(folder / "whole.tif", *sheets["s101"])])
     assert scanned(folder) == {"s101": right["s101"]}
 
 
@@ -197,7 +201,7 @@ def test_foreign_pages_and_other_files_are_listed(folder, tmp_path_factory):
 
 
 def test_a_numbered_paper_goes_to_the_student_whose_id_it_bears(folder, printed, right):
-    scan(folder, [save(folder / "a.tif", *answer(printed, "spare-1", "303"))])
+    scan_sheets(folder, [save(folder / "a.tif", *answer(printed, "spare-1", "303"))])
     assert scanned(folder) == {"s303": {"paper": "spare-1", **right["spare-1"]}}
     assign_student(folder, "spare-1", "S202")
     assert list(scanned(folder)) == ["s202"]
@@ -207,10 +211,10 @@ def test_a_numbered_paper_goes_to_the_student_whose_id_it_bears(folder, printed,
 
 def test_an_unknown_id_is_not_trusted_until_a_roster_has_it(folder, printed):
     pages = save(folder / "a.jpg", answer(printed, "spare-1", "404")[0])
-    assert [sitting.written for sitting in scan(folder, [pages]).unassigned] == ["404"]
+    assert [sitting.written for sitting in scan_sheets(folder, [pages]).unassigned] == ["404"]
     assert list(scanned(folder)) == ["spare-1"]
     (folder / "late.csv").write_text("id\n0404\n0505\n", encoding="utf-8")
-    scan(folder, [pages], roster=folder / "late.csv")
+    scan_sheets(folder, [pages], roster=folder / "late.csv")
     assert [sitting.student for sitting in numbered_papers(folder)] == ["0404"]
     with pytest.raises(MlexamError, match="not on the roster"):
         assign_student(folder, "spare-1", "606")
@@ -219,7 +223,7 @@ def test_an_unknown_id_is_not_trusted_until_a_roster_has_it(folder, printed):
 def test_strict_mode_lasts_until_it_is_switched_off(folder, printed):
     pages = save(folder / "a.jpg", answer(printed, "s101", q1c="9.876")[0])
     for strict, doubtful in [(None, False), (True, True), (None, True), (False, False)]:
-        scan(folder, [pages], strict)
+        scan_sheets(folder, pages, strict=strict)
         assert (scanned(folder)["s101"]["1c"] == "?9.876") == doubtful
 
 
@@ -233,32 +237,34 @@ def test_an_interrupted_run_is_taken_up_where_it_stopped(folder, sheets, right, 
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(intake, "locate", interrupted)
-        scan(folder, [pages])
-    assert scan(folder, [pages]).new_pages == 1
+        scan_sheets(folder, [pages])
+    assert scan_sheets(folder, [pages]).new_pages == 1
     assert scanned(folder) == {"s101": right["s101"]}
 
 
 def test_several_processes_give_the_same(folder, sheets, right, monkeypatch):
     monkeypatch.setattr(run, "_PAGES_PER_JOB", 1)
-    scan(folder, [save(folder / f"{paper}.tif", *pages) for paper, pages in sheets.items()], jobs=2)
+    scan_sheets(folder, [save(folder / f"{paper}.tif", *pages) for paper, pages in sheets.items()], jobs=2)
     assert scanned(folder) == {paper: right[paper] for paper in sheets}
 
 
 def test_an_edited_file_is_kept(folder, sheets):
     pages = save(folder / "a.jpg", sheets["s101"][1])
-    assert not scan(folder, [pages]).notices
+    assert "edited" not in "".join(scan_sheets(folder, [pages]).notices)
     (folder / "scanned.csv").write_text("my own work", encoding="utf-8")
-    assert "edited-1.csv" in scan(folder, [pages]).notices[0]
+    assert "edited-1.csv" in scan_sheets(folder, [pages]).notices[0]
     assert (folder / "scans" / "edited-1.csv").read_text(encoding="utf-8") == "my own work"
 
 
-def test_without_the_extra_pages_are_listed_and_scanning_says_what_to_install(folder, sheets):
-    scan(folder, [save(folder / "a.jpg", sheets["s101"][1])])
+def test_without_the_extra_pages_are_placed_and_scanning_says_what_to_install(folder, sheets, right):
+    first, second = sheets["s101"]
+    scan_sheets(folder, save(folder / "a.tif", without(first, load_exam(folder).sheet.code), second, sheets["s202"][1]))
     program = (
-        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'PIL', 'pypdfium2', 'zxingcpp']));"
-        "from mlexam.scan import scanned_pages; print(len(scanned_pages('.')));"
-        "from mlexam.cli import main; main(['scan', '.', 'a.jpg'])"
+        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'pypdfium2', 'zxingcpp']));"
+        "from mlexam.scan import *; torn, _, other = scanned_pages('.');"
+        "assign_page('.', torn.id, 's101', 1); set_page_aside('.', other.id);"
+        "from mlexam.cli import main; main(['scan', '.', 'a.tif'])"
     )
     result = subprocess.run([sys.executable, "-c", program], cwd=folder, capture_output=True, text=True)
-    assert (result.returncode, result.stdout.strip()) == (1, "1")
+    assert (result.returncode, scanned(folder)) == (1, {"s101": right["s101"]})
     assert "pip install 'mlexam[scan]'" in result.stderr

@@ -10,7 +10,7 @@ from PIL import Image
 
 from mlexam import generate, grade, render
 from mlexam.frozen.store import load_exam
-from mlexam.scan import scan
+from mlexam.scan import scan_sheets
 from mlexam.scan.store import Store
 from tests.grader.reports.pages import feedback_file, page, words
 from tests.support import HEAD, questions, read_grid, write, write_grid
@@ -32,7 +32,7 @@ def scanned(tmp_path_factory):
         for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True):
             pen.fill(sheet, slot, symbols_for(slot, part.ask.kind, keys[slot.label]))
         Image.fromarray(sheet).save(home / f"{paper}.png")
-    scan(folder, sorted(home.glob("*.png")), jobs=1)
+    scan_sheets(folder, sorted(home.glob("*.png")))
     return folder
 
 
