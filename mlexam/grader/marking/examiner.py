@@ -178,7 +178,9 @@ class _Examiner:
             if verdict.value is not None and self._asks[part].kind.possible(verdict.value):
                 reached = verdict.share == 1 or verdict.status is Status.IMPRECISE
                 unrounded = verdict.expected if reached else self._unrounded.get(part, verdict.value)
-                earlier[problem.nodes[part]] = Earlier(verdict.value, unrounded, verdict.status is Status.CORRECT)
+                right = verdict.status is Status.CORRECT
+                followed = verdict.status is Status.FOLLOW_THROUGH and not verdict.mistake
+                earlier[problem.nodes[part]] = Earlier(verdict.value, unrounded, right, followed)
         return earlier
 
     def _mark_blind(self, answer: _Answer, match: Match) -> Verdict:

@@ -17,11 +17,15 @@ MAX_MIXED = 3
 
 @dataclass(frozen=True, slots=True)
 class Earlier:
-    """An answer that later parts can carry: as `written`, or `unrounded` as it stood in the calculator."""
+    """An answer that later parts can carry: as `written`, or `unrounded` as it stood in the calculator.
+
+    A `followed` answer was worked out rightly from wrong ones.
+    """
 
     written: Any
     unrounded: Any
     right: bool
+    followed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +45,20 @@ def routes(
     nearest, unanswered = _nearest_answers(problem, node, earlier)
     written = {source: answer.written for source, answer in earlier.items()}
     rounded_off = [source for source in nearest if earlier[source].written != earlier[source].unrounded]
+
+    def route(carried: Mapping[Node, Any], rounding: Precision | None) -> Route:
+        try:
+            value, inputs = Replay(problem, carried, mistakes, rounding).work_out(node)
+        except Exception:  # A template cannot foresee every value that a student carries.
+            value, inputs = UNDEFINED, {}
+        return Route(value, inputs, {source: written[source] for source in nearest}, rounding is not None)
+
     for rounding in (None, precision) if unanswered else (None,):
         for unrounded in _mixtures(rounded_off):
-            carried = written | {source: earlier[source].unrounded for source in unrounded}
-            try:
-                value, inputs = Replay(problem, carried, mistakes, rounding).work_out(node)
-            except Exception:  # A template cannot foresee every value that a student carries.
-                value, inputs = UNDEFINED, {}
-            yield Route(value, inputs, {source: written[source] for source in nearest}, rounding is not None)
+            yield route(written | {source: earlier[source].unrounded for source in unrounded}, rounding)
+    if any(earlier[source].followed for source in nearest):
+        # The student may have rounded nothing since their slip.
+        yield route({source: answer.unrounded for source, answer in earlier.items() if not answer.followed}, None)
 
 
 def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
@@ -114,7 +124,10 @@ def _same(first: Any, second: Any) -> bool:
 
 
 def _among(value: Any, inputs: Sequence[Any]) -> bool:
-    return any(_same(value, other) for other in inputs)
+    """Whether `value` is one of the inputs, or the number that fills a whole list."""
+    lists = [other for other in inputs if isinstance(other, tuple) and len(other) > 1]
+    fills = any(all(_same(value, entry) for entry in entries) for entries in lists)
+    return fills or any(_same(value, other) for other in inputs)
 
 
 def _all_equal(inputs: Sequence[Any]) -> bool:
