@@ -1,6 +1,7 @@
 """Normal densities, to 30 digits."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from math import prod
 
 import sympy
@@ -14,6 +15,7 @@ SMALLEST_SUM = sympy.Float("1e-500")
 _ROOT_TWO_PI = sqrt(2 * sympy.pi)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def bell(mahalanobis_squared: Exact, determinant: Exact = 1, dimensions: int = 1) -> Exact:
     """The density at this squared Mahalanobis distance. In one dimension the determinant is the variance."""
     return _flushed(ratio(exp(-exact(mahalanobis_squared) / 2), _ROOT_TWO_PI**dimensions * real(sqrt(determinant))))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from mlexam.core.exact import Exact, by_value, compare, highest, lowest, mean
+from mlexam.core.exact import Exact, by_value, compare, highest, lowest
 
 Goal = Literal["max", "min"]
 Diagnosis = Literal["overfitting", "underfitting", "both", "good fit"]
@@ -22,10 +22,6 @@ def best_score(scores: Sequence[Exact], goal: Goal) -> Exact:
 def winner(scores: Sequence[Exact], goal: Goal) -> int:
     """The position of the best score. A tie is refused."""
     return (highest if goal == "max" else lowest)(dict(enumerate(scores)), tie="two candidates tie for the best score")
-
-
-def mean_square_about(values: Sequence[Exact], centre: Exact) -> Exact:
-    return mean((value - centre) ** 2 for value in values)
 
 
 def diagnose(train: Exact, gap: Exact, min_train: Exact, max_gap: Exact) -> Diagnosis:

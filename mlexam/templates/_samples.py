@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from mlexam.authoring import Exact, Grid, Point, Rng, Rows, Tex, require, table, terms, tex
+from mlexam.solvers.eigen import first_non_zero
 from mlexam.solvers.linear_algebra import Table
 
 MAX_FEATURES = 20
 WRONG_DIVISOR = "using the wrong divisor, n for n − 1 or the reverse"
+WRONG_SIGN = "giving the direction the opposite sign, with its first non-zero entry negative"
 
 
 def check_points(points: Sequence[Point], query: Point | None = None) -> None:
@@ -23,11 +25,11 @@ def check_classes(classes: Mapping[str, Rows], query: Point | None) -> None:
     check_points([point for points in classes.values() for point in points], query)
 
 
-def deviations(rng: Rng, size: int, reach: int) -> tuple[int, ...]:
-    """Whole numbers from -`reach` to `reach` that sum to 0 and are not all 0."""
+def deviations(rng: Rng, size: int, reach: int, distinct: int = 2) -> tuple[int, ...]:
+    """Whole numbers from -`reach` to `reach` that sum to 0, with at least `distinct` different ones."""
     while True:
         values = rng.integers(-reach, reach, size - 1)
-        if any(values) and abs(sum(values)) <= reach:
+        if abs(sum(values)) <= reach and len({*values, -sum(values)}) >= distinct:
             return rng.shuffled((*values, -sum(values)))
 
 
@@ -68,6 +70,12 @@ def products(points: Table, about: Point, i: int, j: int) -> Tex:
 
 def column(vector: Point) -> Rows:
     return tuple((entry,) for entry in vector)
+
+
+def to_unit_length(vector: Point) -> Tex:
+    """The vector over its length, with the sign that makes its first non-zero entry positive."""
+    sign = "-" if first_non_zero(vector) < 0 else ""
+    return tex(sign + r"\frac{@}{\sqrt{@}}", vector, terms("@^2", vector))
 
 
 def inverted(matrix: Rows) -> Tex:

@@ -1,26 +1,15 @@
 """Take one step of expectation-maximisation for a Gaussian mixture in one dimension."""
 
-import math
-from itertools import pairwise
-from statistics import NormalDist
-from typing import Annotated, Literal
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Each,
     Exact,
     Figure,
-    Given,
     Grid,
     Number,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
     Tex,
-    Unfair,
     Vector,
     compare,
     drawing,
@@ -37,36 +26,10 @@ from mlexam.solvers import gaussian
 from mlexam.solvers import gmm as solver
 from mlexam.solvers.linear_algebra import transpose
 from mlexam.templates._bells import density_plot, mixture_curve
+from mlexam.templates.clustering._mixture_data import Mixture, draw
 
-MAX_COMPONENTS = 20
-MAX_POINTS = 500
 # A variance this small beside the squared data is lost in the 30 digits of the mean.
 COLLAPSED = exact("1e-40")
-
-
-class Mixture(Given):
-    data: Nums
-    means: Nums
-    variances: Nums
-    weights: Nums | None = None
-
-    def check(self) -> None:
-        require(len(set(self.data)) > 1, "a mixture needs two different data values")
-        require(len(self.data) <= MAX_POINTS, f"there are more than {MAX_POINTS} data values")
-        require(1 <= len(self.means) <= MAX_COMPONENTS, f"a mixture needs 1 to {MAX_COMPONENTS} components")
-        sizes = {len(self.means), len(self.variances), len(self.mixing)}
-        require(len(sizes) == 1, "'means', 'variances' and 'weights' need one entry for each component")
-        require(min(self.variances) > 0, "every variance must be positive")
-        require(min(self.mixing) > 0, "every weight must be positive")
-        require(total(self.mixing) == 1, 'the weights must add up to 1; write a third as "1/3"')
-
-    @property
-    def mixing(self) -> Point:
-        return (ratio(1, len(self.means)),) * len(self.means) if self.weights is None else self.weights
-
-    @property
-    def n(self) -> int:
-        return len(self.data)
 
 
 def weighted_bells(x: Exact, weights: Point, means: Point, variances: Point) -> Tex:
@@ -87,24 +50,7 @@ em = Template(
     closing="<< mixture_plot >>",
     helpers=[weighted_bells],
 )
-
-
-@em.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, components: Literal[2, 3] = 2) -> Mixture:
-    start = rng.integer(0, 10)
-    data = sorted(rng.sample(range(start, start + size + 4), size))
-    means = rng.sample(range(data[0], data[-1] + 1), components)
-    variances = [rng.choice([2, 4, 5, 8, 10]) for _ in means]
-    cuts = [0, *sorted(rng.sample(range(2, 9), components - 1)), 10]
-    tenths = [high - low for low, high in pairwise(cuts)]
-    if len(set(tenths)) == 1 or max(means) - min(means) < 2:
-        raise Unfair("the weights differ, and the means are apart")
-    for x in data:
-        heights = [w * NormalDist(m, math.sqrt(v)).pdf(x) for w, m, v in zip(tenths, means, variances, strict=True)]
-        if min(heights) < 0.03 * sum(heights):
-            raise Unfair("every component takes a visible share of every point")
-    weights = tuple(exact(tenth) / 10 for tenth in tenths)
-    return Mixture(data=tuple(data), means=means, variances=tuple(variances), weights=weights)
+em.draw(draw)
 
 
 @em.index
@@ -145,6 +91,7 @@ def log_likelihood(weighted: Each[Point]) -> Exact:
     Vector(low=0, high=1),
     id="responsibility.{point}",
     hint="Multiply each component's density at the point by its weight, then divide by the sum of these products.",
+    formula=r"<% if point == 1 %>r_{i,k} = \frac{a_k}{\sum_j a_j}<% endif %>",
     entry=r"r_{<< point >>,<< i + 1 >>} = \frac{<< weighted[i] >>}{<< terms('@', weighted) >>}",
     units=2,
 )
@@ -194,6 +141,7 @@ def new_weights(effective_counts: Point, n: int) -> Point:
     formula=r"\mu_k = \frac{1}{N_k} \sum_i r_{i,k}\, x_i",
     entry=r"\mu_<< i + 1 >> = \frac{<< terms('@ \cdot @', shares[i], data) >>}{<< effective_counts[i] >>}",
     units=2,
+    points=2,
 )
 def new_means(data: Point, shares: Rows, effective_counts: Point) -> Point:
     return solver.weighted_means(data, shares, effective_counts)
@@ -207,6 +155,7 @@ def new_means(data: Point, shares: Rows, effective_counts: Point) -> Point:
     entry=r"""\sigma_<< i + 1 >>^2 = \frac{1}{<< effective_counts[i] >>}
         (<< terms('@ (@ - @)^2', shares[i], data, new_means[i]) >>)""",
     units=3,
+    points=2,
 )
 def new_variances(data: Point, shares: Rows, effective_counts: Point, new_means: Point) -> Point:
     return solver.weighted_variances(data, shares, effective_counts, new_means)

@@ -27,7 +27,8 @@ from mlexam.authoring import (
     require,
     table,
 )
-from mlexam.solvers.model_selection import mean_square_about
+from mlexam.solvers import moments
+from mlexam.templates._samples import deviations
 
 MOST_MODELS_DRAWN = 6
 # The sizes that the bias may have, and the largest swing of a prediction: a rigid, a flexible and a middling model.
@@ -74,9 +75,7 @@ def draw(
     predictions = {}
     for name, (biases, reach) in zip("ABC", rng.shuffled(TEMPERAMENTS[:models]), strict=False):
         centre = true_value + exact(rng.choice(biases)) * rng.choice([1, -1])
-        swings = rng.integers(-reach, reach, training_sets)
-        while sum(swings) or len(set(swings)) < 3:
-            swings = rng.integers(-reach, reach, training_sets)
+        swings = deviations(rng, training_sets, reach, distinct=3)
         predictions[name] = tuple(centre + swing for swing in swings)
     return Refits(true_value=true_value, noise_variance=rng.decimal(0.5, 3, 0.25), predictions=predictions)
 
@@ -132,18 +131,17 @@ def unsquared(bias: Exact) -> Exact:
     work=r"\frac{1}{<< len(predictions[model]) >>} (<< terms('(@ - @)^2', predictions[model], centre) >>)",
 )
 def variance(predictions: Predictions, model: str, centre: Exact) -> Exact:
-    return mean_square_about(predictions[model], centre)
+    return moments.variance(predictions[model], centre, "n")
 
 
 @variance.mistake("taking the variance about the true value instead of the mean prediction")
 def about_the_truth(predictions: Predictions, model: str, true_value: Exact) -> Exact:
-    return mean_square_about(predictions[model], true_value)
+    return moments.variance(predictions[model], true_value, "n")
 
 
 @variance.mistake("dividing the variance by n − 1", when=lambda predictions, model: len(predictions[model]) > 1)
 def sample_variance(predictions: Predictions, model: str, centre: Exact) -> Exact:
-    count = len(predictions[model])
-    return mean_square_about(predictions[model], centre) * count / (count - 1)
+    return moments.variance(predictions[model], centre, "n-1")
 
 
 @split.part(
@@ -165,7 +163,7 @@ def noiseless(bias_squared: Exact, variance: Exact) -> Exact:
 @split.part(
     "The model to prefer at this input",
     lambda predictions: Choice(tuple(predictions)),
-    note="It has the lowest expected error, $<< rounded(error[best]) >>$.",
+    note="Model << best >> has the lowest expected error, $<< rounded(error[best]) >>$.",
     hint="Neither bias nor variance decides alone: compare the expected errors.",
 )
 def best(error: Each[Exact]) -> str:

@@ -29,6 +29,7 @@ from mlexam.authoring import (
 )
 from mlexam.solvers import model_selection as solver
 from mlexam.solvers.model_selection import Goal
+from mlexam.templates._samples import deviations
 
 Value = bool | int | float | str | None
 Story = Literal["svm", "tree", "knn", "network"]
@@ -98,9 +99,7 @@ def draw(rng: Rng, folds: Annotated[int, Field(ge=3, le=5)] = 4, goal: Goal = "m
     rows = []
     for centre in rng.sample(range(level, level + 12), math.prod(map(len, grid.values()))):
         # Swings as large as the gaps between the means let a weak candidate have the best single fold.
-        swings = rng.integers(-9, 9, folds)
-        while sum(swings) or len(set(swings)) < folds:
-            swings = rng.integers(-9, 9, folds)
+        swings = deviations(rng, folds, 9, distinct=folds)
         percents = [centre + swing if goal == "max" else 100 - centre - swing for swing in swings]
         rows.append(tuple(exact(percent) / 100 for percent in percents))
     samples = folds * rng.integer(20, 150) + rng.integer(1, folds - 1)
@@ -186,7 +185,7 @@ def best_mean(means: Point, goal: Goal) -> Exact:
     "The value of << setting >> in the best candidate",
     lambda grid, setting: Choice(grid[setting]),
     id="best.{setting}",
-    note="Read it from the row with the <% if goal == 'max' %>highest<% else %>lowest<% endif %> mean, << best_mean >>.",
+    note="Read the row with the <% if goal == 'max' %>highest<% else %>lowest<% endif %> mean, << best_mean >>.",
     hint="Compare the candidates by their means, not by single folds.",
 )
 def best(given: Search, setting: str, means: Point) -> Value:

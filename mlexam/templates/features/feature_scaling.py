@@ -64,7 +64,8 @@ scaling = Template(
     << setting >>: << listed(values) >>.
 
     Min-max scaling maps them linearly onto the range from << bounds[0] >> to << bounds[1] >>.
-    For the standard deviation, divide the sum of squared deviations by $<< tex(divisor) >>$.
+    The variance of the $n$ values is the sum of their squared deviations from the mean, divided by
+    $<< tex(divisor) >>$.
     """,
     helpers=[moments.denominator],
 )

@@ -1,75 +1,38 @@
 """Find Fisher's linear discriminant for two classes, and classify with it."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Choice,
     Each,
     Exact,
     Figure,
-    Given,
     Matrix,
-    Name,
     Number,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
-    Unfair,
     Vector,
     approximate,
     compare,
     drawing,
+    ratio,
     require,
     total,
 )
 from mlexam.solvers import eigen, moments
 from mlexam.solvers.geometry import centre, difference, dot
-from mlexam.solvers.linear_algebra import add, apply, determinant, solve
+from mlexam.solvers.linear_algebra import add, apply, determinant, quadratic_form, solve
 from mlexam.templates._samples import (
+    WRONG_SIGN,
     average,
-    check_classes,
     class_table,
-    cloud,
     column,
     inverted,
-    plane_scatter,
     products,
+    to_unit_length,
 )
+from mlexam.templates.features._lda_data import TwoClasses, draw
 
 Classes = dict[str, Rows]
-Story = Literal["plain", "flowers", "coins"]
-STORIES: dict[Story, tuple[str, tuple[str, str]]] = {
-    "plain": ("The table gives examples of two classes.", ("A", "B")),
-    "flowers": ("The table gives two measurements of flowers from two habitats.", ("meadow", "marsh")),
-    "coins": ("The table gives two measurements of old coins from two mints.", ("north", "south")),
-}
-
-
-class TwoClasses(Given):
-    classes: dict[Name, tuple[Nums, ...]]
-    query: Nums | None = None
-    story: Story = "plain"
-
-    def check(self) -> None:
-        require(len(self.classes) == 2, f"Fisher's discriminant needs exactly two classes, not {len(self.classes)}")
-        check_classes(self.classes, self.query)
-
-    @property
-    def setting(self) -> str:
-        return STORIES[self.story][0]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self.classes)
-
-    @property
-    def features(self) -> int:
-        return len(self.classes[self.names[0]][0])
-
 
 fisher = Template(
     "lda",
@@ -83,28 +46,9 @@ fisher = Template(
     """,
     parts=["mean.*", "within_scatter", "direction", "threshold", "query_projection", "prediction"],
     closing="<% if features == 2 %>The boundary is at right angles to $w$. << boundary_plot >><% endif %>",
-    helpers=[average, class_table, column, eigen.first_non_zero, inverted, products],
+    helpers=[average, class_table, column, inverted, products, to_unit_length],
 )
-
-
-@fisher.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, story: Story = "plain") -> TwoClasses:
-    """`size` is the number of points in each class."""
-    while True:
-        first, second = rng.integers(2, 9, 2), rng.integers(2, 9, 2)
-        p, q = first[0] - second[0], first[1] - second[1]
-        if p and q and 13 <= p * p + q * q <= 41:
-            break
-    clouds = cloud(rng, size, 2, first), cloud(rng, size, 2, second)
-    a, b, d = map(sum, zip(plane_scatter(clouds[0], first), plane_scatter(clouds[1], second), strict=True))
-    u, v = d * p - b * q, a * q - b * p
-    if not (b and u and v and a * d > b * b) or set(clouds[0]) & set(clouds[1]):
-        raise Unfair("the features are correlated, both matter, and the classes share no point")
-    x, y = (rng.integer(min(pair) - 1, max(pair) + 1) for pair in zip(first, second, strict=True))
-    way_across = (u * (x - second[0]) + v * (y - second[1])) / (u * p + v * q)
-    if not 0.08 <= abs(way_across - 0.5) <= 0.35 or (x, y) in clouds[0] + clouds[1]:
-        raise Unfair("the query is a new point between the classes, clearly off the boundary")
-    return TwoClasses(classes=dict(zip(STORIES[story][1], clouds, strict=True)), query=(x, y), story=story)
+fisher.draw(draw)
 
 
 @fisher.index
@@ -113,11 +57,11 @@ def c(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @fisher.part(
-    "The mean of class << c >>",
+    "The mean $m_<< c >>$ of class << c >>",
     Vector(),
     id="mean.{c}",
     hint="Average each feature over the points of the class.",
-    entry=r"\bar x_<< i + 1 >> = << average(classes[c], i) >>",
+    entry=r"m_{<< c >>,<< i + 1 >>} = << average(classes[c], i) >>",
 )
 def mean(c: str, classes: Classes) -> Point:
     return centre(classes[c])
@@ -144,6 +88,7 @@ def about_overall_mean(c: str, classes: Classes) -> Rows:
     Matrix(),
     formula="S_W = S_<< names[0] >> + S_<< names[1] >>",
     work="<< scatter[names[0]] >> + << scatter[names[1]] >>",
+    points=2,
 )
 def within_scatter(scatter: Each[Rows]) -> Rows:
     return add(*scatter.values())
@@ -188,23 +133,29 @@ def not_inverted(within_scatter: Rows, gap: Point) -> Point:
     Vector(),
     hint="Multiply the difference of the class means by $S_W^{-1}$, then scale the result to length 1.",
     formula="w",
-    work=r"""<% if first_non_zero(unscaled) < 0 %>-<% endif %>
-        \frac{<< unscaled >>}{\sqrt{<< terms('@^2', unscaled) >>}}""",
+    work="<< to_unit_length(unscaled) >>",
     units=2,
+    points=2,
 )
 def direction(unscaled: Point) -> Point:
     return eigen.direction(unscaled)
 
 
+@direction.mistake(WRONG_SIGN)
+def opposite(unscaled: Point) -> Point:
+    return tuple(-entry for entry in eigen.direction(unscaled))
+
+
 @fisher.part(
     r"Fisher's ratio $J = (w \cdot d)^2 / (w^\top S_W w)$, where $d$ is the difference of the class means",
     Number(low=0),
-    formula=r"J = d^\top S_W^{-1} d",
-    work=r"<< terms('@ \cdot @', gap, unscaled) >>",
+    formula=r"J = \frac{(w \cdot d)^2}{w^\top S_W w}",
+    work=r"""\frac{(<< terms('@ \cdot @', direction, gap) >>)^2}
+        {<< (direction,) >> << within_scatter >> << column(direction) >>}""",
     units=2,
 )
-def fisher_ratio(gap: Point, unscaled: Point) -> Exact:
-    return dot(gap, unscaled)
+def fisher_ratio(direction: Point, gap: Point, within_scatter: Rows) -> Exact:
+    return ratio(dot(direction, gap) ** 2, quadratic_form(within_scatter, direction))
 
 
 @fisher.part(

@@ -1,30 +1,19 @@
 """Find principal components, and project points onto them."""
 
-import math
 from itertools import accumulate
-from string import ascii_uppercase
-from typing import Annotated, Literal
-
-from pydantic import Field
 
 from mlexam.authoring import (
     Count,
     Each,
     Exact,
     Figure,
-    Given,
     Grid,
     Matrix,
-    Name,
-    Num,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
     Vector,
     compare,
-    exact,
     ratio,
     real,
     require,
@@ -38,43 +27,21 @@ from mlexam.solvers.linear_algebra import transpose
 from mlexam.solvers.moments import Divisor
 from mlexam.templates._samples import (
     WRONG_DIVISOR,
+    WRONG_SIGN,
     average,
-    check_points,
-    cloud,
     feature_rows,
-    plane_scatter,
     products,
+    to_unit_length,
 )
+from mlexam.templates.features._pca_data import Cloud, draw
 from mlexam.templates.features._pca_exhibits import axes_plot, characteristic_roots, first_row
 
 
-class Cloud(Given):
-    points: dict[Name, Nums]
-    divisor: Divisor = "n-1"
-    standardize: bool = False
-    components: Annotated[int, Field(ge=1)] = 1
-    variance_target: Num | None = None
-
-    def check(self) -> None:
-        check_points(self.rows)
-        require(len(set(self.rows)) > 1, "principal components need two different points")
-        require(self.components <= self.features, f"{self.features} features have no {self.components} components")
-        target = self.variance_target
-        require(target is None or 0 < target <= 1, "'variance_target' is a share: above 0 and at most 1")
-        for number, values in enumerate(transpose(self.rows), 1):
-            require(len(set(values)) > 1 or not self.standardize, f"feature {number} is constant: it has no z-scores")
-
-    @property
-    def rows(self) -> Rows:
-        return tuple(self.points.values())
-
-    @property
-    def features(self) -> int:
-        return len(self.rows[0])
-
-    @property
-    def denominator(self) -> int:
-        return moments.denominator(len(self.points), self.divisor)
+def usual_parts(given: Cloud) -> list[str]:
+    """The components that are kept, and the projection of the first point."""
+    kept = [f"eigenvector.{k}" for k in range(1, given.components + 1)]
+    first = next(iter(given.points))
+    return ["mean", "std", "covariance", "eigenvalues", *kept, "explained_ratio", f"projection.{first}"]
 
 
 pca = Template(
@@ -88,34 +55,12 @@ pca = Template(
     Variances and covariances divide by $<< tex(divisor) >>$. Components go from the largest eigenvalue to the
     smallest. An eigenvector has length 1, and its first non-zero entry is positive.
     """,
-    parts=["mean", "covariance", "eigenvalues", "eigenvector.1", "explained_ratio", "projection.A"],
+    parts=["mean", "std", "covariance", "eigenvalues", "eigenvector.*", "explained_ratio", "projection.*"],
+    parts_for=usual_parts,
     closing="<% if features == 2 %><< principal_axes >><% endif %>",
-    helpers=[accumulate, average, characteristic_roots, first_row, products],
+    helpers=[accumulate, average, characteristic_roots, first_row, products, to_unit_length],
 )
-
-
-@pca.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=4, le=8)] = 5,
-    divisor: Divisor = "n-1",
-    standardize: bool = False,
-    components: Literal[1, 2] = 1,
-) -> Cloud:
-    middle, target = rng.integers(4, 9, 2), rng.choice([75, 80, 85, 90])
-    while True:
-        points = cloud(rng, size, 4, middle)
-        a, b, d = plane_scatter(points, middle)
-        gap = math.sqrt((a - d) ** 2 + 4 * b * b)
-        percent = 50 + 50 * (abs(b) / math.sqrt(a * d) if standardize else gap / (a + d))
-        # With equal variances every student would have the eigenvectors (1, 1) and (1, -1).
-        pleasant = standardize or (gap.is_integer() and a != d)
-        if pleasant and b and 68 <= percent <= 97 and abs(percent - target) >= 1 and middle not in points:
-            named = dict(zip(ascii_uppercase, points, strict=False))
-            share = exact(target) / 100
-            return Cloud(
-                points=named, divisor=divisor, standardize=standardize, components=components, variance_target=share
-            )
+pca.draw(draw)
 
 
 @pca.index
@@ -208,14 +153,18 @@ def unscaled(k: int, covariance: Rows, eigenvalues: Point) -> Point:
     hint=r"Solve $(C - \lambda_<< k >> I) v = 0$, then scale $v$ to length 1.",
     note=r"""Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1.
         <% if features == 2 and covariance[0][1] != 0 %>For $v = (p, q)$ the first row reads
-        $<< first_row(covariance, eigenvalues[k - 1]) >>$, which $<< unscaled >>$ satisfies.<% endif %>""",
+        $$<< first_row(covariance, eigenvalues[k - 1]) >>$$ One solution is $<< unscaled >>$.<% endif %>""",
     formula="v_<< k >>",
-    work=r"""<% if features == 2 %><% if unscaled[0] < 0 %>-<% endif %>
-        \frac{<< unscaled >>}{\sqrt{<< terms('@^2', unscaled) >>}}<% endif %>""",
+    work="<% if features == 2 %><< to_unit_length(unscaled) >><% endif %>",
     units=2,
 )
 def eigenvector(unscaled: Point) -> Point:
     return eigen.direction(unscaled)
+
+
+@eigenvector.mistake(WRONG_SIGN)
+def opposite(unscaled: Point) -> Point:
+    return tuple(-entry for entry in eigen.direction(unscaled))
 
 
 @eigenvector.mistake("not scaling the eigenvector to length 1", when=lambda features: features > 1)

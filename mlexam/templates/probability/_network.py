@@ -1,4 +1,4 @@
-"""The data of a Bayesian network, and its probabilities written out."""
+"""The data of a Bayesian network, its picture, and its probabilities written out."""
 
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -6,7 +6,24 @@ from itertools import product
 
 from pydantic import Field
 
-from mlexam.authoring import Given, Name, Names, Num, Tex, approximate, exact, factors, listed, require, terms, tex
+from mlexam.authoring import (
+    Figure,
+    Given,
+    Grid,
+    Name,
+    Names,
+    Num,
+    Tex,
+    approximate,
+    drawing,
+    exact,
+    factors,
+    listed,
+    require,
+    table,
+    terms,
+    tex,
+)
 from mlexam.errors import IllPosed
 from mlexam.solvers.bayes_net import Network, Values, Variable, with_ancestors
 
@@ -105,3 +122,19 @@ def enumeration(network: Network, values: Values) -> Tex:
     hidden = [name for name in order if name not in values]
     cases = ({**values, **dict(zip(hidden, rest, strict=True))} for rest in product((True, False), repeat=len(hidden)))
     return terms("@", [factors("@", [exact(network[n].chance(case[n], case)) for n in order]) for case in cases])
+
+
+def graph(network: Network) -> Figure:
+    parents = {name: variable.parents for name, variable in network.items()}
+    arrows = "; ".join(f"{parent} to {name}" for name in parents for parent in parents[name])
+    return drawing.directed_graph(
+        parents, f"A Bayesian network with {f'arrows from {arrows}' if arrows else 'no arrows'}."
+    )
+
+
+def entries(network: Network) -> Grid:
+    return table(
+        (conditional(network, name, {name: True, **dict(zip(variable.parents, row, strict=True))}), exact(chance))
+        for name, variable in network.items()
+        for row, chance in variable.if_true.items()
+    )

@@ -33,10 +33,10 @@ from mlexam.solvers.geometry import dot
 ByClass = dict[str, Exact]
 Story = Literal["plain", "fish", "mail", "faults"]
 STORIES: dict[Story, tuple[str, tuple[str, ...]]] = {
-    "plain": ("An object belongs to one of these classes, and its feature x has been observed.", ("A", "B", "C")),
-    "fish": ("A machine labels each fish on a belt from a camera reading x.", ("salmon", "trout", "bass")),
-    "mail": ("A program files each message in a folder from its subject line x.", ("work", "family", "club")),
-    "faults": ("A mechanic decides which part to replace from the noise x of a pump.", ("bearing", "valve", "seal")),
+    "plain": ("An object belongs to one of these classes, and one of its features has been measured.", ("A", "B", "C")),
+    "fish": ("A machine labels each fish on a belt from a camera reading.", ("salmon", "trout", "bass")),
+    "mail": ("A program files each message in a folder from its subject line.", ("work", "family", "club")),
+    "faults": ("A mechanic decides which part to replace from the noise of a pump.", ("bearing", "valve", "seal")),
 }
 
 
@@ -73,8 +73,10 @@ decision = Template(
     "Bayesian decision",
     Decision,
     r"""
-    << setting >> << belief_table >>
+    << setting >> The table gives the prior of each class $c$, and the likelihood of the observation $x$.
+    << belief_table >>
     <% if loss %>The next table gives the loss $L(a, c)$ of taking action $a$ (row) when the true class is $c$ (column).
+    <% if loss.keys() == priors.keys() %>Each action decides for the class of that name.<% endif %>
     The risk of an action is its expected loss, given $x$. << loss_table >><% endif %>
     """,
     parts=["evidence_probability", "posterior.*", "risk.*", "best_action"],
@@ -148,7 +150,7 @@ def posterior(score: Exact, evidence_probability: Exact) -> Exact:
     "The maximum a posteriori (MAP) class",
     lambda priors: Choice(tuple(priors)),
     hint="Compare the posteriors.",
-    note="This is the class with the highest posterior.",
+    note="Class << map_class >> has the highest posterior, $<< rounded(posterior[map_class]) >>$.",
 )
 def map_class(posterior: Each[Exact]) -> str:
     return highest(posterior, tie="two classes tie for the highest posterior")
@@ -158,7 +160,7 @@ def map_class(posterior: Each[Exact]) -> str:
     "The maximum-likelihood class",
     lambda priors: Choice(tuple(priors)),
     hint="Compare the likelihoods.",
-    note=r"This is the class with the highest likelihood $P(x \mid c)$; the priors play no part.",
+    note="Class << ml_class >> has the highest likelihood, $<< likelihoods[ml_class] >>$. The priors play no part.",
 )
 def ml_class(likelihoods: ByClass) -> str:
     return highest(likelihoods, tie="two classes tie for the highest likelihood")
@@ -201,7 +203,7 @@ def by_priors(given: Decision, action: str) -> Exact:
     lambda loss: Choice(tuple(loss)),
     when=lambda loss: bool(loss),
     hint="Compare the risks.",
-    note="The best action is the one with the least risk.",
+    note="The action “<< best_action >>” has the least risk, $<< rounded(risk[best_action]) >>$.",
 )
 def best_action(risk: Each[Exact]) -> str:
     return lowest(risk, tie="two actions tie for the least risk")
@@ -209,7 +211,7 @@ def best_action(risk: Each[Exact]) -> str:
 
 @decision.exhibit
 def belief_table(priors: ByClass, likelihoods: ByClass) -> Grid:
-    header = (tex(r"\text{Class } c"), tex(r"\text{Prior } P(c)"), tex(r"\text{Likelihood } P(x \mid c)"))
+    header = ("Class", tex("P(c)"), tex(r"P(x \mid c)"))
     return table(((name, prior, likelihoods[name]) for name, prior in priors.items()), header, row_headers=True)
 
 

@@ -7,16 +7,12 @@ from mlexam.authoring import (
     Count,
     Each,
     Exact,
-    Figure,
-    Grid,
     Probability,
     Rng,
     Template,
     compare,
-    drawing,
     exact,
     require,
-    table,
     total,
 )
 from mlexam.errors import MlexamError
@@ -24,10 +20,11 @@ from mlexam.solvers.bayes_net import Network, Values, probability
 from mlexam.templates.probability._network import (
     BeliefNetwork,
     Node,
-    conditional,
+    entries,
     enumeration,
     events,
     factorisation,
+    graph,
     row_keys,
 )
 
@@ -68,11 +65,12 @@ net = Template(
     "Bayesian network",
     BeliefNetwork,
     r"""
-    Every node of this Bayesian network is either true (T) or false (F). << beside(graph, probability_table) >>
+    Every node of this Bayesian network is either true (T) or false (F).
+    << beside(graph(network), entries(network)) >>
     <% if evidence %>The evidence $e$ is $<< events(evidence) >>$.<% elif query %>The evidence $e$ is empty.<% endif %>
     """,
     parts=["joint", "score.*", "evidence_probability", "posterior"],
-    helpers=[enumeration, events, factorisation],
+    helpers=[entries, enumeration, events, factorisation, graph],
 )
 
 
@@ -136,7 +134,8 @@ def joint_probability(network: Network, joint: Values) -> Exact:
     note="""<% if given.contradicts(value) %>The evidence rules this value out.<% elif hidden %>Sum over the values of
         << listed(hidden) >>, which the evidence leaves open.<% endif %>""",
     formula=r"""<% if given.contradicts(value) %>P(<< events({query: value == 'true'}) >>, e)<% else %>
-        <% if hidden %>\sum<% endif %> << factorisation(network, given.case(value)) >><% endif %>""",
+        <% if hidden %>\sum_{<< listed(hidden) >>}<% endif %>
+        << factorisation(network, given.case(value)) >><% endif %>""",
     work=f"""<% if len(hidden) <= {MAX_WRITTEN_OUT} and not given.contradicts(value) %>
         << enumeration(network, given.case(value)) >><% endif %>""",
     small=True,
@@ -194,24 +193,6 @@ def posterior(score: Each[Exact], evidence_probability: Exact) -> Exact:
 @posterior.mistake("not dividing by the probability of the evidence", when=lambda evidence: bool(evidence))
 def not_normalised(score: Each[Exact]) -> Exact:
     return score["true"]
-
-
-@net.exhibit
-def graph(network: Network) -> Figure:
-    parents = {name: variable.parents for name, variable in network.items()}
-    arrows = "; ".join(f"{parent} to {name}" for name in parents for parent in parents[name])
-    return drawing.directed_graph(
-        parents, f"A Bayesian network with {f'arrows from {arrows}' if arrows else 'no arrows'}."
-    )
-
-
-@net.exhibit
-def probability_table(network: Network) -> Grid:
-    return table(
-        (conditional(network, name, {name: True, **dict(zip(variable.parents, row, strict=True))}), exact(chance))
-        for name, variable in network.items()
-        for row, chance in variable.if_true.items()
-    )
 
 
 @net.fair("the evidence moves the belief, and the posterior is not near a half")

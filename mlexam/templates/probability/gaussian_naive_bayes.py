@@ -69,7 +69,8 @@ bayes = Template(
     "Gaussian naive Bayes",
     Training,
     r"""
-    << setting >> Classify $x = << query >>$ by Gaussian naive Bayes. << class_table(classes) >>
+    << setting >> Classify the new point $x = << query >>$ by Gaussian naive Bayes.
+    << class_table(classes) >>
     The priors are the class frequencies. A variance divides by $<< tex(divisor) >>$, where $n$ is the number of
     examples in the class, and is not smoothed.
     """,
@@ -210,7 +211,7 @@ def posterior(score: Exact, evidence: Exact) -> Exact:
     "The predicted class",
     lambda classes: Choice(tuple(classes)),
     hint="Compare the posteriors.",
-    note="The prediction is the class with the highest posterior.",
+    note="Class << prediction >> has the highest posterior, $<< rounded(posterior[prediction]) >>$.",
 )
 def prediction(posterior: Each[Exact]) -> str:
     return highest(posterior, tie="two classes tie for the highest posterior")

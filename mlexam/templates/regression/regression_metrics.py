@@ -59,12 +59,12 @@ metrics = Template(
     "Regression metrics",
     Predictions,
     r"""
-    << setting >> The table gives the actual values $y$ and the predictions $\hat y$.
+    << setting >>
+    The table gives the actual values $y$ and the predictions $\hat y$ for $n = << n >>$ cases.
     << table([(tex("y"),) + actual, (tex("\hat y"),) + predicted], row_headers=True) >>
     A residual is the actual value minus the predicted one. Every mean divides by $n$, and $R^2$ compares the model
     with always predicting the mean of the actual values.
     """,
-    parts=["residuals", "mse", "rmse", "mae", "r_squared"],
     closing="Each residual is the vertical gap between a point and the line of perfect predictions. << gaps >>",
 )
 
@@ -170,7 +170,7 @@ def sst(actual: Point, mean_actual: Exact) -> Exact:
     work=r"1 - \frac{<< sse >>}{<< sst >>}",
 )
 def r_squared(sse: Exact, sst: Exact) -> Exact:
-    require(compare(sst, 0) or not compare(sse, 0), "R² has no value when the actual values are all equal")
+    require(compare(sst, 0), "R² has no value when the actual values are all equal")
     return 1 - ratio(sse, sst)
 
 

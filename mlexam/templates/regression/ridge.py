@@ -1,20 +1,12 @@
 """Fit a linear model with a penalty on its weights."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
-
 from mlexam.authoring import (
     Exact,
     Figure,
-    Given,
     Grid,
     Matrix,
-    Num,
     Number,
-    Nums,
     Point,
-    Rng,
     Rows,
     Template,
     Vector,
@@ -30,25 +22,8 @@ from mlexam.solvers import ridge as solver
 from mlexam.solvers.geometry import centre, dot
 from mlexam.solvers.linear_algebra import determinant, gram, solve, transpose
 from mlexam.solvers.moments import centred
-from mlexam.templates._samples import average, check_points, column, deviations, feature_rows, inverted
-
-
-class Examples(Given):
-    inputs: tuple[Nums, ...]
-    targets: Nums
-    strength: Num = Field(alias="lambda")
-    intercept: bool = True
-    query: Nums | None = None
-
-    def check(self) -> None:
-        check_points(self.inputs, self.query)
-        require(self.n == len(self.targets), f"there are {self.n} inputs and {len(self.targets)} targets")
-        require(self.strength >= 0, "lambda cannot be negative")
-
-    @property
-    def n(self) -> int:
-        return len(self.inputs)
-
+from mlexam.templates._samples import average, column, feature_rows, inverted
+from mlexam.templates.regression._ridge_data import Examples, draw
 
 ridge = Template(
     "ridge",
@@ -56,54 +31,18 @@ ridge = Template(
     Examples,
     r"""
     Fit $\hat y = w \cdot x<% if intercept %> + b<% endif %>$ to these examples by minimising the cost
-    $J = \mathrm{SSE} + \lambda \lVert w \rVert^2$ with $\lambda = << strength >>$, where SSE is the sum of squared
+    $J = \mathrm{SSE} + \lambda {\lVert w \rVert}^2$ with $\lambda = << strength >>$, where SSE is the sum of squared
     residuals. << example_table >>
     <% if intercept %>The bias $b$ is not penalised. $X$ has a row for each example, holding its features minus their
     means, and no column of ones.<% else %>There is no bias ($b = 0$). $X$ has a row for each example, holding its
     features as they are.<% endif %>
     """,
-    parts=["matrix", "vector", "weights", "cost", "prediction"],
+    parts=["matrix", "vector", "weights", "bias", "cost", "prediction"],
+    parts_for=lambda given: [] if given.intercept else ["matrix", "vector", "weights", "cost", "prediction"],
     closing="<% if len(inputs[0]) == 1 %>The fitted line: << fitted_line >><% endif %>",
     helpers=[average, column, inverted, transpose],
 )
-
-
-@ridge.draw
-def draw(
-    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, features: Literal[1, 2] = 2, intercept: bool = True
-) -> Examples:
-    while True:
-        columns = [deviations(rng, size, 2) if intercept else rng.integers(-1, 3, size) for _ in range(features)]
-        strength = rng.integer(1, 6)
-        if targets := _pleasant_targets(rng, columns, strength):
-            break
-    shifts = rng.integers(2, 5, features) if intercept else (0,) * features
-    inputs = transpose([[at + shift for at in values] for values, shift in zip(columns, shifts, strict=True)])
-    while (query := rng.integers(1, 7, features)) in (*inputs, shifts):
-        pass
-    return Examples.model_validate(
-        {"inputs": inputs, "targets": targets, "lambda": strength, "intercept": intercept, "query": query}
-    )
-
-
-def _pleasant_targets(rng: Rng, columns: list[tuple[int, ...]], strength: int) -> list[int] | None:
-    """Targets with a whole mean that give weights in tenths, none of them 0, if some turn up."""
-
-    def inner(first: tuple[int, ...], second: tuple[int, ...]) -> int:
-        return sum(p * q for p, q in zip(first, second, strict=True))
-
-    first, last = columns[0], columns[-1]
-    a, d = inner(first, first) + strength, inner(last, last) + strength
-    b = inner(first, last) if len(columns) == 2 else 0
-    if (len(columns) == 2 and (not b or first == last)) or (det := a * d - b * b) % 5:
-        return None
-    for _ in range(8):
-        middle = rng.integer(5, 12)
-        targets = tuple(middle + step for step in deviations(rng, len(first), 5))
-        u, v = inner(first, targets), inner(last, targets)
-        if u and v and all(top and 10 * top % det == 0 for top in (d * u - b * v, a * v - b * u)):
-            return list(targets)
-    return None
+ridge.draw(draw)
 
 
 @ridge.step(
@@ -125,7 +64,7 @@ def design(inputs: Rows, input_means: Point | None) -> Rows:
     r"The matrix $X^\top X + \lambda I$",
     Matrix(),
     formula=r"X^\top X + \lambda I",
-    work="<< transpose(design) >> << design >> + << strength >> I",
+    work=r"<< transpose(design) >> << design >> + << strength >> \cdot I",
     hint=r"Multiply the columns of $X$ with each other, then add $\lambda$ on the diagonal only.",
 )
 def matrix(design: Rows, strength: Exact) -> Rows:
@@ -219,7 +158,7 @@ def sse(residuals: Point) -> Exact:
 @ridge.part(
     "The penalty term of the cost",
     Number(low=0),
-    formula=r"\lambda \lVert w \rVert^2",
+    formula=r"\lambda {\lVert w \rVert}^2",
     work=r"<< strength >> \cdot (<< terms('@^2', weights) >>)",
 )
 def penalty(weights: Point, strength: Exact) -> Exact:
@@ -229,7 +168,7 @@ def penalty(weights: Point, strength: Exact) -> Exact:
 @ridge.part(
     "The cost $J$ of the fitted model",
     Number(low=0),
-    formula=r"J = \mathrm{SSE} + \lambda \lVert w \rVert^2",
+    formula=r"J = \mathrm{SSE} + \lambda {\lVert w \rVert}^2",
     work="<< sse >> + << penalty >>",
     units=2,
 )
@@ -238,7 +177,7 @@ def cost(sse: Exact, penalty: Exact) -> Exact:
 
 
 @ridge.part(
-    r"The prediction $\hat y$ at $x = << query >>$",
+    r"The prediction $\hat y$ at $x = << query if len(query) > 1 else query[0] >>$",
     Number(),
     when=lambda query: query is not None,
     formula=r"\hat y = w \cdot x + b",
