@@ -33,6 +33,9 @@ _LARGEST_ROOT_DENOMINATOR = 2000
 
 def exact(value: Any) -> Exact:
     """`value` as a SymPy number. Decimals are exact: 0.1 is 1/10."""
+    if value is sympy.zoo:
+        # SymPy's own division does not raise, and a student's 0 can reach any denominator.
+        raise ZeroDivisionError("division by zero")
     if isinstance(value, Expr):
         return value
     if type(value) is Fraction:

@@ -36,7 +36,7 @@ def planned(tmp_path, content):
         (ID3 + "seed = 5", "Move it above"),
         (ID3 + "[question.part.entorpy]\npoints = 1", "Did you mean 'entropy'"),
         (ID3 + 'points = 2\n[question.part."*"]\npoints = 1', "add up to"),
-        (ID3 + r"text = '$\fraq{1}{2}$'", "line 6, question 1"),
+        (ID3 + r"text = '<< displays >> $\fraq{1}{2}$'", "line 6, question 1"),
         (ID3 + 'text = "The root is << root >>"', "which is a key"),
         (ID3 + 'id = "a"' + questions("svm") + 'id = "a"', "two questions have the id 'a'"),
         (HEAD + SCREENING.replace("fn = 10", "fn = -10"), "line 8, question 1"),
