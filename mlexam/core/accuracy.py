@@ -1,5 +1,6 @@
 """The precision that a part asks for and the tolerance that it allows, in exact arithmetic."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +13,8 @@ def magnitude(value: Fraction) -> int:
     if not value:
         return 0
     numerator, denominator = abs(value.numerator), value.denominator
-    power = len(str(numerator)) - len(str(denominator))
+    # The nearest power is the answer or one too high. `str` would refuse numbers of thousands of digits.
+    power = round(math.log10(numerator) - math.log10(denominator))
     reaches = numerator >= denominator * 10**power if power >= 0 else numerator * 10**-power >= denominator
     return power if reaches else power - 1
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlexam.core.accuracy import Accuracy, Precision
+from mlexam.core.accuracy import Accuracy, Precision, magnitude
 from mlexam.core.exact import (
     UNDEFINED,
     approximate,
@@ -58,6 +58,12 @@ def test_one_unit_is_allowed_inclusively(expected, units):
 def test_the_rounded_key_passes_any_tolerance():
     tight = Accuracy(absolute=Fraction(0))
     assert [tight.accepts(Fraction(typed, 1000), Fraction(2, 3)) for typed in (666, 667)] == [False, True]
+
+
+@pytest.mark.parametrize("power", [-5000, -3, 0, 1, 22, 5000])
+def test_magnitude_changes_exactly_at_a_power_of_ten(power):
+    factors = (1 - Fraction(1, 10**40), 1, 4, Fraction(999, 100))
+    assert [magnitude(Fraction(10) ** power * factor) - power for factor in factors] == [-1, 0, 0, 0]
 
 
 def test_decimals_are_exact():
