@@ -22,9 +22,9 @@ STUDENTS = 50
 
 
 def start(job: str, folder: Path, exam_file: Path) -> subprocess.Popen[str]:
-    arguments = {"generate": (exam_file, "--count", STUDENTS, "--out", folder), "grade": (folder, folder / "key.csv")}
+    arguments = {"generate": (exam_file, "--count", STUDENTS, "--out", "."), "grade": (".", "key.csv")}
     command = [sys.executable, "-m", "mlexam", job, *map(str, arguments[job])]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
 def finish(job: str, folder: Path, exam_file: Path) -> float:
