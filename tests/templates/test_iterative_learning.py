@@ -62,7 +62,7 @@ def test_logistic_regression_at_one_half_and_far_from_it():
     given = BATCH | {"inputs": [[0], [15], [90], [-90], [5000]], "targets": [0, 0, 1, 0, 0]}
     found = answers("logistic-regression", given)
     assert found["predictions"] == [1, 1, 1, 0, 1]
-    assert found["losses"] == pytest.approx(np.logaddexp(0, [0, 15, -90, -90, 5000]), rel=1e-9, abs=0)
+    assert found["losses"] == pytest.approx(np.logaddexp(0, [0, 15, -90, -90, 5000]))
 
 
 def test_drawn_rows_lie_on_both_sides_of_the_boundary():

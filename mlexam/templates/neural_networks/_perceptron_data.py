@@ -77,7 +77,7 @@ def draw(
         run = list(solver.train(inputs, targets, weights, bias, rate, epochs))
         end = run[-1]
         if (
-            size / 2 <= sum(abs(update.error) for update in run[:size]) < size
+            len(run) / 2 <= sum(abs(update.error) for update in run) < len(run)
             and sum(update.net == 0 for update in run) == boundary
             and end.bias not in (0, bias)
             and solver.separates(end.weights, end.bias, inputs, targets) == converges
@@ -90,4 +90,4 @@ def draw(
                 learning_rate=exact(rate) / 10,
                 epochs=epochs,
             )
-    raise Unfair("half of the rows or more cause an update, but not all")
+    raise Unfair("half of the steps or more cause an update, but not all")

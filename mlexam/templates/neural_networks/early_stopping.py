@@ -1,5 +1,6 @@
 """Apply early stopping to a record of validation losses."""
 
+from fractions import Fraction
 from itertools import accumulate
 from math import ceil
 from typing import Annotated
@@ -87,6 +88,7 @@ def draw(
     lambda epochs: Count(1, epochs),
     hint="Keep the best loss so far, and count the epochs since it last fell.",
     note="The count of epochs without improvement returns to 0 at each new best loss. << tally >>",
+    points=2,
 )
 def stop_epoch(validation_loss: Point, patience: int) -> int:
     return solver.stop_epoch(validation_loss, patience)
@@ -102,6 +104,7 @@ def impatient(validation_loss: Point) -> int:
     YesNo(),
     hint="Look for as many epochs in a row without improvement as the patience.",
     note="The count of epochs without improvement << 'reaches' if triggered else 'never reaches' >> << patience >>.",
+    points=Fraction(1, 2),
 )
 def triggered(validation_loss: Point, patience: int, stop_epoch: Exact) -> bool:
     return stop_epoch < len(validation_loss) or patience in solver.waits(validation_loss)

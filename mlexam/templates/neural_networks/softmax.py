@@ -1,5 +1,6 @@
 """Turn logits into probabilities, and find the cross-entropy loss and its gradient."""
 
+from fractions import Fraction
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -140,6 +141,7 @@ def prediction(probability: Each[Exact]) -> str:
     Number(low=0),
     formula=r"L = -\ln p_<< target >>",
     work=r"-\ln << probability[target] >>",
+    units=3,
 )
 def loss(target: str, probability: Each[Exact]) -> Exact:
     return -ln(probability[target])
@@ -166,6 +168,7 @@ def of_the_winner(probability: Each[Exact]) -> Exact:
     formula=r"\frac{\partial L}{\partial z_<< c >>} = p_<< c >> - << 1 if c == target else 0 >>",
     work="<< probability >> - << 1 if c == target else 0 >>",
     small=True,
+    points=Fraction(1, 2),
 )
 def gradient(c: str, target: str, probability: Each[Exact]) -> Exact:
     if c != target:

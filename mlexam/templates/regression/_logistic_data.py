@@ -65,6 +65,8 @@ def draw(
     nets = [approximate(net) for net in batch.nets(batch.weights, batch.bias)]
     if not all(0.05 < abs(net) <= 2.5 for net in nets):
         raise Unfair("no probability is near 0, 0.5 or 1")
+    if len(set(map(abs, nets))) < size:
+        raise Unfair("each row's probability needs its own working")
     if not min(nets) < 0 < max(nets):
         raise Unfair("the boundary passes between the rows")
     return batch

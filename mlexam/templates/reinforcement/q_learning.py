@@ -1,6 +1,7 @@
 """Update a table of action values by Q-learning, one transition at a time."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from mlexam.authoring import (
     Choice,
@@ -145,6 +146,7 @@ def accumulated(current: Exact, learning_rate: Exact, target: Exact) -> Exact:
     note="""<% set step = given.last_update(end, state, action) %>
         <% if step %>It was last updated in step << step >>.<% else %>No step updates it.<% endif %>""",
     quiet=True,
+    points=Fraction(1, 2),
 )
 def final(given: Experience, state: str, action: str, updated: Each[Exact]) -> Exact:
     return given.value(given.end, state, action, updated)
@@ -155,7 +157,8 @@ def final(given: Experience, state: str, action: str, updated: Each[Exact]) -> E
     lambda q, state: Choice(tuple(q[state])),
     id="policy.{state}",
     hint="Take the action with the highest final value in this state.",
-    note="The final values are << listed(final.of(state)) >> for << listed(q[state]) >>, and the highest wins.",
+    note=r"""Take the highest of the final values
+        $$<< terms('Q(@, @) = @', state, q[state] | list, final.of(state), between=', \quad ') >>$$""",
 )
 def policy(given: Experience, state: str, final: Each[Exact]) -> str:
     values = {action: final[state, action] for action in given.q[state]}
