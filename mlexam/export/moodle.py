@@ -82,7 +82,7 @@ def _part(variant: Variant, part: VariantPart, weight: int) -> str:
     ask, printed, box = part.frozen.ask, part.printed, part.printed.box
     imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
     fields = [cloze(field, ask, weight, imprecise, variant.diagnosis) for field in part.fields]
-    request = aside(f"({printed.request}; {variant.points(part.frozen.points)})")
+    request = aside(f"({printed.request}) [{variant.points(part.frozen.points)}]")
     if is_notation(ask.kind):
         notes = [variant.say("quiz_ascending")] if isinstance(ask.kind, SETS) else []
         notes += [variant.say("quiz_form", form=form)] if (form := typed_form(ask.kind)) else []
