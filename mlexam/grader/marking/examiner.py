@@ -97,11 +97,11 @@ class _Examiner:
             answer = _Answer(ask, typed, ask.kind.read(typed, self._decimal_mark))
         except Unreadable as cause:
             return Verdict(Status.REVIEW, typed, None, key, cause=str(cause))
-        if not ask.kind.automatic:
-            return answer.verdict(Status.REVIEW, key, cause="an open answer, for a person to mark")
         match = answer.against(key)
         if match.right:
             return answer.verdict(Status.CORRECT, key, _FULL)
+        if not ask.kind.automatic:
+            return answer.verdict(Status.REVIEW, key, cause="an open answer, for a person to mark")
         if answer.reading.value is UNDEFINED:
             return Verdict(Status.REVIEW, typed, None, key, cause="it says that there is no value, but there is one")
         if ask.kind.doubtful(answer.reading, key):
