@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mlexam.cli._terminal import warn
+
 if TYPE_CHECKING:
     from mlexam.gallery import Description
 
@@ -47,14 +49,26 @@ def templates(name: str | None, as_json: bool, bank: bool, words: bool, as_galle
 
 
 def _families(only: str | None) -> list[dict[str, str]]:
-    from mlexam.templates.catalogue import find_template, topics
+    from mlexam.templates.catalogue import topics
 
     return [
-        {"id": family, "title": find_template(family).title, "topic": topic}
+        {"id": family, "title": _title(family), "topic": topic}
         for topic, families in topics().items()
         if only in (None, topic)
         for family in families
     ]
+
+
+def _title(family: str) -> str:
+    """A plug-in that fails to load does not hide the other families."""
+    from mlexam.errors import TemplateError
+    from mlexam.templates.catalogue import find_template
+
+    try:
+        return find_template(family).title
+    except TemplateError as error:
+        warn([str(error)])
+        return ""
 
 
 def _list_words(as_json: bool) -> None:

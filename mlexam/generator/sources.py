@@ -129,7 +129,7 @@ def _defined(table: int, settings: QuestionSettings, written: Definition) -> Sou
         raise MlexamError("'given' goes with 'template'. To fix a number, write it under 'variables'.")
     definition = json.loads(json.dumps(written | ({"text": settings.text} if settings.text else {}), default=_plain))
     template = template_from_definition(definition)
-    points = next((level.points for level in (*settings.part.values(), settings) if level.points), None)
+    points = next((part.points for part in settings.part.values() if part.points), settings.points)
     if points and "rubric" in definition:
         step = template.steps["answer"]
         for criterion, (worth, _) in zip(definition["rubric"], step.rubric, strict=True):

@@ -34,7 +34,8 @@ class Range(Entry):
 
 
 def _form(variable: Any) -> str:
-    return {dict: "(range)", list: "(list)", str: "(formula)"}.get(type(variable), "(number)")
+    tags: dict[type, str] = {dict: "(range)", list: "(list)", str: "(formula)"}
+    return tags.get(type(variable), "(number)")
 
 
 # Brackets keep a tag out of the place that a complaint names.

@@ -1,0 +1,12 @@
+import mlexam
+from tests.own.lecturing import ROOT, Sitting
+
+FINAL = ROOT / "examples" / "final"
+
+
+def test_the_final_exam_generates_and_its_key_earns_full_marks(tmp_path):
+    mlexam.generate(FINAL / "exam.toml", tmp_path / "final", roster=FINAL / "roster.csv")
+    assert len(list((tmp_path / "final" / "papers").glob("*.pdf"))) == 4
+    sitting = Sitting(tmp_path / "final")
+    marks = {(each.points, each.max_points, len(each.not_counted)) for each in sitting.grade(sitting.keys)}
+    assert marks == {(100, 100, 1)}
