@@ -10,32 +10,44 @@ from mlexam.errors import MlexamError
 
 if TYPE_CHECKING:
     from mlexam.checks.suite import CheckReport, check
+    from mlexam.export.run import Exported, export_quiz
     from mlexam.generator.generate import Generated, generate
     from mlexam.grader.grade import grade
     from mlexam.grader.marks import Marks, PartMark, StudentMarks
+    from mlexam.practice.output import PracticeSet, practice_set
+    from mlexam.practice.personal import PersonalSets, personal_sets
     from mlexam.solving import Solution, solve
     from mlexam.templates.catalogue import template_ids
 
 __all__ = [
     "CheckReport",
+    "Exported",
     "Generated",
     "Marks",
     "MlexamError",
     "PartMark",
+    "PersonalSets",
+    "PracticeSet",
     "Solution",
     "StudentMarks",
     "check",
+    "export_quiz",
     "generate",
     "grade",
+    "personal_sets",
+    "practice_set",
     "solve",
     "template_ids",
 ]
 
 _HOMES = {
     "checks.suite": ("CheckReport", "check"),
+    "export.run": ("Exported", "export_quiz"),
     "generator.generate": ("Generated", "generate"),
     "grader.grade": ("grade",),
     "grader.marks": ("Marks", "PartMark", "StudentMarks"),
+    "practice.output": ("PracticeSet", "practice_set"),
+    "practice.personal": ("PersonalSets", "personal_sets"),
     "solving": ("Solution", "solve"),
     "templates.catalogue": ("template_ids",),
 }

@@ -21,11 +21,11 @@ _PATH = click.Path(path_type=Path)
 @click.option("--force", is_flag=True, help="Replace an earlier export.")
 def export(exam_file: Path, out: Path, jobs: int | None, **options: Any) -> None:
     """Write pools of variants for a Moodle or Canvas quiz."""
-    from mlexam.export import export
+    from mlexam.export import export_quiz
     from mlexam.parallel import all_cores
 
     with progress_bars() as progress:
-        made = export(exam_file, out, jobs=jobs or all_cores(), progress=progress, **options)
+        made = export_quiz(exam_file, out, jobs=jobs or all_cores(), progress=progress, **options)
     warn(made.notices)
     click.echo(f"Wrote {made.file}, and the frozen exam in {made.folder}. Keep both from students.")
     for pool in made.pools:

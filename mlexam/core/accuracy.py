@@ -87,7 +87,7 @@ class Accuracy:
 
     def accepts(self, typed: Fraction, expected: Fraction) -> bool:
         """The limit is inclusive, and the value rounded as asked passes however tight the tolerance."""
-        if _is_within(typed, expected, self.tolerance(expected)):
+        if is_within(typed, expected, self.tolerance(expected)):
             return True
         return (self.absolute is not None or self.relative is not None) and typed == self.precision.round(expected)
 
@@ -98,7 +98,7 @@ class Accuracy:
         return typed == round_half_up(expected, places) and magnitude(typed) + places >= 1
 
 
-def _is_within(first: Fraction, second: Fraction, distance: Fraction) -> bool:
+def is_within(first: Fraction, second: Fraction, distance: Fraction) -> bool:
     # Cross-multiplied, since Fraction's own arithmetic reduces every result and takes ten times as long.
     (a, b), (c, d), (e, f) = first.as_integer_ratio(), second.as_integer_ratio(), distance.as_integer_ratio()
     return abs(a * d - c * b) * f <= e * b * d

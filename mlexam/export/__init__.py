@@ -4,6 +4,6 @@
 platform can check. `moodle` and `canvas` write those out, and `losses` says what they cannot express.
 """
 
-from mlexam.export.run import Exported, Pool, export
+from mlexam.export.run import Exported, Pool, export_quiz
 
-__all__ = ["Exported", "Pool", "export"]
+__all__ = ["Exported", "Pool", "export_quiz"]

@@ -10,7 +10,7 @@ from itertools import permutations
 from typing import Any, TypeAlias
 
 from mlexam.core import kinds
-from mlexam.core.accuracy import Accuracy, decimal_text, magnitude, round_half_up, unit
+from mlexam.core.accuracy import Accuracy, decimal_text, is_within, magnitude, round_half_up, unit
 from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, Exact, approximate
 from mlexam.core.words import Language
@@ -33,7 +33,7 @@ class Band:
     margin: Fraction = Fraction(0)
 
     def holds(self, other: "Band") -> bool:
-        return abs(other.centre - self.centre) + other.margin <= self.margin
+        return is_within(other.centre, self.centre, self.margin - other.margin if other.margin else self.margin)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The values that a platform should know for a part: those that are right, and those of named mistakes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +10,9 @@ from mlexam.core.exact import UNDEFINED
 from mlexam.core.fairness import is_quantity
 from mlexam.core.kinds import Reading
 from mlexam.core.problem import Problem
-from mlexam.core.replay import Replay, mistakes_behind
+from mlexam.core.replay import Replay
 from mlexam.core.steps import Node
-from mlexam.grader.marking.routes import Earlier, is_zero, needs_no_work, routes
+from mlexam.grader.marking.routes import Earlier, is_zero, right_values
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def outcomes_of(problem: Problem, asks: Sequence[Ask]) -> Iterator[Outcomes]:
         earlier = {source: answer for source, answer in written.items() if source.bit & problem.ancestors(node)}
         right = tuple(dict.fromkeys(_right_values(problem, ask, node, earlier)))
         mistaken: dict[Any, str] = {}
-        for name in mistakes_behind(problem, node):
+        for name in problem.mistakes_behind(node):
             if name not in replays:
                 replays[name] = Replay(problem, mistakes=[name])
             # As in the grader, a choice is put down to a mistake only if it was made from the right numbers.
@@ -52,16 +52,10 @@ def outcomes_of(problem: Problem, asks: Sequence[Ask]) -> Iterator[Outcomes]:
         yield Outcomes(ask, right, tuple((name, value) for value, name in mistaken.items()))
 
 
-def _right_values(problem: Problem, ask: Ask, node: Node, earlier: dict[Node, Earlier]) -> Iterator[Any]:
-    key = problem.key(node)
-    yield key
-    if not (ask.kind.numeric and problem.inputs(node) and ask.kind.possible(key)):
-        return
-    for carried in (earlier, {}) if earlier else ({},):
-        for route in routes(problem, node, carried, ask.accuracy.precision):
-            is_other = route.value is not UNDEFINED and route.value != key
-            if is_other and ask.kind.possible(route.value) and not needs_no_work(problem, node, route):
-                yield route.value
+def _right_values(problem: Problem, ask: Ask, node: Node, earlier: dict[Node, Earlier]) -> Iterable[Any]:
+    if not (ask.kind.numeric and ask.kind.possible(problem.key(node))):
+        return [problem.key(node)]
+    return filter(ask.kind.possible, right_values(problem, node, earlier, ask.accuracy.precision))
 
 
 def _is_telling(ask: Ask, value: Any, right: Sequence[Any]) -> bool:

@@ -47,7 +47,7 @@ class Exported:
     notices: tuple[str, ...]
 
 
-def export(
+def export_quiz(
     exam_file: Path | str,
     out: Path | str,
     *,

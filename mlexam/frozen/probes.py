@@ -6,7 +6,7 @@ from typing import Any
 
 from mlexam.core.asking import Ask
 from mlexam.core.problem import Problem
-from mlexam.core.replay import Replay, mistakes_behind
+from mlexam.core.replay import Replay
 from mlexam.frozen.model import Probe
 
 MAX_SLIPS = 6
@@ -17,7 +17,7 @@ def make_probes(problem: Problem, asks: Sequence[Ask]) -> Iterator[Probe]:
     for ask in [ask for ask in asks if any(ask.id in later.needs for later in asks)][:MAX_SLIPS]:
         carried = {ask.id: ask.kind.store(ask.kind.slip(problem.key(problem.nodes[ask.id]), ask.accuracy))}
         yield Probe(carried=carried, results=_results(problem, asks, carried, None))
-    for mistake in dict.fromkeys(name for ask in asks for name in mistakes_behind(problem, problem.nodes[ask.id])):
+    for mistake in dict.fromkeys(name for ask in asks for name in problem.mistakes_behind(problem.nodes[ask.id])):
         yield Probe(mistake=mistake, results=_results(problem, asks, {}, mistake))
 
 

@@ -7,7 +7,7 @@ from mlexam.core.asking import Ask
 from mlexam.core.exact import is_number
 from mlexam.core.numerals import number_text
 from mlexam.core.problem import Problem
-from mlexam.core.replay import Replay, mistakes_behind
+from mlexam.core.replay import Replay
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Node
 from mlexam.core.words import ENGLISH, Language
@@ -99,7 +99,7 @@ def simulated_answers(questions: Sequence[Reopened], variant: Sequence[Instance]
     for reopened, instance in zip(questions, variant, strict=True):
         problem, asks = reopened.as_installed(instance), reopened.question.asks
         assert problem is not None
-        known = [name for ask in asks for name in mistakes_behind(problem, problem.nodes[ask.id])]
+        known = [name for ask in asks for name in problem.mistakes_behind(problem.nodes[ask.id])]
         mistakes = [rng.choice(known)] if known and rng.chance(trouble / 2) else []
         slips = [ask.id for ask in asks if ask.kind.automatic and rng.chance(trouble / 3)]
         typed = worked_answers(problem, asks, slips=slips, mistakes=mistakes, rounding=rng.chance())

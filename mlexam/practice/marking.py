@@ -9,10 +9,9 @@ from typing import Any
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.fairness import is_quantity
-from mlexam.core.replay import mistakes_behind
 from mlexam.core.steps import Node
 from mlexam.grader.marking.examiner import mark_question
-from mlexam.grader.marking.routes import Earlier, is_zero, needs_no_work, routes
+from mlexam.grader.marking.routes import Earlier, is_zero, right_values, routes
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.simulation import keys_of
 from mlexam.practice.exercise import Exercise, Stage
@@ -38,22 +37,16 @@ def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, s
     return next((verdict for status in _BEST_FIRST for verdict in verdicts if verdict.status is status), verdicts[0])
 
 
-def right_values(exercise: Exercise, stage: Stage) -> Iterator[Any]:
-    """The key, and every other result of right working."""
-    problem, precision = exercise.problem, stage.ask.accuracy.precision
-    node = problem.nodes[stage.ask.id]
-    yield problem.key(node)
-    for earlier in (_earlier(exercise, stage), {}) if problem.inputs(node) else ():
-        for route in routes(problem, node, earlier, precision):
-            if route.value is not UNDEFINED and not needs_no_work(problem, node, route):
-                yield route.value
+def accepted_values(exercise: Exercise, stage: Stage) -> Iterator[Any]:
+    problem = exercise.problem
+    return right_values(problem, problem.nodes[stage.ask.id], _earlier(exercise, stage), stage.ask.accuracy.precision)
 
 
 def mistaken_values(exercise: Exercise, stage: Stage) -> Iterator[tuple[str, Any]]:
     """The results of each named mistake, in the order in which the grader tries them."""
     problem, earlier = exercise.problem, _earlier(exercise, stage)
     node = problem.nodes[stage.ask.id]
-    for name in mistakes_behind(problem, node):
+    for name in problem.mistakes_behind(node):
         for carried in ({}, earlier) if is_quantity(stage.ask.kind) else (earlier,):
             for route in routes(problem, node, carried, stage.ask.accuracy.precision, [name]):
                 if route.value is not UNDEFINED and not is_zero(route.value):

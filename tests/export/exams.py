@@ -1,6 +1,6 @@
 """Exam files for the tests of exports."""
 
-from mlexam.export import export
+from mlexam.export import export_quiz
 from tests.support import HEAD, write
 
 THEORY = r"""
@@ -50,4 +50,4 @@ steps = [{ name = "p", formula = "1 / (7 * n)", prompt = "The chance", small = t
 
 def exported(folder, questions, to="moodle", count=1, head=HEAD, **options):
     out = folder / ("quiz.xml" if to == "moodle" else "quiz.zip")
-    return export(write(folder / "quiz.toml", head + questions), out, to=to, count=count, **options)
+    return export_quiz(write(folder / "quiz.toml", head + questions), out, to=to, count=count, **options)

@@ -15,7 +15,7 @@ from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
 from mlexam.core.exact import UNDEFINED, approximate
 from mlexam.core.numerals import number_text
-from mlexam.core.replay import Replay, mistakes_behind
+from mlexam.core.replay import Replay
 from mlexam.core.typed import read_number
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
@@ -83,7 +83,7 @@ def values_to_try(exercise, stage):
     node = problem.nodes[stage.ask.id]
     key = problem.key(node)
     yield from (key, kind.slip(key, stage.ask.accuracy))
-    for name in mistakes_behind(problem, node):
+    for name in problem.mistakes_behind(node):
         try:
             value, _ = Replay(problem, mistakes=[name]).work_out(node)
         except Exception:

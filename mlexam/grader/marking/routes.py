@@ -61,6 +61,16 @@ def routes(
         yield route({source: answer.unrounded for source, answer in earlier.items() if not answer.followed}, None)
 
 
+def right_values(problem: Problem, node: Node, earlier: Mapping[Node, Earlier], precision: Precision) -> Iterator[Any]:
+    """The key, then what else right working gives, with or without the `earlier` answers. For marking ahead of time."""
+    key = problem.key(node)
+    yield key
+    for carried in (earlier, {}) if earlier else ({},):
+        for route in routes(problem, node, carried, precision) if problem.inputs(node) else ():
+            if route.value is not UNDEFINED and route.value != key and not needs_no_work(problem, node, route):
+                yield route.value
+
+
 def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
     """Whether the student's values make this part trivial, as the true ones do not."""
     key = problem.key(node)

@@ -15,7 +15,7 @@ from mlexam.core.fairness import is_quantity
 from mlexam.core.kinds import REQUEST_WORDS
 from mlexam.frozen.model import Front
 from mlexam.practice.exercise import Exercise, Stage, lettered_options
-from mlexam.practice.marking import mistaken_values, right_values
+from mlexam.practice.marking import accepted_values, mistaken_values
 from mlexam.practice.page.forms import Form, form_of
 from mlexam.render import STYLESHEET, blocks_html, line_html
 from mlexam.render.practice_words import PRACTICE_WORDS, say
@@ -87,7 +87,7 @@ def _marking(exercise: Exercise, stage: Stage, form: Form) -> dict[str, Any]:
         usable = (form.encode(value) for value in values if is_quantity(kind) or kind.possible(value))
         return [value for value in {json.dumps(value): value for value in usable}.values() if value not in known]
 
-    right = encoded(right_values(exercise, stage))
+    right = encoded(accepted_values(exercise, stage))
     by_name: dict[str, list[Any]] = {}
     for name, value in mistaken_values(exercise, stage):
         by_name.setdefault(name, []).append(value)
