@@ -2,30 +2,30 @@
 
 Generates an exam, writes simulated answers on its sheets with the digits of DIGITS.npz (`images`, where 255 is ink,
 and `labels`), degrades the pages, scans them, and compares the marks with those of the same answers typed in.
+Needs Linux or macOS.
 """
 
 import argparse
-import csv
-import os
 import re
-import subprocess
-import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from benchmarks.speed import MLEXAM, cost
 from mlexam.core.replay import mistakes_behind
 from mlexam.files.storage import write_atomically
-from mlexam.files.tables import csv_text
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import load_exam
 from mlexam.generator.generate import generate
-from mlexam.grader.grade import grade
+from mlexam.grader.classwork import Classwork
 from mlexam.grader.simulation import worked_answers
+from mlexam.review.queue import queue_order, waiting_parts
 from mlexam.scan import scanned_pages
 from mlexam.scan.store import PageReading, Store, load
 from training.filling import symbols_for
@@ -39,7 +39,7 @@ CONDITIONS = {
     "phone JPEG": (photograph, "jpg", {"quality": 75}),
 }
 # The chances of a named mistake in a question, and in a part of a slip that is carried on and of one that is not.
-MISTAKE, SLIP, MISCOPY = 0.15, 0.05, 0.15
+MISTAKE, SLIP, MISCOPY = 0.15, 0.05, 0.22
 
 
 def simulated_answers(problem, question, rng):
@@ -86,37 +86,33 @@ def sit_exam(folder, digits, rng):
 
 
 def timed_scan(folder, *options):
-    """The CPU seconds that the command takes."""
-    program = [sys.executable, "-c", "from mlexam.cli import main; main()"]
-    before = os.times()
-    subprocess.run([*program, "scan", folder, folder / "in", "--jobs", "1", *options], check=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+    return cost(*MLEXAM, "scan", folder, folder / "in", "--jobs", "1", *options)
 
 
-def marks(folder, answers):
-    """The grader's result for each paper and label. It heeds `?` and `!` only in a file of this name."""
-    path = folder / "graded" / "scanned.csv"
-    header = ["student", *next(iter(answers.values()))]
-    write_atomically(path, csv_text([header, *([paper, *row.values()] for paper, row in answers.items())]))
-    return {
-        (each.id, label): part
-        for each in grade(folder, path, reports=False).students
-        for label, part in each.parts.items()
-    }
+def review(work, sitting, written):
+    """The labels that the queue of `mlexam review` shows, and the marks once a person has typed what was written."""
+    shown = set()
+    while True:
+        marks = work.marks(sitting)
+        waiting = set(waiting_parts(work.scheme, sitting, marks)) - shown
+        if not waiting:
+            return shown, marks
+        label = next(label for label in queue_order(work.scheme) if label in waiting)
+        shown.add(label)
+        sitting = replace(sitting, answers={**sitting.answers, label: written[label]})
 
 
-def count_outcomes(folder, answers, true_marks, tallies, mode):
-    """A reviewer is taken to type what was written. Whatever mark then differs from the true one is wrong."""
-    with (folder / "scanned.csv").open(newline="", encoding="utf-8") as file:
-        scanned = {row.pop("student"): row for row in csv.DictReader(file)}
-    reviewed = {place for place, part in marks(folder, scanned).items() if part.status == "review"}
-    for paper, label in reviewed:
-        scanned[paper][label] = answers[paper][label]
-    for place, part in marks(folder, scanned).items():
-        reviewed |= {place} if part.status == "review" else set()
-        tallies[place[0]][f"{mode} reviewed"] += place in reviewed
-        tallies[place[0]][f"{mode} wrong"] += place not in reviewed and part.points != true_marks[place].points
+def count_outcomes(folder, answers, tallies, mode):
+    """A mark is wrong if, after review, it differs from the mark of the same answers typed in."""
+    work = Classwork.read(folder, [folder / "scanned.csv"], None, [])
+    for sitting in work.sittings:
+        written, tally = answers[sitting.paper], tallies[sitting.paper]
+        shown, marks = review(work, sitting, written)
+        for label, true in work.marks(replace(sitting, answers=written)).parts.items():
+            tally[mode, "answers"] += 1
+            tally[mode, "right"] += true.status == "correct"
+            tally[mode, "reviewed"] += label in shown
+            tally[mode, "wrong"] += marks.parts[label].points != true.points
 
 
 def count_digits(folder, written, tallies):
@@ -129,42 +125,50 @@ def count_digits(folder, written, tallies):
                     tallies[page.paper].update(digits=symbol.isdigit(), read=symbol.isdigit() and read == symbol)
 
 
-def measure(folder, papers, digits, seed, engine):
+def print_table(tallies):
+    groups = {name: list(tallies.values())[turn :: len(CONDITIONS)] for turn, name in enumerate(CONDITIONS)}
+    print("| Scans | Pages | Answers | Right | Digits read | Reviewed | Wrong marks | Strict: reviewed | Wrong marks |")
+    for name, group in (groups | {"all": tallies.values()}).items():
+        total = sum(group, Counter())
+        answers = total["usual", "answers"]
+        cells = [name, total["pages"], answers, f"{total['usual', 'right'] / answers:.0%}"]
+        cells.append(f"{total['read'] / total['digits']:.1%} of {total['digits']}")
+        for mode in ("usual", "strict"):
+            cells += [f"{total[mode, 'reviewed'] / answers:.1%}", total[mode, "wrong"]]
+        print("|", " | ".join(map(str, cells)), "|")
+
+
+def prepare(folder, papers, digits_file, seed, engine):
+    """Generates the exam and sits it."""
     questions = "".join(f'[[question]]\ntemplate = "{template}"\n' for template in TEMPLATES)
-    (folder / "exam.toml").write_text(
-        f'title = "Scanning"\nseed = {830174655209113 + seed}\n{questions}', encoding="utf-8"
-    )
-    (folder / "roster.csv").write_text("id\n" + "".join(f"s{n:04}\n" for n in range(papers)), encoding="utf-8")
+    write_atomically(folder / "exam.toml", f'title = "Scanning"\nseed = {830174655209113 + seed}\n{questions}')
+    write_atomically(folder / "roster.csv", "id\n" + "".join(f"s{n:04}\n" for n in range(papers)))
     generate(folder / "exam.toml", folder, roster=folder / "roster.csv", engine=engine)
     (folder / "in").mkdir()
-    answers, written = sit_exam(folder, digits, np.random.default_rng(seed))
-    true_marks = marks(folder, answers)
+    rng = np.random.default_rng(seed)
+    with np.load(digits_file) as stored:
+        images, labels = stored["images"], stored["labels"]
+
+    def digits(digit):
+        return cv2.resize(images[rng.choice(np.flatnonzero(labels == int(digit)))], (64, 64))
+
+    cv2.setNumThreads(1)
+    return sit_exam(folder, digits, rng)
+
+
+def measure(folder, *settings):
+    # A child inherits its parent's peak memory, so the pages are made in another process.
+    with ProcessPoolExecutor(1) as pool:
+        answers, written = pool.submit(prepare, folder, *settings).result()
     tallies = {paper: Counter() for paper in answers}
-    for (paper, _), part in true_marks.items():
-        tallies[paper].update(answers=1, right=part.status == "correct")
-
-    seconds = timed_scan(folder)
+    scanning = timed_scan(folder)
     count_digits(folder, written, tallies)
-    count_outcomes(folder, answers, true_marks, tallies, "usual")
+    count_outcomes(folder, answers, tallies, "usual")
     timed_scan(folder, "--strict")
-    count_outcomes(folder, answers, true_marks, tallies, "strict")
-
-    rows = {name: list(tallies.values())[turn :: len(CONDITIONS)] for turn, name in enumerate(CONDITIONS)}
-    print(
-        "| Scans | Pages read | Answers | Right | Digits read | Reviewed | Wrongly marked | Strict: reviewed | Wrongly marked |"
-    )
-    for name, group in (rows | {"all": tallies.values()}).items():
-        total = sum(group, Counter())
-        shares = " | ".join(
-            f"{total[f'{mode} reviewed'] / total['answers']:.1%} | {total[f'{mode} wrong']}"
-            for mode in ("usual", "strict")
-        )
-        print(
-            f"| {name} | {total['pages']} | {total['answers']} | {total['right'] / total['answers']:.0%} "
-            f"| {total['read'] / total['digits']:.1%} of {total['digits']} | {shares} |"
-        )
+    count_outcomes(folder, answers, tallies, "strict")
+    print_table(tallies)
     pages = len(list((folder / "in").iterdir()))
-    print(f"{pages} pages in {seconds:.1f} CPU s, start-up included: {seconds / pages:.3f} s a page")
+    print(f"{pages} pages in {scanning}, start-up included: {scanning.cpu / pages:.3f} CPU s a page")
 
 
 def main():
@@ -175,17 +179,8 @@ def main():
     parser.add_argument("--engine", choices=("typst", "latex"), default="typst")
     parser.add_argument("--keep", type=Path, help="a new folder to work in, which is kept")
     arguments = parser.parse_args()
-    with np.load(arguments.digits) as stored:
-        images, labels = stored["images"], stored["labels"]
-    rng = np.random.default_rng([arguments.seed, 1])
-
-    def digits(digit):
-        return cv2.resize(images[rng.choice(np.flatnonzero(labels == int(digit)))], (64, 64))
-
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        measure(folder, arguments.papers, digits, arguments.seed, arguments.engine)
+        measure(arguments.keep or Path(scratch), arguments.papers, arguments.digits, arguments.seed, arguments.engine)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,9 @@ def update_scripts(pile: Pile, jobs: int = 1, progress: Progress = silent) -> No
 
 
 def current_scripts(pile: Pile) -> dict[str, Script]:
-    return {paper: script for paper in pile.papers if paper in pile.copies and (script := _script(pile, paper))}
+    """Without numbered papers that nobody used, which are often scanned with the rest."""
+    scripts = {paper: script for paper in pile.papers if paper in pile.copies and (script := _script(pile, paper))}
+    return {paper: script for paper, script in scripts.items() if not _is_unused(pile, paper, script)}
 
 
 def sittings(pile: Pile, scripts: Mapping[str, Script]) -> list[Sitting]:
@@ -101,6 +103,11 @@ def _rows(pile: Pile, scripts: Mapping[str, Script]) -> Iterator[list[str]]:
     for paper, script in scripts.items():
         sat = [paper if paper in students else ""] * bool(students)
         yield [students.get(paper, paper), *sat, *(script.answers[label] for label in labels)]
+
+
+def _is_unused(pile: Pile, paper: str, script: Script) -> bool:
+    claimed = paper in pile.decisions.students or (script.student and script.student.is_written)
+    return pile.papers[paper].numbered and script.is_blank and not claimed
 
 
 def _script(pile: Pile, paper: str) -> Script | None:

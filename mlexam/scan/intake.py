@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
@@ -25,18 +26,20 @@ _FEWEST_MARKS = 2
 
 @dataclass(frozen=True)
 class Batch:
-    """Some pages of one file, with their records still to be filled in."""
+    """Some pages of one file, with their records still to be filled in. `numbered` has the tags of numbered papers."""
 
     path: Path
     records: tuple[Record, ...]
     store: Store
     layout: SheetLayout
     language: Language
+    numbered: frozenset[str]
 
 
+# Each core has a process of its own, and threads that wait for small products only burn time.
+@ThreadpoolController().wrap(limits=1)  # type: ignore[untyped-decorator]
 def take_in(batch: Batch) -> int:
     """Returns the number of pages."""
-    # Each core has a process of its own.
     cv2.setNumThreads(1)
     pictures = load_pages(batch.path, [record.number for record in batch.records])
     for record, picture in zip(batch.records, pictures, strict=True):
@@ -53,8 +56,11 @@ def take_in(batch: Batch) -> int:
                 ".jpg", picture if located.sheet is None else located.sheet, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
             )
             write_atomically(batch.store.picture(record.id), kept.tobytes())
+            # Cells that are sought where none are printed pull their neighbours out of place.
+            asks_id = located.code is None or located.code.paper in batch.numbered
+            layout = batch.layout if asks_id else batch.layout.model_copy(update={"student": None})
             for number in _page_numbers(located, finding, batch.layout):
-                reading = _read(picture, located, number, batch.layout, batch.language)
+                reading = _read(picture, located, number, layout, batch.language)
                 save(batch.store.reading_file(record.id, number), reading)
         save(batch.store.record_file(record.id), record.model_copy(update=found))
     return len(batch.records)

@@ -21,9 +21,9 @@ from mlexam.sheets.layout import Slot
 
 PLAUSIBLE = 0.6
 """A reading that earns full marks stands if each of its cells has this chance: misreadings seldom hit the key."""
-SURE = 0.995
+SURE = 0.95
 """A reading with this chance may feed follow-through and diagnosis."""
-RISK = 1e-5
+RISK = 1e-4
 """A reading that loses marks stands only if the chance that the ink spells something better is below this."""
 MAX_POSSIBILITIES = 300
 

@@ -1,6 +1,6 @@
 """Reads the cells of an upright sheet, and notices whatever a person should see."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import cv2
@@ -25,6 +25,7 @@ _SPECK = 0.2 * SCALE**2
 _MARK = 0.4 * SCALE**2
 _STRAY = 1.2 * SCALE**2
 _SHORTEST_DIGIT = 2 * SCALE
+_STEEPEST_RISE = 2 * SCALE
 # The shares of a tick box that a tick covers: less is a slip of the pen, more is struck out.
 _TICK_SHARES = 0.08, 0.66
 _TRACE = 2
@@ -46,12 +47,12 @@ class Sheet:
         return cv2.imencode(".png", shades)[1].tobytes()
 
     def read(self, slot: Slot) -> Transcript:
-        entries = [[self._writing(cell.rect) for cell in entry] for entry in slot.entries]
-        writing = [ink for entry in entries for ink in entry]
+        written = {cell: self._writing(cell.rect) for cell in slot.cells}
+        writing = list(written.values())
         readings = list(map(_tick, writing) if slot.form in ("one", "many") else _characters(slot.cells, writing))
         empty = {
             cell: self._ink[self._window(cell.rect.grown(-2 * _LINE_MARGIN))]
-            for cell, ink in zip(slot.cells, writing, strict=True)
+            for cell, ink in written.items()
             if not ink.any()
         }
         cells = tuple(
@@ -64,11 +65,12 @@ class Sheet:
             if "" not in chances and cell.role == "tick"
         ]
         box, outside = self._free_ink(slot, ticked)
+        neighbours = (pair for entry in slot.entries for pair in pairwise(entry))
         signs: dict[Doubt, bool] = {
             "hidden": not self._hidden.isdisjoint(slot.outlines),
             "writing in the box": _area(box) > (_STRAY if slot.entries else _MARK),
             "stray ink": _area(outside) > _STRAY,
-            "across lines": not ticked and any(_joined(*pair) for entry in entries for pair in pairwise(entry)),
+            "across lines": not ticked and any(self._joined(*pair, written) for pair in neighbours),
             "no character": not all(clear for _, clear in readings),
             "faint": any(map(_is_faint, (box, *empty.values()))),
         }
@@ -89,6 +91,16 @@ class Sheet:
         reach_inside = np.bincount(pieces[2:-2, 2:-2][dark[2:-2, 2:-2]], minlength=count) > 0
         kept = dark & (reach_inside & (np.bincount(pieces[dark], minlength=count) > _SPECK))[pieces]
         return ink * kept if np.count_nonzero(kept) >= _MARK else np.zeros_like(ink)
+
+    def _joined(self, left: Cell, right: Cell, written: Mapping[Cell, Array]) -> bool:
+        """Whether a stroke runs unbroken from one cell into the next. Two digits that only near the line do not."""
+        darkest = min(written[left][:, -1].max(), written[right][:, 0].max())
+        if not darkest:
+            return False
+        (rows, before), (_, after) = (self._window(cell.rect.grown(-_LINE_MARGIN)) for cell in (left, right))
+        between = self._ink[rows, before.stop - 2 : after.start + 2] > max(INK, darkest // 2)
+        # Heightened, so that a slanting stroke fills a row.
+        return bool(cv2.dilate(between.view(np.uint8), np.ones((_STEEPEST_RISE, 1), np.uint8)).all(axis=1).any())
 
     def _free_ink(self, slot: Slot, ticked: Sequence[Rect]) -> tuple[Array, Array]:
         """What is in the box for writing, and what is in the frame but in no cell or box."""
@@ -130,12 +142,6 @@ def _area(ink: Array, level: int = INK, smallest: float = _SPECK) -> int:
         return 0
     areas = cv2.connectedComponentsWithStats(dark.view(np.uint8))[2][1:, cv2.CC_STAT_AREA]
     return int(areas[areas > smallest].sum())
-
-
-def _joined(left: Array, right: Array) -> bool:
-    """Whether a stroke leaves one cell at about the height where a stroke enters the next."""
-    leaving, entering = np.flatnonzero(left[:, -1]), np.flatnonzero(right[:, 0])
-    return bool((np.abs(leaving - entering[:, np.newaxis]) <= SCALE).any())
 
 
 def _tick(ink: Array) -> tuple[Chances, bool]:

@@ -15,7 +15,8 @@ from mlexam.scan.transcript import DOUBTFUL
 class ScanReport:
     """The state after all runs so far; only `new_pages` is about the last. `notices` are the command's warnings.
 
-    `missing` has the pages that scanned papers lack, as (paper, page number). `absent` papers have no page at all.
+    `missing` has the pages that scanned papers lack, as (paper, page number). `absent` papers have no page at all,
+    and `blank` ones have no ink in any answer.
     """
 
     file: Path
@@ -26,6 +27,7 @@ class ScanReport:
     doubtful: int
     missing: tuple[tuple[str, int], ...]
     absent: tuple[str, ...]
+    blank: tuple[str, ...]
     unassigned: tuple[Sitting, ...]
     notices: tuple[str, ...]
 
@@ -35,7 +37,7 @@ def report_on(
 ) -> ScanReport:
     answers = [answer for script in scripts.values() for answer in script.answers.values()]
     numbered = sittings(pile, scripts)
-    present = {*scripts, *(sitting.student for sitting in numbered)}
+    present = {*pile.copies, *(sitting.student for sitting in numbered)}
     kept = f"{SCANNED_FILE} had been edited, and is kept as {edited}. Make corrections in `mlexam review`: they last."
     report = ScanReport(
         file=pile.store.directory / SCANNED_FILE,
@@ -51,6 +53,7 @@ def report_on(
             if number not in pile.copies[paper]
         ),
         absent=tuple(paper.id for paper in pile.exam.papers if paper.id not in present and not paper.spare),
+        blank=tuple(paper for paper, script in scripts.items() if script.is_blank),
         unassigned=tuple(sitting for sitting in numbered if sitting.student is None),
         notices=(*skipped, *[kept] * bool(edited)),
     )
@@ -68,6 +71,11 @@ def _loose_ends(report: ScanReport) -> Iterator[str]:
         yield f"Page {number} of the answer sheets of paper {paper} is missing. Its answers wait for review."
     if report.absent:
         yield f"No answer sheet has been scanned for: {', '.join(report.absent)}."
+    if report.blank:
+        yield (
+            f"No answer is written on the sheets of: {', '.join(report.blank)}. They will get 0. "
+            "Answers on the question pages can be typed in `mlexam review`."
+        )
     if report.unassigned:
         papers = ", ".join(sitting.paper for sitting in report.unassigned)
         yield f"It is not known who sat paper {papers}. Give --roster, or assign the student in `mlexam review`."

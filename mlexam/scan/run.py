@@ -15,7 +15,8 @@ from mlexam.progress import Progress, silent
 from mlexam.scan.grid import current_scripts, update_scripts, write_grid
 from mlexam.scan.pile import Pile
 from mlexam.scan.report import ScanReport, report_on
-from mlexam.scan.store import Record
+from mlexam.scan.store import Record, Store
+from mlexam.sheets.code import paper_tag
 
 # Starting a process costs about as much as reading this many pages.
 _PAGES_PER_JOB = 12
@@ -40,7 +41,7 @@ def scan_sheets(
     """
     require_extra()
     exam = load_exam(folder)
-    files = _files([scans] if isinstance(scans, Path | str) else scans, Path(folder))
+    files = _files([scans] if isinstance(scans, Path | str) else scans, Store(Path(folder)))
     changes: dict[str, object] = {} if strict is None else {"strict": strict}
     if roster is not None:
         students = read_roster(roster, id_column, encoding=encoding).students
@@ -56,18 +57,15 @@ def scan_sheets(
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, ("cv2", "pypdfium2", "zxingcpp"))):
+    if not all(map(find_spec, ("cv2", "pypdfium2", "threadpoolctl", "zxingcpp"))):
         raise MlexamError("Reading scanned pages needs an extra that is not installed. Run: pip install 'mlexam[scan]'")
 
 
-def _files(paths: Iterable[Path | str], directory: Path) -> list[Path]:
+def _files(paths: Iterable[Path | str], store: Store) -> list[Path]:
     files = []
-    own = (directory / "scans" / name for name in ("pages", "papers", "crops"))
-    own_folders = {folder.resolve() for folder in own}
     for path in map(Path, paths):
         if path.is_dir():
-            found = (file for file in sorted(path.rglob("[!.]*")) if file.is_file())
-            files += [file for file in found if own_folders.isdisjoint(file.resolve().parents)]
+            files += [file for file in sorted(path.rglob("[!.]*")) if file.is_file() and not store.wrote(file)]
         elif path.is_file():
             files.append(path)
         else:
@@ -80,8 +78,10 @@ def _take_in(pile: Pile, files: Sequence[Path], jobs: int, progress: Progress) -
     from mlexam.scan.intake import Batch, take_in  # Needs the extra.
 
     skipped: list[str] = []
+    numbered = frozenset(paper_tag(paper.id) for paper in pile.exam.papers if paper.numbered)
+    setting = pile.store, pile.layout, pile.exam.front.language, numbered
     batches = [
-        Batch(path, tuple(records[start : start + _PAGES_PER_BATCH]), pile.store, pile.layout, pile.exam.front.language)
+        Batch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
         for path, records in _new_pages(pile, files, skipped)
         for start in range(0, len(records), _PAGES_PER_BATCH)
     ]

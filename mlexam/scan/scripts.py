@@ -45,7 +45,7 @@ def write_script(bundle: Bundle) -> None:
     for number, pages in bundle.copies.items():
         readings = [load(store.reading_file(page, number), PageReading) for page in pages]
         # An unused spare copy must not hide the one that was written on.
-        readings.sort(key=lambda reading: not any(map(_is_written, reading.transcripts.values())))
+        readings.sort(key=lambda reading: not any(each.is_written for each in reading.transcripts.values()))
         for label in readings[0].transcripts:
             transcripts[label], crops[label] = _reconciled(label, readings)
 
@@ -68,10 +68,6 @@ def write_script(bundle: Bundle) -> None:
 def _reopened(question: str, template_files: tuple[Path, ...]) -> Reopened:
     """Takes the question as JSON, which can be hashed, so that each process probes a template once."""
     return Reopened.of(Question.model_validate_json(question), template_files)
-
-
-def _is_written(transcript: Transcript) -> bool:
-    return any(transcript.likeliest) or "writing in the box" in transcript.doubts
 
 
 def _reconciled(label: str, readings: Sequence[PageReading]) -> tuple[Transcript, bytes]:

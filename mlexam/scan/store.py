@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mlexam.errors import MlexamError
 from mlexam.files.storage import safe_file_name, write_atomically
+from mlexam.scan.spelling import BLANK
 from mlexam.scan.transcript import Transcript
 from mlexam.sheets.code import PageCode
 
@@ -52,6 +53,10 @@ class Script(BaseModel):
     answers: dict[str, str]
     student: Transcript | None = None
 
+    @property
+    def is_blank(self) -> bool:
+        return set(self.answers.values()) == {BLANK}
+
 
 class Decisions(BaseModel):
     """`pages` gives a page's paper and page number, or None if it was set aside. `students` is by paper."""
@@ -85,6 +90,13 @@ class Store:
 
     def crop(self, paper: str, label: str) -> Path:
         return self.folder / "crops" / safe_file_name(paper) / f"{safe_file_name(label) if label else 'student'}.png"
+
+    def wrote(self, path: Path) -> bool:
+        """Whether a file is one of these, since people keep their own scans in a folder of this name too."""
+        folder, path = self.folder.resolve(), path.resolve()
+        if path.parent == folder:
+            return path.suffix in (".json", ".csv")
+        return any(path.is_relative_to(folder / name) for name in ("pages", "papers", "crops"))
 
     def records(self) -> list[Record]:
         # Some systems leave hidden companions of files on shared drives.

@@ -28,3 +28,7 @@ class Transcript(BaseModel):
     @property
     def likeliest(self) -> tuple[str, ...]:
         return tuple(next(iter(chances)) for chances in self.cells)
+
+    @property
+    def is_written(self) -> bool:
+        return any(self.likeliest) or "writing in the box" in self.doubts

@@ -23,6 +23,8 @@ _GAPS: dict[tuple[Role, Role], float] = {
     ("decimal", "power_sign"): 7.5,
     ("power_sign", "power"): 0.8,
 }
+# Most people write 0.00512 in full, and would round it if it did not fit.
+_LEADING_ZEROS = 2
 _ENTRY_GAP = 4.0
 _ROW_GAP = 2.0
 
@@ -81,6 +83,8 @@ def _number(field: Field) -> Entry:
     if not field.box.whole:
         roles.extend("decimal" for _ in range(field.precision.digits))
         if field.precision.significant:
+            if field.box.rows == field.box.columns == 1:
+                roles.extend("decimal" for _ in range(_LEADING_ZEROS))
             roles += ["power_sign", "power", "power"]
     return _row(roles)
 

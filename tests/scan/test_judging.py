@@ -50,7 +50,7 @@ def transcript(slot, text, other, chance, doubts):
         # Perhaps misread, but worth nothing either way.
         (seen("0.300", "0.500", 0.1), seen("0.842"), "!0.300 0.842", "?0.300 0.842"),
         # Perhaps the key, or what follows from the student's own recall, or a shorter rounding.
-        (seen("0.300", "0.800", 1e-4), seen("0.842"), "?0.300 0.842", "?0.300 0.842"),
+        (seen("0.300", "0.800", 1e-3), seen("0.842"), "?0.300 0.842", "?0.300 0.842"),
         (seen("0.800", "-0.800", 0.01), seen("-0.842", "0.842", 1e-3), "0.800 ?-0.842", "0.800 ?-0.842"),
         (seen("0.300"), seen("0.949", "0.449", 1e-3), "0.300 ?0.949", "?0.300 ?0.949"),
         (seen("0.800"), seen("0.34", "0.84", 1e-3), "0.800 ?0.34", "0.800 ?0.34"),

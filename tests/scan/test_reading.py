@@ -98,6 +98,15 @@ def test_two_sheets_in_one_picture_are_not_mixed_up(blank):
     assert (located.marks, located.sheet) == (8, None)
 
 
+def test_digits_that_only_come_near_a_line_are_not_doubted(blank):
+    page, pen = blank.copy(), Pen(np.random.default_rng(0))
+    for cell, shift in zip(NUMBER.cells[3:5], (1.15, -1.15), strict=True):
+        centre = np.add(cell.rect.centre, (shift, 0)) * (1, -1) * DOTS_PER_MM + (0, len(page))
+        cv2.ellipse(page, np.round(centre).astype(int).tolist(), (11, 20), 0, 0, 360, 40, 2, cv2.LINE_AA)
+    transcript = read(flatbed(page, pen.rng))[NUMBER.label]
+    assert ("".join(transcript.likeliest), transcript.doubts) == ("00", ())
+
+
 def span(slot):
     return bounds([cell.rect for cell in slot.cells])
 

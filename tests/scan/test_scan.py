@@ -220,6 +220,16 @@ def test_an_unknown_id_is_not_trusted_until_a_roster_has_it(folder, printed):
         assign_student(folder, "spare-1", "606")
 
 
+def test_unused_papers_may_be_scanned_with_the_rest(folder, printed):
+    (folder / "scans").mkdir()
+    for paper in ("s303", "spare-1"):
+        save(folder / "scans" / f"{paper}.tif", *print_pages(printed / "papers" / f"{paper}.pdf", last=2))
+    scan_sheets(folder, folder / "scans")
+    report = scan_sheets(folder, folder / "scans")
+    assert (list(scanned(folder)), report.blank, report.unassigned) == (["s303"], ("s303",), ())
+    assert [notice.split(":")[1].split(".")[0] for notice in report.notices] == [" s101, s202", " s303"]
+
+
 def test_strict_mode_lasts_until_it_is_switched_off(folder, printed):
     pages = save(folder / "a.jpg", answer(printed, "s101", q1c="9.876")[0])
     for strict, doubtful in [(None, False), (True, True), (None, True), (False, False)]:

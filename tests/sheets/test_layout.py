@@ -15,7 +15,7 @@ PLACES, FIGURES = Precision(3), Precision(3, significant=True)
 CASES = [
     (Box("numbers"), PLACES, "numbers", 6),
     (Box("numbers", whole=True), PLACES, "numbers", 3),
-    (Box("numbers"), FIGURES, "numbers", 9),
+    (Box("numbers"), FIGURES, "numbers", 11),
     (Box("numbers", 1, 9), PLACES, "numbers", 54),
     (Box("numbers", 3, 4), PLACES, "numbers", 72),
     (Box("numbers", 6, 6), PLACES, "free", 0),
