@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from statistics import fmean
 
-from mlexam.checks.trial import Failed, Trial
+from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial
 from mlexam.core.kinds import load_kind, store_kind
 from mlexam.core.problem import Problem
 from mlexam.grader.marking.verdict import Status
@@ -47,9 +47,10 @@ def variants_differ(trial: Trial) -> str:
 
 
 def neighbours_differ(trial: Trial) -> str:
-    pairs = [(problem, trial.keys[number - 1]) for number, problem in enumerate(trial.problems)]
-    right = fmean(v.status is Status.CORRECT for pair in pairs for v in trial.mark(*pair).values())
-    earned = fmean(trial.score(*pair) for pair in pairs)
+    pairs = [(problem, trial.keys[number - 1]) for number, problem in enumerate(trial.problems[:AVERAGED_DRAWS])]
+    scripts = [trial.mark(*pair) for pair in pairs]
+    right = fmean(verdict.status is Status.CORRECT for verdicts in scripts for verdict in verdicts.values())
+    earned = fmean(map(trial.score, scripts))
     remark = f"a neighbour's key is right in {right:.0%} of parts, and earns {earned:.0%} with follow-through"
     if right >= NEIGHBOUR_LIMIT + _slack(len(pairs)) / 4:
         raise Failed(remark)

@@ -3,8 +3,9 @@
 from collections import Counter
 from statistics import fmean
 
-from mlexam.checks.trial import Failed, Trial, evidence
+from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial, evidence
 from mlexam.core.fairness import is_quantity
+from mlexam.core.problem import Problem
 from mlexam.core.words import Language
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.simulation import filled_with, given_numbers, marked, worked_answers
@@ -97,11 +98,15 @@ def blanks_earn_nothing(trial: Trial) -> str:
 def lazy_scripts_earn_little(trial: Trial) -> str:
     if not any(is_quantity(ask.kind) for ask in trial.asks):
         return "not a calculation"
+
+    def givens(problem: Problem) -> list[str]:
+        return given_numbers(problem, trial.asks[0]) or ["3"]
+
     scripts = {"zeros": ["0"], "ones": ["1"], "0.5 everywhere": ["0.5"], "2 everywhere": ["2"], "the givens": []}
     averages = {
         name: fmean(
-            trial.score(problem, filled_with(trial.asks, numbers or given_numbers(problem, trial.asks[0]) or ["3"]))
-            for problem in trial.problems
+            trial.score(trial.mark(problem, filled_with(trial.asks, numbers or givens(problem))))
+            for problem in trial.problems[:AVERAGED_DRAWS]
         )
         for name, numbers in scripts.items()
     }

@@ -11,6 +11,9 @@ from mlexam.core.problem import Problem
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.simulation import Typed, marked, worked_answers
 
+AVERAGED_DRAWS = 500
+"""Enough to know an average score to a point or two. The other checks look for single bad draws, and take all."""
+
 
 class Failed(Exception):
     """Raised by a check, with the evidence."""
@@ -32,10 +35,9 @@ class Trial:
     def mark(self, problem: Problem, typed: Typed) -> dict[str, Verdict]:
         return marked(problem, self.asks, typed)
 
-    def score(self, problem: Problem, typed: Typed) -> float:
-        """The share of the default points that `typed` earns."""
-        weights = {ask.id: problem.nodes[ask.id].step.points for ask in self.asks}
-        verdicts = self.mark(problem, typed)
+    def score(self, verdicts: Mapping[str, Verdict]) -> float:
+        """The share of the default points that `verdicts` earn."""
+        weights = {ask.id: self.dealer.sample.nodes[ask.id].step.points for ask in self.asks}
         credits = {part: Fraction(1, 2) if v.status is Status.IMPRECISE else v.share for part, v in verdicts.items()}
         return float(sum(weights[part] * credit for part, credit in credits.items()) / sum(weights.values()))
 
