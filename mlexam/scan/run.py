@@ -65,7 +65,10 @@ def _files(paths: Iterable[Path | str], store: Store) -> list[Path]:
     files = []
     for path in map(Path, paths):
         if path.is_dir():
-            files += [file for file in sorted(path.rglob("[!.]*")) if file.is_file() and not store.wrote(file)]
+            found = [file for file in sorted(path.rglob("[!.]*")) if file.is_file() and not store.wrote(file)]
+            if not found:
+                raise MlexamError(f"The folder {path} holds no files. Name the one that the scans are in.")
+            files += found
         elif path.is_file():
             files.append(path)
         else:

@@ -191,6 +191,8 @@ def test_an_unreadable_page_goes_to_review_until_it_is_scanned_again(folder, she
 def test_foreign_pages_and_other_files_are_listed(folder, tmp_path_factory):
     other = make_exam(tmp_path_factory.mktemp("other"), 111174655209113)
     (folder / "in").mkdir()
+    with pytest.raises(MlexamError, match="holds no files"):
+        scan_sheets(folder, folder / "in")
     (folder / "in" / "notes.txt").write_text("hello", encoding="utf-8")
     save(folder / "in" / "other.jpg", answer(other, "s101")[0])
     result = CliRunner().invoke(main, ["scan", str(folder), str(folder / "in")])
