@@ -55,7 +55,7 @@ def draw(
         learning_rate=rng.choice(("0.5", "0.8", "1")),
         hidden_weights=signed_rows(rng, hidden, inputs, 1, 6, per=10),
         hidden_biases=signed(rng, hidden, 1, 5, per=10),
-        output_weights=signed_rows(rng, outputs, hidden, 4, 9, per=10),
+        output_weights=signed_rows(rng, outputs, hidden, 6, 12, per=10),
         output_biases=signed(rng, outputs, 1, 5, per=10),
         update_biases=update_biases,
     )

@@ -17,7 +17,8 @@ from mlexam.templates._weights import sigmoid_of, weighted_sum
 from mlexam.templates.neural_networks._backprop_data import Example, draw
 from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 
-SMALLEST_CHANGE = 0.004
+# Three significant figures of a smaller hidden δ would be finer than the rounding of the output's δ allows.
+SMALLEST_DELTA = 0.01
 
 training = Template(
     "backprop",
@@ -238,6 +239,5 @@ def new_error(target: Point, new_o: Point) -> Exact:
 
 
 @training.fair("no net input is 0, and every weight changes visibly")
-def visible_update(learning_rate: Exact, hidden_net: Point, hidden_delta: Point) -> bool:
-    changes = (abs(approximate(learning_rate * delta)) for delta in hidden_delta)
-    return all(hidden_net) and min(changes) >= SMALLEST_CHANGE
+def visible_update(hidden_net: Point, hidden_delta: Point) -> bool:
+    return all(hidden_net) and all(abs(approximate(delta)) >= SMALLEST_DELTA for delta in hidden_delta)

@@ -80,6 +80,11 @@ class Network(Given):
         return activation[k - 1] if k > 1 else self.x
 
 
+def worth_asking(given: Network) -> list[str]:
+    """A layer without an activation function only repeats its net inputs."""
+    return [f"layer{k}.{'net' if layer.activation == 'none' else '*'}" for k, layer in enumerate(given.layers, 1)]
+
+
 network = Template(
     "forward-pass",
     "Forward pass through a network",
@@ -95,7 +100,7 @@ network = Template(
     <% if can_draw(sizes) %>In the diagram, the outputs $o$ are the activations of the last layer
     <%- if len(layers) > 1 %>, and the hidden units $h$ give the others<% endif %>. << diagram(sizes) >><% endif %>
     """,
-    parts=["layer*"],
+    parts_for=worth_asking,
     helpers=[can_draw, diagram, weighted_sum],
 )
 

@@ -97,11 +97,6 @@ def exponential(logits: Logits, c: str) -> Exact:
     return exp(logits[c])
 
 
-@exponential.mistake("normalising the logits themselves, without exponentials")
-def bare_logit(logits: Logits, c: str) -> Exact:
-    return logits[c]
-
-
 @softmax.part(
     "The sum $S$ of the exponentials of the logits",
     Number(low=0),
@@ -124,6 +119,19 @@ def exp_sum(exponential: Each[Exact]) -> Exact:
 )
 def probability(exponential: Exact, exp_sum: Exact) -> Exact:
     return ratio(exponential, exp_sum)
+
+
+BARE_LOGITS = "normalising the logits themselves, without exponentials"
+
+
+@exp_sum.mistake(BARE_LOGITS)
+def logit_sum(logits: Logits) -> Exact:
+    return total(logits.values())
+
+
+@probability.mistake(BARE_LOGITS)
+def logit_share(logits: Logits, c: str) -> Exact:
+    return ratio(logits[c], logit_sum(logits))
 
 
 @softmax.part(
