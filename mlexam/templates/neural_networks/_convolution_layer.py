@@ -28,7 +28,7 @@ class Pool(Given):
 class Layer(Given):
     """Either one filter on an `input` of one channel, or only the shapes."""
 
-    image: tuple[Nums, ...] | None = Field(None, alias="input")
+    image: tuple[Nums, ...] | None = Field(default=None, alias="input")
     kernel: tuple[Nums, ...] | None = None
     bias: Num = exact(0)
     activation: Literal["relu", "none"] = "none"
