@@ -6,8 +6,8 @@ from functools import lru_cache
 import mpmath
 from sympy import Float
 
-from mlexam.core.exact import REAL_DIGITS, Exact, Point, Rows, approximate, compare, exact, real, sqrt
-from mlexam.solvers.geometry import norm
+from mlexam.core.exact import REAL_DIGITS, Exact, Point, Rows, approximate, compare, exact, ratio, real, sqrt
+from mlexam.solvers.geometry import dot
 
 _WORKING_DIGITS = 60
 # Entries may themselves have only 30 digits, so what is this small beside the largest value is rounding noise.
@@ -52,8 +52,8 @@ def first_non_zero(vector: Sequence[Exact]) -> Exact:
 
 def direction(vector: Sequence[Exact]) -> Point:
     """`vector` scaled to length 1, with its first non-zero entry positive."""
-    length = real(norm(vector)) * compare(first_non_zero(vector), 0)
-    return tuple(entry / length for entry in vector)
+    factor = compare(first_non_zero(vector), 0) * real(sqrt(ratio(1, dot(vector, vector))))
+    return tuple(factor * entry for entry in vector)
 
 
 @lru_cache(maxsize=16)

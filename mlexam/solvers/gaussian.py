@@ -22,7 +22,12 @@ def bell(mahalanobis_squared: Exact, determinant: Exact = 1, dimensions: int = 1
 
 
 def density(x: Exact, mean: Exact, variance: Exact) -> Exact:
-    return bell(ratio((x - mean) ** 2, variance), variance)
+    return bell(ratio(square(x - mean), variance), variance)
+
+
+def square(value: Exact) -> Exact:
+    """For a 30-digit real, `**` is many times slower."""
+    return value * value
 
 
 def product(densities: Iterable[Exact]) -> Exact:

@@ -25,4 +25,4 @@ def weighted_means(data: Point, shares: Table, counts: Sequence[Exact]) -> Point
 
 def weighted_variances(data: Point, shares: Table, counts: Sequence[Exact], about: Point) -> Point:
     components = zip(shares, counts, about, strict=True)
-    return tuple(ratio(dot(row, [(x - mean) ** 2 for x in data]), count) for row, count, mean in components)
+    return tuple(ratio(dot(row, [gaussian.square(x - mean) for x in data]), count) for row, count, mean in components)

@@ -209,7 +209,7 @@ def prediction(query_projection: Exact, threshold: Exact, projected_mean: Each[E
 @fisher.exhibit
 def boundary_plot(given: TwoClasses, mean: Each[Point], direction: Point, threshold: Exact) -> Figure:
     middle = centre(list(mean.values()))
-    reach = abs(dot(direction, mean[given.names[0]]) - threshold)
+    reach = abs(dot(direction, mean[given.names[0]]) - threshold) * 2 / 3
     layers: list[drawing.Layer] = [
         drawing.Straight(direction, -threshold, dashed=True, series=2, name="boundary"),
         drawing.Arrow(middle, [at + reach * step for at, step in zip(middle, direction, strict=True)], "w"),

@@ -34,14 +34,14 @@ normal = Template(
     "Gaussian density",
     Normal,
     r"""
-    <% if estimated %>Fit a normal distribution to these data. << data_table >>
+    <% if estimated %>Fit a normal distribution to these $n = << len(rows) >>$ points. << data_table >>
     <% if flat %>The variance divides<% else %>Variances and covariances divide<% endif %> by $<< tex(divisor) >>$
     <%- if divisor == "n" %>, which gives the maximum-likelihood estimate<% endif %>.
     <% elif flat %>A normal distribution has mean $\mu = << as_point(mean)[0] >>$ and variance
     $\sigma^2 = << stated_covariance[0][0] >>$.
     <% else %>A normal distribution has this mean and covariance matrix:
     $$\mu = << mean >>, \qquad \Sigma = << covariance >>$$
-    <% endif %>Evaluate its density at $x = << point[0] if flat else point >>$.
+    <% endif %>Evaluate the density at $x = << point[0] if flat else point >>$.
     """,
     parts=["determinant", "inverse", "mahalanobis_squared", "density"],
     parts_for=lambda given: ["*"] if given.estimated else [],

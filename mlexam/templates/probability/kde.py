@@ -33,9 +33,18 @@ STORIES: dict[Story, str] = {
     "waiting": "Some patients waited these numbers of minutes",
     "seedlings": "Some seedlings have these heights, in centimetres",
 }
+BANDWIDTHS: dict[Kernel, list[float]] = {
+    "gaussian": [2, 2.5, 4, 5],
+    "epanechnikov": [4, 5, 10],
+    "box": [4, 5, 8, 10, 20],
+}
 MAX_PLOTTED = 30
-# Where a curve is sampled, in bandwidths from each data point. The last two are just outside the edges of a box.
-OFFSETS = (*(step / 8 for step in range(-24, 25)), -0.501, 0.501)
+# Where a curve is sampled, in bandwidths from each data point.
+OFFSETS: dict[Kernel, list[float]] = {
+    "gaussian": [step / 8 for step in range(-24, 25)],
+    "epanechnikov": [step / 8 for step in range(-8, 9)],
+    "box": [-0.501, -0.499, 0.499, 0.501],
+}
 
 
 class Sample(Given):
@@ -79,6 +88,8 @@ parzen = Template(
     <% else %>Epanechnikov kernel: $K(u) = \frac{3}{4}(1 - u^2)$ for $-1 \le u \le 1$, and 0 elsewhere.
     <% endif %>The scaled distance from a data point $x_i$ is $u_i = (x - x_i)/h$, with its sign.
     """,
+    # A box's values are 0 or 1, so guessing would get half of them.
+    parts_for=lambda given: ["scaled_distances", "density"] if given.kernel == "box" else [],
     closing=f"<% if n <= {MAX_PLOTTED} %>The estimate is the sum of one bump for each point. << bumps >><% endif %>",
     helpers=[kernel_at],
 )
@@ -88,7 +99,8 @@ parzen = Template(
 def draw(
     rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 6, kernel: Kernel = "gaussian", story: Story = "plain"
 ) -> Sample:
-    bandwidth = rng.choice({"gaussian": (2, 2.5, 4, 5), "epanechnikov": (4, 5, 10), "box": (4, 5, 8, 10, 20)}[kernel])
+    # With h = n, leaving out one divisor could not be told from leaving out the other.
+    bandwidth = rng.choice([h for h in BANDWIDTHS[kernel] if h != size])
     reach = max(size - 2, int(bandwidth * (2.6 if kernel == "gaussian" else 1.4)))
     gaps = rng.sample([gap for gap in range(-reach, reach + 1) if gap], size)
     inside = sum(solver.rough_height(kernel, gap / bandwidth) > 0 for gap in gaps)
@@ -154,8 +166,7 @@ def bumps(given: Sample, density: Exact) -> Figure:
     centres, h = list(map(float, given.data)), float(given.bandwidth)
 
     def curve(around: list[float]) -> list[tuple[float, float]]:
-        reach = 3 if given.kernel == "gaussian" else 1
-        spots = sorted({at + h * offset for at in around for offset in OFFSETS if abs(offset) <= reach})
+        spots = sorted({at + h * offset for at in around for offset in OFFSETS[given.kernel]})
         heights = (sum(solver.rough_height(given.kernel, (x - at) / h) for at in around) for x in spots)
         return [(x, height / (given.n * h)) for x, height in zip(spots, heights, strict=True)]
 

@@ -50,7 +50,7 @@ def draw(
 
 
 def _pleasant_targets(rng: Rng, columns: list[tuple[int, ...]], strength: int) -> list[int] | None:
-    """Targets with a whole mean that give weights in tenths, none of them 0, if some turn up."""
+    """Targets with a whole mean that give weights in tenths, none 0 and one of at least a half, if some turn up."""
 
     def inner(first: tuple[int, ...], second: tuple[int, ...]) -> int:
         return sum(p * q for p, q in zip(first, second, strict=True))
@@ -64,6 +64,7 @@ def _pleasant_targets(rng: Rng, columns: list[tuple[int, ...]], strength: int) -
         middle = rng.integer(5, 12)
         targets = tuple(middle + step for step in deviations(rng, len(first), 5))
         u, v = inner(first, targets), inner(last, targets)
-        if u and v and all(top and 10 * top % det == 0 for top in (d * u - b * v, a * v - b * u)):
+        tops = abs(d * u - b * v), abs(a * v - b * u)
+        if u and v and 2 * max(tops) >= det and all(top and 10 * top % det == 0 for top in tops):
             return list(targets)
     return None
