@@ -22,4 +22,4 @@ def rough_height(kernel: Kernel, u: float) -> float:
 
 
 def _window(kernel: Kernel, u: Fraction | float) -> Fraction | float:
-    return int(2 * abs(u) <= 1) if kernel == "box" else max(0, 3 * (1 - u * u) / 4)
+    return int(-1 <= 2 * u <= 1) if kernel == "box" else max(0, 3 * (1 - u * u) / 4)

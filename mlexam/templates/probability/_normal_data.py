@@ -43,7 +43,9 @@ class Normal(Given):
     data: tuple[Num | Nums, ...] | None = None
     divisor: Divisor = "n"
     mean: Num | Nums | None = None
-    covariance: Num | tuple[Nums, ...] | None = Field(None, validation_alias=AliasChoices("covariance", "variance"))
+    covariance: Num | tuple[Nums, ...] | None = Field(
+        default=None, validation_alias=AliasChoices("covariance", "variance")
+    )
     x: Num | Nums
 
     def check(self) -> None:

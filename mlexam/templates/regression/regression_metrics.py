@@ -74,7 +74,7 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = 
     middle = rng.integer(20, 40)
     actual = [middle + step for step in deviations(rng, size, 12)]
     errors = rng.integers(-7, 7, size)
-    if not (min(errors) < 0 < max(errors) and sum(errors) and errors.count(0) <= 1):
+    if not (min(errors) < 0 < max(errors) and sum(errors) != 0 and errors.count(0) <= 1):
         raise Unfair("the residuals have both signs and do not cancel, and at most one is 0")
     if not 0.05 < sum(error**2 for error in errors) / sum((value - middle) ** 2 for value in actual) < 0.45:
         raise Unfair("the model is useful but not perfect")
