@@ -20,6 +20,9 @@ UNSAFE = [
     "^^5cinput",
     r"\text{\input{other}}",
     "a $ b",
+    r"\ket{a}",
+    r"\textcolor{purple}{a}",
+    r"\begin{darray}{c} a \end{darray}",
     "{" * 21 + "x" + "}" * 21,
     "x" * 20_001,
 ]
@@ -41,6 +44,12 @@ def test_every_valid_formula_prints_all_its_digits(pdf):
     printed = "".join(pages(pdf(render.Document("", tuple(blocks), page_label=""))))
     for digit in "0123456789":
         assert printed.count(digit) == 2 * "".join(FORMULAS["valid"]).count(digit)
+
+
+def test_web_names_for_symbols_print_in_every_engine(pdf):
+    latex = r"f: \Reals^n \rarr \natnums,\ x^\infin \isin \Alpha,\ \erf z"
+    printed = pages(pdf(render.Document("", (Equation(latex),))))[0]
+    assert all(symbol in printed for symbol in ("→", "∞", "∈", "erf"))
 
 
 def test_words_in_formulas_survive(pdf):

@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from mlexam.render.characters import tidy
+from mlexam.render.latex.synonyms import without_synonyms
 from mlexam.render.maths.mathml import WORDS, check_math, mathml, unescape
 
 _COMMANDS = """
@@ -13,6 +14,7 @@ _COMMANDS = """
     le ge ne approx sim equiv propto pm mp cdot ast infty in notin subset subseteq supset cup cap emptyset
     to leftarrow leftrightarrow uparrow downarrow Rightarrow Leftarrow Leftrightarrow mapsto sum prod int partial nabla
     forall exists wedge vee top mid ell langle rangle lfloor rfloor lceil rceil checkmark ll gg
+    supseteq aleph wp Im Uparrow Downarrow ddagger clubsuit diamondsuit heartsuit spadesuit
 """
 _SYMBOLS = {
     "−": "-",
@@ -25,6 +27,10 @@ _SYMBOLS = {
     "∅": r"\emptyset",
     "⊤": r"\top",
     "ℝ": r"\mathbb{R}",
+    "ℕ": r"\mathbb{N}",
+    "ℂ": r"\mathbb{C}",
+    "∙": r"\bullet",
+    "∶": ":",
     "★": r"\bigstar",
     "□": r"\square",
     "■": r"\blacksquare",
@@ -75,7 +81,7 @@ def latex_text(text: str) -> str:
 def latex_math(latex: str) -> str:
     """A checked formula, with users' words and Unicode symbols spelt as pdflatex needs them."""
     check_math(latex)
-    return _WORDS_OR_SYMBOL.sub(_in_math, tidy(latex))
+    return _WORDS_OR_SYMBOL.sub(_in_math, without_synonyms(tidy(latex)))
 
 
 def latex_can_print(text: str) -> bool:

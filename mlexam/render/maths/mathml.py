@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from math_core import LatexError, LatexToMathML
 
-from mlexam.errors import MlexamError
+from mlexam.errors import MlexamError, suggestion
 from mlexam.render.characters import tidy
 
 MAX_FORMULA_LENGTH = 20_000
@@ -29,11 +29,16 @@ _CONTROL_SPACE = re.compile(r"(\\\\)|\\ ")
 NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 _GROUP = re.compile(r"[{}]|\\(?:left|right|begin|end)(?![a-z])")
 _ZEROS = str.maketrans("123456789", "0" * 9)
-_TOKEN = re.compile(r"\\begin\s*\{(?:align|alignat|equation|gather|multline)\*?\}|\\[a-zA-Z]+|\\.|%|\^\^")
+_TOKEN = re.compile(r"\\begin\s*\{(?:align|alignat|darray|equation|gather|multline)\*?\}|\\[a-zA-Z]+|\\.|%|\^\^")
 # math-core takes these, but in TeX they would act beyond the formula, or fail.
 _FORBIDDEN = re.compile(
-    r"\\([egx]?def|let|global|(new|renew|provide)command|Declare\w+|label|tag|(eq)?ref|[bx]?cancel|sout|begin.+)"
+    r"\\([egx]?def|let|global|(new|renew|provide)command|Declare\w+|label|tag|(eq)?ref|[bx]?cancel|sout|begin.+"
+    r"|[bB]ra(ket)?|[kK]et|[sS]et|Overrightarrow|angln?|hdashline|(over|under)(group|paren)|over(left|right)harpoon"
+    r"|phase|sixptsize|slashed|symbf|vertoverlay|xlongequal|xtofrom|xtwohead(left|right)arrow)"
 )
+# The colours that pdflatex knows by name without another package.
+_COLOURS = ("black", "white", "red", "green", "blue", "cyan", "magenta", "yellow")
+_COLOUR = re.compile(r"\\(?:text)?color\s*\{([^}]*)\}")
 _CONVERTER = LatexToMathML(fancy_error=False, unicode_substitution="never")
 
 
@@ -72,6 +77,8 @@ def mathml(latex: str, display: bool) -> str:
             raise _refusal(latex, r"Write a percent sign as \%.")
         if not _allowed(token):
             raise _refusal(latex, f"{token} is not a command that a formula can use.")
+    if unknown := [name for name in _COLOUR.findall(source) if name not in _COLOURS]:
+        raise _refusal(latex, f"There is no colour '{unknown[0]}'. {suggestion(unknown[0], _COLOURS)}")
     if max(accumulate(map(NESTING.__getitem__, _GROUP.findall(source))), default=0) > MAX_FORMULA_DEPTH:
         raise _refusal(latex, f"It is nested more than {MAX_FORMULA_DEPTH} deep.")
     # math-core reads a backslash and a space as a word, after which a minus sign would be a subtraction.
