@@ -1,5 +1,6 @@
 """What `exam.json` holds. Released exams must always open: add only optional fields, or raise FORMAT and migrate."""
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -59,7 +60,7 @@ class Part(Record):
     points: Amount
     digits: Annotated[int, Field(ge=0, le=MAX_DIGITS_ASKED)]
     significant: bool
-    units: int
+    units: Annotated[int, Field(ge=0)]
     absolute: Amount | None = None
     relative: Amount | None = None
     needs: tuple[str, ...] = ()
@@ -226,6 +227,11 @@ class FrozenExam(Record):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        if [question.number for question in self.questions] != list(range(1, len(self.questions) + 1)):
+            raise ValueError("the questions are not numbered in order")
+        for names in ([each.id for each in self.questions], self.labels, [each.id for each in self.papers]):
+            if twice := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f"'{twice[0]}' occurs twice")
         sizes = [len(question.parts) for question in self.questions]
         for name, instances in self.variants.items():
             if [len(each.keys) for each in instances] != sizes or [len(each.prompts) for each in instances] != sizes:

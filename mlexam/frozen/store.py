@@ -17,6 +17,8 @@ _REMEDY = "Restore it from a backup, or generate the exam again into a new folde
 
 
 def require_exam(folder: Path | str) -> Path:
+    if Path(folder).is_file():
+        raise MlexamError(f"{folder} is a file. Name the exam's folder first, the one that holds {EXAM_FILE}.")
     if not (Path(folder) / EXAM_FILE).is_file():
         raise MlexamError(f"{folder} holds no {EXAM_FILE}. Name the folder that `mlexam generate` or `export` wrote.")
     return Path(folder)

@@ -81,6 +81,9 @@ def test_a_template_file_runs_only_when_named(tmp_path):
         (lambda text: "[1]", "not an exam"),
         (lambda text: text.replace('"format":1', '"format":2'), "Upgrade"),
         (lambda text: json.dumps({**json.loads(text), "variants": {}}), "data of paper '001' is missing"),
+        (lambda text: text.replace('"label":"1a"', '"label":"1b"'), "'1b' occurs twice"),
+        (lambda text: text.replace('"number":1', '"number":7'), "not numbered in order"),
+        (lambda text: text.replace('"units":', '"units":-'), "is damaged.*units"),
         (lambda text: text.replace('"kind":"number"', '"kind":"novel"'), "does not know the answer kind"),
     ],
 )
