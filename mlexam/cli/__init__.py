@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from mlexam.errors import MlexamError
+from mlexam.errors import MlexamError, suggestion
 
 
 class _Commands(click.Group):
@@ -22,6 +22,14 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"there is no command '{args[0]}'. {suggestion(args[0], names)}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -45,7 +45,8 @@ def _totals(marks: Marks) -> Iterator[str]:
         return
     yield (
         f"Marked {len(totals)} script{'s' * (len(totals) != 1)} out of {marks.students[0].max_points:g} points: "
-        f"mean {fmean(totals):.1f}, median {median(totals):g}, from {min(totals):g} to {max(totals):g}."
+        f"mean {fmean(totals):.1f}, median {round(median(totals), 2):g}, "
+        f"from {round(min(totals), 2):g} to {round(max(totals), 2):g}."
     )
     statuses = Counter(part.status for student in marks.students for part in student.parts.values())
     yield (

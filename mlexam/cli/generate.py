@@ -44,6 +44,9 @@ def generate(exam_file: Path, out: Path, jobs: int | None, **options: Any) -> No
         listing = ", ".join(made.new[:_SHOWN]) + ", ..." * (len(made.new) > _SHOWN)
         click.echo(f"Added {listing} to the {len(made.papers) - len(made.new)} papers in {out}, which are unchanged.")
     else:
-        click.echo(f"All {len(made.papers)} papers in {out} were already made, and are unchanged.")
+        click.echo(
+            f"All {len(made.papers)} papers in {out} were already made, and are unchanged. --force remakes them."
+        )
     if options["pdf"]:
-        click.echo(f"Print {out / 'print.pdf'}. Keep exam.json, key.csv and solutions/ from students.")
+        added = f", or only the new ones from {out / 'papers'}" if 0 < len(made.new) < len(made.papers) else ""
+        click.echo(f"Print {out / 'print.pdf'}{added}. Keep exam.json, key.csv and solutions/ from students.")

@@ -37,11 +37,17 @@ class Cohort:
 
     def _plain_papers(self) -> Iterator[Paper]:
         columns = [self._column(name) for name in self.order_by]
+        shown = [column for column in columns if not self._identifies(column)]
         for student in sorted(self.students, key=lambda s: [_naturally(_cell(s, column)) for column in columns]):
-            details = tuple((column, student.columns[column]) for column in columns if student.columns.get(column))
+            details = tuple((column, student.columns[column]) for column in shown if student.columns.get(column))
             yield Paper(id=student.id, variant="", name=student.name, aliases=student.aliases, details=details)
         yield from (Paper(id=f"{number:03}", variant="", numbered=True) for number in range(1, self.count + 1))
         yield from (Paper(id=f"spare-{n}", variant="", numbered=True, spare=True) for n in range(1, self.spares + 1))
+
+    def _identifies(self, column: str) -> bool:
+        """Whether the column repeats ids or names, which the cover has already, or must not have."""
+        cells = [(_words(_cell(student, column)), student) for student in self.students]
+        return all(words <= _words(f"{student.id} {student.name}") for words, student in cells)
 
     def _column(self, name: str) -> str:
         if not self.students:
@@ -71,6 +77,10 @@ class Cohort:
 
 def _cell(student: Student, column: str) -> str:
     return {"id": student.id, "name": student.name, **student.columns}.get(column, "")
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _naturally(text: str) -> list[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """Read an exam file, naming the place of any fault."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,11 +33,15 @@ class Source:
     lines: list[str]
 
     @contextmanager
-    def at(self, key: str = "", question: int | None = None) -> Iterator[None]:
-        """Put the place before any refusal from the block. `question` counts the `[[question]]` tables from 0."""
+    def at(self, key: str = "", question: int | None = None, among: Iterable[str] = ()) -> Iterator[None]:
+        """Put the place before any refusal from the block. `question` counts the `[[question]]` tables from 0.
+
+        If the refusal quotes one of the keys `among`, that key is the place.
+        """
         try:
             yield
         except MlexamError as error:
+            key = next((name for name in among if f"'{name}'" in str(error)), key)
             line = line_of(self.lines, key, "" if question is None else "question", question or 0)
             place = f"{self.path}, line {line}" if line else str(self.path)
             raise MlexamError(f"{place}{'' if question is None else f', question {question + 1}'}: {error}") from None

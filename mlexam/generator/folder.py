@@ -1,6 +1,6 @@
 """What one run of the generator keeps, replaces and adds in an exam's folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -34,11 +34,12 @@ class ExamFolder:
     def lacks(self, paper: Paper, pdf: bool) -> bool:
         return paper.id not in self._kept or not all((self.path / name).is_file() for name in file_names(paper, pdf))
 
-    def outdated(self) -> Iterator[str]:
-        """The files of the earlier exam that this run replaces or drops."""
-        if self.earlier and not self.adding:
-            names = (name for paper in self.earlier.papers for name in file_names(paper, pdf=True))
-            yield from (name for name in names if not self._is_filled_in(name))
+    def outdated(self, papers: Sequence[Paper]) -> Iterator[str]:
+        """The files that this run replaces or drops. With no record of an earlier exam, those named like its own."""
+        if not self.adding:
+            replaced = self.earlier.papers if self.earlier else papers
+            names = (name for paper in replaced for name in file_names(paper, pdf=True))
+            yield from (name for name in names if (self.path / name).exists() and not self._is_filled_in(name))
             yield PRINT_FILE
 
     def complete(self, stage: Path, exam: FrozenExam, logo: Logo | None, pdf: bool) -> None:

@@ -69,13 +69,13 @@ def generate(
     notices = [*seed_notices(file.settings.seed, exam_file), *(listed.notices if listed else ())]
     with locked(out):
         finish_staged(Path(out))
-        earlier = _earlier_exam(Path(out), force)
+        earlier = _earlier_exam(Path(out), force, notices)
         plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()), names)
         papers, kept = _papers(plan, cohort, earlier, force, Path(out), notices)
         folder = ExamFolder(Path(out), earlier, kept is not None, notices)
         sheet = kept.sheet if kept else answer_sheet(plan)
         wanted = [paper for paper in papers if folder.lacks(paper, pdf)]
-        with staged(Path(out), folder.outdated()) as stage:
+        with staged(Path(out), folder.outdated(papers)) as stage:
             variants = dict(kept.variants) if kept else {}
             for done, made in enumerate(make_all(plan, wanted, sheet, kept, stage, engine, pdf, jobs), 1):
                 variants[made.paper.variant] = made.variant
@@ -90,7 +90,7 @@ def generate(
     return Generated(Path(out), ids, new, listed.summary if listed else "", tuple(notices))
 
 
-def _earlier_exam(out: Path, force: bool) -> FrozenExam | None:
+def _earlier_exam(out: Path, force: bool, notices: list[str]) -> FrozenExam | None:
     if not (out / EXAM_FILE).exists():
         if not force and (taken := ExamFolder.foreign_files(out)):
             raise MlexamError(f"{out} already has {taken[0]}, but no exam. Choose another folder, or use --force.")
@@ -98,9 +98,13 @@ def _earlier_exam(out: Path, force: bool) -> FrozenExam | None:
     try:
         return load_exam(out)
     except MlexamError:
-        if force:
-            return None
-        raise
+        if not force:
+            raise
+    notices.append(
+        f"the {EXAM_FILE} in {out} could not be read, and was replaced. Papers printed earlier fit the new keys "
+        "only if the exam file sets the same seed and questions."
+    )
+    return None
 
 
 def _papers(
@@ -108,7 +112,9 @@ def _papers(
 ) -> tuple[list[Paper], FrozenExam | None]:
     """All the papers, and the earlier exam if this run only adds to it."""
     made = {paper.id: paper for paper in earlier.papers} if earlier else {}
-    papers = cohort.papers(made)
+    # Versions stay with their papers, unless --force comes with more versions than there were.
+    more_versions = (cohort.versions or 0) > len({paper.variant for paper in made.values()})
+    papers = cohort.papers({} if force and more_versions else made)
     if earlier is None:
         return papers, None
     found = list(changes(earlier, plan.frozen(), papers))
@@ -126,8 +132,11 @@ def _papers(
         listing = "; ".join(found[:4]) + (f"; and {len(found) - 4} more" if len(found) > 4 else "")
         raise MlexamError(
             f"this would change papers already made in {out}: {listing}. If they are not printed yet, use --force. "
-            "To change only how they are marked, use marking.toml."
+            "To add papers, repeat the options of the first run. To change only the marking, use marking.toml."
         )
+    shared = {paper.variant for paper in papers}
+    if len(shared) < min(cohort.versions or 0, len(papers)):
+        notices.append(f"the papers already made keep their versions, so there are {len(shared)}. --force deals anew.")
     listed = {paper.id for paper in papers}
     if gone := [paper for paper in earlier.papers if paper.id not in listed]:
         notices.append(

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from mlexam.frozen.model import FrozenExam, Paper
 from mlexam.generator.papers import Made, Printing, make_paper
-from mlexam.generator.plan import Plan, plan_exam
+from mlexam.generator.plan import Plan
+from mlexam.generator.variants import Variants
 from mlexam.parallel import in_parallel_with
 from mlexam.render import Engine
 from mlexam.sheets import SheetLayout
@@ -31,6 +32,6 @@ def make_all(
         (stage / kind).mkdir()
     printing = Printing(kept.id if kept else plan.id, sheet, engine, pdf, stage)
     tasks = ((paper, kept.variants.get(paper.variant) if kept else None) for paper in papers)
-    replan = partial(plan_exam, plan.file, plan.seed, plan.front.names)
+    replan = partial(Variants.planned, plan.file, plan.seed, plan.front.names)
     jobs = min(jobs, len(papers) // PAPERS_PER_JOB)
-    return in_parallel_with(plan, replan, partial(make_paper, printing), tasks, jobs, BATCH_SIZE)
+    return in_parallel_with(Variants(plan), replan, partial(make_paper, printing), tasks, jobs, BATCH_SIZE)

@@ -1,18 +1,16 @@
-"""Deal, typeset and write the files of one paper. This is the work that is spread over processes."""
+"""Typeset and write the files of one paper. This is the work that is spread over processes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
-from mlexam.core.problem import Problem
-from mlexam.errors import MlexamError
 from mlexam.files.storage import safe_file_name
-from mlexam.frozen.model import Instance, Paper
-from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.model import Paper
 from mlexam.generator.answer_files import text_form
 from mlexam.generator.plan import EXAM_WORDS, Plan
+from mlexam.generator.variants import Variant, Variants
 from mlexam.render import (
     Candidate,
     Cover,
@@ -32,7 +30,6 @@ from mlexam.render import (
 from mlexam.sheets import SheetLayout, draw_sheets
 
 Item = TypeVar("Item")
-Variant = tuple[Instance, ...]
 
 
 @dataclass(frozen=True)
@@ -62,15 +59,10 @@ def file_names(paper: Paper, pdf: bool) -> list[str]:
     ]
 
 
-def make_paper(printing: Printing, plan: Plan, task: tuple[Paper, Variant | None]) -> Made:
+def make_paper(printing: Printing, variants: Variants, task: tuple[Paper, Variant | None]) -> Made:
     """A variant that comes with the paper is used as it is, not drawn again."""
-    paper, stored = task
-    problems = list(_problems(plan, paper, stored))
-    solved = [question.presentation.solved(problem) for question, problem in zip(plan.questions, problems, strict=True)]
-    variant = stored or tuple(
-        question.instance(problem, each.question)
-        for question, problem, each in zip(plan.questions, problems, solved, strict=True)
-    )
+    paper, plan = task[0], variants.plan
+    variant, solved = variants.worded(*task)
     candidate, notice = _candidate(paper, plan.front.names, printing.engine)
     name = safe_file_name(paper.id)
     form = text_form(plan, paper, [each.question for each in solved])
@@ -82,19 +74,6 @@ def make_paper(printing: Printing, plan: Plan, task: tuple[Paper, Variant | None
             pdf = to_pdf(document) if printing.engine == "typst" else next(latex_pdfs([document]))
             (printing.folder / kind / f"{name}.pdf").write_bytes(pdf)
     return Made(paper, variant, notice)
-
-
-def _problems(plan: Plan, paper: Paper, stored: Variant | None) -> Iterator[Problem]:
-    for position, question in enumerate(plan.questions):
-        if stored is None:
-            yield question.deal(plan.seed, paper.variant)
-        elif problem := Reopened(question.frozen, question.dealer.template).problem(stored[position]):
-            yield problem
-        else:
-            raise MlexamError(
-                f"question {question.frozen.number} now has another key than when paper {paper.id} was made. "
-                "Use the version of mlexam that made it, or start again with --force."
-            )
 
 
 def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, str]:

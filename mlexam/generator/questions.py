@@ -45,7 +45,7 @@ class PlannedQuestion:
 
 def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Language) -> PlannedQuestion:
     settings, template = sourced.settings, sourced.template
-    with exam.source.at("options", sourced.table):
+    with exam.source.at("options", sourced.table, among=settings.options):
         template.read_options(settings.options)
     with exam.source.at("parts" if settings.given is None else "given", sourced.table):
         dealer = Dealer(template, settings.options, _demands(exam.settings, settings), settings.given)

@@ -52,6 +52,11 @@ def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
             if len(questions) == MAX_QUESTIONS:
                 raise MlexamError(f"an exam has at most {MAX_QUESTIONS} questions.")
         questions.append(replace(question, id=id))
+    numbered = {str(number): question for number, question in enumerate(questions, 1)}
+    for question in questions:
+        if numbered.get(question.id, question) is not question:
+            with exam.source.at("id", question.table):
+                raise MlexamError(f"the id '{question.id}' is the number of another question. Use a name.")
     return questions
 
 

@@ -18,6 +18,7 @@ Engine: TypeAlias = Literal["typst", "latex"]
 
 PAGE_SIZES: dict[PaperSize, tuple[float, float]] = {"a4": (210, 297), "letter": (215.9, 279.4)}
 MAX_LOGO_BYTES = 5_000_000
+MAX_LOGO_PIXELS = 50_000_000
 _SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpg", b"%PDF-": "pdf"}
 
 
@@ -37,6 +38,9 @@ class Logo:
             raise MlexamError(f"The logo {path} cannot be read: {error.strerror}. Check its path.") from None
         if len(data) > MAX_LOGO_BYTES:
             raise MlexamError(f"The logo {path} is larger than {MAX_LOGO_BYTES // 10**6} MB. Save a smaller copy.")
+        # A small PNG file can unpack to gigabytes. Its header gives the width and the height.
+        if data[12:16] == b"IHDR" and int.from_bytes(data[16:20]) * int.from_bytes(data[20:24]) > MAX_LOGO_PIXELS:
+            raise MlexamError(f"The logo {path} has over {MAX_LOGO_PIXELS // 10**6} megapixels. Save a smaller copy.")
         for signature, name in _SIGNATURES.items():
             if data.startswith(signature):
                 return cls(data, name)

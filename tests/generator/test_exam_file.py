@@ -27,7 +27,8 @@ def planned(tmp_path, content):
         (ID3 + questions("svm") + 'parts = ["margin_widht"]', r"line 9, question 2: .*Did you mean 'margin_width'"),
         (ID3 + "options = { sise = 8 }", "line 6.*Did you mean 'size'"),
         (ID3 + "options = { size = 800 }", "line 6.*'size'.*less than or equal"),
-        (ID3 + 'criterion = "ginni"', "Did you mean 'gini'"),
+        (ID3 + 'size = 8\ncriterion = "ginni"', "line 7.*Did you mean 'gini'"),
+        (ID3 + "id = 2" + questions("svm"), "line 6.*the number of another question"),
         (ID3 + "tolerance = 0.01", r"line 6.*\{ abs = 0.01 \}"),
         (ID3 + "tolerance = { absolute = 0.01 }", "'absolute'.*abs"),
         (ID3 + "tolerance = { abs = -1 }", "cannot be negative"),
@@ -116,3 +117,9 @@ def test_the_starter_file_works_and_is_never_overwritten(tmp_path):
 def test_a_short_seed_draws_a_warning(tmp_path):
     exam = write(tmp_path / "exam.toml", "seed = 42\n" + SCREENING)
     assert "seed is short" in run("generate", exam, "--count", 1, "--out", tmp_path / "out", "--no-pdf").stderr
+
+
+def test_a_logo_of_too_many_pixels_is_refused(tmp_path):
+    (tmp_path / "logo.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + (30_000).to_bytes(4) * 2)
+    with pytest.raises(MlexamError, match=r"line 1.*megapixels"):
+        planned(tmp_path, 'logo = "logo.png"\n' + ID3)

@@ -235,3 +235,52 @@ def test_another_language_and_a_choice_of_questions(tmp_path):
     assert [phrase in printed for phrase in ("Aufgabe 2", "{{ 7 * 7 }} <% if %>", "Answer any 1")] == [True] * 3
     (student,) = json.loads(run("grade", out, out / "key.csv", "--json").stdout)["students"]
     assert (student["points"], student["max_points"], "," in student["parts"]["1c"]["typed"]) == (4, 4, True)
+
+
+@pytest.mark.parametrize("column", ["Name", "Last name"])
+def test_ordering_by_name_does_not_print_the_name(exam, tmp_path, column):
+    rows = "id,First name,Last name,seat\n01,Ada,Zwick,1\n02,Bo,Young,2\n"
+    roster = write(tmp_path / "class.csv", rows)
+    made = generate(exam, tmp_path / "out", roster=roster, order_by=[column, "seat"], names=False, pdf=False)
+    source = (made.folder / "papers" / "01.tex").read_text(encoding="utf-8")
+    assert ("Zwick" in source, "seat" in source) == (False, True)
+    assert made.papers == (("01", "02") if column == "Name" else ("02", "01"))
+
+
+def test_a_shared_version_is_dealt_once(exam, tmp_path, monkeypatch):
+    deal, dealt = Dealer.deal, []
+    monkeypatch.setattr(Dealer, "deal", lambda dealer, *seed: dealt.append(seed) or deal(dealer, *seed))
+    generate(exam, tmp_path / "out", count=6, versions=2, pdf=False)
+    assert sum("version 1" in seed for seed in dealt) == len(load_exam(tmp_path / "out").questions)
+
+
+def test_more_versions_than_before_need_force(exam, tmp_path):
+    out = generate(exam, tmp_path / "out", count=4, versions=2, pdf=False).folder
+    assert "so there are 2" in generate(exam, out, count=4, versions=3, pdf=False).notices[0]
+    assert len(load_exam(out).variants) == 2
+    generate(exam, out, count=4, versions=3, pdf=False, force=True)
+    assert len(load_exam(out).variants) == 3
+
+
+def test_forcing_over_a_damaged_exam_warns_and_leaves_no_stale_pdf(tmp_path):
+    exam = write(tmp_path / "exam.toml", questions("confusion-matrix"))
+    out = generate(exam, tmp_path / "out", count=1).folder
+    write(out / "exam.json", "{")
+    assert "same seed" in generate(exam, out, count=1, pdf=False, force=True).notices[0]
+    assert list(out.rglob("*.pdf")) == []
+
+
+def test_mistaken_commands_say_what_to_type(exam, tmp_path):
+    assert "Did you mean 'generate'" in run("genrate").output
+    out = tmp_path / "out"
+    run("generate", exam, "--count", 1, "--large-print", "001", "--out", out)
+    assert "repeat the options" in run("generate", exam, "--count", 2, "--out", out).output
+    assert "only the new ones" in run("generate", exam, "--count", 2, "--large-print", "001", "--out", out).output
+    assert "folder first" in run("grade", out / "key.csv", out).output
+
+
+def test_the_summary_rounds_its_totals(tmp_path):
+    exam = write(tmp_path / "exam.toml", HEAD + SCREENING + 'part.accuracy = { points = "1/3" }')
+    out = generate(exam, tmp_path / "out", count=1, pdf=False).folder
+    answers = write(tmp_path / "a.csv", "student,1a,1b,1c,1d\n001,0.85,-,-,-\n")
+    assert "median 0.33, from 0.33 to 0.33." in run("grade", out, answers, "--no-reports").output
