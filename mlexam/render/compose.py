@@ -174,7 +174,7 @@ def _score(question: MarkedQuestion, say: _Words) -> str:
 def _marked_part(part: MarkedPart, say: _Words) -> list[PageBlock]:
     score = say("feedback_unchecked") if part.points is None else say.out_of(part.points, part.max_points)
     heading = Heading((Text(f"{part.label}\u00a0\u00a0"), *part.prompt), 3, score)
-    opening = (heading, *filter(None, [part.crop]))
+    opening: tuple[PageBlock, ...] = (heading, part.crop) if part.crop else (heading,)
     yours = say("feedback_scanned" if part.crop else "feedback_answer")
     lines, labels = (part.key, (Text(part.reason),)), (say("feedback_key"), say("feedback_reason"))
     if len(part.typed) > _LONG_ANSWER:
