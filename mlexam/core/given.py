@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, ValidationError
+from sympy import Rational
 
 from mlexam.core.exact import Exact, exact
 from mlexam.core.validation import complaint
@@ -20,7 +21,7 @@ _NUMBER = re.compile(r"\s*[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?)\s*
 
 
 def to_number(value: Any) -> Exact:
-    if isinstance(value, Exact) and value.is_Rational:
+    if isinstance(value, Rational):
         return value
     if type(value) is int and abs(value) < 10**MAX_DIGITS:
         return exact(value)

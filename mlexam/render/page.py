@@ -34,8 +34,9 @@ class Logo:
         try:
             with path.open("rb") as file:
                 data = file.read(MAX_LOGO_BYTES + 1)
-        except OSError as error:
-            raise MlexamError(f"The logo {path} cannot be read: {error.strerror}. Check its path.") from None
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise MlexamError(f"The logo {path} cannot be read: {cause}. Check its path.") from None
         if len(data) > MAX_LOGO_BYTES:
             raise MlexamError(f"The logo {path} is larger than {MAX_LOGO_BYTES // 10**6} MB. Save a smaller copy.")
         # A small PNG file can unpack to gigabytes. Its header gives the width and the height.
