@@ -41,8 +41,8 @@ def cloze(field: Field, ask: Ask, weight: int, imprecise: tuple[Fraction, str], 
     elif isinstance(field, OptionField):
         name, alternatives = "MULTIRESPONSE_H" if field.many else "MULTICHOICE", [*_options(field, diagnosis)]
     else:
-        # A star would match anything.
-        spellings = (_entities(tidy(spelling).replace("*", r"\*")) for spelling in field.spellings)
+        # A star would match anything, and Moodle's editor would take `<` for the start of a tag.
+        spellings = (_entities(tidy(text).replace("*", r"\*")).replace("<", "&#60;") for text in field.spellings)
         name, alternatives = "SHORTANSWER", [*(f"={spelling}" for spelling in spellings), _padding(ask)]
     return f"{{{weight}:{name}:{'~'.join(alternatives)}}}"
 

@@ -16,6 +16,7 @@ from mlexam.core.wording.pieces import rounded
 from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
 from mlexam.core.wording.writer import Writer, prompt
 from mlexam.core.words import ENGLISH, Language
+from mlexam.errors import IllPosed
 
 MAX_GUARD_DIGITS = 8
 
@@ -105,7 +106,10 @@ def _guard_needed(problem: Problem, node: Node, kind: Kind, precision: Precision
         printed = {source: setter.printed(value) for source, value in inputs.items()}
         if printed == inputs or problem.key(node) is UNDEFINED:
             break
-        redone, _ = Replay(problem, printed).work_out(node)
+        try:
+            redone, _ = Replay(problem, printed).work_out(node)
+        except (ArithmeticError, IllPosed):  # Rounding took an input to 0, say, so it needs more digits.
+            continue
         if kind.rounded(redone, precision) == kind.rounded(problem.key(node), precision):
             return guard
     return GUARD_DIGITS
