@@ -96,7 +96,8 @@ def _read(picture: Array, located: Located, page_number: int, layout: SheetLayou
     slots = layout.on_page(page_number) + ([layout.student] if layout.student and page_number == 1 else [])
     if located.sheet is None:
         # No answer can be cut out, so the whole picture stands for each. A person can still read it.
-        whole = cv2.imencode(".png", cv2.resize(picture, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA) & 0xE0)[1]
+        small: Array = cv2.resize(picture, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+        whole = cv2.imencode(".png", small & 0xE0)[1]
         hidden = {slot.label: Transcript(doubts=("hidden",)) for slot in slots}
         return PageReading(transcripts=hidden, crops=dict.fromkeys(hidden, whole.tobytes()))
     if not slots:

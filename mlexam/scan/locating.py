@@ -98,6 +98,7 @@ def _fit(marks: dict[int, list[Array]], layout: SheetLayout) -> Array | None:
 
 
 def _read_code(picture: Array) -> PageCode | None:
-    found = zxingcpp.read_barcodes(np.ascontiguousarray(picture), zxingcpp.BarcodeFormat.QRCode)
+    # The stubs know only sets of formats, but one format is what every release accepts.
+    found = zxingcpp.read_barcodes(np.ascontiguousarray(picture), zxingcpp.BarcodeFormat.QRCode)  # type: ignore[arg-type]
     codes = {PageCode.parse(barcode.text) for barcode in found} - {None}
     return codes.pop() if len(codes) == 1 else None

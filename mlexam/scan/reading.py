@@ -87,7 +87,8 @@ class Sheet:
         # Around a dark stroke, the blur and the JPEG ringing are not part of it.
         dark = ink > max(INK, int(ink.max()) // 4)
         # Widened, so that the crumbs of a broken stroke count as one piece.
-        count, pieces = cv2.connectedComponents(cv2.dilate(dark.view(np.uint8), np.ones((3, 3), np.uint8)))
+        count, labelled = cv2.connectedComponents(cv2.dilate(dark.view(np.uint8), np.ones((3, 3), np.uint8)))
+        pieces = np.asarray(labelled, np.int32)
         reach_inside = np.bincount(pieces[2:-2, 2:-2][dark[2:-2, 2:-2]], minlength=count) > 0
         kept = dark & (reach_inside & (np.bincount(pieces[dark], minlength=count) > _SPECK))[pieces]
         return ink * kept if np.count_nonzero(kept) >= _MARK else np.zeros_like(ink)
@@ -148,7 +149,7 @@ def _tick(ink: Array) -> tuple[Chances, bool]:
     """What a tick box holds, and whether that is clear."""
     if not ink.any():
         return {"": 1}, True
-    share = np.count_nonzero(ink > ink.max() / 2) / ink.size
+    share = float(np.count_nonzero(ink > ink.max() / 2) / ink.size)
     return {TICK: 1}, _TICK_SHARES[0] < share < _TICK_SHARES[1]
 
 

@@ -57,7 +57,7 @@ def write_script(bundle: Bundle) -> None:
             store.crop(bundle.paper, label).unlink(missing_ok=True)
 
     seen = {label: (slot, transcripts[label]) for label, slot in slots.items() if label in transcripts}
-    answers = {}
+    answers: dict[str, str] = {}
     for question, instance in zip(bundle.questions, bundle.instances, strict=True):
         reopened = _reopened(question.model_dump_json(), bundle.template_files)
         answers |= judge(reopened, instance, seen, bundle.language, bundle.strict)

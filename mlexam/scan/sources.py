@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pypdfium2
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from mlexam.errors import MlexamError
 from mlexam.scan.glyphs import Array
@@ -59,7 +59,7 @@ def _explained() -> Iterator[None]:
         # Pillow warns of large pictures and odd tags. The size is checked here, and tags do not matter.
         with warnings.catch_warnings(action="ignore"):
             yield
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise MlexamError("It is not a PDF, TIFF, JPEG or PNG file. Save it as one of these.") from None
     except Image.DecompressionBombError:
         raise _too_large() from None
