@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from mlexam.errors import MlexamError
@@ -63,6 +63,17 @@ class Table:
         return [
             row for row in self.rows if row.number > header.number and row.cells != header.cells and not row.is_comment
         ]
+
+
+def is_shifted(row: Row, width: int, may_split_numbers: bool) -> bool:
+    """Whether a delimiter within a cell has pushed the row past a header of `width` cells."""
+    surplus = row.cells[width:]
+    if any(surplus):
+        return True
+    # Empty cells past the end are harmless, unless a decimal comma has pushed them there.
+    return bool(surplus and may_split_numbers) and any(
+        whole.lstrip("-").isdecimal() and decimals.isdecimal() for whole, decimals in pairwise(row.cells[1:])
+    )
 
 
 def read_tables(path: Path | str, encoding: str | None = None, is_heading: IsHeading | None = None) -> list[Table]:

@@ -3,9 +3,11 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
 
+import xlrd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from mlexam.errors import MlexamError
@@ -20,6 +22,7 @@ _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _SPREADSHEET_DIGITS = 15
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>([^<]+)</f>(?:<v ?/>|<v></v>)?</c>')
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table-(row|cell)([^<>]*)>")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})')
 
@@ -48,6 +51,9 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
             last_row, last_column = sheet.end or (0, 0)
             _check_cells((last_row + 1) * (last_column + 1), source)
             sheets[name] = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            _fill_merged(sheets[name], sheet.merged_cell_ranges or ())
+        if not is_zip(data):
+            _add_xls_errors(sheets, data)
     except (CalamineError, *ZIP_ERRORS):
         raise MlexamError(
             f"{source} cannot be read as a spreadsheet: it is damaged, has a password, or is another kind of "
@@ -91,11 +97,37 @@ def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes:
         for name in dict.fromkeys(archive.namelist()):
             content = _member(archive, name)
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                content = content.replace(b' t="e"', b' t="str"')
+                content = _with_formulas_as_text(content.replace(b' t="e"', b' t="str"'))
             elif name == "content.xml":
                 content = content.replace(b' office:string-value=""', b"")
             copy.writestr(name, content)
     return output.getvalue()
+
+
+def _with_formulas_as_text(sheet: bytes) -> bytes:
+    """A program that writes `=8/9` stores no result beside it, and calamine would give a blank."""
+    return _UNCALCULATED.sub(rb'<c r="\1" t="str"><v>=\2</v></c>', sheet) if b"</f>" in sheet else sheet
+
+
+def _add_xls_errors(sheets: dict[str, list[list[str]]], data: bytes) -> None:
+    """An XLS file cannot be retyped, so a second reader looks for the error cells that calamine gave as empty."""
+    try:
+        book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), ragged_rows=True)
+    except Exception:  # It names no class for a file that it cannot parse, and calamine has read this one.
+        return
+    for sheet in book.sheets():
+        for number, row in zip(range(sheet.nrows), sheets.get(sheet.name, ()), strict=False):
+            for column, cell in enumerate(sheet.row(number)[: len(row)]):
+                if cell.ctype == xlrd.XL_CELL_ERROR:
+                    row[column] = xlrd.error_text_from_code.get(cell.value, "#N/A")
+
+
+def _fill_merged(rows: list[list[str]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A cell that is merged downwards, such as an id beside a student's answers, stands in each of its filled rows."""
+    for (top, column), (bottom, _) in ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if column < len(row) and any(row):
+                row[column] = rows[top][column]
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

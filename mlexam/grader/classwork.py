@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
+from mlexam.errors import MlexamError
 from mlexam.files.answers import Script, read_scripts
 from mlexam.frozen.store import load_exam
 from mlexam.grader.amendments import read_amendments
@@ -13,7 +14,7 @@ from mlexam.grader.marker import Marker
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import read_overrides
 from mlexam.grader.quiz_sittings import quiz_sittings, refuse_quiz_reports
-from mlexam.grader.results import load_scripts
+from mlexam.grader.results import RESULTS, load_scripts
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.sittings import SCANNED_FILE, Sitting, paper_sittings
 from mlexam.parallel import in_parallel_with
@@ -39,11 +40,12 @@ class Classwork:
         scheme = Scheme.of(load_exam(folder), read_amendments(folder), template_files)
         scripts: list[Script] = []
         if not files:
-            scripts = [script for script in load_scripts(folder) if SCANNED_FILE not in script.source]
             files = [path for path in [folder / SCANNED_FILE] if path.is_file()]
+            scripts = [script for script in load_scripts(folder) if not (files and _is_from_scanned_file(script))]
+        _refuse_own_files(folder, files)
         found = read_scripts(files, scheme.exam.labels, encoding)
         scripts += found.scripts
-        notices = [*scheme.notices, *found.notices]
+        notices = [*scheme.notices, *_key_among(folder, files), *found.notices]
         if not scheme.exam.pools:
             refuse_quiz_reports(scripts)
         find_sittings = quiz_sittings if scheme.exam.pools else paper_sittings
@@ -61,6 +63,26 @@ class Classwork:
     @cached_property
     def _marker(self) -> Marker:
         return Marker(self.scheme, len(self.sittings))
+
+
+def _is_from_scanned_file(script: Script) -> bool:
+    return PureWindowsPath(script.source).name == SCANNED_FILE  # This class splits at either kind of slash.
+
+
+def _refuse_own_files(folder: Path, files: Sequence[Path]) -> None:
+    """The keys and the marks are laid out as answers are, and would take the place of the students' own."""
+    home = folder.resolve()
+    for file in files:
+        if home.is_relative_to(file.resolve()):
+            raise MlexamError(f"{file} holds the exam itself, with its keys. Name only the files of answers.")
+        if file.resolve() in (home / RESULTS, home / RESULTS / "marks.csv", home / RESULTS / "marks.xlsx"):
+            raise MlexamError(f"{file} holds marks, not answers. To mark the same answers again, name no file.")
+
+
+def _key_among(folder: Path, files: Sequence[Path]) -> Iterator[str]:
+    key = folder / "key.csv"
+    if len(files) > 1 and key.resolve() in (file.resolve() for file in files):
+        yield f"{key} is among the answer files. It gives full marks to every student, present or not. Leave it out."
 
 
 def _unmentioned(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Self
 from mlexam.core.typed import read_number
 from mlexam.errors import MlexamError, Unreadable, suggestion
 from mlexam.files.storage import writing
-from mlexam.files.tables import Row, Table, csv_text, delimited_table, plain_text
+from mlexam.files.tables import Row, Table, csv_text, delimited_table, is_shifted, plain_text
 from mlexam.files.text import read_bytes
 from mlexam.files.workbooks import is_workbook
 
@@ -114,6 +114,8 @@ def read_overrides(folder: Path) -> list[Override]:
 
 
 def read_points(text: str, place: str) -> Fraction:
+    if "%" in text:
+        raise MlexamError(f"{place}: '{text}' is a percentage. Write the points themselves.")
     try:
         return read_number(text, ",").value.limit_denominator(_LARGEST_DENOMINATOR)
     except Unreadable:
@@ -145,7 +147,7 @@ def _lines(table: Table, top: Row, named: Sequence[str], missing: Sequence[str])
             yield _Line((*top.cells, *missing))
         elif row.number < top.number or row.is_comment:
             yield _Line(row.cells)
-        elif any(row.cells[len(named) :]):
+        elif is_shifted(row, len(named), table.delimiter == ","):
             raise MlexamError(f"{table.place(row)} has more cells than the header. Put text with commas in quotes.")
         else:
             yield _Line(row.cells, _override(named, row.cells, table.place(row)))

@@ -9,6 +9,7 @@ from typing import Any
 from mlexam.core.kinds import Number, Reading
 from mlexam.core.typed import decimal_mark_in
 from mlexam.grader.copying import Lead
+from mlexam.grader.formulas import readable
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.marks import PartMark, StudentMarks
@@ -116,6 +117,9 @@ def _part_mark(
 ) -> tuple[Fraction, PartMark]:
     kind, key, language = part.ask.kind, result.keys[part.ask.id], scheme.exam.front.language
     override = sitting.overrides.get(part.part.label)
+    if verdict.mistake and "$" in verdict.mistake:
+        verdict = replace(verdict, mistake=readable(verdict.mistake))
+    written = kind.write(key, part.ask.accuracy.precision, language)
     points, status, words = part.earned(verdict), verdict.status, reason(verdict, part, key, labels, language)
     if part.full_marks or part.dropped:
         # Nobody needs to review an answer that cannot change the total.
@@ -135,7 +139,7 @@ def _part_mark(
         points=_plain(points),
         max_points=_plain(part.points),
         mistake=verdict.mistake,
-        key=kind.write(key, part.ask.accuracy.precision, language),
+        key=written if kind.automatic else readable(written),
         expected=kind.plain(verdict.expected),
         carried={labels[id]: kinds[id].plain(value) for id, value in verdict.carried.items()},
         reason=words,

@@ -28,6 +28,7 @@ _SPACED_SIGN = re.compile(r"(?<=[\w)]) ([-+]) ")
 _SURE = r"[;|\n]|(?<!\d),|,(?!\d)"
 _DIGIT_COMMA = re.compile(r"\d,\d")
 _NOT_DECIMAL_COMMA = re.compile(r",\d+[,.]\d|\.\d+,\d")
+_SAME_COMMAS = re.compile(r"\d,\d+,[-+]|\d,[-+]\d+,\d")
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:(?:,\d{3})+\.|(?:\.\d{3})+,)\d+")
 _MIXED_NUMBER = re.compile(r"[-+]?\d+ \d+/\d+")
 _INNER_LIST = re.compile(r"(?<![^\W\d])[(\[][-+]?\d[\d.]*[,;] ?[-+]?\d[\d.]*[)\],;]")
@@ -143,6 +144,9 @@ def _settle_commas(text: str, joined: list[str], parted: list[str], length: int 
     """Choose between taking each comma between digits as a decimal mark (`joined`) or as a separator (`parted`)."""
     can_join = all(_GROUPED.fullmatch(entry) or not _NOT_DECIMAL_COMMA.search(entry) for entry in joined)
     can_part = not any(re.match(r"0\d", entry) for entry in parted)
+    # In (5,4,-1), nothing sets the comma that parts numbers off from one that would be a decimal mark.
+    if can_part and can_join and mark != "," and len(joined) == length and _SAME_COMMAS.search(text):
+        can_part = can_join = False
     readings = [entries for entries, valid in ((parted, can_part), (joined, can_join)) if valid]
     if fitting := [entries for entries in readings if len(entries) == length]:
         return fitting[0]

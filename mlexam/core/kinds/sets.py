@@ -22,6 +22,7 @@ Group: TypeAlias = tuple[Option, ...]
 Implication: TypeAlias = tuple[Group, Group]
 
 _MOST_TICK_BOXES = 16
+_AND = re.compile(r" (?:and|&) ", re.IGNORECASE)
 _GROUP_NAME = re.compile(r"(?<![^\s,;{])(?:[Cc]luster |[Gg]roup )?\w{1,20} ?[:=](?!>)")
 
 
@@ -133,6 +134,8 @@ class Groups(_NameSet):
             coded = names.encode(text)
         except Unreadable:
             coded = names.encode(_GROUP_NAME.sub(";", text))
+        if "," in coded and _AND.search(text) and not re.search(rf"[;|\n(\[{{]|{CODE}{CODE}", coded):
+            raise Unreadable("'and' may join two names or two sets; braces would tell")
         return map(names.decode, self._groups(coded.strip("; ")))
 
     def _groups(self, coded: str) -> list[str]:

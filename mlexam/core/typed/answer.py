@@ -20,6 +20,8 @@ _TOO_MANY_DIGITS = re.compile(rf"\d{{{MAX_DIGITS + 1}}}")
 _DECIMAL = re.compile(r"(-?(?:\d+(?:\.\d+)?|\.\d+|0,\d+|\d+,\d\d?))( ?%)?")
 _FRACTION = re.compile(r"(-?[1-9]\d*)/([1-9]\d*)")
 
+# A thin or no-break space groups thousands beyond doubt, as an apostrophe does. A plain one may part two answers.
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)(?:[\u00a0\u2009\u202f]|\\,)(?=\d{3}(?![\d/]))")
 _POINTS_IN_LIST = re.compile(r"(?<![\d.])\d+\.\d+,\d+\.\d")
 _ABOUT = r"approx(?:imately|\.)?|about|around|roughly|circa|ca\.?|etwa|ungefähr|environ"
 _RELATION = re.compile(rf"(?:(?:[=≈~:]|\b(?:is|equals|ist|{_ABOUT})(?![^\W\d]))\s*)+", re.IGNORECASE)
@@ -51,7 +53,7 @@ _WORKING_SLACK = Fraction(1, 50)
 
 def read_number(text: str, decimal_mark: str | None = None) -> TypedNumber:
     """The number that `text` gives, or Unreadable with the cause. `decimal_mark` settles only the likes of 1,234."""
-    text = tidy(_within_length(text))
+    text = tidy(_THOUSANDS_SPACE.sub("'", _within_length(text)))
     if _TOO_MANY_DIGITS.search(text):
         raise Unreadable(f"a number is too large or too long (the limit is {MAX_DIGITS} digits)")
     if decimal := _DECIMAL.fullmatch(text):

@@ -31,6 +31,7 @@ _PAIR = re.compile(r"[(\[{]+ ?[-+]?\d+,\d+ ?[)\]}]+")
 _MIXED = re.compile(r"([-+]?) ?(\d+)(?: ([1-9]\d{0,2})/(\d+)| ?frac\{(\d+)\}\{(\d+)\})( ?%)?")
 _SCIENTIFIC = re.compile(r"([-+]? ?\d*[.,]?\d+)(?: ?[*·xX] ?10 ?\^ ?[({]?| [eE] ?)([-+]?\d+)[)}]?")
 _DASHED = re.compile(rf"(-?{_SIMPLE}) ?- ?({_SIMPLE})")
+_SPACED_GROUPS = re.compile(r"-?[1-9]\d{0,2}(?: [1-9]\d\d)+ ?%?")
 _BARS = re.compile(r"\|([^|]+)\|")
 
 _DOUBTS = [
@@ -41,6 +42,7 @@ _DOUBTS = [
         (rf"^-?{_SIMPLE}(?: ?[,;] ?-?| -?){_SIMPLE}$", "it gives two answers"),
         (rf"^-?{_SIMPLE} \(.*\)$|^-?\d*\.\d+%?\(\d+(?:/\d+|[.\d]*%)?\)$", "the bracket could be a factor or a remark"),
         (r"^-?\d+/\d+/\d+$", "two slashes could be a date or a division"),
+        (r"^-?[\d.]+ ?[*·x] ?10 ?- ?\d\d?$", "the minus could be a subtraction or an exponent that lost its place"),
         (r"^- ?-", "it has two minus signs"),
         (r"\.\d+e\^[-+]?\d+$", "the e could be a constant or stand for a power of ten"),
         (r"^\d+(?: ?x ?\d+)+$", "it could be a shape or a product"),
@@ -66,6 +68,8 @@ def read_value(text: str, decimal_mark: str | None) -> TypedNumber:
     text = _without_remarks(text)
     if _PAIR.fullmatch(text) and decimal_mark != ",":
         raise Unreadable("it could be a pair of numbers or one number with a decimal comma")
+    if _SPACED_GROUPS.fullmatch(text):
+        raise Unreadable("it could be several answers, or one number with spaces between its thousands")
     if mixed := _MIXED.fullmatch(text):
         return _read_mixed(mixed)
     if scientific := _SCIENTIFIC.fullmatch(text):

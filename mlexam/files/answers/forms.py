@@ -10,6 +10,7 @@ from mlexam.files.headings import IDENTIFYING, Role, named_role, role_of
 
 _FIELD = re.compile(r"([^:：=\t]{1,60})[:：=\t](.*)")
 _AFTER_LABEL = re.compile(r"\.?\s?(?:\([^()]*\)\s?)?[:：=](.*)")
+_DASHES = "-–—"
 _BULLETS = " \t\xa0-*•>"
 
 
@@ -96,7 +97,19 @@ def _loose_part(number: int, line: str, labels: Labels, taken: set[Role | str | 
         return None
     if mention.is_bare_number and not re.match(r"\d+ ?(:|\)|\.\s)", line):
         return None
+    head = line.removesuffix(mention.rest)
+    if mention.rest.startswith(tuple(_DASHES)) and head.rstrip()[-1].isalnum():
+        return _Entry(number, mention.label, [_after_dash(head, mention.rest)])
     return _Entry(number, mention.label, [re.sub(r"^([:,;]|\.(?!\d))", "", mention.rest)])
+
+
+def _after_dash(label: str, rest: str) -> str:
+    """The dash sets the answer off in `1a - 0.5`, and is its sign in `1a -0.5`. `1a-0.5` may be either."""
+    if rest[1:2].isspace():
+        return rest[1:]
+    if label[-1].isspace() or not rest.strip(_DASHES):
+        return rest
+    return f"{rest} or {rest[1:]}"  # No kind reads a hedge, so it goes to review.
 
 
 def _field(number: int, line: str, in_answer: bool) -> _Entry | None:

@@ -1,6 +1,7 @@
 """Answers in a table: a row for each student, as in a grid or a Forms export, or a row for each answer."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 
 from mlexam.errors import MlexamError
@@ -9,7 +10,7 @@ from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import finish
 from mlexam.files.headings import Role
-from mlexam.files.tables import Row, Table
+from mlexam.files.tables import Row, Table, is_shifted
 
 
 def read_table(table: Table, headers: list[Header], labels: Labels, notices: list[str]) -> list[Script]:
@@ -84,27 +85,32 @@ def _student_rows(table: Table, header: Header, rows: list[Row], notices: list[s
     is_ragged = len({len(row.cells) for row in rows}) > 1
     for row in rows:
         draft = _draft(table, header, row, notices)
-        if _is_shifted(row, len(header.row.cells), is_ragged and table.delimiter == ","):
+        if is_shifted(row, len(header.row.cells), is_ragged and table.delimiter == ","):
             draft.report(
                 f"the row of '{draft.script(None).student}' has {len(row.cells)} cells and the header "
                 f"{len(header.row.cells)}, so it was not marked. Put quotation marks around answers that hold a "
                 f"'{table.delimiter}', such as decimal commas or lists."
             )
             continue
+        _report_split_answer(table, row, row.cells[min(header.parts) :], notices)
         for column, label in header.parts.items():
             draft.answer(label, row.cell(column))
         drafts.append(draft)
     return drafts
 
 
-def _is_shifted(row: Row, width: int, may_split_numbers: bool) -> bool:
-    surplus = row.cells[width:]
-    if any(surplus):
-        return True
-    # Empty cells past the end are harmless, unless a decimal comma has pushed them there.
-    return bool(surplus and may_split_numbers) and any(
-        whole.lstrip("-").isdecimal() and decimals.isdecimal() for whole, decimals in pairwise(row.cells[1:])
-    )
+def _report_split_answer(table: Table, row: Row, cells: Sequence[str], notices: list[str]) -> None:
+    """A row that leaves out its last cells can hide an unquoted comma within the header's width."""
+    if table.delimiter != ",":
+        return
+    for first, second in pairwise(cells):
+        is_decimal = first in ("0", "-0") and len(second) > 2 and second.isdecimal() and "." not in "".join(cells)
+        if is_decimal or (first.startswith(tuple("([{")) and not any(bracket in first for bracket in ")]},")):
+            notices.append(
+                f"{table.place(row)}: '{first[:30]},{second[:30]}' was read as two cells. "
+                "If it is one answer, put quotation marks around it."
+            )
+            return
 
 
 def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, notices: list[str]) -> list[Draft]:
@@ -125,6 +131,8 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
                 )
                 continue
             typed = (table.delimiter or "").join(row.cells[answer:]).rstrip(table.delimiter)
+        else:
+            _report_split_answer(table, row, row.cells[answer:width], notices)
         if label is None:
             if typed:
                 unknown.setdefault(" ".join(named), row)

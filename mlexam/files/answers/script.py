@@ -1,5 +1,6 @@
 """What one student handed in, and the draft in which every reader collects it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,6 +8,7 @@ from datetime import datetime
 from mlexam.files.headings import IDENTIFYING, NAMING, Role
 
 _BLANKS = {"-", "–", "—"}
+_ABSENT = re.compile(r"abs\.?|absente?|no[ -]?show|did not (?:sit|attend)|abwesend|ausente", re.IGNORECASE)
 _NOBODY = {"", "-", "anonymous", "anonym"}
 
 
@@ -69,6 +71,11 @@ class Draft:
     def is_touched(self) -> bool:
         """A `-` shows that the student was there; nothing at all means absent."""
         return any(self.answers.values())
+
+    @property
+    def says_absent(self) -> bool:
+        """Whether somebody wrote "absent" in place of answers."""
+        return self.is_touched and all(_ABSENT.fullmatch(typed) for typed in self.answers.values() if typed)
 
     @property
     def written_time(self) -> str:

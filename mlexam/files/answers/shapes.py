@@ -53,10 +53,14 @@ def _has_header(table: Table, labels: Labels) -> bool:
 
 
 def _in_tables(tables: list[Table], labels: Labels, notices: list[str]) -> list[Script] | None:
-    found = []
+    found, unread = [], []
     for table in tables:
         if quiz_header := find_quiz_header(table):
             found.append(read_quiz(table, quiz_header, notices))
         elif headers := find_headers(table, labels):
             found.append(read_table(table, headers, labels, notices))
+        elif any(row.filled > 1 for row in table.rows):
+            unread.append(f"{table.source} has no header such as 'student, {labels.examples}', and was not read.")
+    if found:
+        notices += unread
     return [script for scripts in found for script in scripts] if found else None

@@ -16,7 +16,12 @@ _MAX_LENGTH = 80
 
 def finish(drafts: Sequence[Draft]) -> list[Script]:
     """The scripts of the students who were there, with the times of the whole file read in one way."""
-    present = [draft for draft in drafts if draft.is_touched]
+    present = []
+    for draft in drafts:
+        if draft.says_absent:
+            draft.report("it says 'absent' in place of answers, and was not marked.")
+        elif draft.is_touched:
+            present.append(draft)
     return [draft.script(time) for draft, time in zip(present, times_of(present), strict=True)]
 
 

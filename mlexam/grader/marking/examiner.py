@@ -13,6 +13,7 @@ from mlexam.core.problem import Problem
 from mlexam.core.steps import Node
 from mlexam.core.typed import is_blank
 from mlexam.errors import Unreadable
+from mlexam.grader.marking.misreadings import possible_misreading
 from mlexam.grader.marking.routes import Earlier, Route, is_zero, needs_no_work, routes
 from mlexam.grader.marking.verdict import Status, Verdict
 
@@ -111,6 +112,9 @@ class _Examiner:
         verdict = self._mark_working(answer, match, problem) if problem else self._mark_blind(answer, match)
         if verdict.share < 1 and any(earlier in self._unchecked for earlier in ask.needs):
             return answer.verdict(Status.REVIEW, key, cause="it may follow from an earlier answer of unchecked reading")
+        unexplained = verdict.status is Status.WRONG and not verdict.mistake
+        if unexplained and (misreading := possible_misreading(ask, typed, answer.reading, key)):
+            return answer.verdict(Status.REVIEW, key, cause=misreading)
         return verdict
 
     def _mark_working(self, answer: _Answer, match: Match, problem: Problem) -> Verdict:

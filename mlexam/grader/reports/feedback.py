@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mlexam.core.document import Paragraph, Text
 from mlexam.frozen.model import Instance
+from mlexam.grader.formulas import typeset
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.reports import FeedbackFormat
@@ -67,12 +68,13 @@ class Feedback:
         for position, part in enumerate(scheme.parts):
             label, ask = part.part.label, part.ask
             mark = self.recipient.marks.parts[label]
+            key = keys[ask.id]
             parts.append(
                 MarkedPart(
                     label,
                     solved.question.parts[position].prompt if solved else (Text(instance.prompts[position]),),
                     self._shown(self._answer(mark)),
-                    ask.kind.show(keys[ask.id], ask.accuracy.precision, language),
+                    ask.kind.show(key, ask.accuracy.precision, language) if ask.kind.automatic else typeset(key),
                     self._shown(mark.reason),
                     None if mark.status == Status.REVIEW else mark.points,
                     mark.max_points,

@@ -1,0 +1,29 @@
+"""Theory questions keep their distractors and model answers as text, with LaTeX between dollar signs."""
+
+import re
+from functools import lru_cache
+
+from mlexam.core.document import Inline, Line, Math, Text
+from mlexam.errors import MlexamError
+from mlexam.render import check_math, line_text
+
+_FORMULA = re.compile(r"\$([^$\\]*\\[^$]*)\$")
+
+
+def typeset(text: str) -> Line:
+    pieces = enumerate(_FORMULA.split(text))
+    return tuple(_formula(piece) if position % 2 else Text(piece) for position, piece in pieces if piece)
+
+
+@lru_cache(maxsize=4096)
+def readable(text: str) -> str:
+    """`text` with its formulas as one would type them."""
+    return line_text(typeset(text)) if "$" in text else text
+
+
+def _formula(latex: str) -> Inline:
+    try:
+        check_math(latex)
+    except MlexamError:
+        return Text(f"${latex}$")
+    return Math(latex)

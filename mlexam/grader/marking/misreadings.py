@@ -1,0 +1,71 @@
+"""Answers that earn nothing as they were read, but may have meant something else.
+
+The key may send such an answer to a person. It never earns it a mark.
+"""
+
+import re
+from typing import Any
+
+from mlexam.core.asking import Ask
+from mlexam.core.exact import approximate
+from mlexam.core.kinds import Count, Matrix, Number, NumberSet, PointSet, Reading, Vector
+from mlexam.core.kinds.entries import is_within
+
+# Spreadsheets count days. These are 1930 to 2049, which they make of 3/4, 12/50 or 1.5.
+_DAY_NUMBERS = range(10_959, 54_789)
+_DAY_NUMBER = re.compile(r"\d{5}")
+_LARGEST_DAY = 32
+_PLAIN_DECIMAL = re.compile(r"-?\d*[.,]?\d+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def possible_misreading(ask: Ask, typed: str, reading: Reading, key: Any) -> str:
+    """Why a person should look at a wrong answer, or nothing."""
+    kind, typed = ask.kind, typed.strip()
+    if not isinstance(kind, Number | Vector | Matrix | NumberSet | PointSet):
+        return ""
+    if _DAY_NUMBER.fullmatch(typed) and int(typed) in _DAY_NUMBERS and _could_become_a_date(key):
+        return "it may be the day number of a date that a spreadsheet made of a fraction or a decimal"
+    if isinstance(kind, Number):
+        return _misread_number(ask, typed, reading.value, key)
+    if "/" in typed and not _has_its_shape(kind, reading.value):
+        return "a slash may be a division or part two numbers"
+    wants_several = isinstance(kind, Vector | NumberSet) and len(key) > 1
+    if wants_several and "." in typed and _PLAIN_DECIMAL.fullmatch(typed):
+        whole, decimals = typed.split(".")
+        if whole.strip("-") and _is_right(ask, tuple(map(int, (whole, decimals))), key):
+            return "a spreadsheet may have turned two numbers and a comma into one decimal"
+    return ""
+
+
+def _could_become_a_date(key: Any) -> bool:
+    return isinstance(key, tuple) or is_within(key, 0, _LARGEST_DAY)
+
+
+def _misread_number(ask: Ask, typed: str, value: Any, key: Any) -> str:
+    if isinstance(ask.kind, Count):
+        if _THOUSANDS.fullmatch(typed) and _is_right(ask, value * 1000, key):
+            return "the mark may group thousands"
+    elif _PLAIN_DECIMAL.fullmatch(typed) and not ask.kind.possible(value) and _is_percentage(value, key):
+        return "it may be a percentage without its sign"
+    return ""
+
+
+def _is_percentage(value: Any, key: Any) -> bool:
+    """Within half a point, since 67 for 0.665 would still earn something with its sign."""
+    return is_within(key, 0, 1) and 2 * abs(approximate(value) - 100 * approximate(key)) <= 1
+
+
+def _is_right(ask: Ask, value: Any, key: Any) -> bool:
+    return ask.kind.compare(Reading(ask.kind.normal(value)), key, ask.accuracy).right
+
+
+def _has_its_shape(kind: Vector | Matrix | NumberSet | PointSet, value: Any) -> bool:
+    match kind:
+        case Vector():
+            return kind.length in (None, len(value))
+        case Matrix():
+            return kind.rows in (None, len(value)) and all(len(row) == kind.columns for row in value)
+        case PointSet():
+            return all(kind.dimension in (None, len(point)) for point in value)
+    return True
