@@ -41,11 +41,12 @@ class Classwork:
         scripts: list[Script] = []
         if not files:
             files = [path for path in [folder / SCANNED_FILE] if path.is_file()]
-            scripts = [script for script in load_scripts(folder) if not (files and _is_from_scanned_file(script))]
+            saved = load_scripts(folder, scheme.exam.id)
+            scripts = [script for script in saved if not (files and _is_from_scanned_file(script))]
         _refuse_own_files(folder, files)
         found = read_scripts(files, scheme.exam.labels, encoding)
         scripts += found.scripts
-        notices = [*scheme.notices, *_key_among(folder, files), *found.notices]
+        notices = [*scheme.notices, *_odd_choices(folder, files), *found.notices]
         if not scheme.exam.pools:
             refuse_quiz_reports(scripts)
         find_sittings = quiz_sittings if scheme.exam.pools else paper_sittings
@@ -79,9 +80,11 @@ def _refuse_own_files(folder: Path, files: Sequence[Path]) -> None:
             raise MlexamError(f"{file} holds marks, not answers. To mark the same answers again, name no file.")
 
 
-def _key_among(folder: Path, files: Sequence[Path]) -> Iterator[str]:
-    key = folder / "key.csv"
-    if len(files) > 1 and key.resolve() in (file.resolve() for file in files):
+def _odd_choices(folder: Path, files: Sequence[Path]) -> Iterator[str]:
+    key, scanned, named = folder / "key.csv", folder / SCANNED_FILE, {file.resolve() for file in files}
+    if scanned.is_file() and scanned.resolve() not in named:
+        yield f"{scanned} was not named, so the scanned answers were left out. Name it too, or run again with no file."
+    if len(files) > 1 and key.resolve() in named:
         yield f"{key} is among the answer files. It gives full marks to every student, present or not. Leave it out."
 
 

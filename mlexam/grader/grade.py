@@ -10,7 +10,7 @@ from mlexam.frozen.store import require_exam
 from mlexam.grader.classwork import Classwork
 from mlexam.grader.marks import Marks, StudentMarks
 from mlexam.grader.reports import FeedbackFormat, Reports
-from mlexam.grader.results import changes_since, save_results
+from mlexam.grader.results import MARKS_FILE, RESULTS, changes_since, save_results
 from mlexam.grader.sittings import absent_students
 from mlexam.progress import Progress, silent
 
@@ -40,6 +40,9 @@ def grade(
         work = Classwork.read(folder, paths, encoding, templates)
         if not (paths or work.scripts or work.sittings):
             raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
+        if paths and not work.sittings and (folder / RESULTS / MARKS_FILE).exists():
+            causes = " ".join(work.notices[:3])
+            raise MlexamError(f"these files hold no script of this exam, so the last marks were kept. {causes}".strip())
         students = []
         for student in work.all_marks(templates, jobs):
             students.append(student)

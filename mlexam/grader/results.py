@@ -30,9 +30,25 @@ def load_marks(folder: Path | str) -> Marks:
     return _load(Path(folder) / RESULTS / MARKS_FILE, Marks)
 
 
-def load_scripts(folder: Path) -> list[Script]:
+def load_scripts(folder: Path, exam_id: str) -> list[Script]:
     path = folder / RESULTS / SCRIPTS_FILE
-    return _load(path, list[Script]) if path.exists() else []
+    if not path.exists():
+        return []
+    if _marked_exam(folder) not in (None, exam_id):
+        raise MlexamError(
+            f"the scripts in {path.parent} were marked against papers that have since been replaced. "
+            "Name the answer files for the present papers."
+        )
+    return _load(path, list[Script])
+
+
+def _marked_exam(folder: Path) -> str | None:
+    """The id with which the saved marks begin."""
+    try:
+        with (folder / RESULTS / MARKS_FILE).open("rb") as file:
+            return from_json(file.read(200), allow_partial=True)["exam"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
 
 
 def save_results(folder: Path, scheme: Scheme, marks: Marks, scripts: Sequence[Script]) -> None:

@@ -20,6 +20,7 @@ from mlexam.render.feedback_words import REASON_WORDS
 
 # In `scanned.csv`, these lead a doubtful reading, and one that earns nothing but may be misread.
 DOUBTFUL, UNCHECKED = "?", "!"
+_MISSES = (Status.WRONG, Status.PARTIAL, Status.IMPRECISE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,9 @@ def _mark_question(
         if id in flagged and (flagged[id].startswith(DOUBTFUL) or part.amended):
             cause = "the scan cannot be read with confidence" if part.ask.kind.automatic else "an open answer"
             verdicts[id] = replace(verdict, status=Status.REVIEW, cause=cause)
+        elif verdict.status in _MISSES and not question.reopened.doubt and problem() is None:
+            cause = "the installed template and this paper's stored key disagree"
+            verdicts[id] = replace(verdict, status=Status.REVIEW, share=Fraction(0), cause=cause)
         elif part.also_accepted and verdict.value is not None and verdict.status is not Status.CORRECT:
             matches = (
                 part.ask.kind.compare(Reading(verdict.value), other, part.ask.accuracy) for other in part.also_accepted

@@ -92,3 +92,25 @@ def test_a_damaged_exam_gets_a_clear_message(folder, damage, message):
     write(path, damage(path.read_text(encoding="utf-8")))
     with pytest.raises(MlexamError, match=f"exam.json.*{message}"):
         load_exam(folder)
+
+
+def test_a_stored_key_that_the_code_disputes_costs_no_marks_in_silence(folder):
+    stored = json.loads((folder / "exam.json").read_text(encoding="utf-8"))
+    stored["variants"]["001"][0]["keys"][0] = "99"
+    write(folder / "exam.json", json.dumps(stored))
+    assert statuses(folder, {"001": {"1a": "14", "1b": "10", "1c": "1.4"}})[0] == ["review", "correct", "correct"]
+
+
+def test_old_scripts_are_not_marked_against_new_papers(folder):
+    statuses(folder, SLIP)
+    generate(write(folder.parent / "new.toml", HEAD + questions("svm")), folder, count=1, pdf=False, force=True)
+    with pytest.raises(MlexamError, match="since been replaced"):
+        grade(folder)
+
+
+def test_the_answers_of_another_class_do_not_wipe_the_marks(folder):
+    statuses(folder, SLIP)
+    before = (folder / "results/marks.json").read_bytes()
+    with pytest.raises(MlexamError, match=r"last marks were kept.*stranger"):
+        statuses(folder, {"stranger": SLIP["001"]})
+    assert (folder / "results/marks.json").read_bytes() == before
