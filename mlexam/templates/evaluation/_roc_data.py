@@ -51,7 +51,7 @@ class Scores(Given):
         return sum(compare(score, self.threshold) >= strictly for score in scores)
 
 
-def draw(rng: Rng, size: Annotated[int, Field(ge=8, le=12)] = 10, ties: bool = True, story: Story = "plain") -> Scores:
+def draw(rng: Rng, size: Annotated[int, Field(ge=10, le=14)] = 10, ties: bool = True, story: Story = "plain") -> Scores:
     positives = size // 2 + rng.integer(size % 2 - 1, 1)
     # Positives tend to rank higher, as they do for any classifier worth a curve.
     merit = [(rng.integer(0, 99) + 20 * label, label) for label in [1] * positives + [0] * (size - positives)]
