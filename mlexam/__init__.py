@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mlexam.grader.marks import Marks, PartMark, StudentMarks
     from mlexam.practice.output import PracticeSet, practice_set
     from mlexam.practice.personal import PersonalSets, personal_sets
+    from mlexam.scan import ScanReport, scan_sheets
     from mlexam.solving import Solution, solve
     from mlexam.templates.catalogue import template_ids
 
@@ -28,6 +29,7 @@ __all__ = [
     "PartMark",
     "PersonalSets",
     "PracticeSet",
+    "ScanReport",
     "Solution",
     "StudentMarks",
     "check",
@@ -36,6 +38,7 @@ __all__ = [
     "grade",
     "personal_sets",
     "practice_set",
+    "scan_sheets",
     "solve",
     "template_ids",
 ]
@@ -48,6 +51,7 @@ _HOMES = {
     "grader.marks": ("Marks", "PartMark", "StudentMarks"),
     "practice.output": ("PracticeSet", "practice_set"),
     "practice.personal": ("PersonalSets", "personal_sets"),
+    "scan": ("ScanReport", "scan_sheets"),
     "solving": ("Solution", "solve"),
     "templates.catalogue": ("template_ids",),
 }
