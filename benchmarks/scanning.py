@@ -18,7 +18,6 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.speed import MLEXAM, cost
-from mlexam.core.replay import mistakes_behind
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import load_exam
@@ -44,7 +43,7 @@ MISTAKE, SLIP, MISCOPY = 0.15, 0.05, 0.22
 
 def simulated_answers(problem, question, rng):
     """By label. A miscopied answer has one digit changed, which is the hardest error to tell from a misreading."""
-    names = sorted({name for ask in question.asks for name in mistakes_behind(problem, problem.nodes[ask.id])})
+    names = sorted({name for ask in question.asks for name in problem.mistakes_behind(problem.nodes[ask.id])})
     mistakes = [rng.choice(names)] if names and rng.random() < MISTAKE else []
     slips = [ask.id for ask in question.asks if rng.random() < SLIP]
     typed = worked_answers(problem, question.asks, slips=slips, mistakes=mistakes)

@@ -53,7 +53,3 @@ class Replay:
 def precision_for(node: Node, usual: Precision) -> Precision:
     """A step whose values can be small keeps significant figures where the others have decimal places."""
     return Precision(max(3, usual.digits), significant=True) if node.step.small and not usual.significant else usual
-
-
-def mistakes_behind(problem: Problem, node: Node) -> list[str]:
-    return problem.mistakes_behind(node)
