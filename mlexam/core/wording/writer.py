@@ -62,8 +62,7 @@ class Writer:
         values: list[Any] = []
 
         def insert(value: Any) -> str:
-            if isinstance(value, _Exhibit):
-                value = self.problem.call(value.rule, self.bindings, self._read)
+            value = self._made(value)
             values.append(tuple(value.values()) if isinstance(value, Each) else value)
             return slot(len(values) - 1)
 
@@ -79,6 +78,11 @@ class Writer:
         except jinja2.TemplateError as error:
             raise TemplateError(f"{self.problem.template.id}: {error.message} in: {wording.strip()}") from error
 
+    def _made(self, value: Any) -> Any:
+        if isinstance(value, pieces.SideBySide):
+            return pieces.beside(*map(self._made, value.items))
+        return self.problem.call(value.rule, self.bindings, self._read) if isinstance(value, _Exhibit) else value
+
     def _own_values(self, name: str) -> list[Any]:
         """What a lecturer's `<< name >>` prints. `displays` is all but the sentences of the template's own text."""
         template = self.problem.template
@@ -87,7 +91,7 @@ class Writer:
         try:
             value = self._value(name)
             if isinstance(value, _Exhibit):
-                return [self.problem.call(value.rule, self.bindings, self._read)]
+                return [self._made(value)]
             if isinstance(value, dict | BaseModel):
                 entries = dict(value).items()
                 value = pieces.listed(pieces.tex("@ = @", *entry) for entry in entries if entry[1] is not None)

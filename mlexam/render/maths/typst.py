@@ -97,7 +97,10 @@ def _row(nodes: Iterable[Element]) -> str:
     """Typst prints a space that stands next to a string, so one is put only where two names would run together."""
     source = ""
     for piece in filter(None, map(_emit, nodes)):
-        source += f" {piece}" if source[-1:].isalnum() and piece[0].isalnum() else piece
+        if source[-1:].isalnum() and piece[0].isalnum():
+            # It prints one next to a bar too.
+            source += "#h(0em);" if piece.startswith(("attach(\\‖", "attach(\\|")) else " "
+        source += piece
     return source or 'class("normal",zws)'
 
 
