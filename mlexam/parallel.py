@@ -18,6 +18,9 @@ Context = TypeVar("Context")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_QUEUED_PER_JOB = 3
+_HELD_PER_JOB = 12
+
 _worker_context: Callable[[], Any]
 
 
@@ -31,8 +34,8 @@ def collect_garbage_seldom() -> None:
 
 
 def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Iterator[Result]:
-    """`map`, on `jobs` processes. These start afresh on every system, so `work` and the tasks must be picklable."""
-    return map(work, tasks) if jobs <= 1 else _in_pool(work, tasks, jobs, object)
+    """`map`, on `jobs` processes. The others start afresh on every system, so `work` and tasks must be picklable."""
+    return map(work, tasks) if jobs <= 1 else _shared(work, work, tasks, jobs, object)
 
 
 def in_parallel_with(
@@ -46,24 +49,36 @@ def in_parallel_with(
     """`work(context, task)` for each task. Templates cannot be pickled, so each other process calls `remake` once."""
     if jobs <= 1:
         return (work(context, task) for task in tasks)
+
+    def here(batch: list[Task]) -> list[Result]:
+        return [work(context, task) for task in batch]
+
     remaining = iter(tasks)
     batches = iter(lambda: list(islice(remaining, batch_size)), [])
-    return (result for batch in _in_pool(partial(_work_batch, work), batches, jobs, remake) for result in batch)
+    return (result for batch in _shared(here, partial(_work_batch, work), batches, jobs, remake) for result in batch)
 
 
 def _work_batch(work: Callable[[Any, Task], Result], batch: list[Task]) -> list[Result]:
     return [work(_worker_context(), task) for task in batch]
 
 
-def _in_pool(
-    work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int, remake: Callable[[], Any]
+def _shared(
+    here: Callable[[Task], Result],
+    elsewhere: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    jobs: int,
+    remake: Callable[[], Any],
 ) -> Iterator[Result]:
+    """This process is one of the `jobs`: it takes a task whenever the others have enough, as while they start."""
     pending: deque[Future[Result]] = deque()
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker, (remake,))
+    pool = ProcessPoolExecutor(jobs - 1, multiprocessing.get_context("spawn"), _start_worker, (remake,))
     try:
         for task in tasks:
-            pending.append(pool.submit(work, task))
-            if len(pending) > 4 * jobs:
+            if sum(not future.done() for future in pending) < _QUEUED_PER_JOB * (jobs - 1):
+                pending.append(pool.submit(elsewhere, task))
+            else:
+                pending.append(_done_now(here, task))
+            while pending and (pending[0].done() or len(pending) > _HELD_PER_JOB * jobs):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -74,6 +89,15 @@ def _in_pool(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _done_now(work: Callable[[Task], Result], task: Task) -> Future[Result]:
+    future: Future[Result] = Future()
+    try:
+        future.set_result(work(task))
+    except Exception as error:  # Raised in its turn, so that any number of jobs reports the same fault.
+        future.set_exception(error)
+    return future
 
 
 def _start_worker(remake: Callable[[], Any]) -> None:

@@ -21,7 +21,7 @@ from mlexam.parallel import in_parallel_with
 
 BATCH_SIZE = 16
 # Starting a process costs about as much as marking this many answers.
-ANSWERS_PER_JOB = 10_000
+ANSWERS_PER_JOB = 4000
 
 
 @dataclass(frozen=True)
