@@ -42,15 +42,11 @@ def _compile(source: str, **options: Any) -> bytes:
             f"No font on this computer has {describe(missing)}. Install one that does, such as a Noto font, "
             "or change the text."
         )
-    # Typst remembers layouts by content and place in the source. Within `eval` all content has one place, so what
-    # students' papers have in common is laid out once.
-    quoted = source.replace("\\", "\\\\").replace('"', '\\"')
-    wrapper = f'#eval("{quoted}",mode:"markup")'.encode()
     try:
         with _LOCK:
-            output = _compiler(system_fonts=bool(unusual)).compile(wrapper, **options)
+            output = _compiler(system_fonts=bool(unusual)).compile(source.encode(), **options)
     except typst.TypstError as error:
-        remedy = " Check that the logo opens in a viewer, or save it again." if 'image("logo' in source else ""
+        remedy = " Check that the logo opens in a viewer, or save it again." if 'image(\\"logo' in source else ""
         raise MlexamError(f"Typst could not typeset the document: {error.message}.{remedy}") from None
     assert isinstance(output, bytes)
     return output

@@ -17,6 +17,8 @@ from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
 PRELUDE = (files(__package__) / "prelude.typ").read_text(encoding="utf-8") + COLOURS
+_DEFINED = [name for names in re.findall(r"#let \(?([-\w, ]+)", PRELUDE) for name in re.findall(r"[-\w]+", names)]
+_SCOPE = ",".join(f"{name}:{name}" for name in [*_DEFINED, "number"])
 _NUMBER = r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?"
 _COMMA = r"([,;])(?: |\\[ ,;])*"
 _NUMBERS = re.compile(rf"(\\left\(|\()?{_NUMBER}({_COMMA}{_NUMBER})*(\\right\)|\)|{_COMMA})?")
@@ -29,7 +31,7 @@ def to_typst(document: Document) -> str:
     width, height = PAGE_SIZES[document.size]
     left, right = running_head(document, area)
     parts = re.split(r"(\{pages?\})", document.page_label)
-    lines = [
+    settings = [
         PRELUDE,
         f"#let number = context {'+'.join(_COUNTERS.get(part) or string(part) for part in parts)}",
         f"#set document(title:{string(document.title)},date:none)",
@@ -39,6 +41,7 @@ def to_typst(document: Document) -> str:
         f"header:text({SMALL}em,running-head)+line(length:100%,stroke:.15mm+ink-grey),"
         f"footer:align(center,text({SMALL}em,number)))",
     ]
+    lines = []
     for entry in flow(document):
         if isinstance(entry, PageBreak):
             lines.append("#pagebreak()")
@@ -51,7 +54,14 @@ def to_typst(document: Document) -> str:
         else:
             lines.append(_item(entry))
     lines.append(f"#metadata({_line(left)}+h(1fr)+{_line(right)})<running-head>")
-    return "\n".join(lines) + "\n"
+    return "\n".join([*settings, _remembered(lines)]) + "\n"
+
+
+def _remembered(lines: list[str]) -> str:
+    """Typst remembers its work by content and place in the source. Within `eval` all lines have one place, so those
+    that students have in common are read and laid out once."""
+    quoted = "\n".join(lines).replace("\\", "\\\\").replace('"', '\\"')
+    return f'#let names=({_SCOPE})\n#for line in "{quoted}".split("\\n") {{eval(line,mode:"markup",scope:names)}}'
 
 
 @lru_cache(maxsize=1024)
