@@ -27,6 +27,7 @@ _WIDTHS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def tidy(text: str) -> str:
     """`text` with accents composed, and each run of spaces, line ends and control characters as one space."""
     return _BLANKS.sub(" ", _NOT_TEXT.sub("", unicodedata.normalize("NFC", text)))

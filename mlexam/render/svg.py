@@ -54,6 +54,7 @@ def _circle(circle: Circle, height: float) -> str:
     return f'<circle cx="{_n(x)}" cy="{_n(height - y)}" r="{_n(circle.radius)}" {paint}/>'
 
 
+@lru_cache(maxsize=1024)
 def _label(label: Label, height: float) -> str:
     size = label.size * POINT
     x, y = label.at[0], height - label.at[1]

@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import zip_longest
 from typing import assert_never
 
@@ -47,6 +48,7 @@ def _block(block: Block, width: int) -> str:
     assert_never(block)
 
 
+@lru_cache(maxsize=1024)
 def _filled(text: str, width: int, first: str = "", rest: str = "") -> str:
     return textwrap.fill(
         text, width, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
@@ -61,6 +63,7 @@ def _equation(text: str, width: int) -> str:
     return _filled(glued, width, "    ", "      ").replace("\u00a0", " ")
 
 
+@lru_cache(maxsize=1024)
 def _cells(text: str) -> int:
     return sum(
         0 if unicodedata.combining(one) else 2 if unicodedata.east_asian_width(one) in "WF" else 1 for one in text

@@ -160,13 +160,19 @@ def _hints(slots: Sequence[Slot]) -> Iterator[str]:
 
 
 def _modules(rows: Sequence[Iterable[int]], place: Rect) -> Iterator[Polygon]:
-    """A square pattern as runs of black. They overlap slightly, or viewers would show seams between the rows."""
-    side = place.width / len(rows)
+    """A square pattern as runs of black."""
     for row, modules in enumerate(rows):
         column = 0
         for black, run in groupby(modules):
             length = len(list(run))
             if black:
-                rect = Rect(place.left + column * side, place.top - (row + 1) * side, length * side, side)
-                yield Polygon(rect.grown(0.02).moved(0, 0).corners, fill="black", outline=None)
+                yield _run(place, len(rows), row, column, length)
             column += length
+
+
+@lru_cache(maxsize=8192)
+def _run(place: Rect, size: int, row: int, column: int, length: int) -> Polygon:
+    """Runs overlap slightly, or viewers would show seams between the rows."""
+    side = place.width / size
+    rect = Rect(place.left + column * side, place.top - (row + 1) * side, length * side, side)
+    return Polygon(rect.grown(0.02).moved(0, 0).corners, fill="black", outline=None)

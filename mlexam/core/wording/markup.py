@@ -26,8 +26,14 @@ def slot(number: int) -> str:
 
 
 def fill_math(latex: str, values: Sequence[Any], setter: Typesetter) -> str:
+    fragments, slots = _split(latex)
+    return setter.fill(fragments, [values[number] for number in slots])
+
+
+@lru_cache(maxsize=2048)
+def _split(latex: str) -> tuple[Sequence[str], Sequence[int]]:
     pieces = _SLOTS.split(" ".join(latex.split()))
-    return setter.fill(pieces[::2], [values[int(number)] for number in pieces[1::2]])
+    return pieces[::2], list(map(int, pieces[1::2]))
 
 
 def fill_markup(markup: str, values: Sequence[Any], setter: Typesetter) -> Blocks:
@@ -58,12 +64,14 @@ def _filled(skeleton: Line, values: Sequence[Any], setter: Typesetter) -> Iterat
         if SLOT not in inline.text:
             yield inline
             continue
+        style = _style(inline)
         for position, piece in enumerate(_SLOTS.split(inline.text)):
-            value = values[int(piece)] if position % 2 else piece
-            if block := setter.block(value):
+            if not position % 2:
+                yield Text(piece, *style)
+            elif block := setter.block(value := values[int(piece)]):
                 yield block
             else:
-                yield from (replace(inline, text=i.text) if isinstance(i, Text) else i for i in setter.line(value))
+                yield from (Text(one.text, *style) if isinstance(one, Text) else one for one in setter.line(value))
 
 
 def _paragraphs(items: Iterator[Inline | Block]) -> Iterator[Block]:

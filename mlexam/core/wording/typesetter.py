@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from mlexam.core.accuracy import Precision, magnitude
@@ -141,6 +142,7 @@ class Typesetter:
         return self.language.say(WORKING_WORDS, key)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def exact_latex(value: Exact, any_length: bool = False) -> str | None:
     """A short decimal or a simple fraction, if `value` is one."""
     if not value.is_Rational:

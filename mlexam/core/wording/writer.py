@@ -45,7 +45,9 @@ class Writer:
     sees_key: bool
 
     def blocks(self, wording: str) -> Blocks:
-        return fill_markup(*self._render(wording), self.setter) if wording else ()
+        if "<<" not in wording and "<%" not in wording:
+            return own_blocks(wording, self.setter.language)
+        return fill_markup(*self._render(wording), self.setter)
 
     def line(self, wording: str) -> Line:
         inlines: list[Inline] = []
@@ -130,8 +132,9 @@ def prompt(problem: Problem, part_id: str, language: Language = ENGLISH, wording
     return _public(problem, node.bindings, language).line(wording or node.step.prompt)
 
 
+@lru_cache(maxsize=1024)
 def own_blocks(markup: str, language: Language = ENGLISH) -> Blocks:
-    """A lecturer's markup that belongs to no problem, such as the instructions on a cover."""
+    """Markup that holds no values, such as the instructions on a cover."""
     return fill_markup(markup.replace(SLOT, ""), (), Typesetter(language, Precision()))
 
 
@@ -160,4 +163,7 @@ def _compile(wording: str) -> tuple[jinja2.Template, frozenset[str]]:
     # Strings inside `<< >>` are LaTeX, where `\f` is not a form feed.
     source = re.sub(r"<<.*?>>", lambda found: found[0].replace("\\", "\\\\"), wording, flags=re.DOTALL)
     tree = _environment().parse(source)
-    return _environment().from_string(tree), frozenset(meta.find_undeclared_variables(tree) - {"every"})
+    compiled = _environment().from_string(tree)
+    # Jinja copies the globals for every rendering, and its own chain of mappings is slow to copy.
+    compiled.globals = dict(compiled.globals)
+    return compiled, frozenset(meta.find_undeclared_variables(tree) - {"every"})

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from mlexam.render.maths.mathml import APPLY_FUNCTION, NO_DELIMITER, tree
@@ -14,6 +15,7 @@ _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\|[^|]*\||‖[^‖]*‖")
 _ENDS_OPERAND = frozenset(")]}|‖⌋⌉!′")
 
 
+@lru_cache(maxsize=4096)
 def plain_math(latex: str) -> str:
     """One line, or one for each row of an `aligned` environment."""
     lines = _plain(tree(latex, True)).replace("\u00a0", " ").split("\n")
