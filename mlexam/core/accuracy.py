@@ -19,7 +19,7 @@ def magnitude(value: Fraction) -> int:
     return power if reaches else power - 1
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1 << 14)
 def unit(places: int, count: int = 1) -> Fraction:
     """`count` units in the last of `places` decimal places. Negative places mean tens, hundreds and so on."""
     return Fraction(count, 10**places) if places >= 0 else Fraction(count * 10**-places)
@@ -37,8 +37,7 @@ def _units(value: Fraction, places: int) -> int:
 
 def round_half_up(value: Fraction, places: int) -> Fraction:
     """Halves go away from zero, as taught at school."""
-    count = _units(value, places)
-    return Fraction(count, 10**places) if places >= 0 else Fraction(count * 10**-places)
+    return unit(places, _units(value, places))
 
 
 def decimal_text(value: Fraction, places: int) -> str:
@@ -93,7 +92,7 @@ class Accuracy:
 
     def is_coarse(self, typed: Fraction, places: int | None, expected: Fraction) -> bool:
         """Whether `typed`, written to `places`, is `expected` rounded well but short, keeping two digits or more."""
-        if places is None or not typed or places >= self.precision.places(expected):
+        if places is None or places >= self.precision.places(expected) or not typed:
             return False
         return typed == round_half_up(expected, places) and magnitude(typed) + places >= 1
 

@@ -23,6 +23,7 @@ UNDEFINED: Exact = sympy.nan
 """The value of 0/0. Test for it with `is`."""
 
 REAL_DIGITS = 30
+_NUMBERS = (Expr, int)
 # The exponent limit makes an absurd carried value fail at once instead of filling the memory.
 _DECIMALS = decimal.Context(prec=60, Emax=5000, Emin=-5000)
 # Roots and logarithms stay symbolic only while factorising is quick.
@@ -33,25 +34,33 @@ _LARGEST_ROOT_DENOMINATOR = 2000
 
 def exact(value: Any) -> Exact:
     """`value` as a SymPy number. Decimals are exact: 0.1 is 1/10."""
+    if type(value) is int:
+        return rational(value, 1)
     if value is sympy.zoo:
         # SymPy's own division does not raise, and a student's 0 can reach any denominator.
         raise ZeroDivisionError("division by zero")
     if isinstance(value, Expr):
         return value
     if type(value) is Fraction:
-        return _rational(*value.as_integer_ratio())
-    if isinstance(value, int | Integral):
-        return _rational(int(value), 1)
+        return rational(*value.as_integer_ratio())
+    if isinstance(value, Integral):
+        return rational(int(value), 1)
     return exact(Fraction(str(value) if isinstance(value, float) else value))
 
 
 # Hand-computable problems meet the same few numbers over and over, and making one costs more than looking it up.
-_rational: Callable[[int, int], Exact] = lru_cache(maxsize=1 << 14)(Rational)
-_fraction: Callable[[int, int], Fraction] = lru_cache(maxsize=1 << 14)(Fraction)
+@lru_cache(maxsize=1 << 15)
+def rational(numerator: int, denominator: int) -> Exact:
+    """Equal results are mostly one object, which spares later look-ups SymPy's slow `==`."""
+    common = math.gcd(numerator, denominator)
+    return rational(numerator // common, denominator // common) if common > 1 else Rational(numerator, denominator)
+
+
+_fraction: Callable[[int, int], Fraction] = lru_cache(maxsize=1 << 15)(Fraction)
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, Expr | int) and not isinstance(value, bool)
+    return isinstance(value, _NUMBERS) and not isinstance(value, bool)
 
 
 def approximate(value: Exact | int | Fraction) -> Fraction:
@@ -63,12 +72,12 @@ def approximate(value: Exact | int | Fraction) -> Fraction:
     return value if type(value) is Fraction else Fraction(value)
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=1 << 13, typed=True)
 def _irrational(value: Exact) -> Fraction:
     return Fraction(_evaluate(value))
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=1 << 13, typed=True)
 def _evaluate(value: Exact) -> Decimal:
     # Sums and products of cached roots and logarithms cost microseconds here, and milliseconds in `evalf`.
     if value.is_Rational:
@@ -152,7 +161,7 @@ def ratio(numerator: Exact, denominator: Exact) -> Exact:
     """The quotient, UNDEFINED for 0/0. Any other division by zero raises ZeroDivisionError."""
     numerator, denominator = exact(numerator), exact(denominator)
     if numerator.is_Rational and denominator.is_Rational and denominator.p:
-        return _rational(numerator.p * denominator.q, numerator.q * denominator.p)
+        return rational(numerator.p * denominator.q, numerator.q * denominator.p)
     if denominator is not UNDEFINED and compare(denominator, 0) == 0:
         if numerator is UNDEFINED or compare(numerator, 0) == 0:
             return UNDEFINED
@@ -168,8 +177,8 @@ def total(values: Iterable[Exact]) -> Exact:
             numerator, denominator = numerator * (common // denominator) + term.p * (common // term.q), common
         else:
             irrationals.append(term)
-    rational = _rational(numerator, denominator)
-    return Add(rational, *irrationals) if irrationals else rational
+    rest = rational(numerator, denominator)
+    return Add(rest, *irrationals) if irrationals else rest
 
 
 def mean(values: Iterable[Exact]) -> Exact:
@@ -181,7 +190,7 @@ def _is_small(value: Exact) -> bool:
     return value.is_Rational and abs(value.p) * value.q <= _LARGEST_FACTORISED
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=1 << 13, typed=True)
 def sqrt(value: Exact) -> Exact:
     value = exact(value)
     if compare(value, 0) < 0:
@@ -193,7 +202,7 @@ def sqrt(value: Exact) -> Exact:
     return _float(_DECIMALS.sqrt(_evaluate(value)))
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=1 << 13, typed=True)
 def log2(value: Exact) -> Exact:
     """In terms of the logarithms of primes, so that equal entropies are equal expressions."""
     value = exact(value)

@@ -45,15 +45,17 @@ def short_decimal(value: Exact | Fraction | int, digits: int = 7) -> str | None:
         return None
     number = approximate(exact(value))
     places = digits - 1 - magnitude(number)
-    if number % unit(places):
+    if (number.numerator * 10 ** max(places, 0)) % (number.denominator * 10 ** max(-places, 0)):
         return None
     text = decimal_text(number, places)
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _digits_and_power(value: Exact | Fraction, precision: Precision) -> tuple[str, int]:
+    if not precision.significant:
+        return decimal_text(approximate(value), precision.digits), 0
     rounded = precision.round(value)
     power = magnitude(rounded)
-    if precision.significant and power not in _POWERS_IN_FULL:
+    if power not in _POWERS_IN_FULL:
         return decimal_text(rounded * unit(power), precision.digits - 1), power
     return decimal_text(rounded, precision.places(rounded)), 0

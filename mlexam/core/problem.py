@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from mlexam.core.given import Given, require
@@ -71,27 +72,19 @@ class Problem:
         return self._keys[node]
 
     def inputs(self, node: Node) -> tuple[Node, ...]:
-        self.key(node)
+        if node not in self._inputs:
+            self.key(node)
         return self._inputs[node]
 
     def ancestors(self, node: Node) -> int:
         """The bits of every step that the key of `node` rests on."""
-        self.key(node)
+        if node not in self._ancestors:
+            self.key(node)
         return self._ancestors[node]
 
     def in_working_order(self, nodes: Iterable[Node]) -> list[Node]:
         """`nodes` and all that they rest on, each after its inputs."""
-        order: dict[Node, None] = {}
-
-        def visit(node: Node) -> None:
-            if node not in order:
-                for source in self.inputs(node):
-                    visit(source)
-                order[node] = None
-
-        for node in nodes:
-            visit(node)
-        return list(order)
+        return list(self._extended({}, nodes))
 
     def kind(self, node: Node) -> Kind | None:
         """The declared kind, whose sizes may still be open."""
@@ -128,7 +121,10 @@ class Problem:
         if kind:
             value = kind.normal(value)
             # Equal values become one object, so that later steps see at a glance that nothing has changed.
-            value = next((earlier for earlier, _ in remembered if earlier == value), value)
+            for earlier, _ in remembered:
+                if earlier is value or earlier == value:
+                    value = earlier
+                    break
         remembered.append((value, inputs))
         return value, inputs
 
@@ -163,14 +159,21 @@ class Problem:
             return getattr(self.given, name)
         if name == "given":
             return self.given
-        if name not in self.template.steps:
+        if (step := self.template.steps.get(name)) is None:
             known = [*bindings, *self.template.data_names, *self.template.steps, *self.template.exhibits]
             raise TemplateError(f"{self.template.id} has nothing called '{name}'. {suggestion(name, sorted(known))}")
-        nodes, indexes = self._by_step[name], self.template.steps[name].indexes
-        if whole or any(index not in bindings for index in indexes):
+        nodes = self._by_step[name]
+        if whole or not all(map(bindings.__contains__, step.indexes)):
             return Each(nodes, read)
-        node = nodes.get(_index_of(indexes, bindings))
+        node = nodes.get(_index_of(step.indexes, bindings))
         return read(node) if node else None
+
+    def _extended(self, order: dict[Node, None], nodes: Iterable[Node]) -> dict[Node, None]:
+        # Not a closure: one that calls itself would keep the whole problem alive until the collector runs.
+        for node in nodes:
+            if node not in order:
+                self._extended(order, self.inputs(node))[node] = None
+        return order
 
     def _add_nodes(self, step: Step) -> None:
         nodes = self._by_step[step.name] = {}
@@ -193,11 +196,16 @@ class Problem:
 
 
 def _index_of(indexes: tuple[str, ...], bindings: Mapping[str, Any]) -> Any:
-    return bindings[indexes[0]] if len(indexes) == 1 else tuple(bindings[index] for index in indexes)
+    return bindings[indexes[0]] if len(indexes) == 1 else tuple(map(bindings.__getitem__, indexes))
 
 
 def fits(part_id: str, pattern: str) -> bool:
     """Only `*` is special in a pattern, since ids hold names from the data."""
     if "*" not in pattern:
         return part_id == pattern
-    return re.fullmatch(".*".join(map(re.escape, re.split(r"\*+", pattern))), part_id) is not None
+    return _wildcard(pattern).fullmatch(part_id) is not None
+
+
+@lru_cache(maxsize=1024)
+def _wildcard(pattern: str) -> re.Pattern[str]:
+    return re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern))))

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Literal
 
 from sympy import Rational
 
-from mlexam.core.exact import Exact, Point, mean, sqrt, total
+from mlexam.core.exact import Exact, Point, mean, rational, sqrt, total
 
 Metric = Literal["euclidean", "manhattan"]
 
@@ -45,7 +46,7 @@ def centre(points: Sequence[Sequence[Exact]]) -> Point:
 
 
 def _are_rational(first: Sequence[Exact], second: Sequence[Exact]) -> bool:
-    return all(isinstance(entry, Rational) for entry in (*first, *second))
+    return all(map(isinstance, (*first, *second), repeat(Rational)))
 
 
 def _sum_of_fractions(fractions: Iterable[tuple[int, int]]) -> Exact:
@@ -54,4 +55,4 @@ def _sum_of_fractions(fractions: Iterable[tuple[int, int]]) -> Exact:
     for top, bottom in fractions:
         common = math.lcm(denominator, bottom)
         numerator, denominator = numerator * (common // denominator) + top * (common // bottom), common
-    return Rational(numerator, denominator)
+    return rational(numerator, denominator)

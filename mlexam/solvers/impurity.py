@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from sympy import Rational
-
-from mlexam.core.exact import Exact, log2, total
+from mlexam.core.exact import Exact, log2, rational, total
 
 Counts = tuple[int, ...]
 Impurity = Callable[[Counts], Exact]
@@ -23,7 +21,7 @@ def gini(counts: Counts) -> Exact:
 
 
 def weighted_mean(values: Iterable[Exact], sizes: Sequence[int]) -> Exact:
-    return total(Rational(size, sum(sizes)) * value for size, value in zip(sizes, values, strict=True))
+    return total(rational(size, sum(sizes)) * value for size, value in zip(sizes, values, strict=True))
 
 
 @lru_cache(maxsize=4096)
@@ -42,4 +40,4 @@ def split_info(branches: Sequence[Counts]) -> Exact:
 
 
 def _shares(counts: Counts) -> list[Exact]:
-    return [Rational(count, sum(counts)) for count in counts if count]
+    return [rational(count, sum(counts)) for count in counts if count]

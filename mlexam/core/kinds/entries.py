@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, repeat
 
 from mlexam.core.accuracy import Accuracy, Precision, unit
@@ -25,6 +26,7 @@ _UNDEFINED = re.compile(
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?![\d.,])")
 
 
+@lru_cache(maxsize=1 << 13)
 def read_entry(text: str, decimal_mark: str | None, undefined: str = "undefined") -> tuple[Exact, int | None]:
     """A number and the decimal places that it was written to, or UNDEFINED for a word that says so."""
     try:
@@ -73,10 +75,12 @@ def match_entry(typed: Exact, places: int | None, expected: Exact, accuracy: Acc
 
 
 def match_all(matches: Sequence[Match], count: int) -> Match:
-    """The share of `count` entries that are right."""
-    right = sum(match.right for match in matches)
+    """The share of `count` entries that are right, given their results from `match_entry`."""
+    right = sum(match is RIGHT for match in matches)
+    if right == count:
+        return RIGHT
     coarse = sum(match.coarse for match in matches)
-    return Match(Fraction(right, count), coarse > 0 and right + coarse == count) if count else RIGHT
+    return Match(Fraction(right, count), right + coarse == count) if right or coarse else WRONG
 
 
 def is_within(value: Exact, low: int | None = None, high: int | None = None, whole: bool = False) -> bool:
@@ -111,8 +115,8 @@ def slip_entry(value: Exact, accuracy: Accuracy | None, low: int | None = None, 
 def plain_entry(value: Exact) -> int | float | str:
     if value is UNDEFINED:
         return "undefined"
-    number = approximate(value)
-    return int(number) if number.denominator == 1 else float(number)
+    top, bottom = approximate(value).as_integer_ratio()
+    return top if bottom == 1 else top / bottom
 
 
 def show_entry(value: Exact, precision: Precision, language: Language) -> Inline:

@@ -172,18 +172,19 @@ def _match_point(point: Point, places: Sequence[int | None], wanted: Point, accu
 
 def _most_pairs(candidates: list[list[int]]) -> int:
     """The size of the largest one-to-one matching, since tolerances may overlap (Kuhn's algorithm)."""
-    owner: dict[int, int] = {}
+    owner: dict[int, list[int]] = {}
+    return sum(_place(options, owner, set()) for options in candidates)
 
-    def place(member: int, tried: set[int]) -> bool:
-        for candidate in sorted(candidates[member], key=owner.__contains__):
-            if candidate not in tried:
-                tried.add(candidate)
-                if candidate not in owner or place(owner[candidate], tried):
-                    owner[candidate] = member
-                    return True
-        return False
 
-    return sum(place(member, set()) for member in range(len(candidates)))
+def _place(options: list[int], owner: dict[int, list[int]], tried: set[int]) -> bool:
+    """Give a member one of its `options`, moving the members that hold them if they have others."""
+    for candidate in sorted(options, key=owner.__contains__):
+        if candidate not in tried:
+            tried.add(candidate)
+            if candidate not in owner or _place(owner[candidate], owner, tried):
+                owner[candidate] = options
+                return True
+    return False
 
 
 def _write(value: Exact, precision: Precision, language: Language) -> str:

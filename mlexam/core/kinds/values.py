@@ -8,7 +8,7 @@ Option: TypeAlias = str | int | float
 
 def freeze(value: Any) -> Any:
     """`value` as nested tuples of built-in scalars, whether it came from JSON, NumPy or SymPy."""
-    if value is None or isinstance(value, bool):
+    if value is None or type(value) in (bool, int):
         return value
     if isinstance(value, str):
         return str(value)

@@ -1,7 +1,7 @@
 """Give each part of a question the best status that applies."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -48,9 +48,16 @@ class _Answer:
     ask: Ask
     typed: str
     reading: Reading
+    _compared: list[tuple[Any, Match]] = field(default_factory=list)
 
     def against(self, expected: Any) -> Match:
-        return self.ask.kind.compare(self.reading, expected, self.ask.accuracy)
+        # Most routes end in the very same value as another.
+        for value, match in self._compared:
+            if value is expected:
+                return match
+        match = self.ask.kind.compare(self.reading, expected, self.ask.accuracy)
+        self._compared.append((expected, match))
+        return match
 
     def along(self, route: Route) -> Match:
         return _NOTHING if route.value is UNDEFINED else self.against(route.value)

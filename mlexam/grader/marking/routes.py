@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import Any
+from functools import cached_property
+from itertools import compress, product
+from typing import Any, NamedTuple
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import UNDEFINED, compare, is_number
@@ -15,7 +16,7 @@ from mlexam.core.steps import Node
 MAX_MIXED = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Earlier:
     """An answer that later parts can carry: as `written`, or `unrounded` as it stood in the calculator.
 
@@ -27,9 +28,12 @@ class Earlier:
     right: bool
     followed: bool = False
 
+    @cached_property
+    def rounded_off(self) -> bool:
+        return self.written is not self.unrounded and self.written != self.unrounded
 
-@dataclass(frozen=True, slots=True)
-class Route:
+
+class Route(NamedTuple):
     """One result for a part. `value` is UNDEFINED if the working failed, and `rounded` if it rounded on the way."""
 
     value: Any
@@ -44,14 +48,15 @@ def routes(
     """Results for `node` from the answers in `earlier`, the plainest first: every answer as it was written."""
     nearest, unanswered = _nearest_answers(problem, node, earlier)
     written = {source: answer.written for source, answer in earlier.items()}
-    rounded_off = [source for source in nearest if earlier[source].written != earlier[source].unrounded]
+    rounded_off = [source for source in nearest if earlier[source].rounded_off]
+    named = {source: written[source] for source in nearest}
 
     def route(carried: Mapping[Node, Any], rounding: Precision | None) -> Route:
         try:
             value, inputs = Replay(problem, carried, mistakes, rounding).work_out(node)
         except Exception:  # A template cannot foresee every value that a student carries.
             value, inputs = UNDEFINED, {}
-        return Route(value, inputs, {source: written[source] for source in nearest}, rounding is not None)
+        return Route(value, inputs, named, rounding is not None)
 
     for rounding in (None, precision) if unanswered else (None,):
         for unrounded in _mixtures(rounded_off):
@@ -110,12 +115,10 @@ def _nearest_answers(problem: Problem, node: Node, earlier: Mapping[Node, Earlie
     return nearest, unanswered
 
 
-def _mixtures(sources: Sequence[Node]) -> Iterator[Sequence[Node]]:
+def _mixtures(sources: Sequence[Node]) -> Sequence[Sequence[Node]]:
     if len(sources) > MAX_MIXED:
-        yield from ((), sources)
-        return
-    for picks in product((False, True), repeat=len(sources)):
-        yield [source for source, picked in zip(sources, picks, strict=True) if picked]
+        return (), sources
+    return [list(compress(sources, picks)) for picks in product((False, True), repeat=len(sources))]
 
 
 def _numbers(value: Any) -> list[Any]:
