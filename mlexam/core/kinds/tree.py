@@ -1,7 +1,8 @@
-"""A decision tree, given as one rule for each leaf."""
+"""A decision tree, given as one rule for each leaf or as an indented outline."""
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, ClassVar, TypeAlias
@@ -12,6 +13,7 @@ from mlexam.core.kinds.base import Box, Match, Reading
 from mlexam.core.kinds.lists import clean, excerpt
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import ARROW, Names, cell_safe, names_of
+from mlexam.core.kinds.outlines import outline_readings
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import match_sets
 from mlexam.core.kinds.values import Option, following, freeze
@@ -30,6 +32,14 @@ _THEN = rf"\)?,?\s?(?:{ARROW}|:)\s?"
 _CLASS_NAME = r"(?:\w+ ?(?:=|:| is ) ?|(?i:predict|class) )"
 _BEFORE_CLASS = (_THEN + _CLASS_NAME, _THEN)
 _BEFORE_LEAF = ("", rf"(?:{ARROW}|(?i:always))? ?{_CLASS_NAME}?")
+# The same for the pieces of an outline.
+_WORDS = r"(?i:(?:if|elif|else if|root|split on|test)\b:? ?)?[(\[]?"
+_LINK = rf"[)\]]?\??(?:\s?(?:{ARROW}|:|-+(?= [^\W\d]))\s?|\n(?:{ARROW})? ?)"
+_BEFORE_ROOT = ("", _WORDS)
+_BEFORE_BRANCH = (r"[)\]]?[?:]?\n", rf"[)\]]?[?:]?\n(?:= ?|{_WORDS})")
+_BEFORE_NODE = (_LINK, _LINK + _WORDS, *_BEFORE_TEST)
+_BEFORE_END = (_LINK + _CLASS_NAME, _LINK, rf"{_LINK}(?:[(\[]|return )")
+_AFTER_END = re.compile(r"[)\]]?(?: ?\([\d./]+\))?[.;,]?")  # Weka counts a leaf's examples
 _AFTER_RULE = re.compile(r"[ .)}\]\"']*(?:[;,|\n][\s;,]*|$)")
 
 
@@ -46,7 +56,10 @@ class Tree(Named):
         return tuple(sorted(set(freeze(value)), key=_rule_text))
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
-        text = clean(text)
+        typed, text = text, clean(text)
+        for paths in outline_readings(typed):
+            with suppress(Unreadable):
+                return Reading(self.normal(_as_tree(map(self._read_path, paths))))
         leaf = _Cursor(text)
         label = leaf.take(names_of(self.classes), _BEFORE_LEAF)
         if label is not None and leaf.end_rule() and leaf.finished and not self._starts_with_test(text):
@@ -82,6 +95,22 @@ class Tree(Named):
             raise cursor.expected("another test, or an arrow and a class,")
         if not cursor.end_rule():
             raise cursor.expected("a semicolon or a new line")
+        return tuple(tests), label
+
+    def _read_path(self, path: str) -> Rule:
+        """The lines of an outline from its root to a leaf. An attribute may stand alone, above its values."""
+        cursor, tests, values = _Cursor(path), [], dict(self.attributes)
+        column = cursor.take(self._columns, _BEFORE_ROOT)
+        while column is not None:
+            cursor.take(names_of((column,)), _BEFORE_BRANCH)
+            value = cursor.take(names_of(values[str(column)]), (*_BEFORE_VALUE, *_BEFORE_BRANCH))
+            if value is None:
+                raise cursor.expected(f"a value of {column}")
+            tests.append((str(column), value))
+            column = cursor.take(self._columns, _BEFORE_NODE)
+        label = cursor.take(names_of(self.classes), _BEFORE_END)
+        if label is None or not tests or not cursor.ends_with(_AFTER_END):
+            raise cursor.expected("a class at the end of each branch")
         return tuple(tests), label
 
     def possible(self, value: tuple[Rule, ...]) -> bool:
@@ -155,9 +184,25 @@ class _Cursor:
             self._position = found.end()
         return bool(found)
 
+    def ends_with(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.fullmatch(self._text, self._position))
+
     def expected(self, what: str) -> Unreadable:
         place = "the end" if self.finished else excerpt(self._text[self._position :])
         return Unreadable(f"{what} was expected at {place}")
+
+
+def _as_tree(rules: Iterable[Rule]) -> list[Rule]:
+    """`rules`, if all the branches of each node test one attribute. Otherwise the indentation has misled."""
+    nodes: dict[tuple[Test, ...], str | Rule] = {}
+    for rule in (rules := list(rules)):
+        tests = rule[0]
+        held: list[str | Rule] = [*(column for column, _ in tests), rule]
+        if len(dict(tests)) < len(tests) or any(
+            nodes.setdefault(tests[:depth], content) != content for depth, content in enumerate(held)
+        ):
+            raise Unreadable("the outline is not a tree")
+    return rules
 
 
 def _tests_text(tests: tuple[Test, ...]) -> str:
