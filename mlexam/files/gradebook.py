@@ -9,9 +9,9 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, role_of, squeezed
-from mlexam.files.identity import Directory, is_e_notation
+from mlexam.files.identity import Directory, is_e_notation, is_email
 from mlexam.files.roster import is_platform_row
-from mlexam.files.roster_layout import Column, Layout, is_email
+from mlexam.files.roster_layout import Column, Layout
 from mlexam.files.tables import Row, csv_text, read_tables
 
 # As many as Moodle stores.

@@ -32,6 +32,7 @@ NAMING = (Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
 _HEADINGS = {
     Role.STUDENT_ID: """student id, student number, student no, student nr, student code, sid, id number, sis user id,
         sis id, candidate id, candidate number, candidate no, registration number, reg no, roll number, roll no,
+        enrolment no, enrolment number, enrollment no, enrollment number, registration no, student ref,
         org defined id, university id, exam number, matric, matric no, matr nr, mat nr, mtknr, id nummer,
         numéro d'identification, numéro étudiant, numéro d'étudiant, n° étudiant, code étudiant, número de id,
         número de identificação, nia, legajo, codice identificativo, studentnummer, studienummer, nr albumu,
@@ -51,18 +52,19 @@ _HEADINGS = {
         apellidos, cognome, sobrenome, apelido, achternaam, efternamn, etternavn, sukunimi, nazwisko, фамилия, 姓""",
     Role.ENROLMENT: "role, roles, rolle, rollen, rol, ruolo",
     Role.PAPER: "paper, paper id, paper sat, paper number",
-    Role.PART: "part, parts, part id, label, question, item, teil, aufgabe, frage",
-    Role.ANSWER: "answer, answers, response, responses, typed, value, antwort, réponse, respuesta",
+    Role.PART: "part, parts, part id, label, question, question no, question number, item, teil, aufgabe, frage",
+    Role.ANSWER: """answer, answers, student answer, your answer, my answer, response, responses, student response,
+        typed, value, antwort, réponse, respuesta""",
     Role.ATTEMPT: "attempt, attempt number, versuch",
     Role.FINISHED: """timestamp, time, date, submitted, submitted at, submission time, completion time, completed,
         zeitstempel, fertigstellungszeit, beendet, horodateur, heure de fin, terminé, marca temporal,
         hora de finalización, carimbo de data/hora, informazioni cronologiche, tijdstempel, отметка времени""",
     Role.STARTED: "start time, started, started on, startzeit, begonnen am, begonnen, heure de début, hora de inicio",
     Role.STATE: "state, status",
-    Role.OTHER: """score, total score, total points, points, total, quiz feedback, grade posted time, punktzahl,
-        last modified time, time taken, duration, last access, availability, group, groups, gruppe, gruppen, section,
-        room, raum, seat, platz, institution, department, phone, telephone, date of birth, exam, course, title,
-        version, variant, no, nr""",
+    Role.OTHER: """score, total score, total points, points, max points, total, quiz feedback, grade posted time,
+        punktzahl, last modified time, time taken, duration, last access, availability, group, groups, gruppe,
+        gruppen, section, room, raum, seat, platz, institution, department, phone, telephone, date of birth, exam,
+        course, title, version, variant, no, nr""",
 }
 # Forms ask in sentences ("What is your student ID?"), and registries add words of their own.
 _PHRASES = {

@@ -9,7 +9,12 @@ from mlexam.files.headings import words
 
 _E_NOTATION = re.compile(r"\d([.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
 _NUMBER = re.compile(r"(\d+|\d{1,3}([,. '\u00a0\u202f]\d{3})+)([.,]00?)?")
-_TEXT_MARK = re.compile(r"^'(?=\d)")
+_TEXT_MARK = re.compile(r"^['#](?=\d)")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_CODE = re.compile(r"(?=\D*\d)['#]?[\w/-]+(\.0)?")
+_DATE = re.compile(r"\d{4}[/-]\d\d[/-]\d\d|\d\d?[/-]\d\d?[/-]\d{4}")
+# Shorter numbers, under no telling heading, are more likely points, seats or a count of the rows.
+_SHORTEST_UNNAMED_ID = 4
 
 E_NOTATION_REMEDY = (
     "is what a spreadsheet left of a long id, and its digits are lost. "
@@ -21,8 +26,21 @@ def is_e_notation(written: str) -> bool:
     return bool(_E_NOTATION.fullmatch(written))
 
 
+def is_email(cell: str) -> bool:
+    return bool(_EMAIL.fullmatch(cell))
+
+
+def is_code(cell: str) -> bool:
+    """Whether `cell` looks like a student number: one word with a digit in it."""
+    return is_e_notation(cell) or bool(_CODE.fullmatch(cell) and not _DATE.fullmatch(cell))
+
+
+def is_long_code(cell: str) -> bool:
+    return is_code(cell) and len(cell) >= _SHORTEST_UNNAMED_ID
+
+
 def without_text_mark(written: str) -> str:
-    """An id without the apostrophe that people type to keep its zeros."""
+    """An id without the apostrophe that people type to keep its zeros, or the # that Brightspace adds."""
     return _TEXT_MARK.sub("", written)
 
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed, words
-from mlexam.files.identity import E_NOTATION_REMEDY, is_e_notation, without_text_mark
-from mlexam.files.roster_layout import Column, Layout, is_code, is_email
-from mlexam.files.tables import Row, Table, read_tables
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, squeezed, words
+from mlexam.files.identity import E_NOTATION_REMEDY, is_code, is_e_notation, is_email, without_text_mark
+from mlexam.files.roster_layout import Column, Layout
+from mlexam.files.roster_text import class_tables
+from mlexam.files.tables import Row, Table
 
 MAX_STUDENTS = 100_000
 MAX_ID_LENGTH = 200
@@ -49,7 +50,7 @@ def read_roster(
 ) -> Roster:
     """Columns are chosen by heading or by number from 1, and found by heading or content otherwise."""
     chosen = [heading for heading in (id_column, *(name_columns or ())) if heading]
-    layout, notices = _class_sheet(read_tables(path, encoding, role_of), chosen, str(path))
+    layout, notices = _class_sheet(class_tables(path, encoding), chosen, str(path))
     ids = layout.named(id_column) if id_column else layout.id_column()
     names = [layout.named(heading) for heading in name_columns] if name_columns else layout.name_columns(ids)
     students = _students(layout, ids, names, notices)

@@ -1,42 +1,17 @@
 """Finding the header of a class list, and its columns of ids and names."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
-from mlexam.files.identity import is_e_notation
-from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
-
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
-_CODE = re.compile(r"(?=\D*\d)'?[\w/-]+(\.0)?")
-_DATE = re.compile(r"\d{4}[/-]\d\d[/-]\d\d|\d\d?[/-]\d\d?[/-]\d{4}")
-# Shorter numbers, under no telling heading, are more likely points, seats or a count of the rows.
-_SHORTEST_UNNAMED_ID = 4
-
-
-def is_email(cell: str) -> bool:
-    return bool(_EMAIL.fullmatch(cell))
-
-
-def is_code(cell: str) -> bool:
-    """Whether `cell` looks like a student number: one word with a digit in it."""
-    return is_e_notation(cell) or bool(_CODE.fullmatch(cell) and not _DATE.fullmatch(cell))
-
-
-def _is_long_code(cell: str) -> bool:
-    return is_code(cell) and len(cell) >= _SHORTEST_UNNAMED_ID
+from mlexam.files.identity import is_code, is_email, is_long_code
+from mlexam.files.roster_header import split_header
+from mlexam.files.tables import Row, Table
 
 
 def _is_text(cell: str) -> bool:
     return any(map(str.isalpha, cell)) and not any(letter.isdigit() or letter == "@" for letter in cell)
-
-
-def _is_personal(row: Row) -> bool:
-    """Whether `row` holds something that only a student's row would."""
-    return any(is_email(cell) or (_is_long_code(cell) and sum(map(str.isdigit, cell)) > 2) for cell in row.cells)
 
 
 @dataclass(frozen=True)
@@ -71,7 +46,7 @@ class Layout:
     @classmethod
     def of(cls, table: Table, chosen: Sequence[str] = ()) -> "Layout":
         """`chosen` are the headings that the user named, which mark the header as known ones do."""
-        header, rows = _split(table, {squeezed(heading) for heading in chosen if not heading.isdecimal()})
+        header, rows = split_header(table, {squeezed(heading) for heading in chosen if not heading.isdecimal()})
         width = max((len(row.cells) for row in (*rows, header) if row), default=0)
         values: list[list[str]] = [[] for _ in range(width)]
         for row in rows:
@@ -103,7 +78,7 @@ class Layout:
             [column for column in headed if column.role is Role.STUDENT and column.mostly(is_code)][:1],
             [column for column in headed if column.role is Role.ID and not is_canvas][:1],
             [column for column in headed if column.role is Role.LOGIN][:1],
-            [column for column in unheaded if column.mostly(_is_long_code)],
+            [column for column in unheaded if column.mostly(is_long_code)],
             [column for column in usable if column.mostly(is_email)][:1],
             headed[:1],
             [column for column in usable[:1] if column.is_varied and column.role not in NAMING],
@@ -143,28 +118,3 @@ class Layout:
     def _people(self) -> int:
         """About how many rows are people. Canvas's two rows of settings would outweigh a tiny class."""
         return max((len(column.values) for column in self.with_role(*IDENTIFYING)), default=len(self.rows)) - 1
-
-
-def _split(table: Table, chosen: set[str]) -> tuple[Row | None, list[Row]]:
-    """The header, if there is one, and the rows below it. What stands above is a title."""
-    top = table.rows[:HEADER_SEARCH_ROWS]
-    is_list = sum(row.filled > 1 for row in top) <= 1 and any(row.filled == 1 for row in top[-1:])
-    full = [row for row in top if (row.filled == 1) == is_list and not row.is_comment]
-
-    def known(row: Row) -> int:
-        count = sum(role_of(cell) in (*IDENTIFYING, *NAMING) or squeezed(cell) in chosen for cell in row.cells if cell)
-        return 0 if count == 1 and _is_personal(row) else count
-
-    header = max(full, key=lambda row: (known(row), row.filled), default=None)
-    if header and known(header):
-        return header, table.below(header)
-    usual = Counter(row.filled for row in full).most_common(1)[0][0] if full else 0
-    body = [row for row in full if 2 * row.filled > usual]
-    first = next((row for row in body if _is_personal(row)), body[0] if body else None)
-    if first is None:
-        return None, []
-    above = [row for row in body if row.number < first.number and row.filled >= first.filled]
-    if above and not any(cell.isdecimal() for cell in above[-1].cells):
-        return above[-1], table.below(above[-1])
-    start = above[0] if above else first
-    return None, [row for row in table.rows if row.number >= start.number]

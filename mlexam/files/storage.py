@@ -9,6 +9,7 @@ import shutil
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -63,8 +64,12 @@ def writing(path: Path | str, check: Callable[[], None] = lambda: None) -> Itera
 
 @contextmanager
 def locked(folder: Path | str, wait: float = LOCK_WAIT_SECONDS, tidy: bool = True) -> Iterator[None]:
-    """Keep other runs out of `folder`, which is made if need be. `tidy` clears what a killed run left in it."""
+    """Keep other runs out of `folder`, which is made if need be. `tidy` clears what a killed run left in it.
+
+    A block that fails before it has put anything there leaves no new folder behind.
+    """
     folder = Path(folder)
+    made = list(takewhile(lambda path: not os.path.lexists(path), (folder, *folder.parents)))
     lock = FileLock(folder / LOCK_NAME)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -78,8 +83,16 @@ def locked(folder: Path | str, wait: float = LOCK_WAIT_SECONDS, tidy: bool = Tru
             with suppress(OSError):
                 stale.unlink()
         yield
+        made = []
     finally:
+        # The lock goes while it is held, so that no other run takes it in between. Windows removes it on release.
+        with suppress(OSError):
+            if made and [path.name for path in folder.iterdir()] == [LOCK_NAME]:
+                (folder / LOCK_NAME).unlink()
         lock.release()
+        with suppress(OSError):
+            for path in made:
+                path.rmdir()
 
 
 def _cannot_write(path: Path, error: OSError) -> MlexamError:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.text import decode, read_bytes
+from mlexam.files.web_pages import has_tables, read_page
 from mlexam.files.workbooks import is_workbook, read_sheets
 
 MAX_ROWS = 1_000_000
@@ -25,6 +26,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c\
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"-|[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
+_RULED_LINE = re.compile(r"(:?(---|===)[-=+:]*)?")
 _TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
 
 IsHeading = Callable[[str], object]
@@ -49,14 +51,22 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """The rows that hold something, numbered as the user's editor shows them. A workbook has no delimiter."""
+    """The rows that hold something, numbered as the user's editor shows them. A workbook has no delimiter.
+
+    `sheet` is its name among several. In a table that `is_turned`, each row was a column of the user's.
+    """
 
     source: str
     rows: tuple[Row, ...]
     delimiter: str | None = None
+    sheet: str = ""
+    is_turned: bool = False
 
     def place(self, row: Row) -> str:
-        return f"{self.source}, row {row.number}"
+        return f"{self.source}, {self.position(row)}"
+
+    def position(self, row: Row) -> str:
+        return f"{'column' if self.is_turned else 'row'} {row.number}"
 
     def below(self, header: Row) -> list[Row]:
         """The rows after `header`, without its repetitions and without lines that are `#` comments."""
@@ -84,7 +94,8 @@ def read_tables(path: Path | str, encoding: str | None = None, is_heading: IsHea
     data = read_bytes(path)
     if is_workbook(data):
         return workbook_tables(data, str(path))
-    return [delimited_table(plain_text(data, str(path), encoding), str(path), is_heading)]
+    text = plain_text(data, str(path), encoding)
+    return page_tables(text, str(path)) or [delimited_table(text, str(path), is_heading)]
 
 
 def plain_text(data: bytes, source: str, encoding: str | None) -> str:
@@ -99,11 +110,19 @@ def plain_text(data: bytes, source: str, encoding: str | None) -> str:
 
 
 def workbook_tables(data: bytes, source: str) -> list[Table]:
-    sheets = read_sheets(data, source)
-    return [
-        Table(f"{source}, sheet '{name}'" if len(sheets) > 1 else source, _rows(enumerate(cells, 1), source))
-        for name, cells in sheets.items()
-    ]
+    return _sheet_tables(read_sheets(data, source), source)
+
+
+def page_tables(text: str, source: str) -> list[Table]:
+    """The tables of a web page. Other text has none."""
+    return _sheet_tables(read_page(text, source), source) if has_tables(text) else []
+
+
+def _sheet_tables(sheets: dict[str, list[list[str]]], source: str) -> list[Table]:
+    tables = {name: _rows(enumerate(cells, 1), source) for name, cells in sheets.items()}
+    if len(tables) == 1:
+        return [Table(source, rows) for rows in tables.values()]
+    return [Table(f"{source}, sheet '{name}'", rows, sheet=name) for name, rows in tables.items()]
 
 
 def delimited_table(text: str, source: str, is_heading: IsHeading | None = None) -> Table:
@@ -111,16 +130,31 @@ def delimited_table(text: str, source: str, is_heading: IsHeading | None = None)
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text, candidate, is_heading))
+    return split_table(text, source, delimiter)
+
+
+def split_table(text: str, source: str, delimiter: str) -> Table:
     return Table(source, _rows(_records(text, delimiter, source), source), delimiter)
+
+
+def possible_tops(text: str, source: str) -> Iterator[Table]:
+    """The first rows of `text` as each delimiter would split them, for a caller that tells a table by its shape."""
+    for delimiter in filter(text.__contains__, _DELIMITERS):
+        records = (cells[:MAX_COLUMNS] for cells in _top(text, delimiter))
+        yield Table(source, _rows(enumerate(records, 1), source), delimiter)
+
+
+def _top(text: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return list(islice(filter(any, reader), HEADER_SEARCH_ROWS))
+    except csv.Error:
+        return []
 
 
 def _fit(text: str, delimiter: str, is_heading: IsHeading | None) -> tuple[int, int, int]:
     """The most headings in one row, then the rows that agree on a width, then the rows that are split at all."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        split = [cells for cells in islice(filter(any, reader), HEADER_SEARCH_ROWS) if len(cells) > 1]
-    except csv.Error:
-        return 0, 0, 0
+    split = [cells for cells in _top(text, delimiter) if len(cells) > 1]
     headings = [sum(bool(is_heading(_clean(cell))) for cell in cells) for cells in split] if is_heading else []
     return max(headings, default=0), max(Counter(map(len, split)).values(), default=0), len(split)
 
@@ -148,7 +182,8 @@ def _rows(records: Iterable[tuple[int, Sequence[str]]], source: str) -> tuple[Ro
     for number, cells in records:
         if any(cells[MAX_COLUMNS:]):
             raise MlexamError(f"{source}, row {number} has more than {MAX_COLUMNS:,} columns. Is it the right file?")
-        if any(cells) and (row := Row(number, tuple(map(_clean, cells[:MAX_COLUMNS])))).filled:
+        row = Row(number, tuple(map(_clean, cells[:MAX_COLUMNS]))) if any(cells) else None
+        if row and not all(map(_RULED_LINE.fullmatch, row.cells)):
             rows.append(row)
         if len(rows) > MAX_ROWS:
             raise MlexamError(f"{source} has more than {MAX_ROWS:,} rows. Split it into several files.")

@@ -49,7 +49,7 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
         for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
             sheet = workbook.get_sheet_by_name(name)
             last_row, last_column = sheet.end or (0, 0)
-            _check_cells((last_row + 1) * (last_column + 1), source)
+            check_cells((last_row + 1) * (last_column + 1), source)
             sheets[name] = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             _fill_merged(sheets[name], sheet.merged_cell_ranges or ())
         if not is_zip(data):
@@ -67,9 +67,9 @@ def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
     check_size(f"{source}, unpacked,", sum(member.file_size for member in archive.infolist()), MAX_UNPACKED_BYTES)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
-            _check_cells(_xlsx_extent(_member(archive, name)), source)
+            check_cells(_xlsx_extent(_member(archive, name)), source)
         elif name == "content.xml":
-            _check_cells(sum(map(_ods_extent, _member(archive, name).split(b"</table:table>"))), source)
+            check_cells(sum(map(_ods_extent, _member(archive, name).split(b"</table:table>"))), source)
 
 
 def _xlsx_extent(sheet: bytes) -> int:
@@ -141,7 +141,7 @@ def _column_number(letters: bytes) -> int:
     return number
 
 
-def _check_cells(count: int, source: str) -> None:
+def check_cells(count: int, source: str) -> None:
     if count > MAX_CELLS:
         raise MlexamError(
             f"{source} has a sheet that spans more than {MAX_CELLS:,} cells. "

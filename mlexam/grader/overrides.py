@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
 from mlexam.core.typed import read_number
 from mlexam.errors import MlexamError, Unreadable, suggestion
+from mlexam.files.answers.labels import plain_label
+from mlexam.files.headings import words
 from mlexam.files.storage import writing
 from mlexam.files.tables import Row, Table, csv_text, delimited_table, is_shifted, plain_text
 from mlexam.files.text import read_bytes
@@ -16,7 +19,14 @@ from mlexam.files.workbooks import is_workbook
 OVERRIDES_FILE = "overrides.csv"
 COLUMNS = ("student", "part", "points", "reading", "reason")
 
-_SYNONYMS = {"id": "student", "student id": "student", "answer": "reading", "marks": "points", "comment": "reason"}
+_SYNONYMS = {
+    "student": ("student id", "id"),
+    "part": ("question",),
+    "points": ("marks", "mark", "score"),
+    "reading": ("answer",),
+    "reason": ("comment", "comments", "note"),
+}
+_MISSPELLING = 0.8  # how alike a heading is to one that is missing
 # Points are written as decimals, and 0.333333333333 must come back as a third.
 _LARGEST_DENOMINATOR = 100_000
 _UNSAVED = "Not saved"
@@ -59,11 +69,11 @@ class OverridesFile:
         stored = _content(path)
         if is_workbook(stored):
             raise MlexamError(f"{path} is a workbook under the name of a CSV file. Save it as CSV.")
-        table = delimited_table(plain_text(stored, str(path), None), str(path), lambda cell: _column(cell) in COLUMNS)
+        table = delimited_table(plain_text(stored, str(path), None), str(path), _is_heading)
         if not table.rows:
             return cls(path, stored)
         top = _header(table)
-        named = tuple(map(_column, top.cells))
+        named = _columns(top.cells)
         missing = tuple(column for column in COLUMNS if column not in named)
         lines = tuple(_lines(table, top, named, missing))
         return cls(path, stored, table.delimiter or ",", named + missing, lines)
@@ -119,25 +129,40 @@ def read_points(text: str, place: str) -> Fraction:
     try:
         return read_number(text, ",").value.limit_denominator(_LARGEST_DENOMINATOR)
     except Unreadable:
-        raise MlexamError(f"{place}: the points '{text}' are not a number.") from None
+        raise MlexamError(
+            f"{place}: the points '{text}' are not a number. Write a decimal, which no spreadsheet takes for a date."
+        ) from None
 
 
 def _content(path: Path) -> bytes:
     return read_bytes(path) if path.exists() else b""
 
 
-def _column(heading: str) -> str:
-    folded = heading.strip().casefold()
-    return folded if folded in COLUMNS else _SYNONYMS.get(folded, heading)
+def _columns(headings: Sequence[str]) -> tuple[str, ...]:
+    """A synonym counts only where the proper heading is missing: beside `reading`, `answer` is what was typed."""
+    folded, named = [" ".join(words(heading)) for heading in headings], list(headings)
+    for column in COLUMNS:
+        if found := next((name for name in (column, *_SYNONYMS[column]) if name in folded), None):
+            named = [column if name == found else each for name, each in zip(folded, named, strict=True)]
+    return tuple(named)
+
+
+def _is_heading(cell: str) -> bool:
+    return _columns([cell])[0] in COLUMNS
 
 
 def _header(table: Table) -> Row:
-    top = next((row for row in table.rows if {"student", "part"} <= set(map(_column, row.cells))), None)
+    top = next((row for row in table.rows if {"student", "part"} <= set(_columns(row.cells))), None)
     if top is None:
         raise MlexamError(f"{table.source} needs a header row: {','.join(COLUMNS)}")
-    if not {"points", "reading"} & set(map(_column, top.cells)):
+    named = _columns(top.cells)
+    missing = [column for column in ("points", "reading") if column not in named]
+    if len(missing) == 2:
         nearest = suggestion(top.cells[-1], COLUMNS)
         raise MlexamError(f"{table.place(top)}: there is no column 'points' or 'reading'. {nearest}")
+    for heading in named:
+        if meant := get_close_matches(heading.casefold(), missing, cutoff=_MISSPELLING):
+            raise MlexamError(f"{table.place(top)}: the column '{heading}' would be ignored. Head it '{meant[0]}'.")
     return top
 
 
@@ -156,9 +181,10 @@ def _lines(table: Table, top: Row, named: Sequence[str], missing: Sequence[str])
 def _override(columns: Sequence[str], cells: Sequence[str], place: str) -> Override | None:
     by_column = dict(zip(columns, cells, strict=False))
     student, part, points, reading, reason = (by_column.get(column, "") for column in COLUMNS)
+    points = "" if points == "-" else points
     if not (points or reading):
         return None
     if not (student and part):
         raise MlexamError(f"{place}: a decision needs a student and a part.")
     awarded = read_points(points, place) if points else None
-    return Override(student, part.casefold(), awarded, reading or None, reason, place)
+    return Override(student, plain_label(part), awarded, reading or None, reason, place)

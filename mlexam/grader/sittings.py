@@ -1,7 +1,7 @@
 """Who sat which paper, and what they wrote."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mlexam.errors import MlexamError, suggestion
@@ -50,7 +50,7 @@ def paper_sittings(
         for s in scripts
     )
     matched = match_students(named, known)
-    notices += matched.notices
+    notices += (*matched.notices, *_split_points(overrides))
     decided = decisions(scheme, overrides, Directory(known), _stated_sitters(matched.scripts, papers) | sitters)
     sittings = []
     for student in (student for student in known if student in matched.scripts or student in decided):
@@ -101,6 +101,17 @@ def absent_students(exam: FrozenExam, sittings: Sequence[Sitting]) -> list[str]:
     """An unused spare is nobody, and a numbered paper that somebody sat is not absent."""
     present, sat = {sitting.student for sitting in sittings}, {sitting.paper for sitting in sittings}
     return [p.id for p in exam.papers if p.id not in present and not p.spare and not (p.numbered and p.id in sat)]
+
+
+def _split_points(overrides: Iterable[Override]) -> Iterator[str]:
+    """An unquoted `0,5` in the column of points spills its decimals into the next."""
+    for override in overrides:
+        after = override.reading or override.reason
+        if override.points is not None and override.points.denominator == 1 and after in ("5", "50", "25", "75"):
+            yield (
+                f"{override.place}: the points were read as {override.points}, and '{after}' as the next cell. "
+                f"If you meant one number, write {override.points}.{after}."
+            )
 
 
 def _recorded_papers(scheme: Scheme, directory: Directory) -> dict[str, str]:

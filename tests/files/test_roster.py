@@ -133,3 +133,49 @@ def test_a_cover_sheet_does_no_harm(tmp_path):
         for number, row in enumerate([("id", "name"), *PAIR]):
             sheet.write_row(number + 2, 1, row)
     assert people(read_roster(tmp_path / "class.xlsx")) == PAIR
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0012345 Ada King\n0098765 Zoë Müller\n",
+        "ID       Name\n0012345  Ada King\n0098765  Zoë Müller\n",
+        "Machine learning\n1. Ada King (0012345)\n2. Zoë Müller - 0098765\n",
+        '"id,name"\n"0012345,Ada King"\n"0098765,Zoë Müller"\n',
+        "| id | name |\n|---|---|\n| 0012345 | Ada King |\n| 0098765 | Zoë Müller |\n",
+        "<table><tr><th>ID<th>Name<tr><td>0012345<td>Ada&nbsp;King<tr><td>0098765<td>Zo&euml; Müller</table>",
+        "Student ID,Name,\n,First,Last\n0012345,Ada,King\n0098765,Zoë,Müller\n",
+        "id,name,,id,name\n0012345,Ada King,,0098765,Zoë Müller\n",
+        "id,name\n0012345,Ada King\n\nID,Name,\n0098765,Zoë Müller\n",
+        "id,name\n0012345,Ada King\n\nname,id\nZoë Müller,0098765\n",
+        "Name:,Dr Li\nDate:,2026-01-05\n\n0012345,Ada King\n0098765,Zoë Müller\n",
+        "ID,Name,Enrolment No.\n1,Ada King,0012345\n2,Zoë Müller,0098765\n",
+        "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n#0012345,King,Ada,#\n#0098765,Müller,Zoë,#\n",
+    ],
+)
+def test_lists_that_are_not_one_plain_table(read, text):
+    assert people(read(text)) == PAIR
+
+
+def test_addresses_pasted_from_a_mail(read):
+    pasted = read('Ada King <ada@x.edu>; "Müller, Zoë" <zoe@x.edu>')
+    assert people(pasted) == [("ada@x.edu", "Ada King"), ("zoe@x.edu", "Müller, Zoë")]
+    assert people(read("a@x.edu; b@x.edu; c@x.edu")) == [("a@x.edu", ""), ("b@x.edu", ""), ("c@x.edu", "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ('title = "Midterm"\n\n[[question]]\ntemplate = "id3"\n', "TOML"),
+        ('[[question]]\ntemplate = "id3"\n', "TOML"),
+        ("# After the exam\n[part.1a]\ndrop = true\n", "TOML"),
+        ('[\n{"id": "0012345", "name": "Ada"},\n{"id": "0098765", "name": "Zoë"}]', "JSON"),
+        ('{"format": 1}', "JSON"),
+        ("students:\n  - id: 0012345\n    name: Ada\n", "YAML"),
+        ('<?xml version="1.0"?>\n<quiz>\n</quiz>', "XML"),
+        ("# Midterm\nstudent: 0012345\n\n# The slope\n1a: \n", "a form"),
+    ],
+)
+def test_another_kind_of_file_is_refused(read, text, kind):
+    with pytest.raises(MlexamError, match=f"is {kind}.*not a class list"):
+        read(text)

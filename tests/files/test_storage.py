@@ -81,3 +81,13 @@ def test_file_names_stay_apart_on_folding_file_systems(ids):
     names = [safe_file_name(student) for student in {student.lower() for student in ids}]
     assert len({unicodedata.normalize("NFD", name).casefold() for name in names}) == len(names)
     assert all(0 < len(name.encode()) <= MAX_NAME_BYTES and not set(name) & set('<>:"/\\|?*%\0') for name in names)
+
+
+def test_a_failure_leaves_no_new_folder_unless_it_holds_something(tmp_path):
+    (tmp_path / "mine").mkdir()
+    for name in ("new/deep", "mine", "begun"):
+        with pytest.raises(MlexamError), locked(tmp_path / name):
+            if name == "begun":
+                (tmp_path / name / "exam.json").touch()
+            raise MlexamError("refused")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["begun", "mine"]

@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass, field
 
 from mlexam.files.answers.labels import Labels
+from mlexam.files.answers.lettered_lines import BULLETS, with_whole_labels
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import finish
 from mlexam.files.headings import IDENTIFYING, Role, named_role, role_of
 
 _FIELD = re.compile(r"([^:：=\t]{1,60})[:：=\t](.*)")
+_BARE_ID = re.compile(r"(\D{2,60}?)[ ,;]+(\w{0,3}\d{4,})")
+_BOLD = re.compile(r"^(\s*)\*\*(\w[^*]{0,60})\*\*")
 _AFTER_LABEL = re.compile(r"\.?\s?(?:\([^()]*\)\s?)?[:：=](.*)")
 _DASHES = "-–—"
-_BULLETS = " \t\xa0-*•>"
 
 
 @dataclass
@@ -37,7 +39,7 @@ def form_start(text: str, labels: Labels) -> int | None:
 
 def has_loose_parts(text: str, labels: Labels) -> bool:
     """Whether some line is such as `1a) 0.85`, as in answers typed without the form."""
-    return any(_loose_part(0, line.strip(), labels, set()) for line in text.split("\n"))
+    return any(_loose_part(0, line.strip(), labels, set()) for _, line in _lines(text, labels))
 
 
 def read_forms(text: str, source: str, labels: Labels, notices: list[str]) -> list[Script]:
@@ -60,7 +62,7 @@ def read_forms(text: str, source: str, labels: Labels, notices: list[str]) -> li
 
 
 def _entries(text: str, labels: Labels) -> list[_Entry]:
-    lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if not _is_comment(line)]
+    lines = _lines(text, labels)
     proper = {number: entry for number, line in lines if (entry := _proper_part(number, line, labels))}
     taken = {entry.key for entry in proper.values()}
     entries: list[_Entry] = []
@@ -74,13 +76,15 @@ def _entries(text: str, labels: Labels) -> list[_Entry]:
     return entries
 
 
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
+def _lines(text: str, labels: Labels) -> list[tuple[int, str]]:
+    """The numbered lines that say something, each part with its whole label."""
+    lines = [(number, _BOLD.sub(r"\1\2", line.rstrip())) for number, line in enumerate(text.split("\n"), 1)]
+    return with_whole_labels(lines, labels)
 
 
 def _proper_part(number: int, line: str, labels: Labels) -> _Entry | None:
     """`1a: 0.85`, as the form has it."""
-    mention = labels.mention(line.lstrip(_BULLETS))
+    mention = labels.mention(line.lstrip(BULLETS))
     found = mention and not mention.is_bare_number and _AFTER_LABEL.fullmatch(mention.rest)
     if not mention or not found:
         return None
@@ -116,7 +120,8 @@ def _field(number: int, line: str, in_answer: bool) -> _Entry | None:
     """`student: 0012345`. Within a long answer, fewer words are taken for the name of a field."""
     found = _FIELD.fullmatch(line)
     if not found:
-        return None
+        bare = None if in_answer else _BARE_ID.fullmatch(line)
+        return _Entry(number, role, [bare[2]]) if bare and (role := role_of(bare[1])) in IDENTIFYING else None
     role = named_role(found[1]) if in_answer else role_of(found[1])
     if role is None or (in_answer and role not in (Role.STUDENT, Role.STUDENT_ID, Role.PAPER)):
         return None

@@ -1,8 +1,8 @@
 """Answers in a table: a row for each student, as in a grid or a Forms export, or a row for each answer."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers.header import Header
@@ -10,6 +10,7 @@ from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import finish
 from mlexam.files.headings import Role
+from mlexam.files.identity import is_long_code
 from mlexam.files.tables import Row, Table, is_shifted
 
 
@@ -40,7 +41,9 @@ def _sections(table: Table, headers: list[Header]) -> list[list[Row]]:
 
 def _draft(table: Table, header: Header, row: Row, notices: list[str]) -> Draft:
     # A table that names no students is one student's, as a form is.
-    draft = Draft(table.source, "" if header.owner is None else f"row {row.number}", notices)
+    draft = Draft(table.source, "" if header.owner is None else table.position(row), notices)
+    if header.owner is None and is_long_code(table.sheet):
+        draft.note(Role.STUDENT, table.sheet)
     for column, role in header.roles.items():
         draft.note(role, row.cell(column))
     return draft
@@ -63,7 +66,7 @@ def _with_unnamed_ids(table: Table, header: Header, rows: list[Row], notices: li
 
 
 def _report_columns(table: Table, header: Header, rows: list[Row], labels: Labels, notices: list[str]) -> None:
-    place = table.place(header.row)
+    place, line = table.place(header.row), "row" if table.is_turned else "column"
     unknown = [
         f"'{heading[:60]}'" if heading else f"{column + 1} (no heading)"
         for column, heading in enumerate(header.row.cells)
@@ -72,12 +75,12 @@ def _report_columns(table: Table, header: Header, rows: list[Row], labels: Label
     ]
     if unknown:
         notices.append(
-            f"{place}: unknown column{'s' * (len(unknown) > 1)} {', '.join(unknown)} not read. "
+            f"{place}: unknown {line}{'s' * (len(unknown) > 1)} {', '.join(unknown)} not read. "
             f"A heading for answers starts with a part of this exam ({labels.examples})."
         )
     for label, count in Counter(header.parts.values()).items():
         if count > 1:
-            notices.append(f"{place}: {count} columns are headed {label}. The last one that is filled in counts.")
+            notices.append(f"{place}: {count} {line}s are headed {label}. The last one that is filled in counts.")
 
 
 def _student_rows(table: Table, header: Header, rows: list[Row], notices: list[str]) -> list[Draft]:
@@ -92,14 +95,14 @@ def _student_rows(table: Table, header: Header, rows: list[Row], notices: list[s
                 f"'{table.delimiter}', such as decimal commas or lists."
             )
             continue
-        _report_split_answer(table, row, row.cells[min(header.parts) :], notices)
+        report_split_answer(table, row, row.cells[min(header.parts) :], notices)
         for column, label in header.parts.items():
             draft.answer(label, row.cell(column))
         drafts.append(draft)
     return drafts
 
 
-def _report_split_answer(table: Table, row: Row, cells: Sequence[str], notices: list[str]) -> None:
+def report_split_answer(table: Table, row: Row, cells: Sequence[str], notices: list[str]) -> None:
     """A row that leaves out its last cells can hide an unquoted comma within the header's width."""
     if table.delimiter != ",":
         return
@@ -120,7 +123,7 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
     drafts: dict[tuple[str, ...], Draft] = {}
     unknown: dict[str, Row] = {}
     whose = [column for column in (header.owner, header.column(Role.ATTEMPT)) if column is not None]
-    for row in rows:
+    for row in _filled_down(rows, [*whose, *naming[:-1]], naming):
         named = [row.cell(column) for column in naming]
         label = _label(named, labels)
         typed = row.cell(answer)
@@ -132,7 +135,7 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
                 continue
             typed = (table.delimiter or "").join(row.cells[answer:]).rstrip(table.delimiter)
         else:
-            _report_split_answer(table, row, row.cells[answer:width], notices)
+            report_split_answer(table, row, row.cells[answer:width], notices)
         if label is None:
             if typed:
                 unknown.setdefault(" ".join(named), row)
@@ -146,6 +149,24 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
         for written, row in unknown.items()
     )
     return list(drafts.values())
+
+
+def _filled_down(rows: list[Row], columns: list[int], naming: list[int]) -> list[Row]:
+    """An id or a question's number may be written only in the first of its rows.
+
+    That is taken to be so if no row repeats the one above it, and no part is then answered twice.
+    """
+    filled = rows
+    for column in columns:
+        cells = [row.cell(column) for row in rows]
+        if not all(cells) and not any(above and above == below for above, below in pairwise(cells)):
+            carried: Iterable[str] = accumulate(cells, lambda above, cell: cell or above)
+            filled = [
+                Row(row.number, (*row.cells[:column], cell, *row.cells[column + 1 :])) if row.cells[column:] else row
+                for row, cell in zip(filled, carried, strict=True)
+            ]
+    answered = [tuple(map(row.cell, (*columns, *naming))) for row in filled if row.cell(naming[-1])]
+    return filled if len(set(answered)) == len(answered) else rows
 
 
 def _label(cells: list[str], labels: Labels) -> str | None:

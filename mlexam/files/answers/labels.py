@@ -30,20 +30,31 @@ class Mention:
     is_bare_number: bool
 
 
+def plain_label(text: str) -> str:
+    """`1a` for `Q1 (A)`, whether or not an exam has that part."""
+    found = _LABEL.fullmatch(text)
+    return found["number"] + _letters(found) if found else text.casefold()
+
+
+def _letters(found: re.Match[str]) -> str:
+    return (found["attached"] or found["bracketed"] or found["spaced"] or "").casefold()
+
+
 class Labels:
     def __init__(self, labels: Iterable[str]) -> None:
         self.all = tuple(labels)
         self._by_key = {label.casefold(): label for label in self.all}
         numbers = {label: found["number"] for label in self.all if (found := _LABEL.match(label))}
         parts = Counter(numbers.values())
+        self._questions = set(parts)
         self._by_key |= {number: label for label, number in numbers.items() if parts[number] == 1}
 
     def mention(self, text: str) -> Mention | None:
         found = _LABEL.match(text)
         if not found:
             return None
-        letters = found["attached"] or found["bracketed"] or found["spaced"] or ""
-        label = self._by_key.get(found["number"] + letters.casefold())
+        letters = _letters(found)
+        label = self._by_key.get(found["number"] + letters)
         return Mention(label, text[found.end() :].strip(), not letters and not found["word"])
 
     def exactly(self, text: str) -> str | None:
@@ -60,6 +71,14 @@ class Labels:
         if mention.is_bare_number and mention.rest and not re.match(r"\W?\d+[.:)\]]", text):
             return None
         return mention.label
+
+    def question(self, text: str) -> str | None:
+        """The number of the question that `text` names as a whole, as "Q1" and "1. Trees" do."""
+        found = _LABEL.match(text)
+        if not found or _letters(found):
+            return None
+        is_set_off = found["word"] or re.match(r"\W?\d+(?:$|[.:)\]]| [-–(\[])", text)
+        return found["number"] if is_set_off and found["number"] in self._questions else None
 
     @property
     def examples(self) -> str:

@@ -1,5 +1,7 @@
 """Telling the shape of an answer file from its content, since Excel saves grids as `.txt` too."""
 
+from dataclasses import replace
+
 from mlexam.files.answers.forms import form_start, has_loose_parts, read_forms
 from mlexam.files.answers.grids import read_table
 from mlexam.files.answers.header import find_headers
@@ -14,8 +16,20 @@ from mlexam.files.answers.moodle_quiz import (
     starts_as_report,
 )
 from mlexam.files.answers.script import Script
+from mlexam.files.answers.transposed import count_student_columns, turned_upright
+from mlexam.files.answers.two_row_header import with_joined_headers
+from mlexam.files.arrangement import as_lines, is_packed, stacked
 from mlexam.files.headings import role_of
-from mlexam.files.tables import Table, delimited_table, plain_text, workbook_tables
+from mlexam.files.tables import (
+    HEADER_SEARCH_ROWS,
+    Table,
+    delimited_table,
+    page_tables,
+    plain_text,
+    possible_tops,
+    split_table,
+    workbook_tables,
+)
 from mlexam.files.workbooks import is_workbook
 
 
@@ -23,33 +37,68 @@ def scripts_in(
     data: bytes, source: str, labels: Labels, encoding: str | None, notices: list[str]
 ) -> list[Script] | None:
     """None if the file has none of the known shapes; empty if it has one but nothing is filled in."""
-    if is_workbook(data):
-        return _in_tables(workbook_tables(data, source), labels, notices)
-    text = plain_text(data, source, encoding)
+    if not is_workbook(data):
+        return _in_text(plain_text(data, source, encoding), source, labels, notices)
+    tables = workbook_tables(data, source)
+    found = _in_tables(tables, labels, notices)
+    used = [table for table in tables if table.rows]
+    if found is None and len(used) == 1 and all(row.filled <= 2 for row in used[0].rows):
+        return _in_text(as_lines(used[0]), source, labels, notices)  # a form or CSV that was pasted into a sheet
+    return found
+
+
+def _in_text(text: str, source: str, labels: Labels, notices: list[str]) -> list[Script] | None:
     if is_json(text):
         return read_json(text, source, labels, notices)
     if is_html(text):
         if report := report_in_html(text, source):
             return _in_tables([report], labels, notices)
-        text = text_of_html(text)
+        tables, text = page_tables(text, source), text_of_html(text)
+        # A student may type some answers in a table and the rest around it.
+        if any(_is_class_table(table, labels) for table in tables):
+            return _in_tables(tables, labels, notices)
     start = form_start(text, labels)
     # Below a header, a line such as "1a: 0.5" is part of a long cell, whose opening quotation mark is cut off here.
-    if start is not None and not _has_header(_table(text[:start].replace('"', ""), source, labels), labels):
+    is_form = start is not None and not _has_header(_table(text[:start].replace('"', ""), source, labels), labels)
+    for top in () if starts_as_report(text) else possible_tops(text, source):
+        # A form with tabs after its colons looks like one student's column.
+        if top.delimiter and count_student_columns(top, labels) > is_form:
+            return _in_tables([split_table(text, source, top.delimiter)], labels, notices)
+    if is_form:
         return read_forms(text, source, labels, notices)
     table = _table(text, source, labels)
-    if not _has_header(table, labels) and has_loose_parts(text, labels):
-        return read_forms(text, source, labels, notices)
+    if not _has_header(table, labels):
+        if has_loose_parts(text, labels):
+            return read_forms(text, source, labels, notices)
+        if is_packed(table):
+            table = _table(as_lines(table), source, labels)
     return _in_tables([table], labels, notices)
 
 
 def _table(text: str, source: str, labels: Labels) -> Table:
     if starts_as_report(text):  # Split at its semicolons, `part 1: ...; part 2: ...` would look like a row of headings.
         return delimited_table(text, source, is_response_heading)
-    return delimited_table(text, source, lambda cell: labels.heading(cell) or role_of(cell))
+    return delimited_table(text, source, lambda cell: _is_heading(cell, labels))
+
+
+def _is_heading(cell: str, labels: Labels) -> bool:
+    return bool(labels.heading(cell) or role_of(cell) or (cell[:1].isalpha() and labels.question(cell)))
 
 
 def _has_header(table: Table, labels: Labels) -> bool:
-    return bool(find_quiz_header(table) or find_headers(table, labels))
+    top = replace(table, rows=table.rows[:HEADER_SEARCH_ROWS])
+    return bool(find_quiz_header(top) or find_headers(with_joined_headers(top, labels), labels))
+
+
+def _is_class_table(table: Table, labels: Labels) -> bool:
+    headers = find_headers(with_joined_headers(table, labels), labels)
+    return any(header.owner is not None for header in headers) or count_student_columns(table, labels) > 1
+
+
+def _as_grid(table: Table, labels: Labels, notices: list[str]) -> Table:
+    if count_student_columns(table, labels):
+        return turned_upright(table, labels, notices)
+    return stacked(with_joined_headers(table, labels))
 
 
 def _in_tables(tables: list[Table], labels: Labels, notices: list[str]) -> list[Script] | None:
@@ -57,8 +106,8 @@ def _in_tables(tables: list[Table], labels: Labels, notices: list[str]) -> list[
     for table in tables:
         if quiz_header := find_quiz_header(table):
             found.append(read_quiz(table, quiz_header, notices))
-        elif headers := find_headers(table, labels):
-            found.append(read_table(table, headers, labels, notices))
+        elif headers := find_headers(grid := _as_grid(table, labels, notices), labels):
+            found.append(read_table(grid, headers, labels, notices))
         elif any(row.filled > 1 for row in table.rows):
             unread.append(f"{table.source} has no header such as 'student, {labels.examples}', and was not read.")
     if found:

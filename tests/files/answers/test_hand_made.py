@@ -7,12 +7,14 @@ import openpyxl
 import pytest
 
 
-def workbook(*sheets, merged=()):
+def workbook(*sheets, merged=(), names=()):
     book = openpyxl.Workbook()
     for number, rows in enumerate(sheets):
         sheet = book.create_sheet(f"Room {number}") if number else book.active
         for row in rows:
             sheet.append(row)
+    for sheet, name in zip(book, names, strict=False):
+        sheet.title = name
     for cells in merged:
         book.active.merge_cells(cells)
     book.save(output := io.BytesIO())
