@@ -7,6 +7,7 @@ from PIL import Image, ImageColor
 
 from mlexam import render
 from mlexam.core.document import Equation, Paragraph, Text
+from mlexam.core.figure import Figure, Label
 from mlexam.core.kinds.base import Box
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
@@ -177,3 +178,17 @@ def test_missing_pdflatex(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(MlexamError, match="--engine typst"):
         render.latex_pdfs([])
+
+
+@pytest.mark.parametrize("kept", [False, True])
+@pytest.mark.parametrize("rows", [8, 60, None])
+def test_a_sentence_stays_with_the_table_or_figure_that_it_introduces(pdf, rows, kept):
+    figure = Figure(50, 50, (Label((20, 20), "shown0"),), "")
+    shown = table(["Header"], [[f"shown{number}"] for number in range(rows)]) if rows else figure
+    blocks = []
+    for count in range(32, 43):
+        group = (*paragraphs(count), Paragraph(line("Caption")), shown)
+        blocks += *([render.Keep(group)] if kept else group), render.PageBreak()
+    printed = pages(pdf(render.Document("", tuple(blocks))))
+    assert all(("Caption" in page) == ("shown0" in page) for page in printed)
+    assert all("Line" in page or "shown" in page for page in printed)

@@ -1,7 +1,9 @@
 """A document as LaTeX source that one run of pdflatex finishes."""
 
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import assert_never
 
 from mlexam.core.document import Inline, Line, Text
@@ -9,9 +11,10 @@ from mlexam.core.figure import PALETTE
 from mlexam.render.latex.escape import latex_math, latex_text
 from mlexam.render.latex.figures import latex_figure
 from mlexam.render.layout import elements
-from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Flow, Formula, Frame, Grid, Item, Prose, Rule
 from mlexam.render.layout.flow import flow
 from mlexam.render.layout.furniture import SMALL, running_head
+from mlexam.render.layout.heights import height
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize, Picture
 
@@ -24,18 +27,30 @@ def to_latex(document: Document) -> str:
     """A character that pdflatex cannot print appears as its code, such as [U+738B]."""
     area = Area.of(document)
     lines = [r"\Size{1}"]
-    for entry in flow(document):
+    entries = flow(document)
+    for position, entry in enumerate(entries):
         if isinstance(entry, PageBreak):
             lines.append(r"\penalty-10000")
         elif isinstance(entry, FullPage):
             lines.append(rf"\FullPage{{{latex_figure(entry.figure)}}}")
         else:
+            if isinstance(entry.element, Grid) and entry.element.long and (lead := _lead_in(entries[:position])):
+                # longtable lets a page end just before it, whatever the penalty there.
+                start = replace(entry.element, rows=entry.element.rows[:2])
+                room = height([*lead, entry._replace(element=start)], area)
+                lines.insert(-len(lead), rf"\penalty9000 \ifdim\dimexpr\pagegoal-\pagetotal<{room:.0f}mm \newpage\fi")
             lines.append(_item(entry))
     left, right = running_head(document, area)
     number = "".join(_COUNTERS.get(part) or latex_text(part) for part in re.split(r"(\{pages?\})", document.page_label))
     lines.append(rf"\PrintPages{{{_line(left)}}}{{{_line(right)}}}{{{latex_text(document.paper_id)}}}{{{number}}}")
     before, _, after = _skeleton(document.size, area).rpartition(_BODY)
     return before + "\n".join(lines) + after + "\n"
+
+
+def _lead_in(entries: Flow) -> list[Item]:
+    """The last of `entries` that are tied to what follows."""
+    tied = takewhile(lambda entry: isinstance(entry, Item) and entry.sticky, reversed(entries))
+    return [entry for entry in tied if isinstance(entry, Item)]
 
 
 @cache

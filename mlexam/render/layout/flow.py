@@ -23,6 +23,7 @@ from mlexam.render.layout.elements import (
     Rule,
 )
 from mlexam.render.layout.furniture import answer_box, candidate_block, marker_grid, title
+from mlexam.render.layout.heights import height
 from mlexam.render.layout.lines import bold
 from mlexam.render.layout.tables import grids
 from mlexam.render.maths.breaks import wrapped
@@ -41,6 +42,8 @@ from mlexam.render.page import (
     Title,
     WorkingSpace,
 )
+
+_FULL_PAGE = 0.95
 
 # In ems.
 _TEXT_GAP = 0.45
@@ -81,7 +84,7 @@ def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
     entries: Flow = []
     for block in blocks:
         if isinstance(block, Keep):
-            entries += _kept(_entries(block.blocks, area))
+            entries += _kept(block, area)
         elif isinstance(block, PageBreak | FullPage):
             entries.append(block)
         else:
@@ -89,7 +92,12 @@ def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
     return entries
 
 
-def _kept(entries: Flow) -> Flow:
+def _kept(keep: Keep, area: Area) -> Flow:
+    entries = _entries(keep.blocks, area)
+    # Ties that no page can hold all give way alike, even that of a sentence to its table or figure.
+    has_display = any(isinstance(block, Table | Figure | Beside) for block in keep.blocks)
+    if has_display and height((one for one in entries if isinstance(one, Item)), area) > _FULL_PAGE * area.height:
+        return entries
     tied = [Item(one.element, one.above, sticky=True) if isinstance(one, Item) else one for one in entries[:-1]]
     return tied + entries[-1:]
 
@@ -113,8 +121,8 @@ def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
             return [Item(replace(block, width=min(block.width * area.zoom, area.width)), _TEXT_GAP * area.em)]
         case AnswerBox():
             return answer_box(block, area)
-        case WorkingSpace(label, height, fill):
-            frame = Item(Frame(label, min(height, area.height - 10), fill), 1.2 * area.em)
+        case WorkingSpace(label, least, fill):
+            frame = Item(Frame(label, min(least, area.height - 10), fill), 1.2 * area.em)
             return [frame, PageBreak()] if fill else [frame]
         case Title():
             return title(block, area)
