@@ -1,7 +1,7 @@
-"""The fixed words on a sheet, which a lecturer can replace to set an exam in another language."""
+"""The fixed words on a sheet and the phrases of families, which a lecturer can replace with another language."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 _FIELD = re.compile(r"\{(\w+)\}")
@@ -11,17 +11,47 @@ def fields_of(phrase: str) -> list[str]:
     return _FIELD.findall(phrase)
 
 
+def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Finds the longest of `phrases` that stands as whole words."""
+    choices = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
+
+
+class Phrasebook:
+    """A lecturer's replacements for what families print, by the English phrase."""
+
+    def __init__(self, table: Mapping[str, str]) -> None:
+        self.table = table
+        self._pattern = any_of(table)
+
+    def whole(self, phrase: str) -> str | None:
+        return self.table.get(phrase)
+
+    def within(self, text: str) -> str:
+        """For names and labels, which families join in many ways, as in "Predicted: ill"."""
+        return self._pattern.sub(lambda found: self.table[found[0]], text)
+
+
 @dataclass(frozen=True)
 class Language:
-    """A lecturer's replacements for fixed words, by key, and the decimal mark that is printed."""
+    """A lecturer's replacements for fixed words, by key, and for `phrases`, and the decimal mark that is printed."""
 
     words: Mapping[str, str] = field(default_factory=dict, hash=False)
     decimal_mark: str = "."
+    phrases: Phrasebook | None = None
 
     def say(self, defaults: Mapping[str, str], key: str, /, **fields: object) -> str:
         """The phrase for `key` with each `{field}` filled in. Not `str.format`: the phrase may be a user's."""
         phrase = self.words.get(key, defaults[key])
         return _FIELD.sub(lambda found: str(fields.get(found[1], found[0])), phrase) if fields else phrase
+
+    def translated(self, text: str) -> str:
+        """A family's name, heading or label."""
+        return self.phrases.within(text) if self.phrases else text
+
+    def translated_whole(self, phrase: str) -> str:
+        """A family's title or the name of a mistake, which is no use half translated."""
+        return (self.phrases and self.phrases.whole(phrase)) or phrase
 
     @property
     def separator(self) -> str:

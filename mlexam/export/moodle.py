@@ -79,7 +79,7 @@ def _text(variant: Variant, html: Html) -> Iterator[str]:
 
 
 def _part(variant: Variant, part: VariantPart, weight: int) -> str:
-    ask, printed, box = part.frozen.ask, part.printed, part.printed.box
+    ask, printed, box = part.outcomes.ask, part.printed, part.printed.box
     imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
     fields = [cloze(field, ask, weight, imprecise, variant.diagnosis) for field in part.fields]
     request = aside(f"({printed.request}) [{variant.points(part.frozen.points)}]")

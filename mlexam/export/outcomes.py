@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mlexam.core.asking import Ask
@@ -12,12 +12,16 @@ from mlexam.core.kinds import Reading
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
 from mlexam.core.steps import Node
+from mlexam.core.wording.renamed import printed_kind, printed_value
 from mlexam.grader.marking.routes import Earlier, is_zero, right_values
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """`right` is the key, then what honest rounding leads to. `mistaken` pairs a mistake's name with its value."""
+    """`right` is the key, then what honest rounding leads to. `mistaken` pairs a mistake's name with its value.
+
+    Options have their printed names.
+    """
 
     ask: Ask
     right: tuple[Any, ...]
@@ -49,7 +53,11 @@ def outcomes_of(problem: Problem, asks: Sequence[Ask]) -> Iterator[Outcomes]:
                 value = (Replay(problem, keys, [name]) if keys else replays[name]).value(node)
                 if _is_telling(ask, value, right):
                     mistaken.setdefault(value, name)
-        yield Outcomes(ask, right, tuple((name, value) for value, name in mistaken.items()))
+        yield Outcomes(
+            replace(ask, kind=printed_kind(ask.kind)),
+            tuple(printed_value(ask.kind, value) for value in right),
+            tuple((name, printed_value(ask.kind, value)) for value, name in mistaken.items()),
+        )
 
 
 def _right_values(problem: Problem, ask: Ask, node: Node, earlier: dict[Node, Earlier]) -> Iterable[Any]:

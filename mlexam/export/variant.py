@@ -11,6 +11,7 @@ from mlexam.export.html import Html, bold, line_html
 from mlexam.export.outcomes import Outcomes
 from mlexam.frozen.model import Part, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
+from mlexam.grader.formulas import mistake_name
 from mlexam.render import SHEET_WORDS, PaperPart, SolvedQuestion, WorkedStep
 from mlexam.render.feedback_words import REASON_WORDS
 
@@ -44,14 +45,14 @@ class Variant:
         return self.say("point" if points == 1 else "points", points=number)
 
     def diagnosis(self, mistake: str) -> str:
-        return self.say("reason_mistake", mistake=mistake)
+        return self.say("reason_mistake", mistake=mistake_name(mistake, self.language))
 
     def mistakes(self, parts: Iterable[VariantPart]) -> list[Block]:
         """The wrong answers of named mistakes, for a student to look their own up in."""
         items = tuple(
             (
                 Text(f"{part.frozen.label}: "),
-                *part.frozen.ask.kind.show(value, part.frozen.ask.accuracy.precision, self.language),
+                *part.outcomes.ask.kind.show(value, part.frozen.ask.accuracy.precision, self.language),
                 Text(f". {self.diagnosis(name)}"),
             )
             for part in parts

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -13,8 +14,9 @@ from mlexam.core.asking import Ask
 from mlexam.core.exact import approximate
 from mlexam.core.given import to_number
 from mlexam.core.kinds import load_kind
+from mlexam.core.wording.renamed import renamed
 from mlexam.core.wording.writer import OwnText
-from mlexam.core.words import Language
+from mlexam.core.words import Language, Phrasebook
 from mlexam.render.problems import Presentation
 from mlexam.sheets import SheetLayout
 
@@ -52,7 +54,10 @@ class Credits(Record):
 
 
 class Part(Record):
-    """`text` is the lecturer's own prompt, if any. The fields from `digits` to `relative` make its Accuracy."""
+    """`text` is the lecturer's own prompt, if any. The fields from `digits` to `relative` make its Accuracy.
+
+    Under `printed`, the `kind` may have the lecturer's names for its options.
+    """
 
     label: str
     id: str
@@ -67,10 +72,19 @@ class Part(Record):
     text: str = ""
     rubric: tuple[tuple[Amount, str], ...] = ()
 
+    @model_validator(mode="after")
+    def _names_are_text(self) -> Self:
+        names = self.kind.get("printed", {})
+        if not (isinstance(names, dict) and all(isinstance(name, str) for name in names.values())):
+            raise ValueError("the printed names of the options are not a table of texts")
+        return self
+
     @cached_property
     def ask(self) -> Ask:
         accuracy = Accuracy(Precision(self.digits, self.significant), self.units, self.absolute, self.relative)
-        return Ask(self.id, load_kind(self.kind), accuracy, self.needs)
+        stored = dict(self.kind)
+        names = stored.pop("printed", {})
+        return Ask(self.id, renamed(load_kind(stored), names), accuracy, self.needs)
 
 
 class Probe(Record):
@@ -112,10 +126,14 @@ class Question(Record):
     def asks(self) -> tuple[Ask, ...]:
         return tuple(part.ask for part in self.parts)
 
+    def language(self, language: Language) -> Language:
+        """The exam's `language` in this question. Phrases are for families, not for what a lecturer wrote."""
+        return replace(language, phrases=None) if language.phrases and self.definition else language
+
     def presentation(self, language: Language) -> Presentation:
         prompts = {part.id: OwnText(part.text) for part in self.parts}
         points = {part.id: part.points for part in self.parts}
-        text = OwnText(self.text)
+        text, language = OwnText(self.text), self.language(language)
         return Presentation(self.number, self.asks, language, self.title, text, prompts, points, self.working)
 
     @model_validator(mode="after")
@@ -180,11 +198,12 @@ class Front(Record):
     paper: Literal["a4", "letter"] = "a4"
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, str] = {}
+    phrases: dict[str, str] | None = None
     names: bool = True
 
     @cached_property
     def language(self) -> Language:
-        return Language(self.words, self.decimal_mark)
+        return Language(self.words, self.decimal_mark, None if self.phrases is None else Phrasebook(self.phrases))
 
 
 class FrozenExam(Record):

@@ -14,6 +14,7 @@ from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.phrases import check_names, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question
 from mlexam.generator.sources import sourced_questions
 from mlexam.render import SHEET_WORDS, Logo
@@ -87,6 +88,8 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True) -> Plan:
     front = _front(exam, logo, names)
     sourced = sourced_questions(exam, seed)
     questions = tuple(plan_question(exam, each, number, front.language) for number, each in enumerate(sourced, 1))
+    for question in questions:
+        check_names(exam, question)
     _check_sections(exam, [(each.table, planned.frozen) for each, planned in zip(sourced, questions, strict=True)])
     return Plan(exam, seed, front, logo, questions)
 
@@ -106,6 +109,7 @@ def _front(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
         instructions=tuple(_instructions(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
+        phrases=read_phrases(exam),
         names=names,
     )
 

@@ -12,6 +12,7 @@ from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
 from mlexam.core.kinds import store_kind
 from mlexam.core.problem import Problem, fits
+from mlexam.core.wording.renamed import own_names
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import Instance, Part, Question
@@ -45,6 +46,7 @@ class PlannedQuestion:
 
 def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Language) -> PlannedQuestion:
     settings, template = sourced.settings, sourced.template
+    language = replace(language, phrases=None) if sourced.definition else language
     with exam.source.at("options", sourced.table, among=settings.options):
         template.read_options(settings.options)
     with exam.source.at("parts" if settings.given is None else "given", sourced.table):
@@ -57,7 +59,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     frozen = Question(
         id=sourced.id,
         number=number,
-        title=template.title if settings.title is None else settings.title,
+        title=language.translated_whole(template.title) if settings.title is None else settings.title,
         template=template.id,
         revision=template.revision,
         file=sourced.file,
@@ -102,11 +104,11 @@ def _parts(dealer: Dealer, settings: QuestionSettings, number: int, language: La
         texts |= dict.fromkeys(fitting, own.text) if own.text else {}
     points = share_points({part: Fraction(step.points) for part, step in steps.items()}, fixed, settings.points)
     for position, ask in enumerate(dealer.asks):
-        step, accuracy = steps[ask.id], ask.accuracy
+        step, accuracy, names = steps[ask.id], ask.accuracy, own_names(ask.kind, language)
         yield Part(
             label=part_label(number, position),
             id=ask.id,
-            kind=store_kind(ask.kind.worded(language)),
+            kind=store_kind(ask.kind.worded(language)) | ({"printed": names} if names else {}),
             points=points[ask.id],
             digits=accuracy.precision.digits,
             significant=accuracy.precision.significant,

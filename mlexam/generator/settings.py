@@ -86,6 +86,7 @@ class ExamSettings(AccuracySettings):
     paper: Annotated[Literal["a4", "letter"], BeforeValidator(_lower)] = "a4"
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, Text] = {}
+    phrases: dict[str, Text] | None = None
     credits: Credits = Credits()
     answer_sheet: bool = True
     id_digits: Annotated[int, Field(ge=0)] = 10

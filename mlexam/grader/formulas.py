@@ -1,13 +1,15 @@
-"""Theory questions keep their distractors and model answers as text, with LaTeX between dollar signs."""
+"""Mistakes, rubrics and model answers are kept as text, with LaTeX between dollar signs."""
 
 import re
 from functools import lru_cache
 
 from mlexam.core.document import Inline, Line, Math, Text
+from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from mlexam.render import check_math, line_text
 
-_FORMULA = re.compile(r"\$([^$\\]*\\[^$]*)\$")
+# As in wording, "$5 and $10" is not mathematics.
+_FORMULA = re.compile(r"\$(?!\s)([^$]+)(?<!\s)\$(?!\d)")
 
 
 def typeset(text: str) -> Line:
@@ -19,6 +21,11 @@ def typeset(text: str) -> Line:
 def readable(text: str) -> str:
     """`text` with its formulas as one would type them."""
     return line_text(typeset(text)) if "$" in text else text
+
+
+def mistake_name(mistake: str, language: Language) -> str:
+    """As a student reads it."""
+    return readable(language.translated_whole(mistake))
 
 
 def _formula(latex: str) -> Inline:

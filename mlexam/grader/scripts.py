@@ -9,7 +9,7 @@ from typing import Any
 from mlexam.core.kinds import Number, Reading
 from mlexam.core.typed import decimal_mark_in
 from mlexam.grader.copying import Lead
-from mlexam.grader.formulas import readable
+from mlexam.grader.formulas import mistake_name, readable
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.marks import PartMark, StudentMarks
@@ -121,8 +121,8 @@ def _part_mark(
 ) -> tuple[Fraction, PartMark]:
     kind, key, language = part.ask.kind, result.keys[part.ask.id], scheme.exam.front.language
     override = sitting.overrides.get(part.part.label)
-    if verdict.mistake and "$" in verdict.mistake:
-        verdict = replace(verdict, mistake=readable(verdict.mistake))
+    if verdict.mistake:
+        verdict = replace(verdict, mistake=mistake_name(verdict.mistake, language))
     written = kind.write(key, part.ask.accuracy.precision, language)
     points, status, words = part.earned(verdict), verdict.status, reason(verdict, part, key, labels, language)
     if part.full_marks or part.dropped:
@@ -131,7 +131,7 @@ def _part_mark(
     elif override and override.points is not None:
         points = min(override.points, part.points)
         status = Status.CORRECT if points == part.points else Status.PARTIAL if points else Status.WRONG
-        words = language.say(REASON_WORDS, "reason_decided", reason=override.reason).strip()
+        words = language.say(REASON_WORDS, "reason_decided", reason=readable(override.reason)).strip()
     elif override:
         read_as = language.say(REASON_WORDS, "reason_reading", reading=override.reading, reason=override.reason)
         words = f"{words} {read_as}".strip()

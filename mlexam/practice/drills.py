@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from mlexam.core.dealer import Dealer
 from mlexam.core.rng import Rng
+from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
 from mlexam.practice.exercise import Exercise
@@ -33,7 +34,9 @@ class Variants:
 
     @classmethod
     def of(cls, topic: str, dealer: Dealer, language: Language) -> Self:
-        asks = [replace(ask, kind=ask.kind.worded(language)) for ask in dealer.asks]
+        asks = [
+            replace(ask, kind=renamed(ask.kind.worded(language), own_names(ask.kind, language))) for ask in dealer.asks
+        ]
         return cls(topic, dealer, Presentation(1, asks, language))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:

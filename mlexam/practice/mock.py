@@ -54,7 +54,7 @@ class MockExam:
     @property
     def front(self) -> Front:
         front = self.exam.front
-        kept = front.model_dump(include={"institution", "course", "paper", "decimal_mark", "words"})
+        kept = front.model_dump(include={"institution", "course", "paper", "decimal_mark", "words", "phrases"})
         return Front(title=say(front.language, "practice_for", title=front.title), **kept)
 
     def barred(self) -> Iterator[str]:
@@ -92,7 +92,7 @@ class MockExam:
         return drills
 
     def _theory(self, topic: str, reserved: frozenset[str]) -> Theory:
-        bank, language = Bank.load(), self.exam.front.language
+        bank, language = Bank.load(), replace(self.exam.front.language, phrases=None)
         others = [each for each in bank.on_topic(topic) if each["id"] not in reserved] if topic in bank.topics() else []
         if not others:
             remedy = "" if self.exam.seed else " Give the exam a seed, which settles the questions that it draws."
@@ -115,7 +115,9 @@ class MockExam:
                     "draws by default, so its practice asks the family's usual parts."
                 )
             # The lecturer's own title and wording may quote the data.
-            return Variants.of(template.title or template.id, alike or Dealer(template), language)
+            return Variants.of(
+                language.translated_whole(template.title) or template.id, alike or Dealer(template), language
+            )
         dealer = Dealer(template, question.options, demands_like({ask.id: ask for ask in question.asks}))
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")

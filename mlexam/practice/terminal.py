@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mlexam.core.document import Blocks, Line, Paragraph, Text
 from mlexam.core.words import Language
+from mlexam.grader.formulas import mistake_name
 from mlexam.grader.marking.verdict import Status
 from mlexam.practice.exercise import Exercise, Stage
 from mlexam.practice.marking import judge
@@ -79,7 +80,7 @@ class Tutor:
                 continue
             misses += 1
             if verdict.mistake:
-                self._say("practice_mistake", mistake=verdict.mistake)
+                self._say("practice_mistake", mistake=mistake_name(verdict.mistake, self.language))
             if misses < stage.tries:
                 if stage.hint and verdict.status is not Status.IMPRECISE:
                     self._hint(stage)

@@ -48,7 +48,7 @@ class Presentation:
             )
             for position, ask in enumerate(self.asks)
         )
-        title = problem.template.title if self.title is None else self.title
+        title = self.language.translated_whole(problem.template.title) if self.title is None else self.title
         text = statement(problem, self.language, self.text)
         return PaperQuestion(self.number, title, sum(part.points for part in parts), text, parts, self.working)
 

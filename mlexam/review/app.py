@@ -9,6 +9,7 @@ from markupsafe import Markup
 from pydantic import ValidationError
 
 from mlexam.errors import MlexamError
+from mlexam.grader.formulas import typeset
 from mlexam.render.html import STYLESHEET, blocks_html, line_html
 from mlexam.review.actions import SHOWN_PLACES, actions
 from mlexam.review.desk import Desk
@@ -30,6 +31,7 @@ def create_app(desk: Desk, token: str) -> Flask:
     app.jinja_env.filters |= {
         "blocks": lambda blocks: Markup(blocks_html(blocks)),
         "line": lambda line: Markup(line_html(line)),
+        "typeset": lambda text: Markup(line_html(typeset(text))),
         "points": _points,
     }
     guard(app, token)

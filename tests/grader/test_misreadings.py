@@ -6,6 +6,7 @@ from mlexam.core.asking import Ask
 from mlexam.core.kinds import Count, Matrix, Number, NumberSet, PointSet, Probability, Vector
 from mlexam.grader.formulas import readable
 from mlexam.grader.marking.examiner import mark_question
+from mlexam.grader.overrides import read_overrides
 from tests.own.lecturing import Sitting
 from tests.support import SCREENING, write
 
@@ -86,3 +87,27 @@ def test_students_see_no_latex_in_a_diagnosis_or_a_model_answer(tmp_path):
 
 def test_dollar_signs_around_no_formula_stay():
     assert readable(r"$5 or $6, in C:\nosuch for $7") == r"$5 or $6, in C:\nosuch for $7"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Student ID;Question;Mark;Comment\n001;Q1 (a);0,5;Shown\n",
+        "student,part,points,reading,answer,score\n001,1a,0.5,,0.123,2\n001,1b,-,,0.123,2\n",
+    ],
+)
+def test_overrides_under_other_headings(folder, text):
+    write(folder / "overrides.csv", text)
+    [decision] = read_overrides(folder)
+    assert (decision.student, decision.part, decision.points, decision.reading) == ("001", "1a", 0.5, None)
+
+
+def test_a_misspelt_column_of_overrides_is_not_ignored(folder):
+    write(folder / "overrides.csv", "student,part,points,reeding\n001,1a,,0.5\n")
+    with pytest.raises(MlexamError, match="Head it 'reading'"):
+        read_overrides(folder)
+
+
+def test_a_decimal_comma_that_fits_the_columns_is_pointed_out(folder):
+    write(folder / "overrides.csv", "student,part,points,reading,reason\n001,1a,0,5,Shown\n")
+    assert any("write 0.5" in notice for notice in grade(folder, folder / "key.csv", reports=False).notices)

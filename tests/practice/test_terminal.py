@@ -2,6 +2,7 @@ from click.testing import CliRunner
 
 from mlexam.cli import main
 from mlexam.core.words import ENGLISH
+from mlexam.practice.page.writer import exercise_data
 from mlexam.practice.selection import select
 from mlexam.practice.terminal import Tutor
 from tests.practice.exercises import fixed, in_turn, screening, theory
@@ -63,3 +64,12 @@ def test_the_command_drills_until_the_student_quits():
     result = CliRunner().invoke(main, ["practice", "id3", "--seed", "1"], input="\n".join([*typed, "Quit", "1"]))
     assert result.exit_code == 0 and f"2. {exercise.topic}" in result.stdout
     assert result.stdout.endswith(f"{len(keys)} of {len(keys)}.\n")
+
+
+def test_a_diagnosis_has_no_raw_latex():
+    options = [{"text": "None", "right": True}, {"text": r"A larger $\eta$", "why": r"It makes $\theta$ jump."}]
+    exercise = theory("single", options=options)
+    wrong = "A" if exercise.problem.given.order[0] else "B"
+    diagnosis = "choosing “A larger η” (It makes θ jump)"
+    assert diagnosis in drilled(exercise, wrong)[1]
+    assert exercise_data(exercise)["parts"][0]["mistakes"][0][0] == diagnosis

@@ -186,3 +186,14 @@ def test_a_typed_in_spare_goes_to_the_student_recorded_for_it(empty, lecturer):
     write(empty / "marking.toml", '[papers]\n"03" = "spare-1"')
     assert {student: marks.points for student, marks in user.marks.items()} == {"03": 2}
     assert user.marks == graded(empty)
+
+
+def test_a_rubrics_formulas_are_typeset(typed, lecturer):
+    exam = typed / "exam.json"
+    write(exam, exam.read_text(encoding="utf-8").replace('"Unseen data is fair"', r'"<b>A fair $\\eta$"'))
+    user = lecturer(typed)
+    user.decide("01", "2a", met=[1])
+    criterion = user.page(f"students/{user.desk.handle('01')}/2a").select(".criterion span")[1]
+    assert criterion.select_one("math").text == "η"
+    assert criterion.text.startswith("<b>A fair")
+    assert graded(typed)["01"].parts["2a"].reason.endswith("[x] <b>A fair η")

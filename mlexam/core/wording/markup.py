@@ -15,9 +15,12 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from mlexam.core.document import Block, Blocks, Bullets, Equation, Inline, Line, Math, Paragraph, Table, Text
-from mlexam.core.wording.typesetter import Typesetter
+from mlexam.core.figure import Figure
+from mlexam.core.wording.phrasebook import in_sentences
+from mlexam.core.wording.pieces import Grid, SideBySide
+from mlexam.core.wording.typesetter import SLOT, Typesetter
+from mlexam.core.words import Phrasebook
 
-SLOT = "\ue000"
 _SLOTS = re.compile(f"{SLOT}(\\d+){SLOT}")
 
 
@@ -36,24 +39,56 @@ def _split(latex: str) -> tuple[Sequence[str], Sequence[int]]:
     return pieces[::2], list(map(int, pieces[1::2]))
 
 
-def fill_markup(markup: str, values: Sequence[Any], setter: Typesetter) -> Blocks:
-    """The blocks of `markup`, with `values` in its slots. A table or figure ends the paragraph that it is in."""
+def fill_markup(
+    markup: str, values: Sequence[Any], setter: Typesetter, own: bool = True, sentences: bool = True
+) -> Blocks:
+    """The blocks of `markup`, with `values` in its slots. A table or figure ends the paragraph that it is in.
+
+    In a lecturer's `own` markup, only the values are translated. Without `sentences`, paragraphs are left out.
+    """
+    phrases = None if own else setter.language.phrases
+
+    def filled(skeleton: Line) -> Iterator[Inline | Block]:
+        return _filled(_translated(skeleton, values, setter, phrases) if phrases else skeleton, values, setter)
 
     def line(skeleton: Line) -> Line:
-        return _trimmed([item for item in _filled(skeleton, values, setter) if isinstance(item, Text | Math)])
+        return _trimmed([item for item in filled(skeleton) if isinstance(item, Text | Math)])
 
     blocks: list[Block] = []
     for block in _parse(markup):
         match block:
+            case Paragraph(skeleton) if sentences:
+                blocks += _paragraphs(filled(skeleton))
             case Paragraph(skeleton):
-                blocks += _paragraphs(_filled(skeleton, values, setter))
+                slots = (number for each in skeleton if isinstance(each, Text) for number in _SLOTS.findall(each.text))
+                blocks += filter(None, (setter.block(values[int(number)]) for number in slots))
             case Equation(latex):
-                blocks.append(Equation(fill_math(latex, values, setter)))
+                blocks.append(Equation(fill_math(latex if own else setter.translated(latex), values, setter)))
             case Bullets(items, labels):
                 blocks.append(Bullets(tuple(map(line, items)), labels))
             case Table(header, rows):
                 blocks.append(Table(tuple(map(line, header)), tuple(tuple(map(line, row)) for row in rows)))
     return tuple(blocks)
+
+
+def _translated(skeleton: Line, values: Sequence[Any], setter: Typesetter, phrases: Phrasebook) -> Line:
+    pieces: list[str | tuple[Inline, bool]] = []
+    for inline in skeleton:
+        if isinstance(inline, Math):
+            pieces.append((Math(setter.translated(inline.latex)), False))
+        elif any(_style(inline)):
+            pieces.append((replace(inline, text=phrases.within(inline.text)), False))
+        else:
+            for position, piece in enumerate(_SLOTS.split(inline.text)):
+                pieces.append((Text(slot(int(piece))), _stands_alone(values[int(piece)])) if position % 2 else piece)
+    return in_sentences(pieces, phrases)
+
+
+def _stands_alone(value: Any) -> bool:
+    """Whether `value` is a display or a sentence, and so no part of the sentence next to it."""
+    if isinstance(value, str):
+        return value.endswith((".", ":"))
+    return isinstance(value, Grid | SideBySide | Figure | Bullets | Table | Equation)
 
 
 def _filled(skeleton: Line, values: Sequence[Any], setter: Typesetter) -> Iterator[Inline | Block]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mlexam.core.document import Block
 from mlexam.core.exact import Exact
 
 
@@ -35,6 +36,13 @@ class SideBySide:
 @dataclass(frozen=True, slots=True)
 class Listed:
     items: tuple[Any, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """A block that is typeset already, and must not be translated again."""
+
+    block: Block
 
 
 def tex(latex: str, *values: Any) -> Tex:

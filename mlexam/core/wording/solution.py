@@ -13,6 +13,7 @@ from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay, precision_for
 from mlexam.core.steps import Node
 from mlexam.core.wording.pieces import rounded
+from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
 from mlexam.core.wording.writer import Writer, prompt
 from mlexam.core.words import ENGLISH, Language
@@ -86,7 +87,8 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     # The note of an open question is its model answer, typeset.
     if kind and (kind.automatic or not blocks):
         answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
-        blocks.append(Paragraph((answer, *kind.show(value, precision, language))))
+        shown = renamed(kind, own_names(kind, language)).show(value, precision, language)
+        blocks.append(Paragraph((answer, *shown)))
     return tuple(blocks)
 
 

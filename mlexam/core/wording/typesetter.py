@@ -13,10 +13,13 @@ from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.figure import Figure, Label, Shape
 from mlexam.core.given import MAX_DIGITS
 from mlexam.core.numerals import number_latex, short_decimal
-from mlexam.core.wording.pieces import Grid, Listed, Rounded, SideBySide, Tex
+from mlexam.core.wording.phrasebook import in_figure, in_formula
+from mlexam.core.wording.pieces import Finished, Grid, Listed, Rounded, SideBySide, Tex
 from mlexam.core.words import Language
 
 WORKING_WORDS = {"working_undefined": "undefined", "working_none": "none", "working_answer": "Answer"}
+SLOT = "\ue000"
+"""Marks the place of a value in wording."""
 GUARD_DIGITS = 2
 LARGEST_DENOMINATOR = 999
 
@@ -49,6 +52,10 @@ class Typesetter:
         if isinstance(value, SideBySide):
             blocks = map(self.block, value.items)
             return Beside(tuple(block for block in blocks if isinstance(block, Table | Figure)))
+        if isinstance(value, Finished):
+            return value.block
+        if isinstance(value, Figure) and self.language.phrases:
+            value = in_figure(value, self.language.phrases)
         if isinstance(value, Figure) and self.language.decimal_mark == ",":
             return replace(value, shapes=tuple(map(_with_decimal_comma, value.shapes)))
         if isinstance(value, Bullets):
@@ -57,7 +64,7 @@ class Typesetter:
 
     def line(self, value: Any) -> Line:
         if isinstance(value, str):
-            return (Text(value),)
+            return (Text(self.language.translated(value)),)
         if isinstance(value, Text | Math):
             return (value,)
         if isinstance(value, Listed):
@@ -70,20 +77,22 @@ class Typesetter:
 
     def latex(self, value: Any) -> str:
         if value is UNDEFINED:
-            return self.latex(self._word("working_undefined"))
+            return _as_text(self._word("working_undefined"))
         if is_number(value) or isinstance(value, Fraction | float):
             return self._number(exact(value))
         match value:
             case str():
-                return rf"\text{{{value.translate(_TEXT_ESCAPES)}}}"
+                return _as_text(self.language.translated(value))
             case bool():
                 return self.latex(str(value).lower())
             case Tex(fragments, values):
+                if self.language.phrases:
+                    fragments = tuple(self.translated(SLOT.join(fragments)).split(SLOT))
                 return self.fill(fragments, values)
             case Rounded(inner):
                 return self.latex(self._round(inner))
             case Listed(items):
-                return self._joined(items) or self.latex(self._word("working_none"))
+                return self._joined(items) or _as_text(self._word("working_none"))
             case [[*_], *_]:
                 rows = (" & ".join(map(self.latex, row)) for row in value)
                 return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
@@ -102,6 +111,10 @@ class Typesetter:
                     piece = _bracketed(piece)
             latex += (f"{{{piece}}}" if latex.endswith(("_", "^")) else piece) + self._with_mark(following)
         return latex
+
+    def translated(self, latex: str) -> str:
+        """A family's formula with the lecturer's words in it."""
+        return in_formula(latex, self.language.phrases, _as_text) if self.language.phrases else latex
 
     def printed(self, value: Any) -> Any:
         """The number or list that a reader takes from the page."""
@@ -154,6 +167,10 @@ def exact_latex(value: Exact, any_length: bool = False) -> str | None:
     if value.q > LARGEST_DENOMINATOR and not any_length:
         return None
     return rf"{'-' if value.p < 0 else ''}\frac{{{abs(value.p)}}}{{{value.q}}}"
+
+
+def _as_text(text: str) -> str:
+    return rf"\text{{{text.translate(_TEXT_ESCAPES)}}}"
 
 
 def _with_decimal_comma(shape: Shape) -> Shape:

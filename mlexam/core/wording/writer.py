@@ -16,8 +16,8 @@ from mlexam.core.document import Blocks, Equation, Inline, Line, Math, Paragraph
 from mlexam.core.problem import Problem
 from mlexam.core.steps import Each, Node, Rule
 from mlexam.core.wording import pieces
-from mlexam.core.wording.markup import SLOT, fill_markup, fill_math, slot
-from mlexam.core.wording.typesetter import Typesetter
+from mlexam.core.wording.markup import fill_markup, fill_math, slot
+from mlexam.core.wording.typesetter import SLOT, Typesetter
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import TemplateError
 
@@ -45,9 +45,9 @@ class Writer:
     sees_key: bool
 
     def blocks(self, wording: str) -> Blocks:
-        if "<<" not in wording and "<%" not in wording:
+        if "<<" not in wording and "<%" not in wording and not self.setter.language.phrases:
             return own_blocks(wording, self.setter.language)
-        return fill_markup(*self._render(wording), self.setter)
+        return fill_markup(*self._render(wording), self.setter, own=isinstance(wording, OwnText))
 
     def line(self, wording: str) -> Line:
         inlines: list[Inline] = []
@@ -58,7 +58,10 @@ class Writer:
         return tuple(inlines[1:])
 
     def latex(self, wording: str) -> str:
-        return fill_math(*self._render(wording), self.setter) if wording else ""
+        if not wording:
+            return ""
+        latex, values = self._render(wording)
+        return fill_math(self.setter.translated(latex), values, self.setter)
 
     def _render(self, wording: str) -> tuple[str, list[Any]]:
         values: list[Any] = []
@@ -89,7 +92,8 @@ class Writer:
         """What a lecturer's `<< name >>` prints. `displays` is all but the sentences of the template's own text."""
         template = self.problem.template
         if name == "displays" and name not in {*template.data_names, *template.steps, *template.exhibits}:
-            return [block for block in self.blocks(template.text) if not isinstance(block, Paragraph)]
+            displays = fill_markup(*self._render(template.text), self.setter, own=False, sentences=False)
+            return list(map(pieces.Finished, displays))
         try:
             value = self._value(name)
             if isinstance(value, _Exhibit):

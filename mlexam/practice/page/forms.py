@@ -5,7 +5,7 @@ A number is sent as the ranges that the grader accepts. Names are sent as positi
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from mlexam.core import kinds
 from mlexam.core.accuracy import Accuracy, magnitude, round_half_up, unit
 from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, Exact, approximate
+from mlexam.core.wording.renamed import Renamed
 
 LIMIT_DIGITS = 14
 """The end of a range that is not a short fraction is rounded outwards to this many digits."""
@@ -39,6 +40,8 @@ def form_of(ask: Ask) -> Form | None:
         return table([number] for number in numbers)
 
     match kind:
+        case Renamed() if form := form_of(replace(ask, kind=kind.printed)):
+            return Form(form.fields, lambda value: form.encode(kind.as_printed(value)))
         case kinds.Number():
             return Form({"type": "grid", "rows": 1, "columns": 1}, lambda value: table([[value]]))
         case kinds.Vector(length=int(length)) if length:

@@ -14,6 +14,7 @@ from mlexam.core.document import Text
 from mlexam.core.fairness import is_quantity
 from mlexam.core.kinds import REQUEST_WORDS
 from mlexam.frozen.model import Front
+from mlexam.grader.formulas import mistake_name
 from mlexam.practice.exercise import Exercise, Stage, lettered_options
 from mlexam.practice.marking import accepted_values, mistaken_values
 from mlexam.practice.page.forms import Form, form_of
@@ -90,7 +91,7 @@ def _marking(exercise: Exercise, stage: Stage, form: Form) -> dict[str, Any]:
     right = encoded(accepted_values(exercise, stage))
     by_name: dict[str, list[Any]] = {}
     for name, value in mistaken_values(exercise, stage):
-        by_name.setdefault(name, []).append(value)
+        by_name.setdefault(mistake_name(name, exercise.presentation.language), []).append(value)
     mistakes = [[name, wrong] for name, values in by_name.items() if (wrong := encoded(values, right))]
     marking = {"form": form.fields, "right": right, "mistakes": mistakes}
     if kind.numeric:
