@@ -110,6 +110,9 @@ def lazy_scripts_earn_little(trial: Trial) -> str:
         )
         for name, numbers in scripts.items()
     }
+    for word in ("none", "all"):
+        script = dict.fromkeys((ask.id for ask in trial.asks), word)
+        averages[word] = fmean(trial.score(trial.mark(problem, script)) for problem in trial.problems[:AVERAGED_DRAWS])
     remark = ", ".join(f"{name} {average:.0%}" for name, average in averages.items())
     # Few draws measure a coin-flip part roughly.
     if max(averages.values()) >= LAZY_LIMIT + (0.15 if len(trial.problems) < 100 else 0) / len(trial.problems) ** 0.5:

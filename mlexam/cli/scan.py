@@ -42,4 +42,4 @@ def scan(folder: Path, scans: tuple[Path, ...], jobs: int | None, **options: Any
     tally = "".join(f"; {count} {status}" for status, count in statuses.most_common())
     click.echo(f"Pages: {len(report.pages)}, of which {report.new_pages} new{tally}.")
     click.echo(f"Papers: {report.papers}. Answers: {report.answers}, of which {report.doubtful} need a person.")
-    click.echo(f"Wrote {report.file}. Next: mlexam grade {folder} {report.file}")
+    click.echo(f"Wrote {report.file}. Next: mlexam grade {folder}")

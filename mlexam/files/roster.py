@@ -20,6 +20,8 @@ MAX_ID_LENGTH = 200
 _STAFF = re.compile(r"teach|instructor|lecturer|professor|tutor|\bta\b|manager|observer|designer|grader|trainer|dozent")
 _SUMMARY = re.compile(r"(grand )?(total|sum|count|average|mean|summe|gesamt|anzahl|mittelwert|end)( .*)?")
 _TEST_STUDENTS = {"studenttest", "teststudent"}
+# What Windows-1252 shows for letters of other code pages: a symbol, a capital within a word, or only accents.
+_MISREAD_LETTER = re.compile("[¡-©«¬®-³µ¶¸¹¼-¿×÷†‡•…‰‹›™ƒˆ˜€‚]|[a-z][À-ÞŠŽŒŸ]|[A-Z][ŠŽŒŸ][a-z]|[À-ÿ]{4}")
 _NO_ID = {"-", "–", "?", "n/a", "#n/a", "none", "null", "nan", "tbd", "#ref!", "#value!"}
 
 
@@ -180,5 +182,10 @@ def _damage(students: list[Student], source: str) -> list[str]:
         notices.append(
             f"{source}: letters are missing from the name of {', '.join(garbled[:5])}. "
             "Save the list as 'CSV UTF-8' or XLSX."
+        )
+    elif odd := next((student.name for student in students if _MISREAD_LETTER.search(student.name)), None):
+        notices.append(
+            f"{source}: the name '{odd}' looks misread. Save the list as 'CSV UTF-8' or XLSX, "
+            "or name its encoding, such as --encoding cp1250 or mac-roman."
         )
     return notices

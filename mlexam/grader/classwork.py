@@ -91,7 +91,7 @@ def _odd_choices(folder: Path, files: Sequence[Path]) -> Iterator[str]:
 def _unmentioned(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:
     """A part that a file leaves out is a blank, but the file may have lost it."""
     missing: dict[tuple[str, ...], list[str]] = {}
-    for sitting in sittings:
+    for sitting in (sitting for sitting in sittings if sitting.has_script):
         if labels := tuple(
             label for label in scheme.parts if label not in sitting.answers and label not in sitting.overrides
         ):

@@ -8,7 +8,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.storage import locked
 from mlexam.frozen.store import require_exam
 from mlexam.grader.classwork import Classwork
-from mlexam.grader.marks import Marks, StudentMarks
+from mlexam.grader.marks import MarkChange, Marks, StudentMarks
 from mlexam.grader.reports import FeedbackFormat, Reports
 from mlexam.grader.results import MARKS_FILE, RESULTS, changes_since, save_results
 from mlexam.grader.sittings import absent_students
@@ -48,16 +48,25 @@ def grade(
             students.append(student)
             progress("Marking", len(students), len(work.sittings))
         exam = work.scheme.exam
+        changes = tuple(changes_since(folder, exam.id, students))
         marks = Marks(
             exam.id,
             tuple(students),
             tuple(absent_students(exam, work.sittings)),
-            tuple(changes_since(folder, exam.id, students)),
-            (*work.notices, *_leads(students)),
+            changes,
+            (*work.notices, *_left_out(changes), *_leads(students)),
         )
         with wanted.renewed(work, marks, jobs, progress) as notices:
             save_results(folder, work.scheme, marks, work.scripts)
     return replace(marks, notices=(*marks.notices, *notices))
+
+
+def _left_out(changes: Sequence[MarkChange]) -> Iterator[str]:
+    if gone := [change.student for change in changes if change.after is None]:
+        yield (
+            f"{len(gone)} of the students marked last time, such as {gone[0]}, are in none of these files and now "
+            "count as absent. To add a late script, name it together with the earlier files."
+        )
 
 
 def _leads(students: Sequence[StudentMarks]) -> Iterator[str]:

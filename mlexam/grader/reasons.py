@@ -24,6 +24,8 @@ def reason(verdict: Verdict, scheme: PartScheme, key: object, labels: Mapping[st
         case Status.FOLLOW_THROUGH:
             expected = scheme.ask.kind.write(verdict.expected, scheme.ask.accuracy.precision, language)
             return say("follow_through", expected=expected, parts=", ".join(labels[part] for part in verdict.carried))
+        case Status.IMPRECISE if verdict.carried and verdict.expected != key:
+            return say("imprecise_carried", parts=", ".join(labels[part] for part in verdict.carried))
         case Status.REVIEW:
             return say("review", cause=verdict.cause.rstrip("."))
     words = say(verdict.status.value, share=verdict.share)

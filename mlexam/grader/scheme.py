@@ -1,6 +1,7 @@
 """The marking scheme in force: the frozen exam's, as `marking.toml` amends it."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,14 +15,17 @@ from mlexam.frozen.model import Credits, FrozenExam, Instance, Part, Question
 from mlexam.frozen.reopen import Reopened
 from mlexam.grader.amendments import MARKING_FILE, Amendments, PartChange, QuestionChange
 from mlexam.grader.marking.verdict import Status, Verdict
-from mlexam.templates.own import template_from_definition
+from mlexam.templates.own import corrected_template, option_letter
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class PartScheme:
-    """`key` replaces the stored one unless it is None. `amended`: more answers may be right than on the day."""
+    """`key` replaces the stored one unless it is None. `amended`: more answers may be right than on the day.
+
+    Each of `also_accepted` gives a right answer for a student's data.
+    """
 
     part: Part
     ask: Ask
@@ -30,7 +34,7 @@ class PartScheme:
     dropped: bool
     full_marks: bool
     key: Any
-    also_accepted: tuple[Any, ...]
+    also_accepted: tuple[Callable[[Mapping[str, Any]], Any], ...]
     amended: bool
 
     def earned(self, verdict: Verdict) -> Fraction:
@@ -94,11 +98,12 @@ class Scheme:
         numbers = {str(question.number): question.id for question in exam.questions}
         questions = _by_name(amendments.question, numbers | {id: id for id in numbers.values()}, "question")
         parts = _by_name(amendments.part, {label: label for label in exam.labels}, "part")
-        schemes = (
+        schemes = tuple(
             _question(exam, question, amendments, questions.get(question.id, QuestionChange()), parts, template_files)
             for question in exam.questions
         )
-        return cls(exam, amendments, tuple(schemes))
+        _require_even_choices(exam, schemes)
+        return cls(exam, amendments, schemes)
 
     @cached_property
     def parts(self) -> dict[str, PartScheme]:
@@ -112,12 +117,15 @@ class Scheme:
 
     @property
     def notices(self) -> list[str]:
-        return [
+        doubts = [
             f"question {scheme.question.number}: {scheme.reopened.doubt}. It is marked against the stored keys, and "
             "answers that follow-through might change go to review."
             for scheme in self.questions
             if scheme.reopened.doubt and not scheme.recompute
         ]
+        if 0 < max(self.amendments.boundaries.values(), default=0) <= 1:
+            doubts.append(f"{MARKING_FILE}: boundaries are percentages, so 0.85 is less than 1%. Write 85 for 85%.")
+        return doubts
 
     def grade(self, points: Fraction) -> str | None:
         """The highest grade whose boundary, in percent, is reached."""
@@ -148,7 +156,11 @@ def _question(
     recompute = change.recompute or change.corrected is not None
     if recompute and reopened.template is None:
         raise MlexamError(f"{MARKING_FILE}: question {question.number} cannot be recomputed: {reopened.doubt}")
-    scale = change.points / question.points if change.points is not None and question.points else 1
+    scale = change.points / question.points if change.points is not None and question.points else Fraction(1)
+    kept = sum(part.points for part in question.parts if not part_changes.get(part.label, PartChange()).drop)
+    if kept and question.section in _choices(exam):
+        # Whoever chose this question could reach the section's points, and still must.
+        scale *= question.points / kept
     parts = []
     for position, part in enumerate(question.parts):
         own, ask = part_changes.get(part.label, PartChange()), part.ask
@@ -159,11 +171,30 @@ def _question(
             credits = credits.model_copy(update={name: getattr(amended, name) for name in amended.model_fields_set})
         dropped = own.drop or change.drop
         points = Fraction(0) if dropped else part.points * scale if own.points is None else own.points
-        key, *others = (_typed_key(exam, question, position, text) for text in (own.key, *own.also_accept))
+        key = None if own.key is None else _typed_key(exam, question, position, own.key)
+        others = [_accepted(exam, question, position, text) for text in own.also_accept]
         wider = bool(limits or others or recompute) or key is not None
         full_marks = own.full_marks or change.full_marks
         parts.append(PartScheme(part, ask, points, credits, dropped, full_marks, key, tuple(others), wider))
     return QuestionScheme(question, tuple(parts), reopened, recompute)
+
+
+def _choices(exam: FrozenExam) -> list[str]:
+    """The titles of the sections in which students leave some questions out."""
+    sizes = Counter(question.section for question in exam.questions)
+    return [section.title for section in exam.sections if 0 < (section.choose or 0) < sizes[section.title]]
+
+
+def _require_even_choices(exam: FrozenExam, schemes: Sequence[QuestionScheme]) -> None:
+    for title in _choices(exam):
+        offered = [scheme for scheme in schemes if scheme.question.section == title]
+        least, most = (pick(offered, key=lambda scheme: scheme.points) for pick in (min, max))
+        if least.points != most.points:
+            raise MlexamError(
+                f"{MARKING_FILE}: section '{title}' offers a choice, and question {least.question.number} would be "
+                f"worth less than question {most.question.number} to those who chose it. Keep their points equal, "
+                "or use 'full_marks' for what cannot be marked."
+            )
 
 
 def _corrected(question: Question, corrections: Mapping[str, Any]) -> Reopened:
@@ -171,14 +202,23 @@ def _corrected(question: Question, corrections: Mapping[str, Any]) -> Reopened:
     if question.definition is None:
         raise MlexamError(f"{place}: 'corrected' is for theory questions and your own problems. Use 'recompute'.")
     try:
-        return Reopened(question, template_from_definition({**question.definition, **corrections}))
+        return Reopened(question, corrected_template(question.definition, corrections))
     except MlexamError as error:
         raise MlexamError(f"{place}: {error}") from None
 
 
-def _typed_key(exam: FrozenExam, question: Question, position: int, text: str | None) -> Any:
-    if text is None:
-        return None
+def _accepted(exam: FrozenExam, question: Question, position: int, text: str) -> Callable[[Mapping[str, Any]], Any]:
+    try:
+        letter = option_letter(question.definition, text)
+    except MlexamError as error:
+        raise MlexamError(f"{MARKING_FILE}, part {question.parts[position].label}: {error}") from None
+    if letter:
+        return letter
+    value = _typed_key(exam, question, position, text)
+    return lambda given: value
+
+
+def _typed_key(exam: FrozenExam, question: Question, position: int, text: str) -> Any:
     part = question.parts[position]
     first, *others = (variant[question.number - 1].given for variant in exam.variants.values())
     if any(other != first for other in others):

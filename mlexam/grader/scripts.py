@@ -52,6 +52,8 @@ def student_marks(scheme: Scheme, sitting: Sitting, marked: list[MarkedQuestion]
             verdict = result.verdicts[part.ask.id]
             if lead and verdict.status is Status.FOLLOW_THROUGH:
                 verdict = replace(verdict, status=Status.REVIEW, share=Fraction(0), cause="follow-through is on hold")
+            elif not sitting.has_script and part.part.label not in sitting.overrides:
+                verdict = replace(verdict, status=Status.REVIEW, cause="no answer file has this student's script")
             points, parts[part.part.label] = _part_mark(scheme, sitting, question, part, verdict, result, labels)
             total += points
         totals[question.question.id] = total
@@ -102,10 +104,8 @@ def _mark_question(
             cause = "the installed template and this paper's stored key disagree"
             verdicts[id] = replace(verdict, status=Status.REVIEW, share=Fraction(0), cause=cause)
         elif part.also_accepted and verdict.value is not None and verdict.status is not Status.CORRECT:
-            matches = (
-                part.ask.kind.compare(Reading(verdict.value), other, part.ask.accuracy) for other in part.also_accepted
-            )
-            if any(match.right for match in matches):
+            others = (accepted(instance.given) for accepted in part.also_accepted)
+            if any(part.ask.kind.compare(Reading(verdict.value), other, part.ask.accuracy).right for other in others):
                 verdicts[id] = Verdict(Status.CORRECT, verdict.typed, verdict.value, keys[id], Fraction(1))
     return MarkedQuestion(keys, verdicts)
 

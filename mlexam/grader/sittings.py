@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.answers import Script, match_students
+from mlexam.files.answers.labels import Labels
 from mlexam.files.identity import Directory, is_e_notation
 from mlexam.frozen.model import FrozenExam, Paper
 from mlexam.grader.amendments import MARKING_FILE
@@ -20,6 +21,7 @@ class Sitting:
     """`variants` names the variant of each question. `answers` and `overrides` are by label.
 
     `confirmed`: the lecturer has said which paper this is, so it is not compared with the others.
+    Without `has_script`, only the overrides are known.
     """
 
     student: str
@@ -30,6 +32,7 @@ class Sitting:
     scanned: bool = False
     confirmed: bool = False
     overrides: Mapping[str, Override] = field(default_factory=dict)
+    has_script: bool = True
 
 
 def paper_sittings(
@@ -63,11 +66,8 @@ def paper_sittings(
         name = papers[student].name if student in papers else script.name
         variants = (papers[paper].variant,) * len(exam.questions)
         scanned = SCANNED_FILE in script.source
-        sittings.append(
-            Sitting(
-                student, name, paper, variants, script.answers, scanned, student in recorded, decided.get(student, {})
-            )
-        )
+        sitting = Sitting(student, name, paper, variants, script.answers, scanned, student in recorded)
+        sittings.append(replace(sitting, overrides=decided.get(student, {}), has_script=student in matched.scripts))
     return sittings
 
 
@@ -79,7 +79,9 @@ def decisions(
     A decision under the number of a paper counts for its student in `sitters`.
     """
     decided: dict[str, dict[str, Override]] = {}
-    for override in overrides:
+    labels = Labels(scheme.parts)
+    for written in overrides:
+        override = replace(written, part=labels.exactly(written.part) or written.part)
         student, part = students.find(override.student).student, scheme.parts.get(override.part)
         if student is None:
             raise MlexamError(

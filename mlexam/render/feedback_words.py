@@ -6,6 +6,7 @@ REASON_WORDS = {
     "reason_follow_through": "The method is right: {expected} follows from your own {parts}.",
     "reason_repeated": "This repeats a mistake that has already cost marks: {mistake}.",
     "reason_imprecise": "Right, but rounded more coarsely than asked.",
+    "reason_imprecise_carried": "It follows from your own {parts}, but is rounded more coarsely than asked.",
     "reason_partial": "Partly right: it earns {share} of the part.",
     "reason_wrong": "Not right.",
     "reason_mistake": "It is consistent with {mistake}.",

@@ -43,7 +43,7 @@ class Script:
 
     @property
     def missing(self) -> list[str]:
-        """The parts of a script that no file and no decision speaks of. They are marked as blank."""
+        """The parts of a script that no file and no decision speaks of."""
         given = self.sitting.answers.keys() | self.sitting.overrides.keys()
         return [label for label in self.marks.parts if label not in given] if self.marks else []
 

@@ -179,3 +179,11 @@ def test_addresses_pasted_from_a_mail(read):
 def test_another_kind_of_file_is_refused(read, text, kind):
     with pytest.raises(MlexamError, match=f"is {kind}.*not a class list"):
         read(text)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Małgorzata", "cp1250"), ("Müller", "mac-roman"), ("Иван", "cp1251")])
+def test_a_name_in_another_code_page_is_pointed_out(tmp_path, name, encoding):
+    (tmp_path / "class.csv").write_bytes(f"id,name\n1,{name}\n".encode(encoding))
+    assert "--encoding" in read_roster(tmp_path / "class.csv").notices[0]
+    roster = read_roster(tmp_path / "class.csv", encoding=encoding)
+    assert (people(roster), roster.notices) == ([("1", name)], ())

@@ -33,7 +33,12 @@ options = [{ text = 'Both $\beta$', right = true }, { text = 'Only $\lambda^2$' 
         (Probability(), "133/200", "66.5", "percentage"),
         (Probability(), "133/200", "67", "percentage"),
         (Probability(), "133/200", "70", None),
-        (Number(), "133/200", "66.5", None),
+        (Number(), "133/200", "66.5", "percentage"),
+        (Number(), 0, "0.05", None),
+        (Vector(2), ["1/4", "3/4"], "25; 75", "percentage"),
+        (Vector(2), ["1/4", "3/4"], "75; 25", None),
+        (Number(), "54/5", "10.8%", "unit"),
+        (Number(), "54/5", "12%", None),
         (Count(), 12544, "12.544", "thousands"),
         (Count(), 12544, "12.500", None),
         (Vector(2), [8, 7], "8.7", "one decimal"),
@@ -111,3 +116,11 @@ def test_a_misspelt_column_of_overrides_is_not_ignored(folder):
 def test_a_decimal_comma_that_fits_the_columns_is_pointed_out(folder):
     write(folder / "overrides.csv", "student,part,points,reading,reason\n001,1a,0,5,Shown\n")
     assert any("write 0.5" in notice for notice in grade(folder, folder / "key.csv", reports=False).notices)
+
+
+@pytest.mark.parametrize("family", ["dbscan", "association-rules"])
+@pytest.mark.parametrize("word", ["none", "all"])
+def test_one_word_everywhere_earns_no_follow_through(tmp_path, family, word):
+    exam = Sitting.of(tmp_path, f'[[question]]\ntemplate = "{family}"\n', count=5)
+    students = exam.grade({student: dict.fromkeys(key, word) for student, key in exam.keys.items()})
+    assert "follow_through" not in {part.status for student in students for part in student.parts.values()}

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,11 @@ def test_web_names_for_symbols_print_in_every_engine(pdf):
     latex = r"f: \Reals^n \rarr \natnums,\ x^\infin \isin \Alpha,\ \erf z"
     printed = pages(pdf(render.Document("", (Equation(latex),))))[0]
     assert all(symbol in printed for symbol in ("→", "∞", "∈", "erf"))
+
+
+def test_an_indicator_prints_as_a_one(pdf):
+    printed = pages(pdf(render.Document("", (Equation(r"z\mathbb{1}\mathbb 1z"),))))[0]
+    assert re.search(r"[1𝟙] ?[1𝟙] ?[z𝑧]", printed)
 
 
 def test_words_in_formulas_survive(pdf):

@@ -14,7 +14,7 @@ from mlexam.core.kinds.lists import clean, says_none
 from mlexam.core.kinds.number import whole_precision
 from mlexam.core.kinds.number_lists import matrix_entries, vector_entries
 from mlexam.core.kinds.phrases import precision_phrase, say
-from mlexam.core.kinds.shares import WRONG
+from mlexam.core.kinds.shares import WRONG, realigned
 from mlexam.core.numerals import number_latex, number_text
 from mlexam.core.words import ENGLISH, Language
 
@@ -59,6 +59,13 @@ class Vector(Kind):
         )
 
     def compare(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Match:
+        def same(typed: Exact, wanted: Exact) -> bool:
+            return entries.match_entry(typed, None, wanted, None if self.whole else accuracy).right
+
+        match = self.by_position(reading, expected, accuracy)
+        return realigned(match, reading.value, expected, same) if self.open else match
+
+    def by_position(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Match:
         if len(reading.value) != len(expected) and not self.open:
             return WRONG
         pairs = zip(reading.value, entries.places_of(reading), expected, strict=False)
@@ -139,10 +146,14 @@ class Matrix(Kind):
         return is_rectangle and self.rows in (None, len(value)) and all(map(self._row.possible, value))
 
     def compare(self, reading: Reading, expected: Rows, accuracy: Accuracy) -> Match:
+        def same(typed: Point, wanted: Point) -> bool:
+            return self._row.compare(Reading(typed), wanted, accuracy).right
+
         if any(len(row) != len(expected[0]) for row in reading.value):
             return WRONG
         flat = Reading(_flat(reading.value), reading.places)
-        return Vector(whole=self.whole, open=self.open).compare(flat, _flat(expected), accuracy)
+        match = Vector(whole=self.whole, open=self.open).by_position(flat, _flat(expected), accuracy)
+        return realigned(match, reading.value, expected, same) if self.open else match
 
     def rounded(self, value: Rows, precision: Precision) -> Rows:
         return tuple(self._row.rounded(row, precision) for row in value)

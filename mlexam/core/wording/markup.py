@@ -22,6 +22,7 @@ from mlexam.core.wording.typesetter import SLOT, Typesetter
 from mlexam.core.words import Phrasebook
 
 _SLOTS = re.compile(f"{SLOT}(\\d+){SLOT}")
+_FACTOR = re.compile(rf"[A-Za-z0-9)\]{SLOT}]\Z")
 
 
 def slot(number: int) -> str:
@@ -172,6 +173,12 @@ def _line(node: SyntaxTreeNode) -> Line:
     return _trimmed([Math(item.latex) if isinstance(item, Equation) else item for item in _inlines(node, Text(""))])
 
 
+def _follows_a_factor(node: SyntaxTreeNode) -> bool:
+    """Markdown would take the signs of 3*3*64 for emphasis."""
+    before = node.previous_sibling
+    return before is not None and (before.type == "math_inline" or bool(_FACTOR.search(before.content)))
+
+
 def _inlines(node: SyntaxTreeNode, style: Text) -> Iterator[Inline | Equation]:
     match node.type:
         case "text":
@@ -184,6 +191,9 @@ def _inlines(node: SyntaxTreeNode, style: Text) -> Iterator[Inline | Equation]:
             yield Math(node.content)
         case "math_inline_double" | "math_block":
             yield Equation(node.content)
+        case "em" | "strong" if _follows_a_factor(node):
+            stars = replace(style, text=node.markup)
+            yield from (stars, *(inline for child in node.children for inline in _inlines(child, style)), stars)
         case _:
             inner = replace(style, bold=style.bold or node.type == "strong", italic=style.italic or node.type == "em")
             for child in node.children:

@@ -4,10 +4,11 @@ The key may send such an answer to a person. It never earns it a mark.
 """
 
 import re
+from fractions import Fraction
 from typing import Any
 
 from mlexam.core.asking import Ask
-from mlexam.core.exact import approximate
+from mlexam.core.exact import UNDEFINED, approximate
 from mlexam.core.kinds import Count, Matrix, Number, NumberSet, PointSet, Reading, Vector
 from mlexam.core.kinds.entries import is_within
 
@@ -26,6 +27,8 @@ def possible_misreading(ask: Ask, typed: str, reading: Reading, key: Any) -> str
         return ""
     if _DAY_NUMBER.fullmatch(typed) and int(typed) in _DAY_NUMBERS and _could_become_a_date(key):
         return "it may be the day number of a date that a spreadsheet made of a fraction or a decimal"
+    if scale := _misread_scale(ask, typed, reading.value, key):
+        return scale
     if isinstance(kind, Number):
         return _misread_number(ask, typed, reading.value, key)
     if "/" in typed and not _has_its_shape(kind, reading.value):
@@ -40,6 +43,24 @@ def possible_misreading(ask: Ask, typed: str, reading: Reading, key: Any) -> str
 
 def _could_become_a_date(key: Any) -> bool:
     return isinstance(key, tuple) or is_within(key, 0, _LARGEST_DAY)
+
+
+def _misread_scale(ask: Ask, typed: str, value: Any, key: Any) -> str:
+    if not (ask.kind.numeric and isinstance(ask.kind, Number | Vector)):
+        return ""
+    numbers = value if isinstance(value, tuple) else (value,)
+
+    def fits(factor: Fraction) -> bool:
+        scaled = [approximate(number) * factor for number in numbers]
+        return _is_right(ask, scaled if isinstance(value, tuple) else scaled[0], key)
+
+    if any(number is UNDEFINED for number in numbers):
+        return ""
+    if "%" in typed:
+        return "the answer is itself a percentage, so its sign may only be a unit" if fits(Fraction(100)) else ""
+    # Below 1, any guess would fit a key that is nearly 0.
+    may_be_percent = any(abs(approximate(number)) > 1 for number in numbers) and fits(Fraction(1, 100))
+    return "it may be a percentage without its sign" if may_be_percent else ""
 
 
 def _misread_number(ask: Ask, typed: str, value: Any, key: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import UNDEFINED, compare, is_number
+from mlexam.core.kinds import Members
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
 from mlexam.core.steps import Node
@@ -89,12 +90,20 @@ def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
         return (is_zero(route.value) and not is_zero(key)) or (
             _among(route.value, [*route.inputs.values(), *data]) and not _among(key, [*true_inputs, *data])
         )
+    if _is_all_or_none(problem, node, route.value) and route.value != key:
+        return any(_is_all_or_none(problem, source, value) for source, value in route.carried.items())
     return _all_equal(list(route.inputs.values())) and not _all_equal(true_inputs)
 
 
 def is_zero(value: Any) -> bool:
     numbers = _numbers(value)
     return bool(numbers) and all(number is UNDEFINED or compare(number, 0) == 0 for number in numbers)
+
+
+def _is_all_or_none(problem: Problem, node: Node, value: Any) -> bool:
+    """Whether `value` is a set with nothing or everything in it."""
+    kind = problem.kind(node)
+    return value == () or (isinstance(kind, Members) and value == kind.normal(kind.options))
 
 
 def _nearest_answers(problem: Problem, node: Node, earlier: Mapping[Node, Earlier]) -> tuple[list[Node], bool]:

@@ -29,6 +29,7 @@ _SYMBOLS = {
     "ℝ": r"\mathbb{R}",
     "ℕ": r"\mathbb{N}",
     "ℂ": r"\mathbb{C}",
+    "𝟙": r"\mathbf{1}",
     "∙": r"\bullet",
     "∶": ":",
     "★": r"\bigstar",

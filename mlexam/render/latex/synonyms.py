@@ -18,12 +18,14 @@ _SYMBOL_NAMES = """
 """
 _FUNCTIONS = frozenset(_FUNCTION_NAMES.split())
 _SYMBOLS = frozenset(_SYMBOL_NAMES.split())
+# The blackboard font has capitals only, and prints other symbols in the place of an indicator's 1.
+_NO_BLACKBOARD = re.compile(r"\\mathbb(?![a-zA-Z])(?=\s*\{?\s*[0-9a-z])")
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 
 
 def without_synonyms(latex: str) -> str:
     """The formula with each such function spelt out, and each such symbol as its Unicode character."""
-    return _COMMAND.sub(_replacement, latex)
+    return _NO_BLACKBOARD.sub(r"\\mathbf", _COMMAND.sub(_replacement, latex))
 
 
 def _replacement(found: re.Match[str]) -> str:

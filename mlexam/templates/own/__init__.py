@@ -4,7 +4,15 @@ A definition is plain JSON, so a frozen exam can hold it. Nothing in one ever ru
 its formulas have their own grammar.
 """
 
+from mlexam.templates.own.corrections import corrected_template, option_letter
 from mlexam.templates.own.definition import placeholders
 from mlexam.templates.own.kinds import DEFINITION_KEYS, KINDS, template_from_definition
 
-__all__ = ["DEFINITION_KEYS", "KINDS", "placeholders", "template_from_definition"]
+__all__ = [
+    "DEFINITION_KEYS",
+    "KINDS",
+    "corrected_template",
+    "option_letter",
+    "placeholders",
+    "template_from_definition",
+]

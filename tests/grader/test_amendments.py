@@ -1,0 +1,104 @@
+import re
+
+import pytest
+
+from mlexam import MlexamError, grade
+from tests.own.lecturing import Sitting
+from tests.support import SCREENING, write, write_grid
+
+SINGLE = '[[question]]\nkind = "single"\ntext = "Well?"\noptions = [{ text = "yes", right = true }, "no", "maybe"]\n'
+ORDERING = '[[question]]\nkind = "ordering"\ntext = "Sort."\nitems = ["one", "three", "two"]\n'
+PAIRS = 'pairs = [{{ left = "{}", right = "{}" }}, {{ left = "{}", right = "{}" }}, {{ left = "c", right = "z" }}]\n'
+MATCHING = '[[question]]\nkind = "matching"\ntext = "Match."\n' + PAIRS.format("a", "x", "b", "y")
+CHOICE = '[[section]]\ntitle = "B"\nchoose = 1\n' + (SCREENING + 'section = "B"\n') * 2
+
+
+def amended(exam, text):
+    write(exam.folder / "marking.toml", text)
+    return exam
+
+
+def letters(exam, *texts):
+    """By student, the letters that the paper prints beside `texts`."""
+
+    def letter(student, text):
+        source = exam.source("papers", student)
+        return re.findall(r"\b([ABC])\.", source[: re.search(rf"[{{ ]{text}\b(?=[}}\\])", source).start()])[-1]
+
+    return {student: {"1a": ", ".join(letter(student, text) for text in texts)} for student in exam.keys}
+
+
+@pytest.mark.parametrize(
+    ("question", "correction", "right"),
+    [
+        (SINGLE, 'options = [{ text = "no", right = true }, "yes", "maybe"]', ["no"]),
+        (SINGLE, 'options = ["yes", { text = "never", right = true }, "maybe"]', ["no"]),
+        (ORDERING, 'items = ["one", "two", "three"]', ["one", "two", "three"]),
+        (MATCHING, PAIRS.format("a", "y", "b", "x"), ["y", "x", "z"]),
+    ],
+)
+def test_a_correction_follows_the_printed_options(tmp_path, question, correction, right):
+    exam = amended(Sitting.of(tmp_path, question, count=8), f"[question.1.corrected]\n{correction}")
+    assert {student.parts["1a"].status for student in exam.grade(letters(exam, *right))} == {"correct"}
+    assert "correct" not in {student.parts["1a"].status for student in exam.grade(exam.keys)}
+
+
+@pytest.mark.parametrize(
+    ("question", "correction", "message"),
+    [
+        (SINGLE, 'kind = "multiple"', "also_accept"),
+        (SINGLE, 'options = [{ text = "yes", right = true }, { text = "no", right = true }, "maybe"]', "also_accept"),
+        (SINGLE, 'options = [{ text = "no", right = true }, "yes"]', "list 3 entries"),
+        (ORDERING, 'items = ["one", "two", "3"]', "not both"),
+        (MATCHING, PAIRS.format("b", "x", "a", "y"), "keep the pairs in that order"),
+    ],
+)
+def test_a_correction_that_does_not_fit_the_papers_is_refused(tmp_path, question, correction, message):
+    with pytest.raises(MlexamError, match=message):
+        amended(Sitting.of(tmp_path, question), f"[question.1.corrected]\n{correction}").key_totals()
+
+
+def test_a_second_option_is_accepted_by_its_text(tmp_path):
+    exam = amended(Sitting.of(tmp_path, SINGLE, count=8), '[part.1a]\nalso_accept = ["maybe"]')
+    points = [{student.points for student in exam.grade(letters(exam, text))} for text in ("yes", "maybe", "no")]
+    assert points == [{1}, {1}, {0}]
+    with pytest.raises(MlexamError, match="by its text"):
+        amended(exam, '[part.1a]\nalso_accept = ["B"]').key_totals()
+
+
+def test_a_dropped_part_costs_nothing_to_those_who_chose_its_question(tmp_path):
+    exam = amended(Sitting.of(tmp_path, CHOICE), "[part.1a]\ndrop = true")
+    student = exam.mark({label: key for label, key in exam.keys["001"].items() if label.startswith("1")})
+    assert (student.points, student.max_points, student.parts["1a"].max_points) == (8, 8, 0)
+
+
+@pytest.mark.parametrize("change", ["[question.1]\ndrop = true", "[question.2]\npoints = 9", "[part.1a]\npoints = 1"])
+def test_the_questions_of_a_choice_stay_equal(tmp_path, change):
+    with pytest.raises(MlexamError, match="question 1 would be worth less"):
+        amended(Sitting.of(tmp_path, CHOICE), change).key_totals()
+
+
+def test_a_late_file_alone_fails_nobody(tmp_path):
+    exam = Sitting.of(tmp_path, SCREENING, count=3)
+    exam.key_totals()
+    write(exam.folder / "overrides.csv", "student,part,points\n001,1a,1\n")
+    marks = grade(exam.folder, write_grid(tmp_path / "late.csv", {"003": exam.keys["003"]}), reports=False)
+    assert [part.status for part in marks.students[0].parts.values()] == ["partial", "review", "review", "review"]
+    assert any("such as 002" in notice and "earlier files" in notice for notice in marks.notices)
+
+
+def test_a_question_of_one_part_is_overridden_by_its_number(tmp_path):
+    exam = Sitting.of(tmp_path, SINGLE)
+    write(exam.folder / "overrides.csv", "student,part,points\n001,1,0.5\n")
+    assert exam.key_totals() == {(0.5, 1)}
+
+
+def test_boundaries_written_as_fractions_are_pointed_out(tmp_path):
+    exam = amended(Sitting.of(tmp_path, SINGLE), "boundaries = { A = 0.85, F = 0 }")
+    assert "Write 85" in grade(exam.folder, exam.folder / "key.csv", reports=False).notices[0]
+
+
+def test_a_coarse_answer_from_a_wrong_one_is_not_called_right(tmp_path):
+    part = Sitting.of(tmp_path, SCREENING).mark({"1b": "0.7", "1c": "0.889", "1d": "0.78"}).parts["1d"]
+    assert part.status == "imprecise"
+    assert re.match("It follows from your own 1[bc], 1[bc]", part.reason)
