@@ -20,6 +20,7 @@ from mlexam.core.typed import read_number
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
 from mlexam.frozen.model import Front
+from mlexam.grader.formulas import readable
 from mlexam.practice.drills import Variants
 from mlexam.practice.marking import judge
 from mlexam.practice.selection import select
@@ -138,7 +139,8 @@ def compare(opened, exercises, front=None):
                 assert tried or verdict.status == "correct"
                 sent.append([number, position, entry])
                 status = "unread" if verdict.status == "review" else verdict.status.value
-                expected.append((exercise.problem.template.id, stage.ask.id, typed, status, verdict.mistake))
+                mistake = verdict.mistake and readable(verdict.mistake)
+                expected.append((exercise.problem.template.id, stage.ask.id, typed, status, mistake))
     told = opened(exercises, front).evaluate(ANSWERING, sent)
     assert [(*wanted[:3], *found) for wanted, found in zip(expected, told, strict=True)] == expected
     return Counter("mistake" if mistake else status for status, mistake in told)
