@@ -9,11 +9,14 @@ def symbols_for(slot, kind, text):
     """What goes in each cell for the answer `text`, or None if it belongs in the box."""
     if slot.form == "free":
         return None
+    numbers = re.findall(r"(-?)(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?", text)
     if slot.form == "numbers":
-        numbers = re.findall(r"(-?)(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?", text)
-        entries = [_number(entry, *number) for entry, number in zip(slot.entries, numbers, strict=False)]
-        fits = len(numbers) == len(slot.entries) and None not in entries
-        return [symbol for entry in entries for symbol in entry] if fits else None
+        return _numbers(slot.entries, numbers)
+    if slot.form == "members":
+        if not numbers:
+            return [""] * (len(slot.cells) - 1) + [TICK]
+        symbols = _numbers(slot.entries[:-1][: len(numbers)], numbers)
+        return symbols and symbols + [""] * (len(slot.cells) - len(symbols))
     value = kind.read(text).value
     if slot.form == "digits":
         return list(map(str, value))
@@ -24,6 +27,12 @@ def symbols_for(slot, kind, text):
     return [
         TICK * (cell.option in options) for entry, options in zip(slot.entries, chosen, strict=True) for cell in entry
     ]
+
+
+def _numbers(entries, numbers):
+    filled = [_number(entry, *number) for entry, number in zip(entries, numbers, strict=False)]
+    fits = len(numbers) == len(entries) and None not in filled
+    return [symbol for entry in filled for symbol in entry] if fits else None
 
 
 def _number(entry, sign, whole, decimals, power):

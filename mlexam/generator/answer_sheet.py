@@ -5,6 +5,7 @@ from typing import Any
 
 from mlexam.core.accuracy import magnitude
 from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.kinds import Kind, NumberSet, PointSet
 from mlexam.generator.plan import Plan
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.sheets import Field, SheetLayout, lay_out
@@ -29,8 +30,17 @@ def _fields(question: PlannedQuestion) -> Iterator[Field]:
     for part in question.frozen.parts:
         precision = part.ask.accuracy.precision
         widest = max(_whole_digits(problem.key(problem.nodes[part.id])) for problem in samples)
+        if dimension := _dimension(part.ask.kind):
+            # Members are picked from the data. Sized by the keys alone, narrow cells would betray an empty set.
+            widest = max(widest, *(_whole_digits(value) for problem in samples for _, value in problem.given))
         least = FIXED_WHOLE_DIGITS if question.dealer.fixed else LEAST_WHOLE_DIGITS
-        yield Field(part.label, part.ask.kind.box(), precision, max(least, widest + 1))
+        yield Field(part.label, part.ask.kind.box(), precision, max(least, widest + 1), dimension)
+
+
+def _dimension(kind: Kind) -> int | None:
+    if isinstance(kind, PointSet):
+        return kind.dimension
+    return 1 if isinstance(kind, NumberSet) else None
 
 
 def _whole_digits(value: Any) -> int:

@@ -48,8 +48,8 @@ class Sheet:
 
     def read(self, slot: Slot) -> Transcript:
         written = {cell: self._writing(cell.rect) for cell in slot.cells}
-        writing = list(written.values())
-        readings = list(map(_tick, writing) if slot.form in ("one", "many") else _characters(slot.cells, writing))
+        characters = _characters({cell: ink for cell, ink in written.items() if cell.role != "tick"})
+        readings = [_tick(ink) if cell.role == "tick" else next(characters) for cell, ink in written.items()]
         empty = {
             cell: self._ink[self._window(cell.rect.grown(-2 * _LINE_MARGIN))]
             for cell, ink in written.items()
@@ -65,12 +65,14 @@ class Sheet:
             if "" not in chances and cell.role == "tick"
         ]
         box, outside = self._free_ink(slot, ticked)
-        neighbours = (pair for entry in slot.entries for pair in pairwise(entry))
+        neighbours = (
+            pair for entry in slot.entries for pair in pairwise(entry) if pair[0].role != "tick" or not ticked
+        )
         signs: dict[Doubt, bool] = {
             "hidden": not self._hidden.isdisjoint(slot.outlines),
             "writing in the box": _area(box) > (_STRAY if slot.entries else _MARK),
             "stray ink": _area(outside) > _STRAY,
-            "across lines": not ticked and any(self._joined(*pair, written) for pair in neighbours),
+            "across lines": any(self._joined(*pair, written) for pair in neighbours),
             "no character": not all(clear for _, clear in readings),
             "faint": any(map(_is_faint, (box, *empty.values()))),
         }
@@ -153,11 +155,11 @@ def _tick(ink: Array) -> tuple[Chances, bool]:
     return {TICK: 1}, _TICK_SHARES[0] < share < _TICK_SHARES[1]
 
 
-def _characters(cells: Sequence[Cell], writing: Sequence[Array]) -> Iterator[tuple[Chances, bool]]:
+def _characters(written: Mapping[Cell, Array]) -> Iterator[tuple[Chances, bool]]:
     """What each cell may hold, and whether it looks like a character that belongs there."""
-    glyphs = [normalise(ink.astype(np.float32)) for ink in writing if ink.any()]
+    glyphs = [normalise(ink.astype(np.float32)) for ink in written.values() if ink.any()]
     guesses = iter(classify(np.stack(glyphs)).tolist() if glyphs else ())
-    for cell, ink in zip(cells, writing, strict=True):
+    for cell, ink in written.items():
         if not ink.any():
             yield {"": 1}, True
             continue

@@ -27,8 +27,11 @@ def spell(slot: Slot, symbols: Sequence[str], language: Language) -> Spelling:
     if not any(symbols):
         return Spelling(BLANK)
     remaining = iter(symbols)
+    contents = [list(islice(remaining, len(entry))) for entry in slot.entries]
+    if slot.form == "members":
+        return _members(slot, contents, language)
     spell_entry = {"numbers": _number, "digits": _digits, "one": _choice, "many": _set}[slot.form]
-    entries = [spell_entry(entry, list(islice(remaining, len(entry))), language) for entry in slot.entries]
+    entries = [spell_entry(entry, content, language) for entry, content in zip(slot.entries, contents, strict=True)]
     texts = [entry.text for entry in entries]
     complete = all(entry.complete for entry in entries)
     if len(texts) == 1:
@@ -64,6 +67,21 @@ def _number(entry: Entry, symbols: Sequence[str], language: Language) -> Spellin
     text += f"e{written('power_sign')}{int(power)}" if power else ""
     cells = f"{written('whole', ' ')}.{written('decimal', ' ')}e{written('power_sign')}{written('power', ' ')}"
     return Spelling(text, bool(_NUMBER.fullmatch(cells)))
+
+
+def _members(slot: Slot, contents: Sequence[Sequence[str]], language: Language) -> Spelling:
+    """Any of the places may be left empty, but a point needs all its coordinates."""
+    *numbers, (none,) = contents
+    rows = [range(start, start + slot.columns) for start in range(0, len(numbers), slot.columns)]
+    members = [
+        [_number(slot.entries[index], numbers[index], language) for index in row]
+        for row in rows
+        if any(any(numbers[index]) for index in row)
+    ]
+    texts = [language.separator.join(number.text for number in member) for member in members]
+    text = language.separator.join(f"({text})" if slot.columns > 1 else text for text in texts)
+    complete = all(number.complete for member in members for number in member) and not (none and members)
+    return Spelling(f"{{{text}}}", complete)
 
 
 def _digits(entry: Entry, symbols: Sequence[str], language: Language) -> Spelling:

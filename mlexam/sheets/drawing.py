@@ -12,7 +12,7 @@ from mlexam.core.words import ENGLISH, Language
 from mlexam.sheets.code import PageCode, exam_tag, paper_tag
 from mlexam.sheets.layout import MARGIN, Entry, Rect, SheetLayout, Slot
 from mlexam.sheets.placing import ID_LABEL_WIDTH, LABEL_WIDTH, PADDING
-from mlexam.sheets.shaping import CAPTION_SIZE, CELL_HEIGHT, LETTER_WIDTH, caption_width
+from mlexam.sheets.shaping import BRACKET_WIDTH, CAPTION_SIZE, CELL_HEIGHT, HINT_WIDTH, LETTER_WIDTH, caption_width
 
 SCAN_WORDS = {
     "sheet_title": "Answer sheet, page {page} of {pages}",
@@ -23,6 +23,7 @@ SCAN_WORDS = {
     ),
     "sheet_order": "Fill in lists and tables from left to right, line by line.",
     "sheet_powers": "Leave the power of ten empty if you do not need it.",
+    "sheet_members": "Any order. Leave spare places empty.",
     "sheet_correction": "correction",
     "sheet_none": "none",
     "sheet_id": "Id (digits only)",
@@ -90,6 +91,8 @@ def slot_shapes(slot: Slot, language: Language = ENGLISH) -> Iterator[Polygon | 
     if slot.form == "numbers":
         for entry in slot.entries:
             yield from _punctuation(entry, language)
+    elif slot.form == "members":
+        yield from _member_captions(slot, language)
     elif slot.form == "one" and len(slot.entries) > 1:
         yield from _table_captions(slot.entries)
     elif slot.form in ("one", "many"):
@@ -123,6 +126,23 @@ def _punctuation(entry: Entry, language: Language) -> Iterator[Label]:
             yield Label((middle, before.rect.bottom + 2), "×10", size=CAPTION_SIZE)
 
 
+def _member_captions(slot: Slot, language: Language) -> Iterator[Label]:
+    *numbers, (none,) = slot.entries
+    for entry in numbers:
+        yield from _punctuation(entry, language)
+    if slot.columns > 1:
+        for first, last in zip(numbers[:: slot.columns], numbers[slot.columns - 1 :: slot.columns], strict=True):
+            level = first[0].rect.centre[1]
+            yield Label((first[0].rect.left - 0.6 * BRACKET_WIDTH, level), "(", size=12)
+            yield Label((last[-1].rect.right + 0.6 * BRACKET_WIDTH, level), ")", size=12)
+    left, level = none.rect.right + 1.5, none.rect.centre[1]
+    text = language.say(SCAN_WORDS, "sheet_none")
+    yield Label((left, level), text, "start", _size(text, CAPTION_SIZE, caption_width("")), italic=True)
+    left += caption_width("") + 2
+    text = language.say(SCAN_WORDS, "sheet_members")
+    yield Label((left, level), text, "start", _size(text, 7, HINT_WIDTH - 2))
+
+
 def _table_captions(entries: Sequence[Entry]) -> Iterator[Label]:
     for _, rect, option in entries[0]:
         yield Label(
@@ -153,7 +173,7 @@ def _header(layout: SheetLayout, page: int, lines: Sequence[str], language: Lang
 
 
 def _hints(slots: Sequence[Slot]) -> Iterator[str]:
-    if any(len(slot.entries) > 1 for slot in slots):
+    if any(len(slot.entries) > 1 and slot.form != "members" for slot in slots):
         yield "sheet_order"
     if any(cell.role == "power" for slot in slots for cell in slot.cells):
         yield "sheet_powers"

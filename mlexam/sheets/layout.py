@@ -12,7 +12,7 @@ MARK_SIDE = 9.0
 CODE_SIDE = 20.0
 
 Role: TypeAlias = Literal["sign", "whole", "decimal", "power_sign", "power", "digit", "tick"]
-Form: TypeAlias = Literal["numbers", "digits", "one", "many", "free"]
+Form: TypeAlias = Literal["numbers", "members", "digits", "one", "many", "free"]
 
 
 class Rect(NamedTuple):
@@ -66,6 +66,7 @@ class Slot(BaseModel):
     """The place for one answer: its entries row by row, `columns` to a row of the answer, and a box for free writing.
 
     The box takes corrections or, where there are no entries, the answer itself. `frame` holds all of it.
+    In a set of `members` each row is one number or point, and a last entry is the tick for "none".
     """
 
     model_config = ConfigDict(frozen=True)

@@ -1,7 +1,7 @@
 """The cells that each form of answer gets. They are built downwards and rightwards from (0, 0)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.kinds.base import Box
@@ -27,16 +27,27 @@ _GAPS: dict[tuple[Role, Role], float] = {
 _LEADING_ZEROS = 2
 _ENTRY_GAP = 4.0
 _ROW_GAP = 2.0
+BRACKET_WIDTH = 3.0
+HINT_WIDTH = 56.0
+# The same in every exam, so that they say nothing of how many members a set has.
+_NUMBERS_IN_A_SET = 6
+_POINTS_IN_A_SET = 5
+# A set that outgrows its cells is written in the box, which therefore needs more width than a correction.
+_OVERFLOW_WIDTH = 30.0
 
 
 @dataclass(frozen=True)
 class Field:
-    """A part that needs a place. `whole_digits` must not depend on any one student's key."""
+    """A part that needs a place. `whole_digits` must not depend on any one student's key.
+
+    A set of numbers or points has a `dimension`: how many numbers make one member.
+    """
 
     label: str
     box: Box
     precision: Precision
     whole_digits: int = 2
+    dimension: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,8 @@ class Block:
 def shape(field: Field, room: float) -> Block:
     """The cells for `field` within a width of `room`; none if they do not fit."""
     box = field.box
+    if field.dimension:
+        return _members(field, field.dimension, room)
     if box.form == "numbers":
         return _grid("numbers", _number(field), box, room)
     if box.form in ("one", "many") and box.options:
@@ -110,6 +123,23 @@ def _grid(form: Form, entry: Entry, box: Box, room: float, gap: float = _ENTRY_G
     )
     extent = bounds([cell.rect for cells in entries for cell in cells])
     return Block(form, entries, box.columns, extent.width, extent.height)
+
+
+def _members(field: Field, dimension: int, room: float) -> Block:
+    """Numbers run on from line to line, and a point has a line of its own, in brackets. Below them is "none"."""
+    if dimension == 1:
+        box, margin = Box("numbers", 1, _NUMBERS_IN_A_SET), 0.0
+        room -= _OVERFLOW_WIDTH
+    else:
+        box, margin = Box("numbers", _POINTS_IN_A_SET, dimension), BRACKET_WIDTH
+    grid = _grid("members", _number(replace(field, box=box)), box, room - 2 * margin)
+    if not grid.entries:
+        return grid
+    height = grid.height + _ROW_GAP + 1 + TICK_SIDE
+    none = Cell("tick", Rect(margin, -height, TICK_SIDE, TICK_SIDE))
+    width = margin + TICK_SIDE + 1.5 + _NONE_CAPTION + HINT_WIDTH
+    entries = (*(moved(entry, margin, 0) for entry in grid.entries), (none,))
+    return Block("members", entries, dimension, max(grid.width + 2 * margin, width), height)
 
 
 def _ticks(box: Box, room: float) -> Block:

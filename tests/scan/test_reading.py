@@ -28,11 +28,16 @@ ANSWERS = [
     (Box("labels", 1, 3, ("core", "noise")), "x  xx "),
     (Box("free", 4), ""),
 ]
-LAYOUT = lay_out([Field(f"1{chr(97 + index)}", box, Precision()) for index, (box, _) in enumerate(ANSWERS)])
+# The same for sets, by the numbers in a member. The last cell is the tick for "none".
+SETS = [(1, "x".rjust(37)), (2, " 12   - 35  ".ljust(61))]
+LAYOUT = lay_out(
+    [Field(f"1{chr(97 + index)}", box, Precision()) for index, (box, _) in enumerate(ANSWERS)]
+    + [Field(f"2{chr(96 + size)}", Box("free"), Precision(), dimension=size) for size, _ in SETS]
+)
 DOCUMENT = Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", "7", ["Test"]))))
 CODE = PageCode(exam_tag(LAYOUT, "exam"), paper_tag("7"), 1)
-WRITTEN = [tuple(symbol.strip() for symbol in text) for _, text in ANSWERS]
-NUMBER, EMPTY, CHOICE, FREE = (LAYOUT.slots[index] for index in (0, 2, 4, 9))
+WRITTEN = [tuple(symbol.strip() for symbol in text) for _, text in ANSWERS + SETS]
+NUMBER, EMPTY, CHOICE, FREE, NONE, POINTS = (LAYOUT.slots[index] for index in (0, 2, 4, 9, 10, 11))
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +130,9 @@ def span(slot):
         (EMPTY, lambda page, pen: pen.write(page, "-", EMPTY.cells[1].rect.centre), "no character"),
         (EMPTY, lambda page, pen: Pen(pen.rng, darkness=0.16).write(page, "8", EMPTY.cells[3].rect.centre), "faint"),
         (CHOICE, lambda page, pen: paint(page, CHOICE.cells[1].rect, 30), "no character"),
+        (NONE, lambda page, pen: pen.write(page, "5", NONE.cells[3].rect.moved(3.2, 0).centre), "across lines"),
+        (NONE, lambda page, pen: paint(page, NONE.cells[-1].rect, 30), "no character"),
+        (POINTS, lambda page, pen: pen.write(page, "7", POINTS.box.centre), "writing in the box"),
         (FREE, lambda page, pen: pen.write(page, "1", FREE.box.centre), "writing in the box"),
     ],
 )

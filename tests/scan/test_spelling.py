@@ -2,7 +2,7 @@ import pytest
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import exact
-from mlexam.core.kinds import Choice, Count, Labels, Matrix, Members, Number, Vector
+from mlexam.core.kinds import Choice, Count, Labels, Matrix, Members, Number, NumberSet, PointSet, Vector
 from mlexam.core.words import ENGLISH, Language
 from mlexam.scan.spelling import possibilities, spell
 from mlexam.sheets import Field, lay_out
@@ -11,7 +11,10 @@ PLACES, FIGURES = Precision(3), Precision(3, significant=True)
 
 
 def spelled(kind, precision, cells, language=ENGLISH):
-    (slot,) = lay_out([Field("1a", kind.box(), precision)]).slots
+    dimension = 1 if isinstance(kind, NumberSet) else getattr(kind, "dimension", None)
+    (slot,) = lay_out([Field("1a", kind.box(), precision, dimension=dimension)]).slots
+    if dimension:
+        cells = cells.removesuffix("x").ljust(len(slot.cells) - 1) + ("x" if cells.endswith("x") else " ")
     return spell(slot, [symbol.strip() for symbol in cells], language)
 
 
@@ -36,6 +39,18 @@ def numbers(*texts):
         (Matrix(rows=2, columns=2, whole=True), PLACES, "  1- 2  3  4", (numbers("1", "-2"), numbers("3", "4"))),
         (Matrix(rows=2, columns=1, whole=True), PLACES, "  1- 2", (numbers("1"), numbers("-2"))),
         (Matrix(rows=1, columns=2, whole=True), PLACES, "  1- 2", (numbers("1", "-2"),)),
+        (NumberSet(), PLACES, "x", ()),
+        (NumberSet(), PLACES, "  15  ", numbers("1.5")),
+        (NumberSet(), PLACES, "  1234", numbers("1.234")),
+        (NumberSet(), PLACES, " 12         - 35   12   ", numbers("-3.5", "12", "12")),
+        (NumberSet(), PLACES, "  1    234  ", numbers("1", "23.4")),
+        (NumberSet(), FIGURES, "  123 - 4", numbers("0.000123")),
+        (PointSet(2), PLACES, "x", ()),
+        (PointSet(2), PLACES, "  15  - 2   ", (numbers("1.5", "-2"),)),
+        (PointSet(2), PLACES, "  3     4   " + " " * 12 + "  1     2   ", (numbers("1", "2"), numbers("3", "4"))),
+        (PointSet(1), PLACES, "  15  ", (numbers("1.5"),)),
+        (PointSet(1), PLACES, "  1     2   ", (numbers("1"), numbers("2"))),
+        (PointSet(3), PLACES, "  1     2     3   ", (numbers("1", "2", "3"),)),
         (Choice(("+", "-")), PLACES, " x", "-"),
         (Members(("a, b", "c")), PLACES, "xx ", ("a, b", "c")),
         (Members((1, 2, 3)), PLACES, "x x ", (1, 3)),
@@ -58,6 +73,9 @@ def test_the_kind_reads_what_the_cells_spell(kind, precision, cells, value, mark
         (Number(), PLACES, "-     "),
         (Number(), FIGURES, "  123   -  "),
         (Vector(length=2), PLACES, "  1234      "),
+        (NumberSet(), PLACES, "  1   x"),
+        (NumberSet(), PLACES, "  1   -"),
+        (PointSet(2), PLACES, "  1     2     3"),
         (Choice(("a", "b")), PLACES, "xx"),
         (Members(("a", "b")), PLACES, "x x"),
         (Labels((1, 2), 3), PLACES, "2 2"),

@@ -28,6 +28,7 @@ CASES = [
     (Box("free", 90), PLACES, "free", 0),
 ]
 FIELDS = [Field(f"{index}a", box, precision) for index, (box, precision, _, _) in enumerate(CASES)]
+FIELDS += [Field(f"{size}s", Box("free"), digits, dimension=size) for size in (1, 2, 3) for digits in (PLACES, FIGURES)]
 
 
 def overlap(first, second):
@@ -39,6 +40,15 @@ def overlap(first, second):
 def test_each_box_gets_its_cells(box, precision, form, cells):
     (slot,) = lay_out([Field("1a", box, precision)]).slots
     assert (slot.form, sum(map(len, slot.entries))) == (form, cells)
+
+
+@pytest.mark.parametrize(
+    ("dimension", "form", "numbers"), [(1, "members", 6), (2, "members", 10), (3, "members", 15), (4, "free", 0)]
+)
+def test_a_set_gets_a_fixed_number_of_places_unless_its_points_are_too_wide(dimension, form, numbers):
+    (slot,) = lay_out([Field("1a", Box("free"), PLACES, dimension=dimension)]).slots
+    assert slot.form == form
+    assert [len(entry) for entry in slot.entries] == [6] * numbers + [1] * bool(numbers)
 
 
 @pytest.mark.parametrize("size", ["a4", "letter"])
