@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mlexam.files.headings import IDENTIFYING, role_of, squeezed
+from mlexam.files.headings import IDENTIFYING, STAFF, role_of, squeezed
 from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
 
 
@@ -21,22 +21,22 @@ def stacked(table: Table) -> Table:
     """`table` with the rows of lists that stand side by side under the same headings put below one another."""
     for position, header in enumerate(table.rows[:HEADER_SEARCH_ROWS]):
         if blocks := _blocks(header):
-            rows = [
-                Row(row.number, row.cells[block])
-                for index, block in enumerate(blocks)
-                for row in table.rows[position + bool(index) :]
-            ]
-            return replace(table, rows=(*table.rows[:position], *(row for row in rows if row.filled)))
+            # A second id and name may be those of each student's tutor.
+            if position and any(STAFF.search(cell.casefold()) for cell in table.rows[position - 1].cells[1:]):
+                break
+            fullest = max((Row(header.number, header.cells[block]) for block in blocks), key=lambda row: row.filled)
+            rows = [Row(row.number, row.cells[block]) for block in blocks for row in table.rows[position + 1 :]]
+            return replace(table, rows=(*table.rows[:position], fullest, *(row for row in rows if row.filled)))
     return table
 
 
 def _blocks(header: Row) -> list[slice]:
-    """The columns of each repetition, if `header` is nothing but the same headings several times."""
+    """The columns of each repetition, if `header` has the same headings several times. One may have more."""
     headings = list(map(squeezed, header.cells))
     first = next(filter(None, headings), None)
     starts = [column for column, heading in enumerate(headings) if heading == first]
     if len(starts) < 2 or not any(role_of(cell) in IDENTIFYING for cell in header.cells):
         return []
     blocks = list(map(slice, starts, [*starts[1:], None]))
-    repeated, *others = {",".join(headings[block]).rstrip(",") for block in blocks}
-    return blocks if "," in repeated and not others else []
+    repeats = sorted((",".join(headings[block]).rstrip(",") + "," for block in blocks), key=len)
+    return blocks if repeats[0].count(",") > 1 and all(map(repeats[-1].startswith, repeats)) else []

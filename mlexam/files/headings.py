@@ -5,6 +5,8 @@ import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
+STAFF = re.compile(r"teach|instructor|lecturer|professor|tutor|\bta\b|manager|observer|designer|grader|trainer|dozent")
+
 
 class Role(Enum):
     STUDENT_ID = auto()
@@ -54,7 +56,7 @@ _HEADINGS = {
     Role.PAPER: "paper, paper id, paper sat, paper number",
     Role.PART: "part, parts, part id, label, question, question no, question number, item, teil, aufgabe, frage",
     Role.ANSWER: """answer, answers, student answer, your answer, my answer, response, responses, student response,
-        typed, value, antwort, réponse, respuesta""",
+        final answer, typed, value, result, antwort, réponse, respuesta""",
     Role.ATTEMPT: "attempt, attempt number, versuch",
     Role.FINISHED: """timestamp, time, date, submitted, submitted at, submission time, completion time, completed,
         zeitstempel, fertigstellungszeit, beendet, horodateur, heure de fin, terminé, marca temporal,

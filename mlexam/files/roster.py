@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, squeezed, words
+from mlexam.files.headings import IDENTIFYING, NAMING, STAFF, Role, squeezed, words
 from mlexam.files.identity import E_NOTATION_REMEDY, is_code, is_e_notation, is_email, without_text_mark
 from mlexam.files.roster_layout import Column, Layout
 from mlexam.files.roster_text import class_tables
@@ -17,7 +17,6 @@ from mlexam.files.tables import Row, Table
 MAX_STUDENTS = 100_000
 MAX_ID_LENGTH = 200
 
-_STAFF = re.compile(r"teach|instructor|lecturer|professor|tutor|\bta\b|manager|observer|designer|grader|trainer|dozent")
 _SUMMARY = re.compile(r"(grand )?(total|sum|count|average|mean|summe|gesamt|anzahl|mittelwert|end)( .*)?")
 _TEST_STUDENTS = {"studenttest", "teststudent"}
 # What Windows-1252 shows for letters of other code pages: a symbol, a capital within a word, or only accents.
@@ -60,6 +59,11 @@ def read_roster(
         raise MlexamError(f"{layout.table.source} has no student ids in '{ids.title}'. Choose with --id-column.")
     if layout.header is None:
         notices.append(f"{layout.table.source} has no header, so row {layout.rows[0].number} is the first student.")
+    if ids.heading and sum(squeezed(column.heading) == squeezed(ids.heading) for column in layout.columns) > 1:
+        notices.append(
+            f"{layout.table.source}: several columns are headed '{ids.heading}', and only one was read. "
+            "If the others list students too, put them all in one."
+        )
     notices += _damage(students, layout.table.source)
     naming = "names from " + " and ".join(f"'{column.title}'" for column in names) if names else "no names"
     count = f"{len(students)} student{'s' * (len(students) != 1)}"
@@ -138,7 +142,7 @@ def is_platform_row(row: Row) -> bool:
 
 def _why_left_out(student: Student, enrolment: str, ids: Column, coded: bool, has_names: bool) -> str | None:
     """`coded` says that the ids of this list are numbers or addresses, so that other text stands out."""
-    if _STAFF.search(enrolment.casefold()) and "student" not in enrolment.casefold():
+    if STAFF.search(enrolment.casefold()) and "student" not in enrolment.casefold():
         return "the role is not a student's."
     if not student.id or (coded and student.id.casefold() in _NO_ID):
         return f"it has no id under '{ids.title}'. If this is a student, fill it in or choose with --id-column."

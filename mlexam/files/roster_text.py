@@ -1,4 +1,4 @@
-"""Class lists that are not laid out as one table: typed lines, pasted addresses, and files of another kind."""
+"""Class lists that are not laid out as one table: web pages, pasted addresses, and files of another kind."""
 
 import re
 from dataclasses import replace
@@ -6,10 +6,19 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.arrangement import as_lines, is_packed, stacked
-from mlexam.files.headings import role_of
+from mlexam.files.headings import named_role, role_of
 from mlexam.files.identity import is_code, is_email, is_long_code
-from mlexam.files.tables import Row, Table, delimited_table, page_tables, plain_text, workbook_tables
+from mlexam.files.tables import (
+    HEADER_SEARCH_ROWS,
+    Row,
+    Table,
+    delimited_table,
+    page_tables,
+    plain_text,
+    workbook_tables,
+)
 from mlexam.files.text import read_bytes
+from mlexam.files.typed_list import typed_table
 from mlexam.files.workbooks import is_workbook
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#[ \n]).*", re.MULTILINE)
@@ -20,8 +29,9 @@ _OTHER_KINDS = {
     "a form of answers": re.compile(r"\A\s*student:.*\n\s*1a:"),
     "YAML": re.compile(r"^ *- (id|name): ", re.MULTILINE),
 }
-_ADDRESSED = re.compile(r"([^<>]{0,200})<([^<>@\s]+@[^<>\s]+)>[\s,;]*")
-_COUNTER = re.compile(r"^(\d{1,3}[.)]|[-*•])\s+")
+_ADDRESS = r"[^<>@\s,;]{1,100}@[^<>\s,;]+"
+_ADDRESSED = re.compile(rf"(?:(?P<bare>{_ADDRESS})|(?P<name>[^<>@]{{0,200}})<(?P<address>{_ADDRESS})>)[\s,;]*")
+_FOOTNOTE = re.compile(r"\^\([^()]*\)")
 
 
 def class_tables(path: Path | str, encoding: str | None) -> list[Table]:
@@ -30,7 +40,7 @@ def class_tables(path: Path | str, encoding: str | None) -> list[Table]:
         tables = workbook_tables(data, source)
     else:
         text = plain_text(data, source, encoding)
-        tables = page_tables(text, source) or [_text_table(text, source)]
+        tables = list(map(_without_footnotes, page_tables(text, source))) or [_text_table(text, source)]
     return [stacked(_unpacked(table)) for table in tables]
 
 
@@ -42,8 +52,14 @@ def _text_table(text: str, source: str) -> Table:
             "under the headings 'id' and 'name'."
         )
     if people := _addressed(text.strip()):
-        return Table(source, tuple(Row(number, person) for number, person in enumerate(people, 1)))
+        return Table(source, tuple(Row(number, person) for number, person in enumerate([("id", "name"), *people])))
     table = delimited_table(text, source, role_of)
+    # A comma may be that of "0012345 King, Ada".
+    has_header = any(named_role(cell) for row in table.rows[:HEADER_SEARCH_ROWS] for cell in row.cells)
+    if table.delimiter == "," and not has_header and not any(is_code(row.cell(0)) for row in table.rows):
+        lines = {number: line.strip() for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        if not any(map(is_code, table.rows[-1].cells if table.rows else ())) and (typed := typed_table(source, lines)):
+            return typed
     cells = list(filter(None, table.rows[0].cells)) if len(table.rows) == 1 else []
     if len(cells) > 2 and (all(map(is_email, cells)) or all(map(is_long_code, cells))):
         return Table(source, tuple(Row(number, (cell,)) for number, cell in enumerate(cells, 1)))
@@ -54,10 +70,15 @@ def _addressed(text: str) -> list[tuple[str, str]]:
     """Each address with its name, if `text` is all `Ada King <ada@example.edu>`, as a mail program lists people."""
     people, position = [], 0
     while found := _ADDRESSED.match(text, position):
-        people.append((found[2], found[1].strip("\"' \t")))
+        people.append((found["address"] or found["bare"], (found["name"] or "").strip("\"' \t")))
         position = found.end()
-    is_whole = position == len(text) and not any(re.search(r"[\n\d@]", name) for _, name in people)
+    is_whole = position == len(text) and "<" in text and not any(re.search(r"[\n\d]", name) for _, name in people)
     return people if is_whole else []
+
+
+def _without_footnotes(table: Table) -> Table:
+    rows = (Row(row.number, tuple(_FOOTNOTE.sub("", cell) for cell in row.cells)) for row in table.rows)
+    return replace(table, rows=tuple(rows))
 
 
 def _unpacked(table: Table) -> Table:
@@ -67,21 +88,4 @@ def _unpacked(table: Table) -> Table:
     lines = ["".join(row.cells) for row in table.rows]
     if all(re.search("[,;]", line) for line in lines) and any(map(role_of, re.split("[,;]", lines[0]))):
         return delimited_table(as_lines(table), table.source, role_of)
-    people = list(map(_id_and_name, lines))
-    if 2 * sum(bool(person and person[1]) for person in people) <= len(people) - 1 or not any(people):
-        return table
-    first = next(index for index, person in enumerate(people) if person)
-    # What stands above is a title. A later line without an id is reported as such.
-    rows = (Row(row.number, person or ("", line)) for row, person, line in zip(table.rows, people, lines, strict=True))
-    return replace(table, rows=(Row(0, ("id", "name")), *list(rows)[first:]))
-
-
-def _id_and_name(line: str) -> tuple[str, str] | None:
-    pieces = _COUNTER.sub("", line).split()
-    bare = [piece.strip("()[]<>:,") for piece in pieces]
-    ids = [index for index, piece in enumerate(bare) if is_email(piece) or (is_code(piece) and len(piece) > 4)]
-    if len(ids) != 1 or ids[0] not in (0, len(pieces) - 1):
-        return None
-    name = " ".join(pieces[: ids[0]] + pieces[ids[0] + 1 :]).strip(" -–:,")
-    # "CS 12345" is one id.
-    return None if name.isupper() and len(name) < 5 else (bare[ids[0]], name)
+    return typed_table(table.source, {row.number: line for row, line in zip(table.rows, lines, strict=True)}) or table

@@ -145,6 +145,11 @@ def test_a_cover_sheet_does_no_harm(tmp_path):
         "| id | name |\n|---|---|\n| 0012345 | Ada King |\n| 0098765 | Zoë Müller |\n",
         "<table><tr><th>ID<th>Name<tr><td>0012345<td>Ada&nbsp;King<tr><td>0098765<td>Zo&euml; Müller</table>",
         "Student ID,Name,\n,First,Last\n0012345,Ada,King\n0098765,Zoë,Müller\n",
+        "ML101 Machine Learning\n0012345 Ada King\n0098765 Zoë Müller\n",
+        "Class list 2026/27\n0012345 Ada King ada@x.edu\n0098765 Zoë Müller zoe@x.edu\n",
+        "Student,,Tutor,\nID,Name,ID,Name\n0012345,Ada King,9001,Dr X\n0098765,Zoë Müller,9001,Dr X\n",
+        "<table><tr><th>id<th>name<tr><td>0012345<sup>*</sup><td>Ada King<tr><td>0098765<td>Zoë Müller</table>",
+        "id,name,,id,name,notes\n0012345,Ada King,,0098765,Zoë Müller,extra time\n",
         "id,name,,id,name\n0012345,Ada King,,0098765,Zoë Müller\n",
         "id,name\n0012345,Ada King\n\nID,Name,\n0098765,Zoë Müller\n",
         "id,name\n0012345,Ada King\n\nname,id\nZoë Müller,0098765\n",
@@ -157,7 +162,14 @@ def test_lists_that_are_not_one_plain_table(read, text):
     assert people(read(text)) == PAIR
 
 
+@pytest.mark.parametrize("names", [("King, Ada", "Li, Bo"), ("Ada King", "Martin King, Jr."), ("LI", "Bo Li")])
+def test_typed_names_keep_their_commas_and_capitals(read, names):
+    expected = list(zip(("0012345", "0098765"), names, strict=True))
+    assert people(read("\n".join(map(" ".join, expected)))) == expected
+
+
 def test_addresses_pasted_from_a_mail(read):
+    assert people(read("zoe@x.edu; Bo Li <bo@x.edu>")) == [("zoe@x.edu", ""), ("bo@x.edu", "Bo Li")]
     pasted = read('Ada King <ada@x.edu>; "Müller, Zoë" <zoe@x.edu>')
     assert people(pasted) == [("ada@x.edu", "Ada King"), ("zoe@x.edu", "Müller, Zoë")]
     assert people(read("a@x.edu; b@x.edu; c@x.edu")) == [("a@x.edu", ""), ("b@x.edu", ""), ("c@x.edu", "")]

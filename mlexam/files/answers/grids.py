@@ -118,12 +118,14 @@ def report_split_answer(table: Table, row: Row, cells: Sequence[str], notices: l
 
 def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, notices: list[str]) -> list[Draft]:
     naming = [column for column, role in header.roles.items() if role is Role.PART]
-    answer = header.column(Role.ANSWER) or 0
+    # Beside an answer, a result is its mark.
+    answers = (column for column, role in header.roles.items() if role is Role.ANSWER)
+    answer = min(answers, key=lambda column: "result" in header.row.cell(column).casefold())
     width = len(header.row.cells)
     drafts: dict[tuple[str, ...], Draft] = {}
     unknown: dict[str, Row] = {}
     whose = [column for column in (header.owner, header.column(Role.ATTEMPT)) if column is not None]
-    for row in _filled_down(rows, [*whose, *naming[:-1]], naming):
+    for row in _filled_down(rows, [*whose, *naming[:-1]], naming, header.owner):
         named = [row.cell(column) for column in naming]
         label = _label(named, labels)
         typed = row.cell(answer)
@@ -151,15 +153,16 @@ def _answer_rows(table: Table, header: Header, rows: list[Row], labels: Labels, 
     return list(drafts.values())
 
 
-def _filled_down(rows: list[Row], columns: list[int], naming: list[int]) -> list[Row]:
+def _filled_down(rows: list[Row], columns: list[int], naming: list[int], owner: int | None) -> list[Row]:
     """An id or a question's number may be written only in the first of its rows.
 
-    That is taken to be so if no row repeats the one above it, and no part is then answered twice.
+    That is taken to be so if no row repeats the one above it, no id stands twice, and no part is then answered twice.
     """
     filled = rows
     for column in columns:
         cells = [row.cell(column) for row in rows]
-        if not all(cells) and not any(above and above == below for above, below in pairwise(cells)):
+        neighbours = pairwise(sorted(cells) if column == owner else cells)
+        if not all(cells) and not any(above and above == below for above, below in neighbours):
             carried: Iterable[str] = accumulate(cells, lambda above, cell: cell or above)
             filled = [
                 Row(row.number, (*row.cells[:column], cell, *row.cells[column + 1 :])) if row.cells[column:] else row

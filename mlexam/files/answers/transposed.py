@@ -15,6 +15,8 @@ from mlexam.files.workbooks import MAX_CELLS
 # The parts may stand after a column or two of numbers or topics.
 _LABEL_COLUMNS = 3
 _WHOSE = (*IDENTIFYING, *NAMING)
+# The columns of one student's own table.
+_NO_STUDENT = frozenset(("solution", "working", "workings", "method", "notes", "comment", "unit"))
 
 
 def count_student_columns(table: Table, labels: Labels) -> int:
@@ -101,6 +103,8 @@ def _place_of_ids(header: Header, students: list[Row], labels: Labels) -> int | 
     if not any(map(str.isalpha, "".join(written))):
         # Rows numbered 1, 2, 3 are as likely to be papers.
         return place if heads_parts and not any(labels.exactly(row.cell(place)) for row in students) else None
+    if any(_NO_STUDENT.intersection(words(row.cell(place))) for row in students) and not codes[place]:
+        return None
     if place in headed or ((heads_parts or not corners[place]) and (codes[place] or filled[place] > 1)):
         return place
     return place if codes[place] > 1 and all(map(labels.exactly, written)) else None

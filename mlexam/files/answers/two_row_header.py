@@ -12,6 +12,7 @@ from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
 
 _WHOSE = (*IDENTIFYING, *NAMING)
 _LETTER = re.compile(r"(?:part ?)?[(\[]?([a-z]{1,2})((?:[)\].:]| [-–(\[]).*)?", re.IGNORECASE | re.DOTALL)
+_MARKS = re.compile(r"^\D*\d+\W*(?:points?|pts|marks?|scores?|grades?)\W*$", re.IGNORECASE)
 
 
 def with_joined_headers(table: Table, labels: Labels) -> Table:
@@ -53,6 +54,7 @@ def _parts(pairs: list[tuple[str, str]], labels: Labels) -> Iterator[tuple[int, 
     """A question's name stands over the first of its letters, over all of them, or over one in the middle."""
     runs: list[dict[int, str]] = []
     questions: dict[int, str] = {}
+    roles: dict[int, str] = {}
     last = ""
     for column, (above, below) in enumerate(pairs):
         question, letter = labels.question(above), None if role_of(below) else _LETTER.fullmatch(below)
@@ -61,12 +63,21 @@ def _parts(pairs: list[tuple[str, str]], labels: Labels) -> Iterator[tuple[int, 
         elif question or letter:
             order = letter[1].lower().rjust(2) if letter else ""
             is_other = question and question != questions.get(len(runs), question)
-            if not runs or is_other or (order <= last and question != questions.get(len(runs), "")):
+            if (
+                not runs
+                or is_other
+                or (_MARKS.search(above) and len(runs) not in roles)
+                or (order <= last and question != questions.get(len(runs), ""))
+            ):
                 runs.append({})
             if question:
                 questions[len(runs)] = question
+                # "Q1 points" stands over marks, and "Q1 (4 points)" over answers.
+                if _MARKS.search(above):
+                    roles[len(runs)] = " points"
             if letter:
                 runs[-1][column] = letter[1] + (letter[2] or "")
             last = order
     for count, run in enumerate(runs, 1):
-        yield from ((column, questions[count] + letter) for column, letter in run.items() if count in questions)
+        if count in questions:
+            yield from ((column, questions[count] + letter + roles.get(count, "")) for column, letter in run.items())

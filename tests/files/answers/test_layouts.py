@@ -20,6 +20,7 @@ TABLES = [
     "student,Question 1,,Question 2,,Question 3\n,1a,1b,2a,2b,3a\n" + ROWS,
     "name,id,Q1,,,Q2,,Q3,\n,,a,b,Total,a,b,answer,points\nAda,0012345,1,2,9,a,b,3,9\nZoe,0098765,5,6,9,b,a,7,9\n",
     "id,Q1,,Q2,,Q3\n,a,b,a,b\n0012345,1,2,a,b,3\nid,Q3,Q2,,Q1\n,,a,b,a,b\n0098765,7,b,a,5,6\n",
+    "id,Q1,,Q2,,Q3,Q1 points,\n,a,b,a,b,a,a,b\n" + ROWS.replace("\n", ",9,9\n"),
     "part,0012345,0098765\n" + COLUMNS,
     "student,0012345,0098765\n" + COLUMNS,
     ",0012345,0098765\n" + COLUMNS,
@@ -83,6 +84,8 @@ def test_a_letter_that_the_question_lacks_is_reported(read):
         ("part;A1;B2\n1a;0,85;(1,3)\n1b;3,3;\n", {"A1": {"1a": "0,85", "1b": "3,3"}, "B2": {"1a": "(1,3)", "1b": ""}}),
         ("student,1,2,3\n1a,4,,6\n1b,7,,9\n", {"1": {"1a": "4", "1b": "7"}, "3": {"1a": "6", "1b": "9"}}),
         ('student,0012345\n1a,0,85\n1b,"(1, 2)"\n', {"0012345": {"1a": "0,85", "1b": "(1, 2)"}}),
+        ("Question,Result,Working\n1a,0.5,\n1b,0.7,\n", {"answers": {"1a": "0.5", "1b": "0.7"}}),
+        ("part,result,answer\n1a,wrong,0.5\n", {"answers": {"1a": "0.5"}}),
         ("Li, Zoe\n1a, 0.5\n1b, 0.7\n", {"answers": {"1a": "0.5", "1b": "0.7"}}),
     ],
 )
@@ -106,6 +109,15 @@ def test_a_sheet_for_each_student(read):
 def test_a_forgotten_id_is_not_taken_from_the_row_above(read):
     found = read("student,part,answer\n0012345,1a,1\n,1a,5\n")
     assert answers(found) == {"0012345": {"1a": "1"}, "": {"1a": "5"}}
+    found = read("student,part,answer\n0012345,1a,1\n0098765,1a,2\n0012345,1b,3\n,2a,4\n")
+    assert answers(found)[""] == {"2a": "4"}
+
+
+@pytest.mark.parametrize(
+    "rest", ["2\nb) b", "2.\nb) b", "Trees (question 2)\nb) b", "Question 2 Trees\n- b) b", "Question 2\n2b: b"]
+)
+def test_a_heading_counts_when_its_first_part_is_skipped(read, rest):
+    assert answers(read(f"student: 0012345\n1a: 1\n{rest}\n")) == {"0012345": {"1a": "1", "2b": "b"}}
 
 
 @pytest.mark.parametrize(
@@ -113,6 +125,8 @@ def test_a_forgotten_id_is_not_taken_from_the_row_above(read):
     [
         "student: 0012345\nQuestion 1\na) 1\nb) 2\n\nQuestion 2: Trees\n(a) a\n(b) b\nQuestion 3\n3\n",
         "student: 0012345\n1. a) 1\n   b) 2\n2. a) a\n   b) b\n3. 3\n",
+        "student: 0012345\n1) a) 1\n   b) 2\n2) a) a\n   b) b\n3) 3\n",
+        "student: 0012345\n1\na)\n1\nb) 2\n2\na) a\nb) b\n3: 3\n",
         "Student ID 0012345\n1a) 1\nb) 2\n2a: a\nb: b\n3a) 3\n",
         "student: 0012345\n1.\na. 1\nb.\n2\n2. Trees\na. a\nb. b\n3: 3\n",
         "student: 0012345\n## Question 1\na) 1\nb) 2\n## Question 2\na) a\nb) b\n3a) 3\n",
@@ -137,3 +151,8 @@ def test_a_list_in_a_long_answer_stays_there(read, rest):
 def test_the_last_line_of_an_answer_is_no_heading_of_the_next_question(read, last):
     [script] = read(f"Paper 2026\nstudent: 0012345\n1b:\n{last}\n\n# The slope\n2a: 3\n").scripts
     assert (script.answers, script.paper) == ({"1b": last, "2a": "3"}, None)
+
+
+@pytest.mark.parametrize("line", ["3. A", "3) A", "Q3 A", "3: A"])
+def test_a_letter_after_a_question_of_one_part_is_its_answer(read, line):
+    assert answers(read(f"student: 0012345\n1a: 1\n{line}\n")) == {"0012345": {"1a": "1", "3a": "A"}}
