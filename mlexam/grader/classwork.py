@@ -51,7 +51,9 @@ class Classwork:
             refuse_quiz_reports(scripts)
         find_sittings = quiz_sittings if scheme.exam.pools else paper_sittings
         sittings = find_sittings(scheme, scripts, read_overrides(folder), notices)
-        return cls(folder, scheme, scripts, sittings, [*notices, *_unmentioned(scheme, sittings)])
+        return cls(
+            folder, scheme, scripts, sittings, [*notices, *_unmentioned(scheme, sittings), *_unscaled(scheme, sittings)]
+        )
 
     def marks(self, sitting: Sitting) -> StudentMarks:
         return self._marker.marks(sitting)
@@ -99,3 +101,15 @@ def _unmentioned(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:
     for labels, students in missing.items():
         who = students[0] if len(students) == 1 else f"{len(students)} students, such as {students[0]}"
         yield f"no file mentions {', '.join(labels)} for {who}. These were marked as blank."
+
+
+def _unscaled(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:
+    """The file of overrides cannot tell whether its points were given before a part was rescaled."""
+    for label, part in scheme.parts.items():
+        if part.points != part.part.points and not (part.dropped or part.full_marks):
+            decided = [s.student for s in sittings if label in s.overrides and s.overrides[label].points]
+            if decided:
+                yield (
+                    f"{label} is now worth {float(part.points):.3g} points, not {float(part.part.points):g}, but the "
+                    f"points in overrides.csv count as written. Check those of {', '.join(decided)}."
+                )

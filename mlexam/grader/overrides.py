@@ -22,9 +22,9 @@ COLUMNS = ("student", "part", "points", "reading", "reason")
 _SYNONYMS = {
     "student": ("student id", "id"),
     "part": ("question",),
-    "points": ("marks", "mark", "score"),
+    "points": ("marks", "mark"),
     "reading": ("answer",),
-    "reason": ("comment", "comments", "note"),
+    "reason": ("comment",),
 }
 _MISSPELLING = 0.8  # how alike a heading is to one that is missing
 # Points are written as decimals, and 0.333333333333 must come back as a third.

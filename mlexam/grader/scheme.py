@@ -158,7 +158,7 @@ def _question(
         raise MlexamError(f"{MARKING_FILE}: question {question.number} cannot be recomputed: {reopened.doubt}")
     scale = change.points / question.points if change.points is not None and question.points else Fraction(1)
     kept = sum(part.points for part in question.parts if not part_changes.get(part.label, PartChange()).drop)
-    if kept and question.section in _choices(exam):
+    if kept and question.section in choice_sections(exam):
         # Whoever chose this question could reach the section's points, and still must.
         scale *= question.points / kept
     parts = []
@@ -179,14 +179,14 @@ def _question(
     return QuestionScheme(question, tuple(parts), reopened, recompute)
 
 
-def _choices(exam: FrozenExam) -> list[str]:
+def choice_sections(exam: FrozenExam) -> list[str]:
     """The titles of the sections in which students leave some questions out."""
     sizes = Counter(question.section for question in exam.questions)
     return [section.title for section in exam.sections if 0 < (section.choose or 0) < sizes[section.title]]
 
 
 def _require_even_choices(exam: FrozenExam, schemes: Sequence[QuestionScheme]) -> None:
-    for title in _choices(exam):
+    for title in choice_sections(exam):
         offered = [scheme for scheme in schemes if scheme.question.section == title]
         least, most = (pick(offered, key=lambda scheme: scheme.points) for pick in (min, max))
         if least.points != most.points:
@@ -211,17 +211,23 @@ def _accepted(exam: FrozenExam, question: Question, position: int, text: str) ->
     try:
         letter = option_letter(question.definition, text)
     except MlexamError as error:
-        raise MlexamError(f"{MARKING_FILE}, part {question.parts[position].label}: {error}") from None
+        if not _is_shared(exam, question):
+            raise MlexamError(f"{MARKING_FILE}, part {question.parts[position].label}: {error}") from None
+        letter = None
     if letter:
         return letter
     value = _typed_key(exam, question, position, text)
     return lambda given: value
 
 
+def _is_shared(exam: FrozenExam, question: Question) -> bool:
+    first, *others = (variant[question.number - 1].given for variant in exam.variants.values())
+    return all(other == first for other in others)
+
+
 def _typed_key(exam: FrozenExam, question: Question, position: int, text: str) -> Any:
     part = question.parts[position]
-    first, *others = (variant[question.number - 1].given for variant in exam.variants.values())
-    if any(other != first for other in others):
+    if not _is_shared(exam, question):
         raise MlexamError(
             f"{MARKING_FILE}, part {part.label}: students have different data or options, so one key cannot fit all. "
             f"Use 'recompute' or 'corrected' under [question.{question.number}], or overrides.csv for one student."

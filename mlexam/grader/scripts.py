@@ -14,7 +14,7 @@ from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.reasons import reason
-from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme
+from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme, choice_sections
 from mlexam.grader.sittings import Sitting
 from mlexam.render.feedback_words import REASON_WORDS
 
@@ -52,8 +52,10 @@ def student_marks(scheme: Scheme, sitting: Sitting, marked: list[MarkedQuestion]
             verdict = result.verdicts[part.ask.id]
             if lead and verdict.status is Status.FOLLOW_THROUGH:
                 verdict = replace(verdict, status=Status.REVIEW, share=Fraction(0), cause="follow-through is on hold")
-            elif not sitting.has_script and part.part.label not in sitting.overrides:
-                verdict = replace(verdict, status=Status.REVIEW, cause="no answer file has this student's script")
+            elif not sitting.has_script and _is_unknown(scheme, sitting, question, part):
+                verdict = replace(
+                    verdict, status=Status.REVIEW, cause="no answer file has this script, and the part was not typed in"
+                )
             points, parts[part.part.label] = _part_mark(scheme, sitting, question, part, verdict, result, labels)
             total += points
         totals[question.question.id] = total
@@ -74,6 +76,13 @@ def student_marks(scheme: Scheme, sitting: Sitting, marked: list[MarkedQuestion]
         variants=sitting.variants,
         parts=parts,
     )
+
+
+def _is_unknown(scheme: Scheme, sitting: Sitting, question: QuestionScheme, part: PartScheme) -> bool:
+    """Whether no override speaks of `part`. A question of a choice that none speaks of was not chosen."""
+    is_begun = any(each.part.label in sitting.overrides for each in question.parts)
+    is_expected = is_begun or question.question.section not in choice_sections(scheme.exam)
+    return is_expected and part.part.label not in sitting.overrides
 
 
 def _decimal_mark(scheme: Scheme, answers: Mapping[str, str]) -> str | None:

@@ -49,7 +49,8 @@ def test_a_correction_follows_the_printed_options(tmp_path, question, correction
         (SINGLE, 'kind = "multiple"', "also_accept"),
         (SINGLE, 'options = [{ text = "yes", right = true }, { text = "no", right = true }, "maybe"]', "also_accept"),
         (SINGLE, 'options = [{ text = "no", right = true }, "yes"]', "list 3 entries"),
-        (ORDERING, 'items = ["one", "two", "3"]', "not both"),
+        (ORDERING, 'items = ["one", "two", "3"]', "word for word"),
+        (SINGLE, 'options = [{ text = "no.", right = true }, "yes.", "maybe."]', "word for word"),
         (MATCHING, PAIRS.format("b", "x", "a", "y"), "keep the pairs in that order"),
     ],
 )
@@ -102,3 +103,22 @@ def test_a_coarse_answer_from_a_wrong_one_is_not_called_right(tmp_path):
     part = Sitting.of(tmp_path, SCREENING).mark({"1b": "0.7", "1c": "0.889", "1d": "0.78"}).parts["1d"]
     assert part.status == "imprecise"
     assert re.match("It follows from your own 1[bc], 1[bc]", part.reason)
+
+
+def test_decisions_on_a_rescaled_part_are_listed(tmp_path):
+    exam = amended(Sitting.of(tmp_path, CHOICE), "[part.1d]\ndrop = true")
+    write(exam.folder / "overrides.csv", "student,part,points\n001,1a,2\n")
+    assert "1a is now worth 2.67 points" in grade(exam.folder, exam.folder / "key.csv", reports=False).notices[0]
+
+
+def test_a_typed_in_script_may_leave_out_what_was_not_chosen(tmp_path):
+    exam = Sitting.of(tmp_path, CHOICE)
+    write(exam.folder / "overrides.csv", "student,part,points\n" + "".join(f"001,2{part},2\n" for part in "abcd"))
+    (student,) = grade(exam.folder, reports=False).students
+    assert (student.points, student.provisional) == (8, False)
+
+
+def test_on_equal_papers_an_option_is_accepted_by_its_letter(tmp_path):
+    exam = Sitting.of(tmp_path, SINGLE)
+    other = "A" if exam.keys["001"]["1a"] == "B" else "B"
+    assert amended(exam, f'[part.1a]\nalso_accept = ["{other}"]').mark({"1a": other}).points == 1

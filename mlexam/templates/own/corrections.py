@@ -55,13 +55,13 @@ def option_letter(definition: Table | None, text: str) -> Callable[[Table], str]
 
 
 def _places(printed: Sequence[str], corrected: Sequence[str]) -> Order:
-    """Where each printed entry stands in the corrected list. One that was reworded must not have moved."""
+    """Where each printed entry stands in the corrected list. One may be reworded, if none has moved."""
     if len(printed) != len(corrected):
         raise MlexamError(f"the papers list {len(printed)} entries, but the correction has {len(corrected)}.")
     places = tuple(corrected.index(text) if text in corrected else place for place, text in enumerate(printed))
-    if set(printed) != set(corrected) and places != tuple(range(len(printed))):
-        lost = next(text for text in printed if text not in corrected)
-        raise MlexamError(f"'{lost}' was printed, but is not in the correction. Reword entries or move them, not both.")
+    lost = [text for text in printed if text not in corrected]
+    if len(lost) > 1 or (lost and places != tuple(range(len(printed)))):
+        raise MlexamError(f"'{lost[0]}' was printed, but is not in the correction. Copy the entries word for word.")
     return places
 
 
