@@ -27,8 +27,9 @@ from mlexam.grader.simulation import worked_answers
 from mlexam.review.queue import queue_order, waiting_parts
 from mlexam.scan import scanned_pages
 from mlexam.scan.store import PageReading, Store, load
+from mlexam.scan.transcript import DOUBTFUL
 from training.filling import symbols_for
-from training.simulation import Pen, black_and_white, flatbed, photograph, print_pages
+from training.simulation import Pen, black_and_white, digits_from, flatbed, photograph, print_pages
 
 TEMPLATES = "confusion-matrix", "naive-bayes", "id3", "k-means", "least-squares", "svm", "five-number-summary"
 # How a page is degraded, and the file it is saved as.
@@ -101,7 +102,18 @@ def review(work, sitting, written):
         sitting = replace(sitting, answers={**sitting.answers, label: written[label]})
 
 
-def count_outcomes(folder, answers, tallies, mode):
+def cause(flagged, transcript, true):
+    """Why an answer was reviewed. `true` is its mark when typed in."""
+    if transcript is None or transcript.doubts:
+        return transcript.doubts[0] if transcript else "page not read"
+    if true.status == "review":
+        return "also reviewed when typed"
+    if not flagged.startswith(DOUBTFUL):
+        return "follow-through from an unsure reading"
+    return "unsure, right" if true.status in ("correct", "follow_through") else "unsure, loses marks"
+
+
+def count_outcomes(folder, answers, transcripts, tallies, mode):
     """A mark is wrong if, after review, it differs from the mark of the same answers typed in."""
     work = Classwork.read(folder, [folder / "scanned.csv"], None, [])
     for sitting in work.sittings:
@@ -112,16 +124,23 @@ def count_outcomes(folder, answers, tallies, mode):
             tally[mode, "right"] += true.status == "correct"
             tally[mode, "reviewed"] += label in shown
             tally[mode, "wrong"] += marks.parts[label].points != true.points
+            tally[mode, "too low"] += (marks.parts[label].points or 0) < (true.points or 0)
+            if label in shown and mode == "usual":
+                tally["cause", cause(sitting.answers[label], transcripts.get((sitting.paper, label)), true)] += 1
 
 
 def count_digits(folder, written, tallies):
+    """Returns the transcripts, by paper and label."""
+    transcripts = {}
     for page in scanned_pages(folder):
         if page.status == "read":
             tallies[page.paper]["pages"] += 1
             reading = load(Store(folder).reading_file(page.id, page.page_number), PageReading)
             for label, transcript in reading.transcripts.items():
+                transcripts[page.paper, label] = transcript
                 for symbol, read in zip(written.get((page.paper, label), ()), transcript.likeliest, strict=False):
                     tallies[page.paper].update(digits=symbol.isdigit(), read=symbol.isdigit() and read == symbol)
+    return transcripts
 
 
 def print_table(tallies):
@@ -133,8 +152,13 @@ def print_table(tallies):
         cells = [name, total["pages"], answers, f"{total['usual', 'right'] / answers:.0%}"]
         cells.append(f"{total['read'] / total['digits']:.1%} of {total['digits']}")
         for mode in ("usual", "strict"):
-            cells += [f"{total[mode, 'reviewed'] / answers:.1%}", total[mode, "wrong"]]
+            cells += [
+                f"{total[mode, 'reviewed'] / answers:.1%}",
+                f"{total[mode, 'wrong']} ({total[mode, 'too low']} too low)",
+            ]
         print("|", " | ".join(map(str, cells)), "|")
+    causes = (f"{key[1]} {count / answers:.1%}" for key, count in total.most_common() if key[0] == "cause")
+    print("Reviewed, of all answers:", "; ".join(causes))
 
 
 def prepare(folder, papers, digits_file, seed, engine):
@@ -145,14 +169,8 @@ def prepare(folder, papers, digits_file, seed, engine):
     generate(folder / "exam.toml", folder, roster=folder / "roster.csv", engine=engine)
     (folder / "in").mkdir()
     rng = np.random.default_rng(seed)
-    with np.load(digits_file) as stored:
-        images, labels = stored["images"], stored["labels"]
-
-    def digits(digit):
-        return cv2.resize(images[rng.choice(np.flatnonzero(labels == int(digit)))], (64, 64))
-
     cv2.setNumThreads(1)
-    return sit_exam(folder, digits, rng)
+    return sit_exam(folder, digits_from(digits_file, rng), rng)
 
 
 def measure(folder, *settings):
@@ -161,10 +179,10 @@ def measure(folder, *settings):
         answers, written = pool.submit(prepare, folder, *settings).result()
     tallies = {paper: Counter() for paper in answers}
     scanning = timed_scan(folder)
-    count_digits(folder, written, tallies)
-    count_outcomes(folder, answers, tallies, "usual")
+    transcripts = count_digits(folder, written, tallies)
+    count_outcomes(folder, answers, transcripts, tallies, "usual")
     timed_scan(folder, "--strict")
-    count_outcomes(folder, answers, tallies, "strict")
+    count_outcomes(folder, answers, transcripts, tallies, "strict")
     print_table(tallies)
     pages = len(list((folder / "in").iterdir()))
     print(f"{pages} pages in {scanning}, start-up included: {scanning.cpu / pages:.3f} CPU s a page")

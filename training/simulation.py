@@ -5,7 +5,8 @@ import numpy as np
 import pypdfium2
 
 from mlexam.scan.transcript import TICK
-from training.strokes import scribble, write
+from training.crossing import scribble
+from training.strokes import write
 
 DOTS_PER_MM = 200 / 25.4
 
@@ -44,8 +45,9 @@ class Pen:
         """A line through the length of `rect`."""
         self._line(page, rect.centre, rect.width, tilt=0.8)
 
-    def scrawl(self, page, rect):
-        self._stamp(page, scribble(self.rng), rect.centre, (rect.width - 1, rect.height - 1))
+    def scrawl(self, page, rect, mark=scribble):
+        """`mark` is one of `training.crossing`."""
+        self._stamp(page, mark(self.rng, 3), rect.centre, (rect.width - 1, rect.height - 1))
 
     def _line(self, page, centre, length, tilt):
         ends = [_dots(page, np.add(centre, (side * length, self.rng.normal(0, tilt)))) for side in (-0.5, 0.5)]
@@ -58,6 +60,13 @@ class Pen:
         x, y = _dots(page, centre)
         patch = page[y - len(ink) // 2 :, x - ink.shape[1] // 2 :][: len(ink), : ink.shape[1]]
         patch[:] = np.minimum(patch, 255 - ink * self.darkness)
+
+
+def digits_from(file, rng):
+    """For a Pen: random digits from a file of `images`, where 255 is ink, and `labels`."""
+    with np.load(file) as stored:
+        images, labels = stored["images"], stored["labels"]
+    return lambda digit: cv2.resize(images[rng.choice(np.flatnonzero(labels == int(digit)))], (64, 64))
 
 
 def flatbed(page, rng):

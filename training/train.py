@@ -6,6 +6,7 @@ Needs PyTorch, which mlexam itself does not. MNIST_FOLDER holds the four uncompr
 
 import argparse
 import time
+from itertools import chain, count, islice
 from pathlib import Path
 
 import cv2
@@ -13,36 +14,39 @@ import numpy as np
 import torch
 from torch import nn
 
-from mlexam.scan.glyphs import STRIDES, SYMBOLS, normalise
-from training.samples import Samples, read_mnist
+from mlexam.scan.glyphs import STRIDES, SYMBOLS
+from training.samples import Samples, read_digits
 
-CHANNELS = (1, 24, 40, 56, 64)
-KERNELS = (5, 3, 3, 3)
+CHANNELS = (1, 32, 32, 64, 64, 96)
+KERNELS = (5, 3, 3, 3, 3)
 LAST_SIDE = 4
-HIDDEN = 96
+HIDDEN = 128
 BATCH = 128
 
 
 def network():
     layers = []
     for inputs, outputs, kernel, stride in zip(CHANNELS[:-1], CHANNELS[1:], KERNELS, STRIDES, strict=True):
-        layers += [nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2), nn.BatchNorm2d(outputs), nn.ReLU()]
+        convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+        layers += [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
     hidden, output = nn.Linear(CHANNELS[-1] * LAST_SIDE**2, HIDDEN), nn.Linear(HIDDEN, len(SYMBOLS))
-    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.15), hidden, nn.ReLU(), output)
+    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.1), hidden, nn.ReLU(), output)
 
 
-def train(model, samples, steps):
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.15)
-    for step in range(steps):
-        glyphs, labels = map(torch.from_numpy, samples.batch(BATCH))
-        loss = nn.functional.cross_entropy(model(glyphs.unsqueeze(1)), labels)
+def train(model, glyphs, labels, steps):
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.08)
+    rounds = (torch.randperm(len(labels)).split(BATCH) for _ in count())
+    losses = []
+    for step, rows in enumerate(islice(chain.from_iterable(rounds), steps), 1):
+        loss = nn.functional.cross_entropy(model(glyphs[rows].unsqueeze(1) / 255), labels[rows])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-        if step % 200 == 0:
-            print(f"step {step}: loss {loss.item():.3f} after {time.process_time():.0f} CPU s", flush=True)
+        losses.append(loss.item())
+        if step % 1000 == 0:
+            print(f"step {step}: loss {np.mean(losses[-1000:]):.4f} after {time.process_time():.0f} CPU s", flush=True)
 
 
 def export(model):
@@ -58,29 +62,22 @@ def export(model):
     return [tensor.detach().numpy().astype(np.float16) for tensor in tensors]
 
 
-def accuracy(model, images, labels):
-    glyphs = np.stack([normalise(cv2.resize(image, (48, 48)).astype(np.float32)) for image in images])
-    with torch.no_grad():
-        scores = torch.cat([model(batch) for batch in torch.from_numpy(glyphs).unsqueeze(1).split(BATCH)])
-    return np.mean(scores.argmax(1).numpy() == labels)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("mnist", "semeion", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--steps", type=int, default=20_000)
+    parser.add_argument("--samples", type=int, default=960_000)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
 
-    with np.load(arguments.semeion) as stored:
-        semeion = stored["images"], stored["labels"]
+    # Making a sample costs nearly as much as learning from it, so each is used a few times.
+    samples = Samples(read_digits(arguments.mnist, arguments.semeion, held_out=False), np.random.default_rng(0))
     model = network().to(memory_format=torch.channels_last)
-    train(model, Samples(read_mnist(arguments.mnist, "train"), semeion, np.random.default_rng(0)), arguments.steps)
+    train(model, *map(torch.from_numpy, samples.draw(arguments.samples)), arguments.steps)
     np.savez_compressed(arguments.out, *export(model.eval()))
-    print(f"MNIST test digits: {accuracy(model, *read_mnist(arguments.mnist, 't10k')):.2%} right")
 
 
 if __name__ == "__main__":

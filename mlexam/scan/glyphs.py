@@ -14,7 +14,7 @@ Array: TypeAlias = NDArray[Any]
 SYMBOLS = "0123456789-+?"
 """The network's classes. `?` is anything else: a cross-out, two characters in one cell, a scrawl."""
 SIDE = 28
-STRIDES = (2, 2, 1, 2)
+STRIDES = (2, 1, 2, 1, 2)
 _FITTED_SIDE = 24
 
 
