@@ -31,6 +31,7 @@ _TICK_SHARES = 0.08, 0.66
 _TRACE = 2
 _TRACE_CHANCE = 0.01
 _NEGLIGIBLE = 1e-7
+_NO_CHARACTER = 0.5
 
 
 class Sheet:
@@ -173,5 +174,5 @@ def _characters(written: Mapping[Cell, Array]) -> Iterator[tuple[Chances, bool]]
         tall_enough = is_sign or np.count_nonzero(ink.any(axis=1)) >= _SHORTEST_DIGIT
         yield (
             {symbol: float(f"{chance:.4g}") for symbol, chance in ranked if chance > _NEGLIGIBLE},
-            other < 0.2 and bool(tall_enough),
+            other < _NO_CHARACTER and bool(tall_enough),
         )
