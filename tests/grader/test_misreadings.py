@@ -124,3 +124,13 @@ def test_one_word_everywhere_earns_no_follow_through(tmp_path, family, word):
     exam = Sitting.of(tmp_path, f'[[question]]\ntemplate = "{family}"\n', count=5)
     students = exam.grade({student: dict.fromkeys(key, word) for student, key in exam.keys.items()})
     assert "follow_through" not in {part.status for student in students for part in student.parts.values()}
+
+
+def test_a_slip_that_lands_on_the_key_is_still_followed_through(tmp_path):
+    classes = "P = [[2, 2], [2, 3], [6, 3], [6, 0]], Q = [[7, 9], [7, 8], [5, 5], [9, 6]]"
+    exam = Sitting.of(
+        tmp_path, f'[[question]]\ntemplate = "lda"\ngiven = {{ classes = {{ {classes} }}, query = [4, 3] }}'
+    )
+    answers = ["(4, 2)", "(8.61, 7)", "[(34.368, -2), (-2, 16)]", "(0.420, 0.908)", "6.731", "4.402", "P"]
+    parts = list(exam.mark(dict(zip(exam.keys["001"], answers, strict=True))).parts.values())
+    assert [part.status for part in parts[3:6]] == ["correct", "follow_through", "follow_through"]

@@ -65,6 +65,11 @@ def routes(
     if any(earlier[source].followed for source in nearest):
         # The student may have rounded nothing since their slip.
         yield route({source: answer.unrounded for source, answer in earlier.items() if not answer.followed}, None)
+    slips = sum(source.bit for source, answer in earlier.items() if not answer.right)
+    if lucky := [source for source in rounded_off if earlier[source].right and slips & problem.ancestors(source)]:
+        # Working from a slip can land within tolerance of the key, and then the calculator holds another value.
+        kept = (source for source, answer in earlier.items() if not answer.followed and source not in lucky)
+        yield route({source: earlier[source].unrounded for source in kept}, None)
 
 
 def right_values(problem: Problem, node: Node, earlier: Mapping[Node, Earlier], precision: Precision) -> Iterator[Any]:
