@@ -24,6 +24,7 @@ _LINE_MARGIN = 0.55
 _SPECK = 0.2 * SCALE**2
 _MARK = 0.4 * SCALE**2
 _STRAY = 1.2 * SCALE**2
+_THINNEST_DIGIT = 0.7 * SCALE**2
 _SHORTEST_DIGIT = 2 * SCALE
 _STEEPEST_RISE = 2 * SCALE
 # The shares of a tick box that a tick covers: less is a slip of the pen, more is struck out.
@@ -72,7 +73,7 @@ class Sheet:
         signs: dict[Doubt, bool] = {
             "hidden": not self._hidden.isdisjoint(slot.outlines),
             "writing in the box": _area(box) > (_STRAY if slot.entries else _MARK),
-            "stray ink": _area(outside) > _STRAY,
+            "stray ink": _area(outside) > _THINNEST_DIGIT,
             "across lines": any(self._joined(*pair, written) for pair in neighbours),
             "no character": not all(clear for _, clear in readings),
             "faint": any(map(_is_faint, (box, *empty.values()))),
