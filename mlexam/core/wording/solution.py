@@ -102,17 +102,26 @@ def _entries(value: tuple[Any, ...]) -> Iterator[tuple[dict[str, int], Any]]:
 
 def _guard_needed(problem: Problem, node: Node, kind: Kind, precision: Precision) -> int:
     """How many extra digits the inputs need for the printed sum to round to the printed result."""
-    inputs = {source: problem.key(source) for source in problem.inputs(node)}
-    for guard in range(GUARD_DIGITS, MAX_GUARD_DIGITS):
-        setter = Typesetter(ENGLISH, precision, guard)
+    direct = problem.inputs(node)
+    # A step that is never shown, such as a sum of scores, may be printed as its terms.
+    spelt_out = [
+        term for source in direct for term in (() if source.step.prompt else problem.inputs(source)) or [source]
+    ]
+    versions = [{source: problem.key(source) for source in sources} for sources in {tuple(direct), tuple(spelt_out)}]
+
+    def adds_up(inputs: Mapping[Node, Any], setter: Typesetter) -> bool:
         printed = {source: setter.printed(value) for source, value in inputs.items()}
         if printed == inputs or problem.key(node) is UNDEFINED:
-            break
+            return True
         try:
             redone, _ = Replay(problem, printed).work_out(node)
         except (ArithmeticError, IllPosed):  # Rounding took an input to 0, say, so it needs more digits.
-            continue
-        if kind.rounded(redone, precision) == kind.rounded(problem.key(node), precision):
+            return False
+        return bool(kind.rounded(redone, precision) == kind.rounded(problem.key(node), precision))
+
+    for guard in range(GUARD_DIGITS, MAX_GUARD_DIGITS):
+        setter = Typesetter(ENGLISH, precision, guard)
+        if all(adds_up(inputs, setter) for inputs in versions):
             return guard
     return GUARD_DIGITS
 

@@ -66,7 +66,8 @@ def routes(
         # The student may have rounded nothing since their slip.
         yield route({source: answer.unrounded for source, answer in earlier.items() if not answer.followed}, None)
     slips = sum(source.bit for source, answer in earlier.items() if not answer.right)
-    if lucky := [source for source in rounded_off if earlier[source].right and slips & problem.ancestors(source)]:
+    lucky = [source for source in rounded_off if earlier[source].right and slips & problem.ancestors(source)]
+    if lucky and not mistakes:
         # Working from a slip can land within tolerance of the key, and then the calculator holds another value.
         kept = (source for source, answer in earlier.items() if not answer.followed and source not in lucky)
         yield route({source: earlier[source].unrounded for source in kept}, None)
