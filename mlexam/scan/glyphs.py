@@ -44,8 +44,11 @@ def classify(glyphs: Array) -> Array:
 
 def _convolve(values: Array, weights: Array, stride: int) -> Array:
     """`values` is (glyph, row, column, channel) and `weights` is (row, column, channel in, channel out)."""
-    side = len(weights)
-    padded = np.pad(values, ((0, 0), (side // 2, side // 2), (side // 2, side // 2), (0, 0)))
+    side, margin = len(weights), len(weights) // 2
+    count, height, width, channels = values.shape
+    # On arrays this small, np.pad takes half as long as the multiplying.
+    padded = np.zeros((count, height + 2 * margin, width + 2 * margin, channels), np.float32)
+    padded[:, margin:-margin, margin:-margin] = values
     windows = sliding_window_view(padded, (side, side), axis=(1, 2))[:, ::stride, ::stride]
     return np.tensordot(windows.transpose(0, 1, 2, 4, 5, 3), weights, axes=3)
 

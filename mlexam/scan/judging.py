@@ -22,7 +22,7 @@ from mlexam.sheets.layout import Slot
 PLAUSIBLE = 0.6
 """A reading that earns full marks stands if each of its cells has this chance: misreadings seldom hit the key."""
 SURE = 0.95
-"""A reading with this chance may feed follow-through and diagnosis."""
+"""A reading with this chance may feed follow-through and diagnosis. Strict mode accepts no other."""
 RISK = 1e-4
 """A reading that loses marks stands only if the chance that the ink spells something better is below this."""
 MAX_POSSIBILITIES = 300
@@ -55,7 +55,7 @@ def judge(
         chances = [max(cell.values()) for cell in transcript.cells]
         sure = math.prod(chances) >= SURE
         if _is_full(verdict, question):
-            flag = "" if min(chances) >= PLAUSIBLE else DOUBTFUL
+            flag = "" if sure or (min(chances) >= PLAUSIBLE and not strict) else DOUBTFUL
         elif strict or _could_earn_more(
             part.ask, slot, transcript, _targets(part.ask, keys, verdicts, problem), language
         ):
