@@ -44,15 +44,15 @@ MISTAKE, SLIP, MISCOPY = 0.15, 0.05, 0.22
 
 def simulated_answers(problem, question, rng):
     """By label. A miscopied answer has one digit changed, which is the hardest error to tell from a misreading."""
-    names = sorted({name for ask in question.asks for name in problem.mistakes_behind(problem.nodes[ask.id])})
-    mistakes = [rng.choice(names)] if names and rng.random() < MISTAKE else []
-    slips = [ask.id for ask in question.asks if rng.random() < SLIP]
-    typed = worked_answers(problem, question.asks, slips=slips, mistakes=mistakes)
+    names = sorted({m for part in question.parts for m in problem.mistakes_behind(problem.nodes[part.id])}, key=str)
+    mistakes = [names[rng.integers(len(names))]] if names and rng.random() < MISTAKE else []
+    slips = [part.id for part in question.parts if rng.random() < SLIP]
+    typed = worked_answers(problem, question.parts, slips=slips, mistakes=mistakes)
     answers = {}
     for part in question.parts:
         text = typed.get(part.id, "-")
         places = [found.start() for found in re.finditer(r"\d", text)]
-        if places and part.ask.kind.numeric and rng.random() < MISCOPY:
+        if places and part.kind.numeric and rng.random() < MISCOPY:
             place = rng.choice(places)
             text = f"{text[:place]}{(int(text[place]) + rng.integers(1, 10)) % 10}{text[place + 1 :]}"
         answers[part.label] = text
@@ -63,7 +63,7 @@ def sit_exam(folder, digits, rng):
     """Writes the scans. Returns the answers by paper and label, and the contents of their cells."""
     exam = load_exam(folder)
     reopened = [Reopened.of(question) for question in exam.questions]
-    kinds = {part.label: part.ask.kind for _, part in exam.parts}
+    kinds = {part.label: part.kind for _, part in exam.parts}
     answers, written = {}, {}
     for turn, paper in enumerate(exam.papers):
         answers[paper.id] = {}
@@ -89,17 +89,17 @@ def timed_scan(folder, *options):
     return cost(*MLEXAM, "scan", folder, folder / "in", "--jobs", "1", *options)
 
 
-def review(work, sitting, written):
+def review(work, submission, written):
     """The labels that the queue of `mlexam review` shows, and the marks once a person has typed what was written."""
     shown = set()
     while True:
-        marks = work.marks(sitting)
-        waiting = set(waiting_parts(work.scheme, sitting, marks)) - shown
+        marks = work.marks(submission)
+        waiting = set(waiting_parts(work.scheme, submission, marks)) - shown
         if not waiting:
             return shown, marks
         label = next(label for label in queue_order(work.scheme) if label in waiting)
         shown.add(label)
-        sitting = replace(sitting, answers={**sitting.answers, label: written[label]})
+        submission = replace(submission, answers={**submission.answers, label: written[label]})
 
 
 def cause(flagged, transcript, true):
@@ -116,17 +116,17 @@ def cause(flagged, transcript, true):
 def count_outcomes(folder, answers, transcripts, tallies, mode):
     """A mark is wrong if, after review, it differs from the mark of the same answers typed in."""
     work = Classwork.read(folder, [folder / "scanned.csv"], None, [])
-    for sitting in work.sittings:
-        written, tally = answers[sitting.paper], tallies[sitting.paper]
-        shown, marks = review(work, sitting, written)
-        for label, true in work.marks(replace(sitting, answers=written)).parts.items():
+    for submission in work.submissions:
+        written, tally = answers[submission.paper], tallies[submission.paper]
+        shown, marks = review(work, submission, written)
+        for label, true in work.marks(replace(submission, answers=written)).parts.items():
             tally[mode, "answers"] += 1
             tally[mode, "right"] += true.status == "correct"
             tally[mode, "reviewed"] += label in shown
             tally[mode, "wrong"] += marks.parts[label].points != true.points
             tally[mode, "too low"] += (marks.parts[label].points or 0) < (true.points or 0)
             if label in shown and mode == "usual":
-                tally["cause", cause(sitting.answers[label], transcripts.get((sitting.paper, label)), true)] += 1
+                tally["cause", cause(submission.answers[label], transcripts.get((submission.paper, label)), true)] += 1
 
 
 def count_digits(folder, written, tallies):

@@ -45,7 +45,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Part:
+class DescribedPart:
     """`prompt` is markup, with … for what depends on the data."""
 
     id: str
@@ -59,7 +59,7 @@ class Description:
     title: str
     options: tuple[Setting, ...]
     given: tuple[Setting, ...]
-    parts: tuple[Part, ...]
+    parts: tuple[DescribedPart, ...]
     mistakes: tuple[str, ...]
 
 
@@ -71,8 +71,8 @@ def describe(template: Template) -> Description:
         template.title,
         _settings(template.options),
         _settings(template.given),
-        tuple(Part(*part, part in usual) for part in askable),
-        tuple(dict.fromkeys(name for step in template.steps.values() for name in step.mistakes)),
+        tuple(DescribedPart(*part, part in usual) for part in askable),
+        tuple(each.name for each in dict.fromkeys(each for step in template.steps.values() for each in step.mistakes)),
     )
 
 
@@ -90,7 +90,7 @@ def gallery() -> str:
 def theory_text(definition: Mapping[str, Any]) -> str:
     """A theory question, followed by its explanations and its key."""
     dealer = Dealer(template_from_definition(definition))
-    working = [block for step in worked_solution(dealer.sample, dealer.asks) for block in step.blocks]
+    working = [block for step in worked_solution(dealer.sample, dealer.parts) for block in step.blocks]
     return blocks_text([*statement(dealer.sample), *working])
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mlexam.core.asking import Demands
 from mlexam.core.document import Block, Paragraph
+from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.template import Template
 from mlexam.core.wording.solution import worked_solution
@@ -24,7 +24,7 @@ class Solution:
     def text(self) -> str:
         """The question and its worked solution, as plain text."""
         blocks: list[Block] = list(statement(self._problem))
-        for step in worked_solution(self._problem, Demands(("*",)).asks(self._problem)):
+        for step in worked_solution(self._problem, Demands(("*",)).parts(self._problem)):
             blocks += [Paragraph(step.title), *step.blocks] if step.title else step.blocks
         return blocks_text(blocks)
 

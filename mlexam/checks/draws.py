@@ -19,7 +19,7 @@ REDRAWN = 5
 def draws_repeat(trial: Trial) -> str:
     for number, problem in enumerate(trial.problems[:REDRAWN]):
         again = trial.dealer.deal("check", number)
-        if again.given.to_data() != problem.given.to_data() or worked_answers(again, trial.asks) != trial.keys[number]:
+        if again.given.to_data() != problem.given.to_data() or worked_answers(again, trial.parts) != trial.keys[number]:
             raise Failed("the same seed gave another problem or key: take every random choice from `rng`")
     return ""
 
@@ -28,12 +28,12 @@ def json_round_trips(trial: Trial) -> str:
     template = trial.dealer.template
     for problem in trial.problems:
         restored = Problem(template, template.given.from_data(json.loads(json.dumps(problem.given.to_data()))))
-        for ask in trial.asks:
-            kind = load_kind(json.loads(json.dumps(store_kind(ask.kind))))
-            key = kind.load(json.loads(json.dumps(kind.store(problem.key(problem.nodes[ask.id])))))
-            again = restored.key(restored.nodes[ask.id])
-            if kind != ask.kind or kind.store(key) != kind.store(again):
-                raise Failed(f"'{ask.id}' changes when stored; given {problem.given.to_data()}")
+        for part in trial.parts:
+            kind = load_kind(json.loads(json.dumps(store_kind(part.kind))))
+            key = kind.load(json.loads(json.dumps(kind.store(problem.key(problem.nodes[part.id])))))
+            again = restored.key(restored.nodes[part.id])
+            if kind != part.kind or kind.store(key) != kind.store(again):
+                raise Failed(f"'{part.id}' changes when stored; given {problem.given.to_data()}")
     return ""
 
 
@@ -59,12 +59,12 @@ def neighbours_differ(trial: Trial) -> str:
 
 def choices_are_balanced(trial: Trial) -> str:
     remarks = []
-    for ask in trial.asks:
-        if ask.kind.guessable:
-            counts = Counter(key[ask.id] for key in trial.keys)
+    for part in trial.parts:
+        if part.kind.guessable:
+            counts = Counter(key[part.id] for key in trial.keys)
             ((favourite, count),) = counts.most_common(1)
-            share, even = count / len(trial.keys), 1 / len(ask.kind.box().options)
-            remarks.append(f"'{ask.id}' is '{favourite}' in {share:.0%}")
+            share, even = count / len(trial.keys), 1 / len(part.kind.box().options)
+            remarks.append(f"'{part.id}' is '{favourite}' in {share:.0%}")
             if share > even + 0.05 + 1.5 / len(trial.keys) ** 0.5:
                 raise Failed(remarks[-1])
     return ", ".join(remarks)

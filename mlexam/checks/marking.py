@@ -6,6 +6,7 @@ from statistics import fmean
 from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial, evidence
 from mlexam.core.fairness import is_quantity
 from mlexam.core.problem import Problem
+from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.simulation import filled_with, given_numbers, marked, worked_answers
@@ -30,32 +31,32 @@ ODD_INPUTS = (
 def key_earns_full_marks(trial: Trial) -> str:
     for problem in trial.problems:
         for mark in ".,":
-            typed = worked_answers(problem, trial.asks, language=Language(decimal_mark=mark))
-            verdicts = marked(problem, trial.asks, typed, mark)
-            if any(verdicts[ask.id].status is not Status.CORRECT for ask in trial.asks if ask.kind.automatic):
+            typed = worked_answers(problem, trial.parts, language=Language(decimal_mark=mark))
+            verdicts = marked(problem, trial.parts, typed, mark)
+            if any(verdicts[part.id].status is not Status.CORRECT for part in trial.parts if part.kind.automatic):
                 raise Failed(evidence(problem, verdicts))
     return "with either decimal mark"
 
 
 def rounding_earns_full_marks(trial: Trial) -> str:
     for problem, key in zip(trial.problems, trial.keys, strict=True):
-        typed = worked_answers(problem, trial.asks, rounding=True)
+        typed = worked_answers(problem, trial.parts, rounding=True)
         verdicts = trial.mark(problem, typed)
-        for ask in trial.asks:
-            if ask.kind.automatic and verdicts[ask.id].status is not Status.CORRECT:
+        for part in trial.parts:
+            if part.kind.automatic and verdicts[part.id].status is not Status.CORRECT:
                 raise Failed(evidence(problem, verdicts))
-            if not ask.kind.numeric and typed[ask.id] != key[ask.id]:
-                raise Failed(f"rounding changes '{ask.id}', a near-tie: {evidence(problem, verdicts)}")
+            if not part.kind.numeric and typed[part.id] != key[part.id]:
+                raise Failed(f"rounding changes '{part.id}', a near-tie: {evidence(problem, verdicts)}")
     return ""
 
 
 def one_slip_costs_one_part(trial: Trial) -> str:
     reviewed = 0
-    automatic = [ask for ask in trial.asks if ask.kind.automatic]
+    automatic = [part for part in trial.parts if part.kind.automatic]
     for number, problem in enumerate(trial.problems if automatic else ()):
         slipped = automatic[number % len(automatic)].id
         verdicts = trial.mark(problem, worked_answers(problem, automatic, slips=[slipped]))
-        others = [verdict for part, verdict in verdicts.items() if part != slipped]
+        others = [verdict for part_id, verdict in verdicts.items() if part_id != slipped]
         lost = any(verdict.status in (Status.WRONG, Status.PARTIAL, Status.IMPRECISE) for verdict in others)
         if lost or verdicts[slipped].share == 1:
             raise Failed(f"after a slip in '{slipped}': {evidence(problem, verdicts)}")
@@ -67,51 +68,51 @@ def one_slip_costs_one_part(trial: Trial) -> str:
 
 
 def mistakes_are_diagnosed(trial: Trial) -> str:
-    declared = dict.fromkeys(name for step in trial.dealer.template.steps.values() for name in step.mistakes)
-    seen: Counter[str] = Counter()
+    declared = trial.dealer.template.mistakes.values()
+    seen: Counter[Mistake] = Counter()
     for name in declared:
         missed = []
         for problem in trial.problems:
-            verdicts = trial.mark(problem, worked_answers(problem, trial.asks, mistakes=[name]))
+            verdicts = trial.mark(problem, worked_answers(problem, trial.parts, mistakes=[name]))
             if any(verdict.status in (Status.WRONG, Status.PARTIAL) for verdict in verdicts.values()):
                 seen[name] += 1
                 if name not in [verdict.mistake for verdict in verdicts.values()]:
                     missed.append(evidence(problem, verdicts))
         if len(missed) > (1 - NAMED_AT_LEAST) * seen[name] + 1:
-            raise Failed(f"'{name}' is not named in {len(missed)} of {seen[name]} scripts, such as: {missed[0]}")
-    unseen = "; ".join(name for name in declared if name not in seen)
+            raise Failed(f"'{name.name}' is not named in {len(missed)} of {seen[name]} scripts, such as: {missed[0]}")
+    unseen = "; ".join(name.name for name in declared if name not in seen)
     return f"{len(seen)} of {len(declared)} cost marks in these parts" + (f" (not: {unseen})" if unseen else "")
 
 
 def blanks_earn_nothing(trial: Trial) -> str:
     for blank in ("", " ", "-"):
         problem = trial.problems[0]
-        verdicts = trial.mark(problem, {ask.id: blank for ask in trial.asks})
+        verdicts = trial.mark(problem, {part.id: blank for part in trial.parts})
         if any(verdict.status is not Status.BLANK for verdict in verdicts.values()):
             raise Failed(evidence(problem, verdicts))
     for problem, key in zip(trial.problems, trial.keys, strict=True):
-        if blank_keys := [part for part, v in trial.mark(problem, key).items() if v.status is Status.BLANK]:
+        if blank_keys := [part_id for part_id, v in trial.mark(problem, key).items() if v.status is Status.BLANK]:
             raise Failed(f"the key of '{blank_keys[0]}' is itself a blank; given {problem.given.to_data()}")
     return ""
 
 
 def lazy_scripts_earn_little(trial: Trial) -> str:
-    if not any(is_quantity(ask.kind) for ask in trial.asks):
+    if not any(is_quantity(part.kind) for part in trial.parts):
         return "not a calculation"
 
     def givens(problem: Problem) -> list[str]:
-        return given_numbers(problem, trial.asks[0]) or ["3"]
+        return given_numbers(problem, trial.parts[0]) or ["3"]
 
     scripts = {"zeros": ["0"], "ones": ["1"], "0.5 everywhere": ["0.5"], "2 everywhere": ["2"], "the givens": []}
     averages = {
         name: fmean(
-            trial.score(trial.mark(problem, filled_with(trial.asks, numbers or givens(problem))))
+            trial.score(trial.mark(problem, filled_with(trial.parts, numbers or givens(problem))))
             for problem in trial.problems[:AVERAGED_DRAWS]
         )
         for name, numbers in scripts.items()
     }
     for word in ("none", "all"):
-        script = dict.fromkeys((ask.id for ask in trial.asks), word)
+        script = dict.fromkeys((part.id for part in trial.parts), word)
         averages[word] = fmean(trial.score(trial.mark(problem, script)) for problem in trial.problems[:AVERAGED_DRAWS])
     remark = ", ".join(f"{name} {average:.0%}" for name, average in averages.items())
     # Few draws measure a coin-flip part roughly.
@@ -123,7 +124,7 @@ def lazy_scripts_earn_little(trial: Trial) -> str:
 def no_input_crashes(trial: Trial) -> str:
     for number, problem in enumerate(trial.problems):
         odd = ODD_INPUTS[number % len(ODD_INPUTS)]
-        trial.mark(problem, {ask.id: odd for ask in trial.asks})
+        trial.mark(problem, {part.id: odd for part in trial.parts})
         # One odd answer among another student's plausible ones is carried furthest.
-        trial.mark(problem, trial.keys[number - 1] | {trial.asks[number % len(trial.asks)].id: odd})
+        trial.mark(problem, trial.keys[number - 1] | {trial.parts[number % len(trial.parts)].id: odd})
     return ""

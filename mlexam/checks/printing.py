@@ -20,13 +20,13 @@ ROUNDING = Fraction(55, 100)
 
 
 def renders(trial: Trial) -> str:
-    presentation = Presentation(1, trial.asks)
+    presentation = Presentation(1, trial.parts)
     for number, problem in enumerate(trial.problems):
         solved = presentation.solved(problem)
         blocks_html([*solved.question.statement, *(block for step in solved.steps for block in step.blocks)])
         if number < TYPESET:
             cover, candidate = Cover("Check"), Candidate("1")
-            blocks_html([block for ask in trial.asks for block in hint(problem, ask.id)])
+            blocks_html([block for part in trial.parts for block in hint(problem, part.id)])
             for document in (
                 paper_document(cover, candidate, [solved.question]),
                 solution_document(cover, candidate, [solved]),
@@ -39,7 +39,7 @@ def renders(trial: Trial) -> str:
 def arithmetic_adds_up(trial: Trial) -> str:
     sums = 0
     for problem in trial.problems:
-        for step in worked_solution(problem, trial.asks):
+        for step in worked_solution(problem, trial.parts):
             for formula in _formulas(step.blocks):
                 for left, relation, right in _numeric_links(formula):
                     sums += 1

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from time import process_time
-from traceback import extract_tb
 from typing import Any
 
 from mlexam.checks import draws, marking, printing
 from mlexam.checks.trial import Failed, Trial
-from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Demands
 from mlexam.core.template import Template
-from mlexam.errors import MlexamError
+from mlexam.errors import MlexamError, described
 from mlexam.templates.catalogue import find_template
 
 CHECKS: dict[str, Callable[[Trial], str]] = {
@@ -78,9 +76,4 @@ def _run(name: str, trial: Trial) -> Finding:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, Failed | MlexamError):
-        return str(error)
-    frames = extract_tb(error.__traceback__)
-    # The author needs the line in their template more than the one in the engine.
-    frame = next((frame for frame in reversed(frames) if "templates" in Path(frame.filename).parts), frames[-1])
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+    return str(error) if isinstance(error, Failed | MlexamError) else described(error)

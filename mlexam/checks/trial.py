@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from mlexam.core.asking import Ask
 from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.simulation import Typed, marked, worked_answers
@@ -25,21 +25,23 @@ class Trial:
     problems: Sequence[Problem]
 
     @property
-    def asks(self) -> Sequence[Ask]:
-        return self.dealer.asks
+    def parts(self) -> Sequence[Part]:
+        return self.dealer.parts
 
     @cached_property
     def keys(self) -> list[Typed]:
-        return [worked_answers(problem, self.asks) for problem in self.problems]
+        return [worked_answers(problem, self.parts) for problem in self.problems]
 
     def mark(self, problem: Problem, typed: Typed) -> dict[str, Verdict]:
-        return marked(problem, self.asks, typed)
+        return marked(problem, self.parts, typed)
 
     def score(self, verdicts: Mapping[str, Verdict]) -> float:
         """The share of the default points that `verdicts` earn."""
-        weights = {ask.id: self.dealer.sample.nodes[ask.id].step.points for ask in self.asks}
-        credits = {part: Fraction(1, 2) if v.status is Status.IMPRECISE else v.share for part, v in verdicts.items()}
-        return float(sum(weights[part] * credit for part, credit in credits.items()) / sum(weights.values()))
+        weights = {part.id: self.dealer.sample.nodes[part.id].step.points for part in self.parts}
+        credits = {
+            part_id: Fraction(1, 2) if v.status is Status.IMPRECISE else v.share for part_id, v in verdicts.items()
+        }
+        return float(sum(weights[part_id] * credit for part_id, credit in credits.items()) / sum(weights.values()))
 
 
 def evidence(problem: Problem, verdicts: Mapping[str, Verdict]) -> str:

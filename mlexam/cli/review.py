@@ -17,13 +17,13 @@ _PATH = click.Path(path_type=Path)
 @click.option("--templates", "template_files", type=_PATH, metavar="FILE.py", multiple=True, help="Your own templates.")
 def review(folder: Path, port: int, no_browser: bool, template_files: tuple[Path, ...]) -> None:
     """Check doubtful answers, mark open ones and type in papers, in a browser."""
-    from mlexam.review.desk import Desk
     from mlexam.review.server import listen, opened_in_browser
+    from mlexam.review.session import ReviewSession
 
     with progress_bars() as progress:
-        desk = Desk(folder, template_files, progress)
-    warn(desk.notices)
-    server = listen(desk, port)
+        session = ReviewSession(folder, template_files, progress)
+    warn(session.notices)
+    server = listen(session, port)
     click.echo(server.address)
     click.echo("Open that address, and keep it to yourself. Each decision is saved at once. Ctrl+C stops.", err=True)
     with nullcontext() if no_browser else opened_in_browser(server.address, folder):

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from mlexam.core.asking import Ask, Demands
 from mlexam.core.fairness import flawed_key, mistakes_shown
+from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
+from mlexam.core.steps import Mistake
 from mlexam.core.template import Template
 from mlexam.errors import IllPosed, MlexamError
 
@@ -23,7 +24,7 @@ class Unfair(Exception):
 class Dealer:
     """Deals `given` if there is one, and otherwise draws with `options`.
 
-    `sample` and `asks` come from a trial that ignores the exam's seed, so they tell nothing about any paper.
+    `sample` and `parts` come from a trial that ignores the exam's seed, so they tell nothing about any paper.
     """
 
     def __init__(
@@ -38,11 +39,11 @@ class Dealer:
         self.fixed = given is not None
         self.rejections: Counter[str] = Counter()
         self.options = template.read_options(options or {})
-        self.asks: tuple[Ask, ...] = ()
-        self._guarded: list[str] = []
+        self.parts: tuple[Part, ...] = ()
+        self._guarded: list[Mistake] = []
         if given is not None:
             self.sample = Problem(template, template.given.from_data(given))
-            self.asks = self.demands.asks(self.sample)
+            self.parts = self.demands.parts(self.sample)
         elif template.drawer is None:
             raise MlexamError(f"{template.id} cannot draw its own data: set 'given'.")
         else:
@@ -56,16 +57,16 @@ class Dealer:
         """Fix the shape, and stop guarding mistakes that the asked parts cannot show, such as FP for FN in F1."""
         draws = self._fair_draws(Rng("trial"))
         self.sample = next(draws)
-        self.asks = self.demands.asks(self.sample)
-        names = list(dict.fromkeys(name for step in self.template.steps.values() for name in step.mistakes))
-        shown: set[str] = set()
-        hidden: set[str] = set()
+        self.parts = self.demands.parts(self.sample)
+        mistakes = self.template.mistakes.values()
+        shown: set[Mistake] = set()
+        hidden: set[Mistake] = set()
         for problem in islice(draws, TRIAL_DRAWS):
-            for name, visible in mistakes_shown(problem, self.asks, [name for name in names if name not in shown]):
-                (shown if visible else hidden).add(name)
+            for mistake, visible in mistakes_shown(problem, self.parts, [m for m in mistakes if m not in shown]):
+                (shown if visible else hidden).add(mistake)
             if hidden <= shown:
                 break
-        self._guarded = [name for name in names if name in shown or name not in hidden]
+        self._guarded = [mistake for mistake in mistakes if mistake in shown or mistake not in hidden]
         self.rejections.clear()
 
     def _fair_draws(self, rng: Rng) -> Iterator[Problem]:
@@ -92,17 +93,17 @@ class Dealer:
         for condition, rule in self.template.conditions.items():
             if not problem.call(rule, {}):
                 raise Unfair(condition)
-        if self.asks and not self._has_the_shape(problem):
+        if self.parts and not self._has_the_shape(problem):
             raise Unfair("every student has the same parts")
-        asks = self.asks or self.demands.asks(problem)
-        if unmet := flawed_key(problem, asks):
+        parts = self.parts or self.demands.parts(problem)
+        if unmet := flawed_key(problem, parts):
             raise Unfair(unmet)
-        for name, visible in mistakes_shown(problem, asks, self._guarded):
+        for mistake, visible in mistakes_shown(problem, parts, self._guarded):
             if not visible:
-                raise Unfair(f"an answer changes visibly through {name}")
+                raise Unfair(f"an answer changes visibly through {mistake.name}")
 
     def _has_the_shape(self, problem: Problem) -> bool:
-        if any(ask.id not in problem.nodes for ask in self.asks):
+        if any(part.id not in problem.nodes for part in self.parts):
             return False
-        shape = [(node.id, problem.answer_kind(node)) for node in problem.select(self.demands.parts)]
-        return shape == [(ask.id, ask.kind) for ask in self.asks]
+        shape = [(node.id, problem.answer_kind(node)) for node in problem.select(self.demands.patterns)]
+        return shape == [(part.id, part.kind) for part in self.parts]

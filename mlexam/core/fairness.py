@@ -3,34 +3,36 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.kinds import Kind, Reading
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
-from mlexam.core.steps import Node
+from mlexam.core.steps import Mistake, Node
 
 
-def flawed_key(problem: Problem, asks: Sequence[Ask]) -> str | None:
+def flawed_key(problem: Problem, parts: Sequence[Part]) -> str | None:
     """The condition that an asked key fails, if any."""
-    for ask in asks:
-        key = problem.key(problem.nodes[ask.id])
+    for part in parts:
+        key = problem.key(problem.nodes[part.id])
         if key is UNDEFINED:
-            return f"'{ask.id}' is defined"
-        if ask.kind.numeric and is_number(key) and 0 < abs(size := approximate(key)) <= ask.accuracy.tolerance(size):
-            return f"'{ask.id}' can be told from 0 at the precision and tolerance asked"
+            return f"'{part.id}' is defined"
+        if part.kind.numeric and is_number(key) and 0 < abs(size := approximate(key)) <= part.accuracy.tolerance(size):
+            return f"'{part.id}' can be told from 0 at the precision and tolerance asked"
     return None
 
 
-def mistakes_shown(problem: Problem, asks: Sequence[Ask], names: Iterable[str]) -> Iterator[tuple[str, bool]]:
+def mistakes_shown(
+    problem: Problem, parts: Sequence[Part], mistakes: Iterable[Mistake]
+) -> Iterator[tuple[Mistake, bool]]:
     """Each of the named mistakes that can reach an asked number here, and whether it changes one visibly."""
-    numbers = {problem.nodes[ask.id]: ask for ask in asks if is_quantity(ask.kind)}
+    numbers = {problem.nodes[part.id]: part for part in parts if is_quantity(part.kind)}
     working = problem.in_working_order(numbers)
-    for name in names:
-        reached = _reached(problem, working, problem.wrong_rules(name))
+    for mistake in mistakes:
+        reached = _reached(problem, working, problem.wrong_rules(mistake))
         if asked := [node for node in reached if node in numbers]:
-            replay = Replay(problem, mistakes=[name])
-            yield name, any(_shows(problem, replay, node, numbers[node]) for node in asked)
+            replay = Replay(problem, mistakes=[mistake])
+            yield mistake, any(_shows(problem, replay, node, numbers[node]) for node in asked)
 
 
 def is_quantity(kind: Kind) -> bool:
@@ -50,21 +52,23 @@ def _reached(problem: Problem, working: Sequence[Node], sources: Iterable[Node])
     return list(reached)
 
 
-def _shows(problem: Problem, replay: Replay, node: Node, ask: Ask) -> bool:
+def _shows(problem: Problem, replay: Replay, node: Node, part: Part) -> bool:
     try:
         wrong = replay.value(node)
     except Exception:  # A wrong rule may have no result at all, and then it earns nothing.
         return True
     if wrong is UNDEFINED:
         return True
-    typed = Reading(ask.kind.rounded(wrong, ask.accuracy.precision))
-    return not any(ask.kind.compare(typed, right, ask.accuracy).right for right in _right_answers(problem, node, ask))
+    typed = Reading(part.kind.rounded(wrong, part.accuracy.precision))
+    return not any(
+        part.kind.compare(typed, right, part.accuracy).right for right in _right_answers(problem, node, part)
+    )
 
 
-def _right_answers(problem: Problem, node: Node, ask: Ask) -> Iterator[Any]:
+def _right_answers(problem: Problem, node: Node, part: Part) -> Iterator[Any]:
     yield problem.key(node)
     if problem.inputs(node):
         try:
-            yield Replay(problem, rounding=ask.accuracy.precision).work_out(node)[0]
+            yield Replay(problem, rounding=part.accuracy.precision).work_out(node)[0]
         except Exception:  # The grader also passes over rounded working that has no result.
             return

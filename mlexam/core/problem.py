@@ -8,9 +8,9 @@ from typing import Any
 
 from mlexam.core.given import Given, require
 from mlexam.core.kinds import Kind
-from mlexam.core.steps import Each, Node, Rule, Step
+from mlexam.core.steps import Each, Mistake, Node, Rule, Step
 from mlexam.core.template import Template
-from mlexam.errors import IllPosed, MlexamError, TemplateError, suggestion
+from mlexam.errors import IllPosed, MlexamError, StepFault, TemplateError, described, suggestion
 
 MAX_STEPS = 3000
 REMEMBERED_RESULTS = 12
@@ -33,8 +33,8 @@ class Problem:
         self._ancestors: dict[Node, int] = {}
         self._kinds: dict[Node, Kind | None] = {}
         self._results: dict[tuple[Node, Callable[..., Any]], deque[Result]] = {}
-        self._wrong_rules: dict[str, dict[Node, Rule]] = {}
-        self._mistakes_behind: dict[Node, list[str]] = {}
+        self._wrong_rules: dict[Mistake, dict[Node, Rule]] = {}
+        self._mistakes_behind: dict[Node, list[Mistake]] = {}
         for step in template.steps.values():
             self._add_nodes(step)
 
@@ -116,10 +116,15 @@ class Problem:
             inputs[source] = value = read(source)
             return value
 
-        value = self.call(rule, node.bindings, record)
         kind = self.kind(node)
+        try:
+            value = self.call(rule, node.bindings, record)
+            value = kind.normal(value) if kind else value
+        except (ArithmeticError, RecursionError, MemoryError, MlexamError):
+            raise
+        except Exception as error:
+            raise StepFault(f"{self.template.id}: the step '{node.id}' fails with {described(error)}") from error
         if kind:
-            value = kind.normal(value)
             # Equal values become one object, so that later steps see at a glance that nothing has changed.
             for earlier, _ in remembered:
                 if earlier is value or earlier == value:
@@ -128,7 +133,7 @@ class Problem:
         remembered.append((value, inputs))
         return value, inputs
 
-    def wrong_rules(self, mistake: str) -> dict[Node, Rule]:
+    def wrong_rules(self, mistake: Mistake) -> dict[Node, Rule]:
         """The steps that `mistake` does wrongly on this data, and how."""
         if mistake not in self._wrong_rules:
             self._wrong_rules[mistake] = {
@@ -140,11 +145,11 @@ class Problem:
             }
         return self._wrong_rules[mistake]
 
-    def mistakes_behind(self, node: Node) -> list[str]:
+    def mistakes_behind(self, node: Node) -> list[Mistake]:
         """The mistakes declared on `node` and on what it rests on, nearest first."""
         if node not in self._mistakes_behind:
             steps = reversed(self.in_working_order([node]))
-            self._mistakes_behind[node] = list(dict.fromkeys(name for source in steps for name in source.step.mistakes))
+            self._mistakes_behind[node] = list(dict.fromkeys(each for source in steps for each in source.step.mistakes))
         return self._mistakes_behind[node]
 
     def call(self, rule: Rule, bindings: Mapping[str, Any], read: Reader | None = None) -> Any:

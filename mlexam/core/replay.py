@@ -6,7 +6,7 @@ from typing import Any
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import UNDEFINED, compare, is_number
 from mlexam.core.problem import Problem
-from mlexam.core.steps import Node
+from mlexam.core.steps import Mistake, Node
 
 _EVERY_STEP = -1
 
@@ -18,13 +18,13 @@ class Replay:
         self,
         problem: Problem,
         carried: Mapping[Node, Any] | None = None,
-        mistakes: Iterable[str] = (),
+        mistakes: Iterable[Mistake] = (),
         rounding: Precision | None = None,
     ) -> None:
         self._problem = problem
         self._values = dict(carried or {})
         self._rounding = rounding
-        self._wrong_rules = {node: rule for name in mistakes for node, rule in problem.wrong_rules(name).items()}
+        self._wrong_rules = {node: rule for each in mistakes for node, rule in problem.wrong_rules(each).items()}
         self._changed = _EVERY_STEP if rounding else sum(node.bit for node in {*self._values, *self._wrong_rules})
 
     def work_out(self, node: Node) -> tuple[Any, dict[Node, Any]]:

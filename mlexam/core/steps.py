@@ -4,9 +4,12 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Self, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, Self, TypeVar, get_origin
 
 from mlexam.core.kinds import Kind
+
+if TYPE_CHECKING:
+    from mlexam.core.template import Template
 
 Value = TypeVar("Value")
 Function = Callable[..., Any]
@@ -59,6 +62,14 @@ def _is_each(annotation: Any) -> bool:
 
 
 @dataclass(frozen=True)
+class Mistake:
+    """A known wrong method. Its `id` never changes. Its `name` completes "It is consistent with ...", and may."""
+
+    id: str
+    name: str = field(compare=False)
+
+
+@dataclass(frozen=True)
 class WrongRule:
     """How a named mistake does one step, on the data for which `when` holds."""
 
@@ -74,7 +85,7 @@ class Step:
     pattern: str
     indexes: tuple[str, ...]
     rule: Rule
-    declare: Callable[[Function, tuple[str, ...]], Rule]
+    template: "Template"
     askable: bool = False
     prompt: str = ""
     kind: Kind | Rule | None = None
@@ -89,17 +100,18 @@ class Step:
     units: int = 1
     points: Fraction | int = 1
     rubric: Rubric = ()
-    mistakes: dict[str, WrongRule] = field(default_factory=dict)
+    mistakes: dict[Mistake, WrongRule] = field(default_factory=dict)
 
-    def mistake(self, name: str, when: Function | None = None) -> Callable[[Function], Function]:
-        """Declare a wrong rule for this step. `name` completes "consistent with ...".
+    def mistake(self, name: str | Mistake, when: Function | None = None) -> Callable[[Function], Function]:
+        """Declare a wrong rule for this step. The function's name is the mistake's id.
 
-        One name on several steps is one mistake, which is charged once.
+        Give several steps one `Mistake` to make it run through them all. It is then charged once.
         """
 
         def add(function: Function) -> Function:
-            applies = self.declare(when, self.indexes) if when else None
-            self.mistakes[name] = WrongRule(self.declare(function, self.indexes), applies)
+            applies = self.template.rule(when, self.indexes) if when else None
+            wrong = WrongRule(self.template.rule(function, self.indexes), applies)
+            self.mistakes[self.template.named_mistake(name, function.__name__)] = wrong
             return function
 
         return add

@@ -6,14 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain, count
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mlexam.core.given import Given
 from mlexam.core.kinds import Kind
-from mlexam.core.steps import Function, Rubric, Rule, Step
+from mlexam.core.steps import Function, Mistake, Rubric, Rule, Step
 from mlexam.core.validation import complaint
+from mlexam.core.words import Wording
 from mlexam.errors import MlexamError, TemplateError, suggestion
 
 
@@ -41,6 +43,7 @@ class Template:
     parts_for: Callable[[Any], Sequence[str]] | None = None
     steps: dict[str, Step] = field(default_factory=dict, init=False)
     indexes: dict[str, Rule] = field(default_factory=dict, init=False)
+    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
     exhibits: dict[str, Rule] = field(default_factory=dict, init=False)
     conditions: dict[str, Rule] = field(default_factory=dict, init=False)
     drawer: Function | None = field(default=None, init=False)
@@ -52,7 +55,7 @@ class Template:
 
     def index(self, function: Function) -> Function:
         """Declare the values of the `{name}` in step ids. They may depend on the data and on earlier indexes."""
-        self.indexes[self._new_name(function)] = self._declare(function, tuple(self.indexes), steps=False)
+        self.indexes[self._new_name(function)] = self.rule(function, tuple(self.indexes), steps=False)
         return function
 
     def part(
@@ -104,14 +107,14 @@ class Template:
 
     def exhibit(self, function: Function) -> Function:
         """Declare a table, figure or piece of mathematics that wording inserts as `<< name >>`."""
-        self.exhibits[self._new_name(function)] = self._declare(function, tuple(self.indexes))
+        self.exhibits[self._new_name(function)] = self.rule(function, tuple(self.indexes))
         return function
 
     def fair(self, condition: str) -> Callable[[Function], Function]:
         """Declare a test that every draw must pass. It never applies to fixed data or to a student's values."""
 
         def add(function: Function) -> Function:
-            self.conditions[condition] = self._declare(function, ())
+            self.conditions[condition] = self.rule(function, ())
             return function
 
         return add
@@ -138,6 +141,20 @@ class Template:
         except ValidationError as error:
             raise MlexamError(f"options of {self.id}: {complaint(error, self.options.model_fields)}") from None
 
+    def named_mistake(self, mistake: str | Mistake, function_name: str) -> Mistake:
+        """The template's one Mistake for this declaration."""
+        if isinstance(mistake, str):
+            # A name that is given twice is one mistake, and functions may share a name, as lambdas do.
+            same = (known.id for known in self.mistakes.values() if known.name == mistake)
+            numbered = (f"{function_name}_{number}" for number in count(2))
+            free = (id for id in chain([function_name], numbered) if id not in self.mistakes)
+            mistake = Mistake(next(chain(same, free)), mistake)
+        name = Wording.of(mistake.name, f"{self.id}.mistake.{mistake.id}")
+        known = self.mistakes.setdefault(mistake.id, Mistake(mistake.id, name))
+        if known.name != name:
+            raise TemplateError(f"{self.id}: two mistakes have the id '{mistake.id}'. Rename one.")
+        return known
+
     def _adder(self, pattern: str, kind: Any, when: Function | None, **fields: Any) -> Callable[[Function], Step]:
         indexes = tuple(re.findall(r"\{(\w+)\}", pattern))
         for index in indexes:
@@ -150,10 +167,10 @@ class Template:
                 name,
                 pattern or name,
                 indexes,
-                self._declare(function, indexes),
-                self._declare,
-                kind=self._declare(kind, indexes, steps=False) if callable(kind) else kind,
-                when=self._declare(when, indexes, steps=False) if when else None,
+                self.rule(function, indexes),
+                self,
+                kind=self.rule(kind, indexes, steps=False) if callable(kind) else kind,
+                when=self.rule(when, indexes, steps=False) if when else None,
                 **fields,
             )
             return self.steps[name]
@@ -166,7 +183,7 @@ class Template:
             raise TemplateError(f"{self.id}: the name '{name}' is taken. Rename the function; `id=` keeps a part's id.")
         return name
 
-    def _declare(self, function: Function, indexes: tuple[str, ...], steps: bool = True) -> Rule:
+    def rule(self, function: Function, indexes: tuple[str, ...], steps: bool = True) -> Rule:
         rule = Rule.of(function)
         known = {"given", *self.data_names, *indexes, *(self.steps if steps else ())}
         for name in rule.needs:

@@ -7,6 +7,22 @@ from dataclasses import dataclass, field
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
+class Wording(str):
+    """A family's English text. Its `id` stays the same when the text is improved."""
+
+    id = ""
+
+    @classmethod
+    def of(cls, text: str, id: str) -> "Wording":
+        wording = cls(text)
+        wording.id = id
+        return wording
+
+
+class OwnText(Wording):
+    """Wording from an exam file. `<< name >>` inserts a value, and nothing in it ever runs as Jinja."""
+
+
 def fields_of(phrase: str) -> list[str]:
     return _FIELD.findall(phrase)
 

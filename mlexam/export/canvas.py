@@ -101,7 +101,7 @@ def _asked(variant: Variant, part: VariantPart, html: Html) -> str:
 
 def _boxes(variant: Variant, part: VariantPart) -> Iterator[tuple[str, qti.Interaction, bool]]:
     """For each item of a part: what it adds to the text, how it is answered, and whether it is scaled."""
-    kind, box = part.frozen.ask.kind, part.printed.box
+    kind, box = part.frozen.kind, part.printed.box
     if is_notation(kind) or not kind.automatic:
         yield "", qti.essay(), False
     elif box.form == "labels":
@@ -116,7 +116,7 @@ def _box(variant: Variant, part: VariantPart, cell: int, field: Field) -> tuple[
     notes = ""
     if len(part.fields) > 1:
         row, column = divmod(cell, part.printed.box.columns)
-        key = "quiz_matrix_entry" if isinstance(part.frozen.ask.kind, Matrix) else "quiz_entry"
+        key = "quiz_matrix_entry" if isinstance(part.frozen.kind, Matrix) else "quiz_entry"
         entry = variant.say(key, row=row + 1, column=column + 1, position=cell + 1, length=len(part.fields))
         notes = f"<p>{bold(entry)}</p>"
     if isinstance(field, OptionField):

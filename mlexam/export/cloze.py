@@ -7,7 +7,8 @@ from fractions import Fraction
 from html import escape
 
 from mlexam.core.accuracy import decimal_text
-from mlexam.core.asking import Ask
+from mlexam.core.parts import Part
+from mlexam.core.steps import Mistake
 from mlexam.export.fields import GUARD_DIGITS, Field, NumberField, OptionField, decimal, is_notation
 from mlexam.export.html import text_html
 from mlexam.frozen.model import Question
@@ -24,7 +25,7 @@ _NOTATION_WIDTH, _WORD_WIDTH, _COUNT_WIDTH = 60, 30, 7
 
 def weights(question: Question) -> tuple[list[int], bool]:
     """The weight of each field of each part, and whether these whole numbers are in exact proportion to the points."""
-    counts = [field_count(ask.kind) for ask in question.asks]
+    counts = [field_count(part.kind) for part in question.parts]
     shares = [part.points / count for part, count in zip(question.parts, counts, strict=True)]
     if not question.points:
         return [1] * len(shares), True
@@ -34,20 +35,22 @@ def weights(question: Question) -> tuple[list[int], bool]:
     return [round(share * MAX_WEIGHT / question.points) for share in shares], False
 
 
-def cloze(field: Field, ask: Ask, weight: int, imprecise: tuple[Fraction, str], diagnosis: Callable[[str], str]) -> str:
+def cloze(
+    field: Field, part: Part, weight: int, imprecise: tuple[Fraction, str], diagnosis: Callable[[Mistake], str]
+) -> str:
     """`imprecise` is the credit and the feedback for a number that is rounded too short."""
     if isinstance(field, NumberField):
-        name, alternatives = "NUMERICAL", [*_numbers(field, imprecise, diagnosis), _padding(ask)]
+        name, alternatives = "NUMERICAL", [*_numbers(field, imprecise, diagnosis), _padding(part)]
     elif isinstance(field, OptionField):
         name, alternatives = "MULTIRESPONSE_H" if field.many else "MULTICHOICE", [*_options(field, diagnosis)]
     else:
         # A star would match anything, and Moodle's editor would take `<` for the start of a tag.
         spellings = (_entities(tidy(text).replace("*", r"\*")).replace("<", "&#60;") for text in field.spellings)
-        name, alternatives = "SHORTANSWER", [*(f"={spelling}" for spelling in spellings), _padding(ask)]
+        name, alternatives = "SHORTANSWER", [*(f"={spelling}" for spelling in spellings), _padding(part)]
     return f"{{{weight}:{name}:{'~'.join(alternatives)}}}"
 
 
-def _numbers(field: NumberField, imprecise: tuple[Fraction, str], diagnosis: Callable[[str], str]) -> Iterator[str]:
+def _numbers(field: NumberField, imprecise: tuple[Fraction, str], diagnosis: Callable[[Mistake], str]) -> Iterator[str]:
     """The first that matches wins, and Moodle shows the first of all as the right answer."""
     credit, feedback = imprecise
     yield f"={decimal_text(field.key, field.places)}:0"
@@ -57,7 +60,7 @@ def _numbers(field: NumberField, imprecise: tuple[Fraction, str], diagnosis: Cal
         yield f"%0%{decimal(band.centre)}:{decimal(band.margin)}{_feedback(diagnosis(name))}"
 
 
-def _options(field: OptionField, diagnosis: Callable[[str], str]) -> Iterator[str]:
+def _options(field: OptionField, diagnosis: Callable[[Mistake], str]) -> Iterator[str]:
     for option in field.options:
         if option in field.right:
             credit = "="
@@ -74,12 +77,12 @@ def _options(field: OptionField, diagnosis: Callable[[str], str]) -> Iterator[st
         yield "%0%?"  # Moodle insists on two.
 
 
-def _padding(ask: Ask) -> str:
+def _padding(part: Part) -> str:
     """A box is as wide as its longest answer, so a longer wrong one keeps the key's length secret."""
-    precision = ask.accuracy.precision
-    if ask.kind.box().form == "free":
-        width = _NOTATION_WIDTH if is_notation(ask.kind) or not ask.kind.automatic else _WORD_WIDTH
-    elif ask.kind.numeric:
+    precision = part.accuracy.precision
+    if part.kind.box().form == "free":
+        width = _NOTATION_WIDTH if is_notation(part.kind) or not part.kind.automatic else _WORD_WIDTH
+    elif part.kind.numeric:
         width = len("-100.") + precision.digits + GUARD_DIGITS + len("000") * precision.significant
     else:
         width = _COUNT_WIDTH

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 
 from mlexam.core import kinds
 from mlexam.core.accuracy import Accuracy, decimal_text, is_within, magnitude, round_half_up, unit
-from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, Exact, approximate
+from mlexam.core.parts import Part
+from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
 from mlexam.export.outcomes import Outcomes
 from mlexam.frozen.quiz import nothing_ticked
@@ -44,7 +45,7 @@ class NumberField:
     places: int
     right: tuple[Band, ...]
     coarse: tuple[Fraction, ...]
-    mistaken: tuple[tuple[str, Band], ...]
+    mistaken: tuple[tuple[Mistake, Band], ...]
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class OptionField:
 
     options: tuple[str, ...]
     right: frozenset[str]
-    mistaken: dict[str, str]
+    mistaken: dict[str, Mistake]
     many: bool = False
 
 
@@ -69,7 +70,7 @@ Field: TypeAlias = NumberField | OptionField | TextField
 
 def fields_of(outcomes: Outcomes, language: Language) -> list[Field]:
     """In the order, and of the number, that `mlexam.frozen.quiz` expects back."""
-    kind, key = outcomes.ask.kind, outcomes.key
+    kind, key = outcomes.part.kind, outcomes.key
     box = kind.box()
     match box.form:
         case "numbers":
@@ -82,7 +83,7 @@ def fields_of(outcomes: Outcomes, language: Language) -> list[Field]:
         case "many":
             nothing = nothing_ticked(kind)
             return [OptionField((*box.options, nothing), frozenset(map(str, key or [nothing])), {}, many=True)]
-    spellings = (spelling for value in outcomes.right for spelling in _spellings(outcomes.ask, value, language))
+    spellings = (spelling for value in outcomes.right for spelling in _spellings(outcomes.part, value, language))
     return [TextField(tuple(dict.fromkeys(spellings)))]
 
 
@@ -117,11 +118,11 @@ def _cells(value: Any) -> list[Exact]:
 
 
 def _number_field(outcomes: Outcomes, cell: int, language: Language) -> Field:
-    ask, keys = outcomes.ask, _cells(outcomes.key)
+    part, keys = outcomes.part, _cells(outcomes.key)
     if keys[cell] is UNDEFINED:
         return TextField(tuple(dict.fromkeys([language.say(kinds.REQUEST_WORDS, "undefined"), "undefined", "0/0"])))
     key = approximate(keys[cell])
-    accuracy = ask.accuracy if ask.kind.numeric else None
+    accuracy = part.accuracy if part.kind.numeric else None
     right = _accepted([approximate(_cells(value)[cell]) for value in outcomes.right], accuracy)
 
     def is_wrong(number: Fraction) -> bool:
@@ -160,15 +161,15 @@ def _band(number: Fraction, accuracy: Accuracy | None) -> Band:
     return Band(centre, math.ceil((tolerance + abs(centre - number)) / unit(places)) * unit(places))
 
 
-def _spellings(ask: Ask, value: Any, language: Language) -> Iterator[str]:
-    kind = ask.kind
+def _spellings(part: Part, value: Any, language: Language) -> Iterator[str]:
+    kind = part.kind
     if isinstance(kind, kinds.ShortText):
         for spelling in value:
             yield from (spelling, spelling.replace("-", " "), re.sub(r"(?<=[^\W\d])[ -](?=[^\W\d])", "", spelling))
         return
     for order in _orders(kind, value):
         # Students are asked for decimal points, whatever mark the exam prints.
-        text = kind.write(order, ask.accuracy.precision, Language(language.words))
+        text = kind.write(order, part.accuracy.precision, Language(language.words))
         if not is_notation(kind) or not value:
             yield text
             continue

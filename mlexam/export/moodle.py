@@ -78,14 +78,14 @@ def _text(variant: Variant, html: Html) -> Iterator[str]:
         yield _part(variant, part, weight)
 
 
-def _part(variant: Variant, part: VariantPart, weight: int) -> str:
-    ask, printed, box = part.outcomes.ask, part.printed, part.printed.box
+def _part(variant: Variant, exported: VariantPart, weight: int) -> str:
+    part, printed, box = exported.outcomes.part, exported.printed, exported.printed.box
     imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
-    fields = [cloze(field, ask, weight, imprecise, variant.diagnosis) for field in part.fields]
-    request = aside(f"({printed.request}) [{variant.points(part.frozen.points)}]")
-    if is_notation(ask.kind):
-        notes = [variant.say("quiz_ascending")] if isinstance(ask.kind, SETS) else []
-        notes += [variant.say("quiz_form", form=form)] if (form := typed_form(ask.kind)) else []
+    fields = [cloze(field, part, weight, imprecise, variant.diagnosis) for field in exported.fields]
+    request = aside(f"({printed.request}) [{variant.points(part.points)}]")
+    if is_notation(part.kind):
+        notes = [variant.say("quiz_ascending")] if isinstance(part.kind, SETS) else []
+        notes += [variant.say("quiz_form", form=form)] if (form := typed_form(part.kind)) else []
         request += f"<br>{aside(' '.join(notes))}"
     if box.form == "labels":
         fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]

@@ -56,7 +56,7 @@ def _deal(plan: Plan, question: PlannedQuestion, name: str, write: Callable[[Var
     parts = tuple(
         VariantPart(part, printed, outcomes, fields_of(outcomes, language))
         for part, printed, outcomes in zip(
-            frozen.parts, solved.question.parts, outcomes_of(problem, frozen.asks), strict=True
+            frozen.parts, solved.question.parts, outcomes_of(problem, frozen.parts), strict=True
         )
     )
     return Dealt(name, code, instance, write(Variant(frozen, name, code, solved, parts, language)))

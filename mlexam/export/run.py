@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from mlexam.errors import MlexamError
 from mlexam.export import canvas, moodle
-from mlexam.export.losses import canvas_losses, exam_losses, moodle_losses, scaled_parts
+from mlexam.export.export_warnings import canvas_losses, exam_losses, moodle_losses, scaled_parts
 from mlexam.export.pools import deal_all
 from mlexam.files.storage import locked
 from mlexam.frozen.model import FrozenExam, Instance

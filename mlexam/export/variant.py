@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from mlexam.core.document import Block, Bullets, Paragraph, Text
+from mlexam.core.parts import Part
+from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
 from mlexam.export.fields import Field
 from mlexam.export.html import Html, bold, line_html
 from mlexam.export.outcomes import Outcomes
-from mlexam.frozen.model import Part, Question
+from mlexam.frozen.model import Question
 from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.grader.formulas import mistake_name
 from mlexam.render import SHEET_WORDS, PaperPart, SolvedQuestion, WorkedStep
@@ -44,7 +46,7 @@ class Variant:
         number = f"{round(float(points), 2):g}".replace(".", self.language.decimal_mark)
         return self.say("point" if points == 1 else "points", points=number)
 
-    def diagnosis(self, mistake: str) -> str:
+    def diagnosis(self, mistake: Mistake) -> str:
         return self.say("reason_mistake", mistake=mistake_name(mistake, self.language))
 
     def mistakes(self, parts: Iterable[VariantPart]) -> list[Block]:
@@ -52,7 +54,7 @@ class Variant:
         items = tuple(
             (
                 Text(f"{part.frozen.label}: "),
-                *part.outcomes.ask.kind.show(value, part.frozen.ask.accuracy.precision, self.language),
+                *part.outcomes.part.kind.show(value, part.frozen.accuracy.precision, self.language),
                 Text(f". {self.diagnosis(name)}"),
             )
             for part in parts

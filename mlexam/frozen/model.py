@@ -10,13 +10,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, model_validator
 
 from mlexam.core.accuracy import Accuracy, Precision
-from mlexam.core.asking import Ask
 from mlexam.core.exact import approximate
 from mlexam.core.given import to_number
-from mlexam.core.kinds import load_kind
-from mlexam.core.wording.renamed import renamed
-from mlexam.core.wording.writer import OwnText
-from mlexam.core.words import Language, Phrasebook
+from mlexam.core.kinds import load_kind, store_kind
+from mlexam.core.parts import Part
+from mlexam.core.wording.renamed import Renamed, renamed
+from mlexam.core.words import Language, OwnText, Phrasebook
 from mlexam.render.problems import Presentation
 from mlexam.sheets import SheetLayout
 
@@ -53,11 +52,8 @@ class Credits(Record):
         return self
 
 
-class Part(Record):
-    """`text` is the lecturer's own prompt, if any. The fields from `digits` to `relative` make its Accuracy.
-
-    Under `printed`, the `kind` may have the lecturer's names for its options.
-    """
+class _PartRecord(Record):
+    """A Part as JSON. The fields from `digits` to `relative` make its Accuracy."""
 
     label: str
     id: str
@@ -72,19 +68,41 @@ class Part(Record):
     text: str = ""
     rubric: tuple[tuple[Amount, str], ...] = ()
 
-    @model_validator(mode="after")
-    def _names_are_text(self) -> Self:
-        names = self.kind.get("printed", {})
-        if not (isinstance(names, dict) and all(isinstance(name, str) for name in names.values())):
-            raise ValueError("the printed names of the options are not a table of texts")
-        return self
 
-    @cached_property
-    def ask(self) -> Ask:
-        accuracy = Accuracy(Precision(self.digits, self.significant), self.units, self.absolute, self.relative)
-        stored = dict(self.kind)
-        names = stored.pop("printed", {})
-        return Ask(self.id, renamed(load_kind(stored), names), accuracy, self.needs)
+def _load_part(value: Any) -> Part:
+    if isinstance(value, Part):
+        return value
+    record = _PartRecord.model_validate(value)
+    accuracy = Accuracy(Precision(record.digits, record.significant), record.units, record.absolute, record.relative)
+    settings = dict(record.kind)
+    names = settings.pop("printed", {})
+    if not (isinstance(names, dict) and all(isinstance(name, str) for name in names.values())):
+        raise ValueError("the printed names of the options are not a table of texts")
+    kind = renamed(load_kind(settings), names)
+    return Part(record.id, kind, accuracy, record.needs, record.points, record.rubric, record.label, record.text)
+
+
+def _store_part(part: Part) -> _PartRecord:
+    kind, accuracy = part.kind, part.accuracy
+    return _PartRecord(
+        label=part.label,
+        id=part.id,
+        kind=store_kind(kind.original) | {"printed": dict(kind.names)}
+        if isinstance(kind, Renamed)
+        else store_kind(kind),
+        points=part.points,
+        digits=accuracy.precision.digits,
+        significant=accuracy.precision.significant,
+        units=accuracy.units,
+        absolute=accuracy.absolute,
+        relative=accuracy.relative,
+        needs=part.needs,
+        text=part.text,
+        rubric=part.rubric,
+    )
+
+
+StoredPart = Annotated[Part, PlainValidator(_load_part), PlainSerializer(_store_part)]
 
 
 class Probe(Record):
@@ -114,7 +132,7 @@ class Question(Record):
     working: float = 0
     section: str | None = None
     credits: Credits = Credits()
-    parts: Annotated[tuple[Part, ...], Field(min_length=1)]
+    parts: Annotated[tuple[StoredPart, ...], Field(min_length=1)]
     probe_given: dict[str, Any]
     probes: tuple[Probe, ...] = ()
 
@@ -122,19 +140,13 @@ class Question(Record):
     def points(self) -> Fraction:
         return sum((part.points for part in self.parts), Fraction(0))
 
-    @cached_property
-    def asks(self) -> tuple[Ask, ...]:
-        return tuple(part.ask for part in self.parts)
-
     def language(self, language: Language) -> Language:
         """The exam's `language` in this question. Phrases are for families, not for what a lecturer wrote."""
         return replace(language, phrases=None) if language.phrases and self.definition else language
 
     def presentation(self, language: Language) -> Presentation:
-        prompts = {part.id: OwnText(part.text) for part in self.parts}
-        points = {part.id: part.points for part in self.parts}
         text, language = OwnText(self.text), self.language(language)
-        return Presentation(self.number, self.asks, language, self.title, text, prompts, points, self.working)
+        return Presentation(self.number, self.parts, language, self.title, text, self.working)
 
     @model_validator(mode="after")
     def _needs_are_parts(self) -> Self:
@@ -161,14 +173,13 @@ class Instance(Record):
     prompts: tuple[str, ...]
 
     def key_values(self, question: Question) -> dict[str, Any]:
-        return {ask.id: ask.kind.load(key) for ask, key in zip(question.asks, self.keys, strict=True)}
+        return {part.id: part.kind.load(key) for part, key in zip(question.parts, self.keys, strict=True)}
 
     def written_keys(self, question: Question, language: Language) -> dict[str, str]:
         """By label, as a student would type them."""
         keys = self.key_values(question)
         return {
-            part.label: part.ask.kind.write(keys[part.id], part.ask.accuracy.precision, language)
-            for part in question.parts
+            part.label: part.kind.write(keys[part.id], part.accuracy.precision, language) for part in question.parts
         }
 
 

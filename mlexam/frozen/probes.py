@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mlexam.core.asking import Ask
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
 from mlexam.frozen.model import Probe
@@ -12,17 +12,17 @@ from mlexam.frozen.model import Probe
 MAX_SLIPS = 6
 
 
-def make_probes(problem: Problem, asks: Sequence[Ask]) -> Iterator[Probe]:
-    yield Probe(results=_results(problem, asks, {}, None))
-    for ask in [ask for ask in asks if any(ask.id in later.needs for later in asks)][:MAX_SLIPS]:
-        carried = {ask.id: ask.kind.store(ask.kind.slip(problem.key(problem.nodes[ask.id]), ask.accuracy))}
-        yield Probe(carried=carried, results=_results(problem, asks, carried, None))
-    for mistake in dict.fromkeys(name for ask in asks for name in problem.mistakes_behind(problem.nodes[ask.id])):
-        yield Probe(mistake=mistake, results=_results(problem, asks, {}, mistake))
+def make_probes(problem: Problem, parts: Sequence[Part]) -> Iterator[Probe]:
+    yield Probe(results=_results(problem, parts, {}, None))
+    for part in [part for part in parts if any(part.id in later.needs for later in parts)][:MAX_SLIPS]:
+        carried = {part.id: part.kind.store(part.kind.slip(problem.key(problem.nodes[part.id]), part.accuracy))}
+        yield Probe(carried=carried, results=_results(problem, parts, carried, None))
+    for mistake in dict.fromkeys(name for part in parts for name in problem.mistakes_behind(problem.nodes[part.id])):
+        yield Probe(mistake=mistake.name, results=_results(problem, parts, {}, mistake.name))
 
 
-def passes(probe: Probe, problem: Problem, asks: Sequence[Ask]) -> bool:
-    return agree(_results(problem, asks, probe.carried, probe.mistake), probe.results)
+def passes(probe: Probe, problem: Problem, parts: Sequence[Part]) -> bool:
+    return agree(_results(problem, parts, probe.carried, probe.mistake), probe.results)
 
 
 def agree(first: Any, second: Any) -> bool:
@@ -36,13 +36,13 @@ def agree(first: Any, second: Any) -> bool:
     return first == second
 
 
-def _results(problem: Problem, asks: Sequence[Ask], stored: dict[str, Any], mistake: str | None) -> dict[str, Any]:
-    carried = {problem.nodes[ask.id]: ask.kind.load(stored[ask.id]) for ask in asks if ask.id in stored}
-    replay = Replay(problem, carried, [mistake] if mistake else [])
+def _results(problem: Problem, parts: Sequence[Part], stored: dict[str, Any], mistake: str | None) -> dict[str, Any]:
+    carried = {problem.nodes[part.id]: part.kind.load(stored[part.id]) for part in parts if part.id in stored}
+    replay = Replay(problem, carried, [each for each in problem.template.mistakes.values() if each.name == mistake])
     results = {}
-    for ask in asks:
+    for part in parts:
         try:
-            results[ask.id] = ask.kind.plain(replay.value(problem.nodes[ask.id]))
+            results[part.id] = part.kind.plain(replay.value(problem.nodes[part.id]))
         except Exception:  # Having no result is an answer too, and the installed code must give the same one.
-            results[ask.id] = "no result"
+            results[part.id] = "no result"
     return results

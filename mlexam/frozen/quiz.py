@@ -38,7 +38,7 @@ def variant_code(seed: str, exam_id: str, question: Question, instance: Instance
 
 def is_essay(question: Question) -> bool:
     """Whether Moodle gets the question as an essay, whose response is plain text, and not as a cloze."""
-    return len(question.asks) == 1 and not question.asks[0].kind.automatic
+    return len(question.parts) == 1 and not question.parts[0].kind.automatic
 
 
 def field_count(kind: Kind) -> int:

@@ -35,7 +35,7 @@ class Reopened:
             )
         try:
             problem = Problem(template, template.given.from_data(question.probe_given))
-            trusted = all(passes(probe, problem, question.asks) for probe in question.probes)
+            trusted = all(passes(probe, problem, question.parts) for probe in question.probes)
         except Exception:  # Changed code can fail on old data in any way.
             trusted = False
         return cls(
@@ -49,8 +49,8 @@ class Reopened:
             return None
         stored = instance.key_values(self.question)
         same = (
-            agree(ask.kind.plain(problem.key(problem.nodes[ask.id])), ask.kind.plain(stored[ask.id]))
-            for ask in self.question.asks
+            agree(part.kind.plain(problem.key(problem.nodes[part.id])), part.kind.plain(stored[part.id]))
+            for part in self.question.parts
         )
         return problem if all(same) else None
 
@@ -60,8 +60,8 @@ class Reopened:
             return None
         try:
             problem = Problem(self.template, self.template.given.from_data(instance.given))
-            for ask in self.question.asks:
-                problem.key(problem.nodes[ask.id])
+            for part in self.question.parts:
+                problem.key(problem.nodes[part.id])
         except Exception:  # Changed code can fail on old data in any way.
             return None
         return problem

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from mlexam.core.asking import Tolerance
+from mlexam.core.parts import Tolerance
 from mlexam.files.toml import with_known_keys
 from mlexam.frozen.model import Amount, Record
 

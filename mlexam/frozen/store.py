@@ -37,14 +37,11 @@ def load_exam(folder: Path | str) -> FrozenExam:
     if data["format"] > FORMAT:
         raise MlexamError(f"{path} has format {data['format']}, and this mlexam reads up to {FORMAT}. Upgrade mlexam.")
     try:
-        exam = FrozenExam.model_validate(data)
-        for question in exam.questions:
-            _ = question.asks
+        return FrozenExam.model_validate(data)
     except ValidationError as error:
         raise MlexamError(f"{path} is damaged: {complaint(error, ())} {_REMEDY}") from None
     except MlexamError as error:
         raise MlexamError(f"{path}: {error}") from None
-    return exam
 
 
 def save_exam(exam: FrozenExam, folder: Path) -> None:

@@ -28,13 +28,13 @@ def _fields(question: PlannedQuestion) -> Iterator[Field]:
     """Sized from sample draws that ignore the seed, with a digit to spare, so that the cells tell nobody's key."""
     samples = [question.dealer.deal("sheet", number) for number in range(SAMPLES)]
     for part in question.frozen.parts:
-        precision = part.ask.accuracy.precision
+        precision = part.accuracy.precision
         widest = max(_whole_digits(problem.key(problem.nodes[part.id])) for problem in samples)
-        if dimension := _dimension(part.ask.kind):
+        if dimension := _dimension(part.kind):
             # Members are picked from the data. Sized by the keys alone, narrow cells would betray an empty set.
             widest = max(widest, *(_whole_digits(value) for problem in samples for _, value in problem.given))
         least = FIXED_WHOLE_DIGITS if question.dealer.fixed else LEAST_WHOLE_DIGITS
-        yield Field(part.label, part.ask.kind.box(), precision, max(least, widest + 1), dimension)
+        yield Field(part.label, part.kind.box(), precision, max(least, widest + 1), dimension)
 
 
 def _dimension(kind: Kind) -> int | None:

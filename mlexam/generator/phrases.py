@@ -58,7 +58,7 @@ def check_names(exam: ExamFile, question: PlannedQuestion) -> None:
     data = list(
         dict.fromkeys(text for problem in _draws(question.dealer) for text in texts_in(problem.given.to_data()))
     )
-    options = [option_names(ask.kind) for ask in question.dealer.asks]
+    options = [option_names(part.kind) for part in question.dealer.parts]
     # A text in the data may be a document whose words are counted.
     words = [word for text in data if text not in language.phrases.table for word in text.split()]
     for word in words:
@@ -76,13 +76,13 @@ def check_names(exam: ExamFile, question: PlannedQuestion) -> None:
                         f"'{other}' and '{name}' would both be '{own}' in question {question.frozen.number}. "
                         "Give them different names."
                     )
-    for ask, part in zip(question.dealer.asks, question.frozen.parts, strict=True):
-        key = question.dealer.sample.key(question.dealer.sample.nodes[ask.id])
-        for value in ask.kind.options if isinstance(ask.kind, Choice) else (key,):
-            if (renames := own_names(ask.kind, language)) and not _reads_back(part.ask.kind, value):
+    for part, worded in zip(question.dealer.parts, question.frozen.parts, strict=True):
+        key = question.dealer.sample.key(question.dealer.sample.nodes[part.id])
+        for value in part.kind.options if isinstance(part.kind, Choice) else (key,):
+            if (renames := own_names(part.kind, language)) and not _reads_back(worded.kind, value):
                 with exam.source.at(next(iter(renames))):
                     raise MlexamError(
-                        f"answers to {part.label} cannot be read with the names {', '.join(renames.values())}. "
+                        f"answers to {worded.label} cannot be read with the names {', '.join(renames.values())}. "
                         "Use plain words."
                     )
 
@@ -166,15 +166,15 @@ def _survey(question: PlannedQuestion) -> _Survey:
         listener.whole(question.dealer.template.title)
     for problem in problems:
         presentation.question(problem)
-    for ask in question.dealer.asks:
-        own_names(ask.kind, listening)
+    for part in question.dealer.parts:
+        own_names(part.kind, listening)
     on_paper, listener.lacking = listener.lacking, []
     for problem in problems:
         presentation.solved(problem)
-        for ask in presentation.asks:
-            hint(problem, ask.id, listening)
-            for mistake in filter(problem.wrong_rules, problem.mistakes_behind(problem.nodes[ask.id])):
-                listener.whole(mistake)
+        for part in presentation.parts:
+            hint(problem, part.id, listening)
+            for mistake in filter(problem.wrong_rules, problem.mistakes_behind(problem.nodes[part.id])):
+                listener.whole(mistake.name)
     return _Survey(question.frozen.number, listener.used, on_paper, listener.lacking)
 
 

@@ -8,14 +8,13 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
-from mlexam.core.kinds import store_kind
+from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
-from mlexam.core.wording.renamed import own_names
+from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
-from mlexam.frozen.model import Instance, Part, Question
+from mlexam.frozen.model import Instance, Question
 from mlexam.frozen.probes import make_probes
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.points import share_points
@@ -38,7 +37,7 @@ class PlannedQuestion:
     def instance(self, problem: Problem, printed: PaperQuestion) -> Instance:
         return Instance(
             given=problem.given.to_data(),
-            keys=tuple(ask.kind.store(problem.key(problem.nodes[ask.id])) for ask in self.frozen.asks),
+            keys=tuple(part.kind.store(problem.key(problem.nodes[part.id])) for part in self.frozen.parts),
             text=blocks_text(printed.statement),
             prompts=tuple(line_text(part.prompt) for part in printed.parts),
         )
@@ -51,10 +50,10 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         template.read_options(settings.options)
     with exam.source.at("parts" if settings.given is None else "given", sourced.table):
         dealer = Dealer(template, settings.options, _demands(exam.settings, settings), settings.given)
-        if not 0 < len(dealer.asks) <= MAX_PARTS:
-            raise MlexamError(f"a question asks 1 to {MAX_PARTS} parts, not {len(dealer.asks)}. Choose with 'parts'.")
+        if not 0 < len(dealer.parts) <= MAX_PARTS:
+            raise MlexamError(f"a question asks 1 to {MAX_PARTS} parts, not {len(dealer.parts)}. Choose with 'parts'.")
     with exam.source.at("part", sourced.table):
-        parts = tuple(_parts(dealer, settings, number, language))
+        labelled = tuple(_parts(dealer, settings, number, language))
     calculation = sourced.definition is None or sourced.definition.get("kind") == "numeric"
     frozen = Question(
         id=sourced.id,
@@ -70,9 +69,9 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         working=WORKING_SPACE * calculation if settings.working is None else settings.working,
         section=settings.section,
         credits=settings.credits or exam.settings.credits,
-        parts=parts,
+        parts=labelled,
         probe_given=dealer.sample.given.to_data(),
-        probes=tuple(make_probes(dealer.sample, dealer.asks)),
+        probes=tuple(make_probes(dealer.sample, dealer.parts)),
     )
     planned = PlannedQuestion(frozen, dealer, frozen.presentation(language))
     with exam.source.at("text", sourced.table):
@@ -94,30 +93,21 @@ def _demands(exam: ExamSettings, question: QuestionSettings) -> Demands:
 
 
 def _parts(dealer: Dealer, settings: QuestionSettings, number: int, language: Language) -> Iterator[Part]:
-    steps = {ask.id: dealer.sample.nodes[ask.id].step for ask in dealer.asks}
+    weights = {part.id: part.points for part in dealer.parts}
     fixed: dict[str, Fraction] = {}
     texts: dict[str, str] = {}
     for pattern, own in settings.part.items():
-        if not (fitting := [part for part in steps if fits(part, pattern)]):
-            raise MlexamError(f"'{pattern}' is not among the parts asked. {suggestion(pattern, steps)}")
+        if not (fitting := [id for id in weights if fits(id, pattern)]):
+            raise MlexamError(f"'{pattern}' is not among the parts asked. {suggestion(pattern, weights)}")
         fixed |= {} if own.points is None else dict.fromkeys(fitting, own.points)
         texts |= dict.fromkeys(fitting, own.text) if own.text else {}
-    points = share_points({part: Fraction(step.points) for part, step in steps.items()}, fixed, settings.points)
-    for position, ask in enumerate(dealer.asks):
-        step, accuracy, names = steps[ask.id], ask.accuracy, own_names(ask.kind, language)
-        yield Part(
+    points = share_points(weights, fixed, settings.points)
+    for position, part in enumerate(dealer.parts):
+        yield replace(
+            part.worth(points[part.id]),
+            kind=renamed(part.kind.worded(language), own_names(part.kind, language)),
             label=part_label(number, position),
-            id=ask.id,
-            kind=store_kind(ask.kind.worded(language)) | ({"printed": names} if names else {}),
-            points=points[ask.id],
-            digits=accuracy.precision.digits,
-            significant=accuracy.precision.significant,
-            units=accuracy.units,
-            absolute=accuracy.absolute,
-            relative=accuracy.relative,
-            needs=ask.needs,
-            text=texts.get(ask.id, ""),
-            rubric=tuple((worth * points[ask.id] / step.points, text) for worth, text in step.rubric),
+            text=texts.get(part.id, ""),
         )
 
 

@@ -13,10 +13,10 @@ from mlexam.grader.amendments import read_amendments
 from mlexam.grader.marker import Marker
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import read_overrides
-from mlexam.grader.quiz_sittings import quiz_sittings, refuse_quiz_reports
+from mlexam.grader.quiz_submissions import quiz_submissions, refuse_quiz_reports
 from mlexam.grader.results import RESULTS, load_scripts
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.sittings import SCANNED_FILE, Sitting, paper_sittings
+from mlexam.grader.submissions import SCANNED_FILE, Submission, paper_submissions
 from mlexam.parallel import in_parallel_with
 
 BATCH_SIZE = 16
@@ -29,7 +29,7 @@ class Classwork:
     folder: Path
     scheme: Scheme
     scripts: Sequence[Script]
-    sittings: Sequence[Sitting]
+    submissions: Sequence[Submission]
     notices: Sequence[str]
 
     @classmethod
@@ -49,23 +49,27 @@ class Classwork:
         notices = [*scheme.notices, *_odd_choices(folder, files), *found.notices]
         if not scheme.exam.pools:
             refuse_quiz_reports(scripts)
-        find_sittings = quiz_sittings if scheme.exam.pools else paper_sittings
-        sittings = find_sittings(scheme, scripts, read_overrides(folder), notices)
+        find_submissions = quiz_submissions if scheme.exam.pools else paper_submissions
+        submissions = find_submissions(scheme, scripts, read_overrides(folder), notices)
         return cls(
-            folder, scheme, scripts, sittings, [*notices, *_unmentioned(scheme, sittings), *_unscaled(scheme, sittings)]
+            folder,
+            scheme,
+            scripts,
+            submissions,
+            [*notices, *_unmentioned(scheme, submissions), *_unscaled(scheme, submissions)],
         )
 
-    def marks(self, sitting: Sitting) -> StudentMarks:
-        return self._marker.marks(sitting)
+    def marks(self, submission: Submission) -> StudentMarks:
+        return self._marker.marks(submission)
 
     def all_marks(self, template_files: Sequence[Path], jobs: int) -> Iterator[StudentMarks]:
-        remake = partial(Marker.load, self.folder, self.scheme.amendments, template_files, len(self.sittings))
-        jobs = min(jobs, len(self.sittings) * len(self.scheme.parts) // ANSWERS_PER_JOB)
-        return in_parallel_with(self._marker, remake, Marker.marks, self.sittings, jobs, BATCH_SIZE)
+        remake = partial(Marker.load, self.folder, self.scheme.amendments, template_files, len(self.submissions))
+        jobs = min(jobs, len(self.submissions) * len(self.scheme.parts) // ANSWERS_PER_JOB)
+        return in_parallel_with(self._marker, remake, Marker.marks, self.submissions, jobs, BATCH_SIZE)
 
     @cached_property
     def _marker(self) -> Marker:
-        return Marker(self.scheme, len(self.sittings))
+        return Marker(self.scheme, len(self.submissions))
 
 
 def _is_from_scanned_file(script: Script) -> bool:
@@ -90,26 +94,26 @@ def _odd_choices(folder: Path, files: Sequence[Path]) -> Iterator[str]:
         yield f"{key} is among the answer files. It gives full marks to every student, present or not. Leave it out."
 
 
-def _unmentioned(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:
+def _unmentioned(scheme: Scheme, submissions: Sequence[Submission]) -> Iterator[str]:
     """A part that a file leaves out is a blank, but the file may have lost it."""
     missing: dict[tuple[str, ...], list[str]] = {}
-    for sitting in (sitting for sitting in sittings if sitting.has_script):
+    for submission in (submission for submission in submissions if submission.has_script):
         if labels := tuple(
-            label for label in scheme.parts if label not in sitting.answers and label not in sitting.overrides
+            label for label in scheme.parts if label not in submission.answers and label not in submission.overrides
         ):
-            missing.setdefault(labels, []).append(sitting.student)
+            missing.setdefault(labels, []).append(submission.student)
     for labels, students in missing.items():
         who = students[0] if len(students) == 1 else f"{len(students)} students, such as {students[0]}"
         yield f"no file mentions {', '.join(labels)} for {who}. These were marked as blank."
 
 
-def _unscaled(scheme: Scheme, sittings: Sequence[Sitting]) -> Iterator[str]:
+def _unscaled(scheme: Scheme, submissions: Sequence[Submission]) -> Iterator[str]:
     """The file of overrides cannot tell whether its points were given before a part was rescaled."""
     for label, part in scheme.parts.items():
-        if part.points != part.part.points and not (part.dropped or part.full_marks):
-            decided = [s.student for s in sittings if label in s.overrides and s.overrides[label].points]
+        if part.points != part.printed_points and not (part.dropped or part.full_marks):
+            decided = [s.student for s in submissions if label in s.overrides and s.overrides[label].points]
             if decided:
                 yield (
-                    f"{label} is now worth {float(part.points):.3g} points, not {float(part.part.points):g}, but the "
-                    f"points in overrides.csv count as written. Check those of {', '.join(decided)}."
+                    f"{label} is now worth {float(part.points):.3g} points, not {float(part.printed_points):g}, but "
+                    f"the points in overrides.csv count as written. Check those of {', '.join(decided)}."
                 )

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from mlexam.core.accuracy import unit
-from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.kinds import Reading
+from mlexam.core.parts import Part
 from mlexam.grader.marking.verdict import Verdict
 from mlexam.grader.scheme import QuestionScheme, Scheme
 
@@ -86,24 +86,24 @@ class KeyIndex:
 class _QuestionIndex:
     def __init__(self, scheme: Scheme, question: QuestionScheme) -> None:
         self._scheme, self._question = scheme, question
-        self._asks = {ask.id: ask for ask in question.asks if ask.kind.automatic}
+        self._parts = {part.id: part for part in question.parts if part.kind.automatic}
 
     def fits(self, missed: Missed) -> Iterator[tuple[str, float]]:
         """The other variants that these answers fit, each with the chance of that for any one variant."""
-        values = {part: value for part, value in missed.values.items() if part in self._asks}
-        holders = {part: self._holders(part, value) for part, value in values.items()}
+        values = {part_id: value for part_id, value in missed.values.items() if part_id in self._parts}
+        holders = {part_id: self._holders(part_id, value) for part_id, value in values.items()}
         needed = math.ceil(FITTING_SHARE * len(values))
         # A variant that fits `needed` of the parts must hold one of the rarest few.
         rarest = sorted(holders.values(), key=lambda buckets: sum(map(len, buckets)))[: len(values) - needed + 1]
         for variant in {variant for buckets in rarest for bucket in buckets for variant in bucket} - {missed.variant}:
-            near = [part for part in values if any(variant in bucket for bucket in holders[part])]
+            near = [part_id for part_id in values if any(variant in bucket for bucket in holders[part_id])]
             if len(near) < needed:
                 continue
             keys, own_keys = self._keys(variant), self._keys(missed.variant)
-            fitting = [part for part in near if self._same(part, values[part], keys[part])]
-            against = sum(not self._same(part, own_keys[part], keys[part]) for part in missed.own)
+            fitting = [part_id for part_id in near if self._same(part_id, values[part_id], keys[part_id])]
+            against = sum(not self._same(part_id, own_keys[part_id], keys[part_id]) for part_id in missed.own)
             if fitting and len(fitting) >= FITTING_SHARE * (len(values) + against):
-                chances = (self._chance(part, sum(map(len, holders[part]))) for part in fitting)
+                chances = (self._chance(part_id, sum(map(len, holders[part_id]))) for part_id in fitting)
                 yield variant, max(math.prod(chances), LEAST_CHANCE, self._share_of_twins(variant))
 
     def _keys(self, variant: str) -> dict[str, Any]:
@@ -112,13 +112,15 @@ class _QuestionIndex:
     @cached_property
     def _rounded_keys(self) -> dict[str, tuple[Hashable, ...]]:
         all_keys = ((variant, self._keys(variant)) for variant in self._scheme.exam.variants)
-        return {variant: tuple(_bucket(ask, keys[ask.id]) for ask in self._asks.values()) for variant, keys in all_keys}
+        return {
+            variant: tuple(_bucket(part, keys[part.id]) for part in self._parts.values()) for variant, keys in all_keys
+        }
 
     @cached_property
     def _buckets(self) -> dict[tuple[str, Hashable], set[str]]:
         buckets = defaultdict(set)
         for variant, rounded in self._rounded_keys.items():
-            for part, bucket in zip(self._asks, rounded, strict=True):
+            for part, bucket in zip(self._parts, rounded, strict=True):
                 buckets[part, bucket].add(variant)
         return dict(buckets)
 
@@ -130,28 +132,28 @@ class _QuestionIndex:
         # One pair of twins is what a large class shows by chance, even where keys hardly repeat.
         return max(self._twins[self._rounded_keys[variant]] - 2, 0) / len(self._rounded_keys)
 
-    def _holders(self, part: str, value: Any) -> list[set[str]]:
-        ask = self._asks[part]
+    def _holders(self, part_id: str, value: Any) -> list[set[str]]:
+        part = self._parts[part_id]
         near = [value]
-        if ask.kind.numeric and is_number(value) and value is not UNDEFINED:
+        if part.kind.numeric and is_number(value) and value is not UNDEFINED:
             number = approximate(value)
-            step = unit(ask.accuracy.precision.places(number))
+            step = unit(part.accuracy.precision.places(number))
             near = [number - step, number, number + step]
-        return [self._buckets.get((part, _bucket(ask, each)), set()) for each in near]
+        return [self._buckets.get((part_id, _bucket(part, each)), set()) for each in near]
 
-    def _same(self, part: str, value: Any, key: Any) -> bool:
-        ask = self._asks[part]
-        return ask.kind.compare(Reading(value), key, ask.accuracy).right
+    def _same(self, part_id: str, value: Any, key: Any) -> bool:
+        part = self._parts[part_id]
+        return part.kind.compare(Reading(value), key, part.accuracy).right
 
-    def _chance(self, part: str, holders: int) -> float:
-        kind = self._asks[part].kind
+    def _chance(self, part_id: str, holders: int) -> float:
+        kind = self._parts[part_id].kind
         prior = 1 / len(kind.box().options) if kind.guessable else PRIOR_CHANCE
         return (holders - 1 + PRIOR_PAPERS * prior) / (len(self._rounded_keys) - 1 + PRIOR_PAPERS)
 
 
-def _bucket(ask: Ask, value: Any) -> Hashable:
+def _bucket(part: Part, value: Any) -> Hashable:
     if isinstance(value, tuple):
-        return tuple(_bucket(ask, item) for item in value)
+        return tuple(_bucket(part, item) for item in value)
     if value is UNDEFINED or not (is_number(value) or isinstance(value, Fraction)):
         return value
-    return ask.accuracy.precision.round(value).as_integer_ratio()
+    return part.accuracy.precision.round(value).as_integer_ratio()

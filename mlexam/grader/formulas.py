@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from mlexam.core.document import Inline, Line, Math, Text
+from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from mlexam.render import check_math, line_text
@@ -23,9 +24,9 @@ def readable(text: str) -> str:
     return line_text(typeset(text)) if "$" in text else text
 
 
-def mistake_name(mistake: str, language: Language) -> str:
+def mistake_name(mistake: Mistake, language: Language) -> str:
     """As a student reads it."""
-    return readable(language.translated_whole(mistake))
+    return readable(language.translated_whole(mistake.name))
 
 
 def _formula(latex: str) -> Inline:

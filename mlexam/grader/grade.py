@@ -11,7 +11,7 @@ from mlexam.grader.classwork import Classwork
 from mlexam.grader.marks import MarkChange, Marks, StudentMarks
 from mlexam.grader.reports import FeedbackFormat, Reports
 from mlexam.grader.results import MARKS_FILE, RESULTS, changes_since, save_results
-from mlexam.grader.sittings import absent_students
+from mlexam.grader.submissions import absent_students
 from mlexam.progress import Progress, silent
 
 
@@ -38,21 +38,21 @@ def grade(
     wanted = Reports(folder, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item, templates)
     with locked(folder):
         work = Classwork.read(folder, paths, encoding, templates)
-        if not (paths or work.scripts or work.sittings):
+        if not (paths or work.scripts or work.submissions):
             raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
-        if paths and not work.sittings and (folder / RESULTS / MARKS_FILE).exists():
+        if paths and not work.submissions and (folder / RESULTS / MARKS_FILE).exists():
             causes = " ".join(work.notices[:3])
             raise MlexamError(f"these files hold no script of this exam, so the last marks were kept. {causes}".strip())
         students = []
         for student in work.all_marks(templates, jobs):
             students.append(student)
-            progress("Marking", len(students), len(work.sittings))
+            progress("Marking", len(students), len(work.submissions))
         exam = work.scheme.exam
         changes = tuple(changes_since(folder, exam.id, students))
         marks = Marks(
             exam.id,
             tuple(students),
-            tuple(absent_students(exam, work.sittings)),
+            tuple(absent_students(exam, work.submissions)),
             changes,
             (*work.notices, *_left_out(changes), *_leads(students)),
         )

@@ -1,4 +1,4 @@
-"""Mark whole sittings, each also held against the other papers' keys."""
+"""Mark whole submissions, each also held against the other papers' keys."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from mlexam.grader.copying import KeyIndex, missed_answers
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.scripts import mark_script, student_marks
-from mlexam.grader.sittings import Sitting
+from mlexam.grader.submissions import Submission
 
 
 class Marker:
@@ -24,11 +24,13 @@ class Marker:
     def load(cls, folder: Path, amendments: Amendments, template_files: Sequence[Path], scripts: int) -> Self:
         return cls(Scheme.of(load_exam(folder), amendments, template_files), scripts)
 
-    def marks(self, sitting: Sitting) -> StudentMarks:
-        marked = mark_script(self._scheme, sitting)
+    def marks(self, submission: Submission) -> StudentMarks:
+        marked = mark_script(self._scheme, submission)
         missed = [
             found
-            for position, (variant, question) in enumerate(zip(sitting.variants, marked, strict=True))
+            for position, (variant, question) in enumerate(zip(submission.variants, marked, strict=True))
             if (found := missed_answers(position, variant, question.keys, question.verdicts))
         ]
-        return student_marks(self._scheme, sitting, marked, None if sitting.confirmed else self._index.lead(missed))
+        return student_marks(
+            self._scheme, submission, marked, None if submission.confirmed else self._index.lead(missed)
+        )

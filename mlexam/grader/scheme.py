@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from mlexam.core.asking import Ask
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.errors import MlexamError, Unreadable, suggestion
-from mlexam.frozen.model import Credits, FrozenExam, Instance, Part, Question
+from mlexam.frozen.model import Credits, FrozenExam, Instance, Question
 from mlexam.frozen.reopen import Reopened
 from mlexam.grader.amendments import MARKING_FILE, Amendments, PartChange, QuestionChange
 from mlexam.grader.marking.verdict import Status, Verdict
@@ -20,16 +20,14 @@ from mlexam.templates.own import corrected_template, option_letter
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
-class PartScheme:
-    """`key` replaces the stored one unless it is None. `amended`: more answers may be right than on the day.
+@dataclass(frozen=True, kw_only=True)
+class PartScheme(Part):
+    """A part as it is marked. `key`, unless None, replaces the stored one. `amended`: more answers may be right now.
 
     Each of `also_accepted` gives a right answer for a student's data.
     """
 
-    part: Part
-    ask: Ask
-    points: Fraction
+    printed_points: Fraction
     credits: Credits
     dropped: bool
     full_marks: bool
@@ -55,10 +53,6 @@ class QuestionScheme:
     recompute: bool
 
     @cached_property
-    def asks(self) -> tuple[Ask, ...]:
-        return tuple(part.ask for part in self.parts)
-
-    @cached_property
     def points(self) -> Fraction:
         return sum((part.points for part in self.parts), Fraction(0))
 
@@ -71,12 +65,12 @@ class QuestionScheme:
         if not self.recompute:
             keys = self._stored_keys(instance)
         elif problem := self.problem(instance):
-            keys = {ask.id: problem.key(problem.nodes[ask.id]) for ask in self.asks}
+            keys = {part.id: problem.key(problem.nodes[part.id]) for part in self.parts}
         else:
             raise MlexamError(
                 f"{MARKING_FILE}: question {self.question.number} cannot be solved again with its parts and data."
             )
-        return keys | {part.ask.id: part.key for part in self.parts if part.key is not None}
+        return keys | {part.id: part.key for part in self.parts if part.key is not None}
 
     def _stored_keys(self, instance: Instance) -> dict[str, Any]:
         try:
@@ -108,7 +102,7 @@ class Scheme:
     @cached_property
     def parts(self) -> dict[str, PartScheme]:
         """By label."""
-        return {part.part.label: part for question in self.questions for part in question.parts}
+        return {part.label: part for question in self.questions for part in question.parts}
 
     @cached_property
     def max_points(self) -> Fraction:
@@ -163,9 +157,9 @@ def _question(
         scale *= question.points / kept
     parts = []
     for position, part in enumerate(question.parts):
-        own, ask = part_changes.get(part.label, PartChange()), part.ask
+        own = part_changes.get(part.label, PartChange())
         if limits := own.tolerance or change.tolerance or amendments.tolerance:
-            ask = replace(ask, accuracy=replace(ask.accuracy, absolute=limits.abs, relative=limits.rel))
+            part = replace(part, accuracy=replace(part.accuracy, absolute=limits.abs, relative=limits.rel))
         credits = question.credits
         for amended in filter(None, (amendments.credits, change.credits, own.credits)):
             credits = credits.model_copy(update={name: getattr(amended, name) for name in amended.model_fields_set})
@@ -174,8 +168,18 @@ def _question(
         key = None if own.key is None else _typed_key(exam, question, position, own.key)
         others = [_accepted(exam, question, position, text) for text in own.also_accept]
         wider = bool(limits or others or recompute) or key is not None
-        full_marks = own.full_marks or change.full_marks
-        parts.append(PartScheme(part, ask, points, credits, dropped, full_marks, key, tuple(others), wider))
+        parts.append(
+            PartScheme(
+                **vars(part.worth(points)),
+                printed_points=part.points,
+                credits=credits,
+                dropped=dropped,
+                full_marks=own.full_marks or change.full_marks,
+                key=key,
+                also_accepted=tuple(others),
+                amended=wider,
+            )
+        )
     return QuestionScheme(question, tuple(parts), reopened, recompute)
 
 
@@ -233,7 +237,7 @@ def _typed_key(exam: FrozenExam, question: Question, position: int, text: str) -
             f"Use 'recompute' or 'corrected' under [question.{question.number}], or overrides.csv for one student."
         )
     try:
-        value = part.ask.kind.read(text, exam.front.decimal_mark).value
+        value = part.kind.read(text, exam.front.decimal_mark).value
     except Unreadable as cause:
         raise MlexamError(f"{MARKING_FILE}, part {part.label}: the key '{text}' cannot be read: {cause}") from None
     return value

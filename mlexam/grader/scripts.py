@@ -15,7 +15,7 @@ from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.reasons import reason
 from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme, choice_sections
-from mlexam.grader.sittings import Sitting
+from mlexam.grader.submissions import Submission
 from mlexam.render.feedback_words import REASON_WORDS
 
 # In `scanned.csv`, these lead a doubtful reading, and one that earns nothing but may be misread.
@@ -31,40 +31,42 @@ class MarkedQuestion:
     verdicts: Mapping[str, Verdict]
 
 
-def mark_script(scheme: Scheme, sitting: Sitting) -> list[MarkedQuestion]:
+def mark_script(scheme: Scheme, submission: Submission) -> list[MarkedQuestion]:
     """The automatic verdicts, with the lecturer's corrected readings."""
-    answers = {**sitting.answers, **{label: o.reading for label, o in sitting.overrides.items() if o.reading}}
+    answers = {**submission.answers, **{label: o.reading for label, o in submission.overrides.items() if o.reading}}
     decimal_mark = _decimal_mark(scheme, answers)
     return [
-        _mark_question(scheme, question, variant, answers, sitting.scanned, decimal_mark)
-        for question, variant in zip(scheme.questions, sitting.variants, strict=True)
+        _mark_question(scheme, question, variant, answers, submission.scanned, decimal_mark)
+        for question, variant in zip(scheme.questions, submission.variants, strict=True)
     ]
 
 
-def student_marks(scheme: Scheme, sitting: Sitting, marked: list[MarkedQuestion], lead: Lead | None) -> StudentMarks:
+def student_marks(
+    scheme: Scheme, submission: Submission, marked: list[MarkedQuestion], lead: Lead | None
+) -> StudentMarks:
     """Turn verdicts into points, with the lecturer's decisions. A `lead` holds follow-through for review."""
     parts: dict[str, PartMark] = {}
     totals: dict[str, Fraction] = {}
     for question, result in zip(scheme.questions, marked, strict=True):
-        labels = {part.ask.id: part.part.label for part in question.parts}
+        labels = {part.id: part.label for part in question.parts}
         total = Fraction(0)
         for part in question.parts:
-            verdict = result.verdicts[part.ask.id]
+            verdict = result.verdicts[part.id]
             if lead and verdict.status is Status.FOLLOW_THROUGH:
                 verdict = replace(verdict, status=Status.REVIEW, share=Fraction(0), cause="follow-through is on hold")
-            elif not sitting.has_script and _is_unknown(scheme, sitting, question, part):
+            elif not submission.has_script and _is_unknown(scheme, submission, question, part):
                 verdict = replace(
                     verdict, status=Status.REVIEW, cause="no answer file has this script, and the part was not typed in"
                 )
-            points, parts[part.part.label] = _part_mark(scheme, sitting, question, part, verdict, result, labels)
+            points, parts[part.label] = _part_mark(scheme, submission, question, part, verdict, result, labels)
             total += points
         totals[question.question.id] = total
     counted = scheme.exam.counted(totals)
     points = sum((totals[id] for id in counted), Fraction(0))
     return StudentMarks(
-        id=sitting.student,
-        name=sitting.name,
-        paper=sitting.paper,
+        id=submission.student,
+        name=submission.name,
+        paper=submission.paper,
         points=_plain(points),
         max_points=_plain(scheme.max_points),
         provisional=any(mark.status == Status.REVIEW for mark in parts.values()),
@@ -73,23 +75,23 @@ def student_marks(scheme: Scheme, sitting: Sitting, marked: list[MarkedQuestion]
         chance_of_match=lead.chance if lead else None,
         questions={id: _plain(total) for id, total in totals.items()},
         not_counted=tuple(id for id in totals if id not in counted),
-        variants=sitting.variants,
+        variants=submission.variants,
         parts=parts,
     )
 
 
-def _is_unknown(scheme: Scheme, sitting: Sitting, question: QuestionScheme, part: PartScheme) -> bool:
+def _is_unknown(scheme: Scheme, submission: Submission, question: QuestionScheme, part: PartScheme) -> bool:
     """Whether no override speaks of `part`. A question of a choice that none speaks of was not chosen."""
-    is_begun = any(each.part.label in sitting.overrides for each in question.parts)
+    is_begun = any(each.label in submission.overrides for each in question.parts)
     is_expected = is_begun or question.question.section not in choice_sections(scheme.exam)
-    return is_expected and part.part.label not in sitting.overrides
+    return is_expected and part.label not in submission.overrides
 
 
 def _decimal_mark(scheme: Scheme, answers: Mapping[str, str]) -> str | None:
     """The exam's if that is a comma, else the one that this student's single numbers show. Never the key's."""
     if scheme.exam.front.decimal_mark == ",":
         return ","
-    numbers = [typed for label, typed in answers.items() if isinstance(scheme.parts[label].ask.kind, Number)]
+    numbers = [typed for label, typed in answers.items() if isinstance(scheme.parts[label].kind, Number)]
     marks = set(map(decimal_mark_in, numbers)) - {None}
     return marks.pop() if len(marks) == 1 else None
 
@@ -99,40 +101,38 @@ def _mark_question(
 ) -> MarkedQuestion:
     instance = scheme.exam.variants[variant][question.question.number - 1]
     keys = question.keys(instance)
-    typed = {part.ask.id: answers.get(part.part.label, "") for part in question.parts}
+    typed = {part.id: answers.get(part.label, "") for part in question.parts}
     flagged = {part: text for part, text in typed.items() if scanned and text.startswith((DOUBTFUL, UNCHECKED))}
-    rekeyed = [part.ask.id for part in question.parts if part.key is not None]
+    rekeyed = [part.id for part in question.parts if part.key is not None]
     problem = cache(lambda: question.problem(instance))
-    verdicts = mark_question(question.asks, keys, typed, problem, mark, flagged, rekeyed)
+    verdicts = mark_question(question.parts, keys, typed, problem, mark, flagged, rekeyed)
     for part in question.parts:
-        id, verdict = part.ask.id, verdicts[part.ask.id]
+        id, verdict = part.id, verdicts[part.id]
         if id in flagged and (flagged[id].startswith(DOUBTFUL) or part.amended):
-            cause = "the scan cannot be read with confidence" if part.ask.kind.automatic else "an open answer"
+            cause = "the scan cannot be read with confidence" if part.kind.automatic else "an open answer"
             verdicts[id] = replace(verdict, status=Status.REVIEW, cause=cause)
         elif verdict.status in _MISSES and not question.reopened.doubt and problem() is None:
             cause = "the installed template and this paper's stored key disagree"
             verdicts[id] = replace(verdict, status=Status.REVIEW, share=Fraction(0), cause=cause)
         elif part.also_accepted and verdict.value is not None and verdict.status is not Status.CORRECT:
             others = (accepted(instance.given) for accepted in part.also_accepted)
-            if any(part.ask.kind.compare(Reading(verdict.value), other, part.ask.accuracy).right for other in others):
+            if any(part.kind.compare(Reading(verdict.value), other, part.accuracy).right for other in others):
                 verdicts[id] = Verdict(Status.CORRECT, verdict.typed, verdict.value, keys[id], Fraction(1))
     return MarkedQuestion(keys, verdicts)
 
 
 def _part_mark(
     scheme: Scheme,
-    sitting: Sitting,
+    submission: Submission,
     question: QuestionScheme,
     part: PartScheme,
     verdict: Verdict,
     result: MarkedQuestion,
     labels: Mapping[str, str],
 ) -> tuple[Fraction, PartMark]:
-    kind, key, language = part.ask.kind, result.keys[part.ask.id], scheme.exam.front.language
-    override = sitting.overrides.get(part.part.label)
-    if verdict.mistake:
-        verdict = replace(verdict, mistake=mistake_name(verdict.mistake, language))
-    written = kind.write(key, part.ask.accuracy.precision, language)
+    kind, key, language = part.kind, result.keys[part.id], scheme.exam.front.language
+    override = submission.overrides.get(part.label)
+    written = kind.write(key, part.accuracy.precision, language)
     points, status, words = part.earned(verdict), verdict.status, reason(verdict, part, key, labels, language)
     if part.full_marks or part.dropped:
         # Nobody needs to review an answer that cannot change the total.
@@ -144,14 +144,14 @@ def _part_mark(
     elif override:
         read_as = language.say(REASON_WORDS, "reason_reading", reading=override.reading, reason=override.reason)
         words = f"{words} {read_as}".strip()
-    kinds = {ask.id: ask.kind for ask in question.asks} if verdict.carried else {}
+    kinds = {part.id: part.kind for part in question.parts} if verdict.carried else {}
     return points, PartMark(
-        typed=sitting.answers.get(part.part.label, ""),
+        typed=submission.answers.get(part.label, ""),
         value=None if verdict.value is None else kind.plain(verdict.value),
         status=status.value,
         points=_plain(points),
         max_points=_plain(part.points),
-        mistake=verdict.mistake,
+        mistake=mistake_name(verdict.mistake, language) if verdict.mistake else None,
         key=written if kind.automatic else readable(written),
         expected=kind.plain(verdict.expected),
         carried={labels[id]: kinds[id].plain(value) for id, value in verdict.carried.items()},

@@ -34,10 +34,11 @@ class Variants:
 
     @classmethod
     def of(cls, topic: str, dealer: Dealer, language: Language) -> Self:
-        asks = [
-            replace(ask, kind=renamed(ask.kind.worded(language), own_names(ask.kind, language))) for ask in dealer.asks
+        parts = [
+            replace(part, kind=renamed(part.kind.worded(language), own_names(part.kind, language)))
+            for part in dealer.parts
         ]
-        return cls(topic, dealer, Presentation(1, asks, language))
+        return cls(topic, dealer, Presentation(1, parts, language))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
         """Variants whose fingerprints are not in `taken`, to which each is added."""

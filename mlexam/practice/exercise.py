@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from mlexam.core.asking import Ask
 from mlexam.core.document import Block, Blocks, Bullets, Inline, Line, Paragraph, Text
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import hint
 from mlexam.render import PaperPart, SolvedQuestion
@@ -18,9 +18,9 @@ MAX_TRIES = 2
 class Stage:
     """One part, asked when the parts `settled` have had their answers shown. `working` ends with its own step."""
 
-    ask: Ask
-    part: PaperPart
-    settled: tuple[Ask, ...]
+    part: Part
+    printed: PaperPart
+    settled: tuple[Part, ...]
     hint: Blocks
     answer: Line
     working: Blocks
@@ -28,7 +28,7 @@ class Stage:
     @property
     def tries(self) -> int:
         """After this many misses the answer is shown. Of two options, a second try could only be right."""
-        return 1 if self.part.box.form == "one" and len(self.part.box.options) <= 2 else MAX_TRIES
+        return 1 if self.printed.box.form == "one" and len(self.printed.box.options) <= 2 else MAX_TRIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,8 @@ class Exercise:
     @cached_property
     def stages(self) -> tuple[Stage, ...]:
         """The parts in working order, so that no worked step gives away a part that is still to come."""
-        parts = self.solved.question.parts
-        positions = {part.label: position for position, part in enumerate(parts)}
+        printed = self.solved.question.parts
+        positions = {part.label: position for position, part in enumerate(printed)}
         stages: list[Stage] = []
         working: list[Block] = []
         for step in self.solved.steps:
@@ -72,10 +72,10 @@ class Exercise:
             working += step.blocks
             if step.label:
                 position = positions[step.label]
-                ask, settled = self.presentation.asks[position], tuple(stage.ask for stage in stages)
-                nudge = hint(self.problem, ask.id, self.presentation.language)
+                part, settled = self.presentation.parts[position], tuple(stage.part for stage in stages)
+                nudge = hint(self.problem, part.id, self.presentation.language)
                 answer = self.solved.answers[position]
-                stages.append(Stage(ask, parts[position], settled, nudge, answer, _without_answer(working, answer)))
+                stages.append(Stage(part, printed[position], settled, nudge, answer, _without_answer(working, answer)))
                 working.clear()
         return tuple(stages)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.fairness import is_quantity
-from mlexam.core.steps import Node
+from mlexam.core.steps import Mistake, Node
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.routes import Earlier, is_zero, right_values, routes
 from mlexam.grader.marking.verdict import Status, Verdict
@@ -26,11 +26,11 @@ def decimal_mark(exercise: Exercise) -> str | None:
 
 def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, str] | None = None) -> Verdict:
     """The grader's best verdict on `typed`. `accepted` are the student's own right answers to earlier parts."""
-    problem, asks = exercise.problem, exercise.presentation.asks
-    keys, shown = keys_of(problem, asks), _shown(exercise, stage)
+    problem, parts = exercise.problem, exercise.presentation.parts
+    keys, shown = keys_of(problem, parts), _shown(exercise, stage)
     verdicts = [
-        mark_question(asks, keys, {**earlier, stage.ask.id: typed}, lambda: problem, decimal_mark(exercise))[
-            stage.ask.id
+        mark_question(parts, keys, {**earlier, stage.part.id: typed}, lambda: problem, decimal_mark(exercise))[
+            stage.part.id
         ]
         for earlier in (shown, {}, {**shown, **(accepted or {})})
     ]
@@ -39,29 +39,29 @@ def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, s
 
 def accepted_values(exercise: Exercise, stage: Stage) -> Iterator[Any]:
     problem = exercise.problem
-    return right_values(problem, problem.nodes[stage.ask.id], _earlier(exercise, stage), stage.ask.accuracy.precision)
+    return right_values(problem, problem.nodes[stage.part.id], _earlier(exercise, stage), stage.part.accuracy.precision)
 
 
-def mistaken_values(exercise: Exercise, stage: Stage) -> Iterator[tuple[str, Any]]:
+def mistaken_values(exercise: Exercise, stage: Stage) -> Iterator[tuple[Mistake, Any]]:
     """The results of each named mistake, in the order in which the grader tries them."""
     problem, earlier = exercise.problem, _earlier(exercise, stage)
-    node = problem.nodes[stage.ask.id]
+    node = problem.nodes[stage.part.id]
     for name in problem.mistakes_behind(node):
-        for carried in ({}, earlier) if is_quantity(stage.ask.kind) else (earlier,):
-            for route in routes(problem, node, carried, stage.ask.accuracy.precision, [name]):
+        for carried in ({}, earlier) if is_quantity(stage.part.kind) else (earlier,):
+            for route in routes(problem, node, carried, stage.part.accuracy.precision, [name]):
                 if route.value is not UNDEFINED and not is_zero(route.value):
                     yield name, route.value
 
 
 def _shown(exercise: Exercise, stage: Stage) -> dict[str, str]:
     keys, language = keys_of(exercise.problem, stage.settled), exercise.presentation.language
-    return {ask.id: ask.kind.write(keys[ask.id], ask.accuracy.precision, language) for ask in stage.settled}
+    return {part.id: part.kind.write(keys[part.id], part.accuracy.precision, language) for part in stage.settled}
 
 
 def _earlier(exercise: Exercise, stage: Stage) -> dict[Node, Earlier]:
     problem, shown, earlier = exercise.problem, _shown(exercise, stage), {}
-    for ask in stage.settled:
-        node, written = problem.nodes[ask.id], ask.kind.read(shown[ask.id], decimal_mark(exercise)).value
-        if ask.kind.possible(written):
+    for part in stage.settled:
+        node, written = problem.nodes[part.id], part.kind.read(shown[part.id], decimal_mark(exercise)).value
+        if part.kind.possible(written):
             earlier[node] = Earlier(written, problem.key(node), right=True)
     return earlier

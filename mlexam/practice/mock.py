@@ -15,7 +15,7 @@ from mlexam.frozen.store import EXAM_FILE, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
 from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
-from mlexam.practice.likeness import dealer_like, demands_like
+from mlexam.practice.similar_questions import dealer_like, demands_like
 from mlexam.render.practice_words import say
 from mlexam.templates.theory import Bank
 
@@ -108,7 +108,7 @@ class MockExam:
         if template.drawer is None or (question.definition and question.definition["kind"] != "numeric"):
             raise MlexamError("it has no other data to draw, so practice would give it away")
         if question.given is not None:
-            alike = dealer_like(Problem(template, template.given.from_data(question.given)), question.asks)
+            alike = dealer_like(Problem(template, template.given.from_data(question.given)), question.parts)
             if alike is None:
                 notices.append(
                     f"{self.name}: question {question.number} has fixed data of another form than {template.id} "
@@ -118,7 +118,7 @@ class MockExam:
             return Variants.of(
                 language.translated_whole(template.title) or template.id, alike or Dealer(template), language
             )
-        dealer = Dealer(template, question.options, demands_like({ask.id: ask for ask in question.asks}))
+        dealer = Dealer(template, question.options, demands_like({part.id: part for part in question.parts}))
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")
         topic = question.title or template.title or say(language, "practice_question", number=question.number)

@@ -45,13 +45,13 @@ class Tutor:
         for position, stage in enumerate(exercise.stages, 1):
             self._show((self._prompt(exercise, stage, position),))
             if typed := self._ask(exercise, stage, accepted):
-                accepted[stage.ask.id] = typed
+                accepted[stage.part.id] = typed
             self._show((_labelled(say(self.language, "practice_answer"), stage.answer), *stage.working))
         self._show(exercise.closing)
 
     def _prompt(self, exercise: Exercise, stage: Stage, position: int) -> Paragraph:
-        request, count = exercise.request(stage.part), len(exercise.stages)
-        line = (*stage.part.prompt, Text(f" ({request})" if stage.part.prompt else f"({request})"))
+        request, count = exercise.request(stage.printed), len(exercise.stages)
+        line = (*stage.printed.prompt, Text(f" ({request})" if stage.printed.prompt else f"({request})"))
         label = say(self.language, "practice_part", number=position, count=count)
         return _labelled(label, line) if count > 1 else Paragraph(line)
 
@@ -65,7 +65,7 @@ class Tutor:
             if typed == HINT:
                 self._hint(stage)
                 continue
-            if not stage.ask.kind.automatic:
+            if not stage.part.kind.automatic:
                 self._say("practice_open")
                 return None
             verdict = judge(exercise, stage, typed, accepted)

@@ -1,15 +1,14 @@
 """A problem as it goes on a paper, and with its solution."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
+from collections.abc import Sequence
+from dataclasses import dataclass
 from string import ascii_lowercase
 
-from mlexam.core.asking import Ask
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import prompt, statement
-from mlexam.core.words import ENGLISH, Language
+from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.render.sheets import PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
 
 WORKING_SPACE = 45
@@ -26,39 +25,37 @@ def part_label(question: int, position: int) -> str:
 
 @dataclass(frozen=True)
 class Presentation:
-    """How a question is put to every student. What is left out is the template's own; mappings are by part id."""
+    """How a question is put to every student. What is left out is the template's own."""
 
     number: int
-    asks: Sequence[Ask]
+    parts: Sequence[Part]
     language: Language = ENGLISH
     title: str | None = None
     text: str = ""
-    prompts: Mapping[str, str] = field(default_factory=dict)
-    points: Mapping[str, Fraction] = field(default_factory=dict)
     working: float = WORKING_SPACE
 
     def question(self, problem: Problem) -> PaperQuestion:
-        parts = tuple(
+        printed = tuple(
             PaperPart(
                 part_label(self.number, position),
-                prompt(problem, ask.id, self.language, self.prompts.get(ask.id, "")),
-                self.points.get(ask.id, problem.nodes[ask.id].step.points),
-                ask.kind.request(ask.accuracy.precision, self.language),
-                ask.kind.box(),
+                prompt(problem, part.id, self.language, OwnText(part.text)),
+                part.points,
+                part.kind.request(part.accuracy.precision, self.language),
+                part.kind.box(),
             )
-            for position, ask in enumerate(self.asks)
+            for position, part in enumerate(self.parts)
         )
         title = self.language.translated_whole(problem.template.title) if self.title is None else self.title
         text = statement(problem, self.language, self.text)
-        return PaperQuestion(self.number, title, sum(part.points for part in parts), text, parts, self.working)
+        return PaperQuestion(self.number, title, sum(part.points for part in self.parts), text, printed, self.working)
 
     def solved(self, problem: Problem) -> SolvedQuestion:
         question = self.question(problem)
-        labels = {ask.id: part.label for ask, part in zip(self.asks, question.parts, strict=True)}
+        labels = {part.id: printed.label for part, printed in zip(self.parts, question.parts, strict=True)}
         answers = tuple(
-            ask.kind.show(problem.key(problem.nodes[ask.id]), ask.accuracy.precision, self.language)
-            for ask in self.asks
+            part.kind.show(problem.key(problem.nodes[part.id]), part.accuracy.precision, self.language)
+            for part in self.parts
         )
-        steps = worked_solution(problem, self.asks, self.language, self.prompts)
+        steps = worked_solution(problem, self.parts, self.language)
         worked = tuple(WorkedStep(step.title, step.blocks, labels.get(step.part or "", "")) for step in steps)
         return SolvedQuestion(question, answers, worked)

@@ -57,11 +57,11 @@ class _Sitter(BaseModel):
 @actions.post("/decide/<handle>/<label>")
 def decide(handle: str, label: str) -> Reply:
     sent = _Decision.model_validate(request.json)
-    with state().desk.editing():
+    with state().session.editing():
         answer = state().answer(handle, label)
         reason = sent.reason
         if sent.met is not None:
-            reason = write_reason([text for _, text in answer.rubric], sent.met, reason)
+            reason = write_reason([text for _, text in answer.part.rubric], sent.met, reason)
         decision = Override("", label, _points(answer, sent), sent.reading or None, reason)
         state().history.decide(handle, decision, _summary(decision), sent.address)
         mark = state().answer(handle, label).mark
@@ -73,7 +73,7 @@ def decide(handle: str, label: str) -> Reply:
 @actions.post("/withdraw/<handle>/<label>")
 def withdraw(handle: str, label: str) -> Reply:
     sent = _Decision.model_validate(request.json)
-    with state().desk.editing():
+    with state().session.editing():
         if (decision := state().answer(handle, label).decision) is None:
             raise MlexamError(f"There is no decision on {label} to withdraw.")
         state().history.withdraw(handle, decision, f"withdrawing {_summary(decision)}", sent.address)
@@ -88,21 +88,21 @@ def undo() -> Reply:
 
 @actions.post("/restore")
 def restore() -> Reply:
-    with state().desk.editing():
+    with state().session.editing():
         state().history.restore()
     return {"message": "Those decisions are back in the file."}
 
 
 @actions.post("/accept-losses")
 def accept_losses() -> Reply:
-    with state().desk.current():
+    with state().session.current():
         state().history.accept_losses()
     return {"message": "The file stays as it is."}
 
 
 @actions.post("/place/<id>")
 def place_page(id: str) -> Reply:
-    sent, folder = _Placement.model_validate(request.json), state().desk.folder
+    sent, folder = _Placement.model_validate(request.json), state().session.folder
     before = state().scans.current().page(id)
     if sent.choice == "assign":
         assign_page(folder, id, sent.paper, sent.number)
@@ -116,7 +116,7 @@ def place_page(id: str) -> Reply:
 
 @actions.post("/sitter/<paper>")
 def name_sitter(paper: str) -> Reply:
-    student, folder = _Sitter.model_validate(request.json).student, state().desk.folder
+    student, folder = _Sitter.model_validate(request.json).student, state().session.folder
     before = state().scans.current().papers.get(paper)
     assign_student(folder, paper, student or None)
     summary = f"paper {paper} was sat by {student}" if student else f"paper {paper} is released"
@@ -133,7 +133,7 @@ def _points(answer: Answer, sent: _Decision) -> Fraction | None:
             answer.part.points if round(points, SHOWN_PLACES) == round(answer.part.points, SHOWN_PLACES) else points
         )
     elif sent.met:
-        points = sum((worth for at, (worth, _) in enumerate(answer.rubric) if at in sent.met), Fraction(0))
+        points = sum((worth for at, (worth, _) in enumerate(answer.part.rubric) if at in sent.met), Fraction(0))
     elif sent.reading:
         return None
     elif sent.met is not None:
@@ -153,7 +153,7 @@ def _summary(decision: Override) -> str:
 
 
 def _putting_back(page: Page) -> Callable[[], None]:
-    folder = state().desk.folder
+    folder = state().session.folder
     if page.decided and page.paper and page.page_number:
         return partial(assign_page, folder, page.id, page.paper, page.page_number)
     return partial(set_page_aside if page.decided else unassign_page, folder, page.id)
@@ -161,16 +161,16 @@ def _putting_back(page: Page) -> Callable[[], None]:
 
 def _standing(*pages: Page) -> str:
     """A decision made while looking at one page is not withdrawn when another takes its place."""
-    desk, papers = state().desk, {page.paper for page in pages}
-    with desk.current():
-        layout = desk.scheme.exam.sheet
+    session, papers = state().session, {page.paper for page in pages}
+    with session.current():
+        layout = session.scheme.exam.sheet
         decided = {
-            f"{slot.label} of {script.sitting.student}": None
-            for script in desk.scripts.values()
-            if layout and (sheet := script.sheet or script.sitting.paper) in papers
+            f"{slot.label} of {script.submission.student}": None
+            for script in session.scripts.values()
+            if layout and (sheet := script.sheet or script.submission.paper) in papers
             for page in pages
             if page.paper == sheet and page.page_number
             for slot in layout.on_page(page.page_number)
-            if slot.label in script.sitting.overrides
+            if slot.label in script.submission.overrides
         }
     return f"Earlier decisions on {', '.join(decided)} still count. Check them under Students." if decided else ""

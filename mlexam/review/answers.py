@@ -1,7 +1,6 @@
 """One student's answer to one part, as the pages show it, and the lists that they go through."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
@@ -14,32 +13,32 @@ from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import PartScheme, QuestionScheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
 from mlexam.render.sheets import SolvedQuestion
-from mlexam.review.desk import Desk, Script
 from mlexam.review.queue import is_unconfirmed, queue_order
 from mlexam.review.rubric import read_reason
+from mlexam.review.session import ReviewSession, Script
 from mlexam.scan.store import Store
 
 
 @dataclass(frozen=True)
 class Answer:
-    desk: Desk
+    session: ReviewSession
     script: Script
     label: str
 
     @property
     def part(self) -> PartScheme:
-        if self.label not in self.desk.scheme.parts:
+        if self.label not in self.session.scheme.parts:
             raise MlexamError(f"The exam has no part '{self.label}'.")
-        return self.desk.scheme.parts[self.label]
+        return self.session.scheme.parts[self.label]
 
     @cached_property
     def question(self) -> QuestionScheme:
-        return next(each for each in self.desk.scheme.questions if any(part is self.part for part in each.parts))
+        return next(each for each in self.session.scheme.questions if any(part is self.part for part in each.parts))
 
     @property
     def instance(self) -> Instance:
         position = self.question.question.number - 1
-        return self.desk.scheme.exam.variants[self.script.sitting.variants[position]][position]
+        return self.session.scheme.exam.variants[self.script.submission.variants[position]][position]
 
     @property
     def prompt(self) -> str:
@@ -47,18 +46,18 @@ class Answer:
 
     @property
     def request(self) -> str:
-        return self.part.ask.kind.request(self.part.ask.accuracy.precision, self.desk.scheme.exam.front.language)
+        return self.part.kind.request(self.part.accuracy.precision, self.session.scheme.exam.front.language)
 
     @property
     def solved(self) -> SolvedQuestion | None:
         """None where the template is not at hand, or cannot be trusted."""
         problem = self.question.problem(self.instance)
-        presentation = self.question.question.presentation(self.desk.scheme.exam.front.language)
+        presentation = self.question.question.presentation(self.session.scheme.exam.front.language)
         return presentation.solved(problem) if problem else None
 
     @property
     def is_open(self) -> bool:
-        return not self.part.ask.kind.automatic
+        return not self.part.kind.automatic
 
     @property
     def is_fixed(self) -> bool:
@@ -71,7 +70,7 @@ class Answer:
 
     @property
     def decision(self) -> Override | None:
-        return self.script.sitting.overrides.get(self.label)
+        return self.script.submission.overrides.get(self.label)
 
     @property
     def is_in_review(self) -> bool:
@@ -79,69 +78,62 @@ class Answer:
 
     @property
     def is_unconfirmed(self) -> bool:
-        return is_unconfirmed(self.script.sitting, self.label)
+        return is_unconfirmed(self.script.submission, self.label)
 
     @property
     def is_given(self) -> bool:
-        return self.label in self.script.sitting.answers or self.decision is not None
+        return self.label in self.script.submission.answers or self.decision is not None
 
     @property
     def written(self) -> str:
         """What was handed in, without the scanner's flag."""
-        text = self.script.sitting.answers.get(self.label, "")
-        return text[1:] if self.script.sitting.scanned and text.startswith((DOUBTFUL, UNCHECKED)) else text
+        text = self.script.submission.answers.get(self.label, "")
+        return text[1:] if self.script.submission.scanned and text.startswith((DOUBTFUL, UNCHECKED)) else text
 
     @property
     def reading(self) -> str:
         """What is marked, on one line. A blank is `-`; nothing at all means that no reading is known."""
         text = (self.decision and self.decision.reading) or self.written
-        is_plain_blank = not text and self.script.sitting.answers.get(self.label) == ""
+        is_plain_blank = not text and self.script.submission.answers.get(self.label) == ""
         return "-" if is_plain_blank else "; ".join(filter(None, map(str.strip, text.splitlines())))
 
     @property
     def crop(self) -> Path | None:
-        path = Store(self.desk.folder).crop(self.script.sheet, self.label) if self.script.sheet else None
+        path = Store(self.session.folder).crop(self.script.sheet, self.label) if self.script.sheet else None
         return path if path and path.is_file() else None
-
-    @property
-    def rubric(self) -> list[tuple[Fraction, str]]:
-        """Scaled to the points that the part has now."""
-        frozen = self.part.part
-        scale = self.part.points / frozen.points if frozen.points else 0
-        return [(worth * scale, text) for worth, text in frozen.rubric]
 
     @property
     def ticks(self) -> tuple[set[int], str]:
         """The criteria met, and the rest of the reason."""
-        return read_reason([text for _, text in self.rubric], self.decision.reason if self.decision else "")
+        return read_reason([text for _, text in self.part.rubric], self.decision.reason if self.decision else "")
 
     @property
     def siblings(self) -> list["Answer"]:
-        return answers_to(self.desk, self.script, self.question)
+        return answers_to(self.session, self.script, self.question)
 
 
-def answers_to(desk: Desk, script: Script, question: QuestionScheme) -> list[Answer]:
-    return [Answer(desk, script, part.part.label) for part in question.parts]
+def answers_to(session: ReviewSession, script: Script, question: QuestionScheme) -> list[Answer]:
+    return [Answer(session, script, part.label) for part in question.parts]
 
 
-def queued(desk: Desk) -> list[Answer]:
+def queued(session: ReviewSession) -> list[Answer]:
     """One part at a time, across the class."""
-    by_label: dict[str, list[Answer]] = {label: [] for label in queue_order(desk.scheme)}
-    for script in desk.scripts.values():
+    by_label: dict[str, list[Answer]] = {label: [] for label in queue_order(session.scheme)}
+    for script in session.scripts.values():
         for label in script.waiting:
-            by_label[label].append(Answer(desk, script, label))
+            by_label[label].append(Answer(session, script, label))
     return [answer for answers in by_label.values() for answer in answers]
 
 
-def open_answers(desk: Desk) -> dict[str, list[Answer]]:
+def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
     """For each open part, the answers that are not blank, in an order that tells nothing of whose they are."""
-    scripts = [script for _, script in sorted(desk.scripts.items()) if script.marks]
+    scripts = [script for _, script in sorted(session.scripts.items()) if script.marks]
     return {
         label: [
-            Answer(desk, script, label)
+            Answer(session, script, label)
             for script in scripts
-            if label in script.sitting.overrides or not is_blank(script.sitting.answers.get(label, ""))
+            if label in script.submission.overrides or not is_blank(script.submission.answers.get(label, ""))
         ]
-        for label, part in desk.scheme.parts.items()
-        if not (part.ask.kind.automatic or part.dropped or part.full_marks)
+        for label, part in session.scheme.parts.items()
+        if not (part.kind.automatic or part.dropped or part.full_marks)
     }

@@ -12,20 +12,20 @@ from mlexam.errors import MlexamError
 from mlexam.grader.formulas import typeset
 from mlexam.render.html import STYLESHEET, blocks_html, line_html
 from mlexam.review.actions import SHOWN_PLACES, actions
-from mlexam.review.desk import Desk
 from mlexam.review.guard import guard
 from mlexam.review.history import History
 from mlexam.review.scans import Scans
+from mlexam.review.session import ReviewSession
 from mlexam.review.state import State
 from mlexam.review.views import views
 
 MAX_REQUEST_BYTES = 1_000_000
 
 
-def create_app(desk: Desk, token: str) -> Flask:
+def create_app(session: ReviewSession, token: str) -> Flask:
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    app.extensions["review"] = State(desk, History(desk), Scans(desk.folder))
+    app.extensions["review"] = State(session, History(session), Scans(session.folder))
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals["block_styles"] = Markup(STYLESHEET)
     app.jinja_env.filters |= {

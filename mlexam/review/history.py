@@ -6,7 +6,7 @@ from threading import Lock
 
 from mlexam.errors import MlexamError
 from mlexam.grader.overrides import OVERRIDES_FILE, Override
-from mlexam.review.desk import Desk
+from mlexam.review.session import ReviewSession
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,33 +19,33 @@ class Step:
 
 
 class History:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         self.steps: list[Step] = []
-        self._desk = desk
+        self._session = session
         self._undoing = Lock()
         self._saved: dict[tuple[str, str], tuple[Override, str | None]] = {}
 
     def decide(self, handle: str, decision: Override, summary: str, address: str) -> None:
-        """Call inside `Desk.editing`, like `withdraw` and `restore`."""
-        self._desk.add(handle, decision)
+        """Call inside `ReviewSession.editing`, like `withdraw` and `restore`."""
+        self._session.add(handle, decision)
         after = self._note(handle, decision.part)
 
         def revert() -> None:
-            with self._desk.editing():
+            with self._session.editing():
                 if in_force := self._unchanged(handle, decision.part, after):
-                    self._desk.withdraw(in_force)
+                    self._session.withdraw(in_force)
                 self._note(handle, decision.part)
 
         self.steps.append(Step(summary, address, revert))
 
     def withdraw(self, handle: str, decision: Override, summary: str, address: str) -> None:
-        self._desk.withdraw(decision)
+        self._session.withdraw(decision)
         after = self._note(handle, decision.part)
 
         def revert() -> None:
-            with self._desk.editing():
+            with self._session.editing():
                 self._unchanged(handle, decision.part, after)
-                self._desk.add(handle, decision)
+                self._session.add(handle, decision)
                 self._note(handle, decision.part)
 
         self.steps.append(Step(summary, address, revert))
@@ -70,13 +70,13 @@ class History:
             (handle, decision)
             for (handle, label), (decision, sheet) in self._saved.items()
             # A decision is not lost if it has gone with its numbered paper to another student.
-            if handle in self._desk.scripts and self._desk.scripts[handle].sheet == sheet
-            if not _same(self._desk.decision(handle, label), decision)
+            if handle in self._session.scripts and self._session.scripts[handle].sheet == sheet
+            if not _same(self._session.decision(handle, label), decision)
         ]
 
     def restore(self) -> None:
         for handle, decision in self.lost:
-            self._desk.add(handle, decision)
+            self._session.add(handle, decision)
             self._note(handle, decision.part)
 
     def accept_losses(self) -> None:
@@ -85,12 +85,12 @@ class History:
 
     def _note(self, handle: str, label: str) -> Override | None:
         self._saved.pop((handle, label), None)
-        if decision := self._desk.decision(handle, label):
-            self._saved[handle, label] = decision, self._desk.scripts[handle].sheet
+        if decision := self._session.decision(handle, label):
+            self._saved[handle, label] = decision, self._session.scripts[handle].sheet
         return decision
 
     def _unchanged(self, handle: str, label: str, expected: Override | None) -> Override | None:
-        in_force = self._desk.decision(handle, label)
+        in_force = self._session.decision(handle, label)
         if not _same(in_force, expected):
             raise _Overtaken(f"Not undone: that decision on {label} has since been changed in {OVERRIDES_FILE}.")
         return in_force

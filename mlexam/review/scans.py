@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.review.desk import Stamp, stamp
-from mlexam.scan import SCANNED_FILE, Page, Sitting, numbered_papers, scanned_pages
+from mlexam.review.session import Stamp, stamp
+from mlexam.scan import SCANNED_FILE, Page, ScannedPaper, all_pages, numbered_papers
 from mlexam.scan.store import Store
 
 
@@ -14,7 +14,7 @@ class Scanned:
     """`pages` is by id and `papers` by number. A `fault` in `scans/` does not stop the review of answers."""
 
     pages: dict[str, Page] = field(default_factory=dict)
-    papers: dict[str, Sitting] = field(default_factory=dict)
+    papers: dict[str, ScannedPaper] = field(default_factory=dict)
     fault: str = ""
 
     @property
@@ -41,7 +41,7 @@ class Scans:
         now = stamp(self._folder / SCANNED_FILE, Store(self._folder).folder)
         if self._known is None or self._known[0] != now:
             try:
-                pages = {page.id: page for page in scanned_pages(self._folder)}
+                pages = {page.id: page for page in all_pages(self._folder)}
                 self._known = now, Scanned(pages, {paper.paper: paper for paper in numbered_papers(self._folder)})
             except MlexamError as error:
                 return Scanned(fault=str(error))

@@ -14,8 +14,8 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from mlexam.errors import MlexamError
 from mlexam.review.app import create_app
-from mlexam.review.desk import Desk
 from mlexam.review.guard import HOST
+from mlexam.review.session import ReviewSession
 
 LAUNCH_FILE = ".review.html"
 
@@ -31,7 +31,7 @@ class _QuietHandler(WSGIRequestHandler):
         """Every path holds the token."""
 
 
-def listen(desk: Desk, port: int = 0) -> Server:
+def listen(session: ReviewSession, port: int = 0) -> Server:
     """Port 0 is any free one."""
     token = secrets.token_urlsafe(24)
     try:
@@ -41,7 +41,7 @@ def listen(desk: Desk, port: int = 0) -> Server:
         raise MlexamError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Leave out --port.") from None
     with listener:
         port = listener.getsockname()[1]
-        app = create_app(desk, token)
+        app = create_app(session, token)
         http = make_server(HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno())
     return Server(f"http://{HOST}:{port}/{token}/", http)
 

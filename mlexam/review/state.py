@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from flask import current_app
 
 from mlexam.review.answers import Answer
-from mlexam.review.desk import Desk
 from mlexam.review.history import History
 from mlexam.review.scans import Scans
+from mlexam.review.session import ReviewSession
 
 
 @dataclass(frozen=True)
 class State:
-    desk: Desk
+    session: ReviewSession
     history: History
     scans: Scans
 
     def answer(self, handle: str, label: str) -> Answer:
-        return Answer(self.desk, self.desk.script(handle), label)
+        return Answer(self.session, self.session.script(handle), label)
 
 
 def state() -> State:

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, request, send_file
 
 from mlexam.review.answers import Answer, answers_to, open_answers, queued
-from mlexam.review.desk import Script
+from mlexam.review.session import Script
 from mlexam.review.state import state
 
 views = Blueprint("views", __name__)
@@ -18,7 +18,7 @@ def _page(*paths: str) -> Callable[[Callable[..., Any]], None]:
     def register(view: Callable[..., Any]) -> None:
         @wraps(view)
         def up_to_date(**arguments: str) -> Any:
-            with state().desk.current():
+            with state().session.current():
                 return view(**arguments)
 
         for path in paths:
@@ -30,7 +30,7 @@ def _page(*paths: str) -> Callable[[Callable[..., Any]], None]:
 @_page("/")
 def queue() -> str:
     """Shows the answer asked for, if it still waits, or else whichever has taken its place."""
-    answers = queued(state().desk)
+    answers = queued(state().session)
     wanted = request.args.get("script"), request.args.get("part")
     found = (at for at, answer in enumerate(answers) if (answer.script.handle, answer.label) == wanted)
     at = next(found, request.args.get("at", 0, int)) % max(len(answers), 1)
@@ -40,7 +40,7 @@ def queue() -> str:
 @_page("/open", "/open/<label>")
 def open_question(label: str | None = None) -> str:
     """`at` chooses an answer. Otherwise it is the first unmarked one, looking on from `after`."""
-    parts = open_answers(state().desk)
+    parts = open_answers(state().session)
     if label not in parts:
         label = next((label for label in parts if _unmarked(parts[label])), next(iter(parts), ""))
     answers = parts.get(label, [])
@@ -71,7 +71,7 @@ def students() -> str:
 
 @_page("/students/<handle>")
 def script(handle: str) -> str:
-    script = state().desk.script(handle)
+    script = state().session.script(handle)
     return _render("script", script=script, questions=_questions(script))
 
 
@@ -87,7 +87,7 @@ def choose_paper() -> str:
 
 @_page("/enter/<handle>")
 def enter(handle: str) -> str:
-    script = state().desk.script(handle)
+    script = state().session.script(handle)
     page = state().scans.current().pages.get(request.args.get("page", ""))
     return _render("enter", script=script, questions=_questions(script), page=page)
 
@@ -109,18 +109,18 @@ def picture(page: str) -> Response:
 
 @_page("/ids/<paper>")
 def written_id(paper: str) -> Response:
-    sitting = state().scans.current().papers.get(paper)
-    return _picture(sitting.crop if sitting else None)
+    submission = state().scans.current().papers.get(paper)
+    return _picture(submission.crop if submission else None)
 
 
 def _render(name: str, **values: object) -> str:
-    desk = state().desk
+    session = state().session
     waiting = {
-        "queue": sum(len(script.waiting) for script in desk.scripts.values()),
-        "open": sum(len(_unmarked(answers)) for answers in open_answers(desk).values()),
+        "queue": sum(len(script.waiting) for script in session.scripts.values()),
+        "open": sum(len(_unmarked(answers)) for answers in open_answers(session).values()),
         "pages": state().scans.current().waiting,
     }
-    return render_template(f"{name}.html", desk=desk, history=state().history, waiting=waiting, **values)
+    return render_template(f"{name}.html", session=session, history=state().history, waiting=waiting, **values)
 
 
 def _unmarked(answers: Sequence[Answer]) -> list[int]:
@@ -128,8 +128,8 @@ def _unmarked(answers: Sequence[Answer]) -> list[int]:
 
 
 def _questions(script: Script) -> list[list[Answer]]:
-    desk = state().desk
-    return [answers_to(desk, script, question) for question in desk.scheme.questions]
+    session = state().session
+    return [answers_to(session, script, question) for question in session.scheme.questions]
 
 
 def _picture(path: Path | None) -> Response:

@@ -5,28 +5,28 @@ paper then go through `spelling` and `judging` in `scripts`, and `grid` writes `
 """
 
 from mlexam.scan.assigning import (
+    all_pages,
     assign_page,
     assign_student,
     numbered_papers,
-    scanned_pages,
     set_page_aside,
     unassign_page,
 )
-from mlexam.scan.grid import SCANNED_FILE, Sitting
-from mlexam.scan.pile import Page
+from mlexam.scan.grid import SCANNED_FILE, ScannedPaper
 from mlexam.scan.report import ScanReport
 from mlexam.scan.run import scan_sheets
+from mlexam.scan.scanned_pages import Page
 
 __all__ = [
     "SCANNED_FILE",
     "Page",
     "ScanReport",
-    "Sitting",
+    "ScannedPaper",
+    "all_pages",
     "assign_page",
     "assign_student",
     "numbered_papers",
     "scan_sheets",
-    "scanned_pages",
     "set_page_aside",
     "unassign_page",
 ]

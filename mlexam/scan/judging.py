@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.words import Language
 from mlexam.errors import Unreadable
@@ -45,7 +45,7 @@ def judge(
         proposed[part.id] = text
         if not clear or text == BLANK:
             answers[part.id] = text if clear else DOUBTFUL + text
-    verdicts = mark_question(question.asks, keys, proposed, problem, language.decimal_mark)
+    verdicts = mark_question(question.parts, keys, proposed, problem, language.decimal_mark)
 
     # A part rests on all that its own sources rest on, so this order puts the sources first.
     for part in sorted(question.parts, key=lambda part: len(part.needs)):
@@ -56,9 +56,7 @@ def judge(
         sure = math.prod(chances) >= SURE
         if _is_full(verdict, question):
             flag = "" if sure or (min(chances) >= PLAUSIBLE and not strict) else DOUBTFUL
-        elif strict or _could_earn_more(
-            part.ask, slot, transcript, _targets(part.ask, keys, verdicts, problem), language
-        ):
+        elif strict or _could_earn_more(part, slot, transcript, _targets(part, keys, verdicts, problem), language):
             flag = DOUBTFUL
         elif sure:
             flag = ""
@@ -85,33 +83,33 @@ def _is_full(verdict: Verdict, question: Question) -> bool:
 
 
 def _targets(
-    ask: Ask, keys: Mapping[str, Any], verdicts: Mapping[str, Verdict], load: Callable[[], Problem | None]
+    part: Part, keys: Mapping[str, Any], verdicts: Mapping[str, Verdict], load: Callable[[], Problem | None]
 ) -> set[Any]:
     """The values that would earn marks: the key, and what follows from the student's own answers and mistakes."""
-    targets = {keys[ask.id]}
+    targets = {keys[part.id]}
     if problem := load():
         earlier = {
             problem.nodes[source]: Earlier(found.value, found.expected if found.share == 1 else found.value, False)
-            for source in ask.needs
+            for source in part.needs
             if (found := verdicts[source]).value is not None
         }
-        mistakes = {verdict.mistake for part, verdict in verdicts.items() if verdict.mistake and part != ask.id}
+        mistakes = {verdict.mistake for part_id, verdict in verdicts.items() if verdict.mistake and part_id != part.id}
         ways = [(earlier, []), *((answers, [mistake]) for mistake in mistakes for answers in (earlier, {}))]
         for answers, repeated in ways:
             targets.update(
                 route.value
-                for route in routes(problem, problem.nodes[ask.id], answers, ask.accuracy.precision, repeated)
+                for route in routes(problem, problem.nodes[part.id], answers, part.accuracy.precision, repeated)
             )
     return {value for value in targets if value is not UNDEFINED}
 
 
-def _could_earn_more(ask: Ask, slot: Slot, transcript: Transcript, targets: set[Any], language: Language) -> bool:
+def _could_earn_more(part: Part, slot: Slot, transcript: Transcript, targets: set[Any], language: Language) -> bool:
     def worth(symbols: tuple[str, ...]) -> float:
         try:
-            reading = ask.kind.read(spell(slot, symbols, language).text, language.decimal_mark)
+            reading = part.kind.read(spell(slot, symbols, language).text, language.decimal_mark)
         except Unreadable:
             return 0
-        matches = [ask.kind.compare(reading, target, ask.accuracy) for target in targets]
+        matches = [part.kind.compare(reading, target, part.accuracy) for target in targets]
         return max((float(match.share) + match.coarse / 1000 for match in matches), default=0)
 
     ways = possibilities(transcript.cells, RISK / 10)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mlexam.scan.grid import SCANNED_FILE, Sitting, sittings
-from mlexam.scan.pile import Page, Pile
+from mlexam.scan.grid import SCANNED_FILE, ScannedPaper, submissions
+from mlexam.scan.scanned_pages import Page, ScannedPages
 from mlexam.scan.store import Script
 from mlexam.scan.transcript import DOUBTFUL
 
@@ -28,33 +28,37 @@ class ScanReport:
     missing: tuple[tuple[str, int], ...]
     absent: tuple[str, ...]
     blank: tuple[str, ...]
-    unassigned: tuple[Sitting, ...]
+    unassigned: tuple[ScannedPaper, ...]
     notices: tuple[str, ...]
 
 
 def report_on(
-    pile: Pile, scripts: Mapping[str, Script], new_pages: int, skipped: Sequence[str], edited: Path | None
+    scans: ScannedPages,
+    scripts: Mapping[str, Script],
+    new_pages: int,
+    skipped: Sequence[str],
+    edited: Path | None,
 ) -> ScanReport:
     answers = [answer for script in scripts.values() for answer in script.answers.values()]
-    numbered = sittings(pile, scripts)
-    present = {*pile.copies, *(sitting.student for sitting in numbered)}
+    numbered = submissions(scans, scripts)
+    present = {*scans.copies, *(submission.student for submission in numbered)}
     kept = f"{SCANNED_FILE} had been edited, and is kept as {edited}. Make corrections in `mlexam review`: they last."
     report = ScanReport(
-        file=pile.store.directory / SCANNED_FILE,
+        file=scans.store.directory / SCANNED_FILE,
         new_pages=new_pages,
-        pages=tuple(pile.pages),
+        pages=tuple(scans.pages),
         papers=len(scripts),
         answers=len(answers),
         doubtful=sum(answer.startswith(DOUBTFUL) for answer in answers),
         missing=tuple(
             (paper, number)
             for paper in scripts
-            for number in range(1, pile.layout.pages + 1)
-            if number not in pile.copies[paper]
+            for number in range(1, scans.layout.pages + 1)
+            if number not in scans.copies[paper]
         ),
-        absent=tuple(paper.id for paper in pile.exam.papers if paper.id not in present and not paper.spare),
+        absent=tuple(paper.id for paper in scans.exam.papers if paper.id not in present and not paper.spare),
         blank=tuple(paper for paper, script in scripts.items() if script.is_blank),
-        unassigned=tuple(sitting for sitting in numbered if sitting.student is None),
+        unassigned=tuple(submission for submission in numbered if submission.student is None),
         notices=(*skipped, *[kept] * bool(edited)),
     )
     return replace(report, notices=(*report.notices, *_loose_ends(report)))
@@ -77,5 +81,5 @@ def _loose_ends(report: ScanReport) -> Iterator[str]:
             "Answers on the question pages can be typed in `mlexam review`."
         )
     if report.unassigned:
-        papers = ", ".join(sitting.paper for sitting in report.unassigned)
+        papers = ", ".join(submission.paper for submission in report.unassigned)
         yield f"It is not known who sat paper {papers}. Give --roster, or assign the student in `mlexam review`."

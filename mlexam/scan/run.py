@@ -13,8 +13,8 @@ from mlexam.frozen.store import load_exam
 from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.grid import current_scripts, update_scripts, write_grid
-from mlexam.scan.pile import Pile
 from mlexam.scan.report import ScanReport, report_on
+from mlexam.scan.scanned_pages import ScannedPages
 from mlexam.scan.store import Record, Store
 from mlexam.sheets.code import paper_tag
 
@@ -47,13 +47,13 @@ def scan_sheets(
         students = read_roster(roster, id_column, encoding=encoding).students
         changes["roster"] = tuple(student.id for student in students)
     with locked(folder):
-        pile = Pile.open(folder, exam)
-        pile.store.decide(pile.decisions.model_copy(update=changes))
-        new_pages, skipped = _take_in(pile, files, jobs, progress)
-        pile = replace(Pile.open(folder, exam), template_files=tuple(map(Path, template_files)))
-        update_scripts(pile, min(jobs, new_pages // (4 * _PAGES_PER_JOB)), progress)
-        scripts = current_scripts(pile)
-        return report_on(pile, scripts, new_pages, skipped, write_grid(pile, scripts))
+        pages = ScannedPages.open(folder, exam)
+        pages.store.decide(pages.decisions.model_copy(update=changes))
+        new_pages, skipped = _take_in(pages, files, jobs, progress)
+        pages = replace(ScannedPages.open(folder, exam), template_files=tuple(map(Path, template_files)))
+        update_scripts(pages, min(jobs, new_pages // (4 * _PAGES_PER_JOB)), progress)
+        scripts = current_scripts(pages)
+        return report_on(pages, scripts, new_pages, skipped, write_grid(pages, scripts))
 
 
 def require_extra() -> None:
@@ -76,16 +76,16 @@ def _files(paths: Iterable[Path | str], store: Store) -> list[Path]:
     return files
 
 
-def _take_in(pile: Pile, files: Sequence[Path], jobs: int, progress: Progress) -> tuple[int, list[str]]:
+def _take_in(scans: ScannedPages, files: Sequence[Path], jobs: int, progress: Progress) -> tuple[int, list[str]]:
     """The number of new pages, and a message for each file that could not be opened."""
     from mlexam.scan.intake import Batch, take_in  # Needs the extra.
 
     skipped: list[str] = []
-    numbered = frozenset(paper_tag(paper.id) for paper in pile.exam.papers if paper.numbered)
-    setting = pile.store, pile.layout, pile.exam.front.language, numbered
+    numbered = frozenset(paper_tag(paper.id) for paper in scans.exam.papers if paper.numbered)
+    setting = scans.store, scans.layout, scans.exam.front.language, numbered
     batches = [
         Batch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
-        for path, records in _new_pages(pile, files, skipped)
+        for path, records in _new_pages(scans, files, skipped)
         for start in range(0, len(records), _PAGES_PER_BATCH)
     ]
     done, total = 0, sum(len(batch.records) for batch in batches)
@@ -95,13 +95,13 @@ def _take_in(pile: Pile, files: Sequence[Path], jobs: int, progress: Progress) -
     return total, skipped
 
 
-def _new_pages(pile: Pile, files: Sequence[Path], skipped: list[str]) -> Iterator[tuple[Path, list[Record]]]:
+def _new_pages(scans: ScannedPages, files: Sequence[Path], skipped: list[str]) -> Iterator[tuple[Path, list[Record]]]:
     """Pages are known by the content of their file, so that a file may be renamed, or given twice."""
     from mlexam.scan.sources import count_pages  # Needs the extra.
 
-    exam = pile.decisions.exam
-    known = {record.id for record in pile.records if record.exam == exam and _is_whole(record, pile)}
-    order = max((record.order for record in pile.records), default=0)
+    exam = scans.decisions.exam
+    known = {record.id for record in scans.records if record.exam == exam and _is_whole(record, scans)}
+    order = max((record.order for record in scans.records), default=0)
     for path in files:
         try:
             pages = count_pages(path)
@@ -121,7 +121,7 @@ def _new_pages(pile: Pile, files: Sequence[Path], skipped: list[str]) -> Iterato
         yield path, records
 
 
-def _is_whole(record: Record, pile: Pile) -> bool:
+def _is_whole(record: Record, scans: ScannedPages) -> bool:
     if record.code is None or record.finding == "foreign":
         return True
-    return pile.store.reading_file(record.id, record.code.page).exists()
+    return scans.store.reading_file(record.id, record.code.page).exists()

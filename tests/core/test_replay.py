@@ -4,7 +4,7 @@ import pytest
 
 from mlexam.authoring import Each, Given, Number, Nums, Template, exact, total
 from mlexam.core.accuracy import Precision
-from mlexam.core.asking import Demands
+from mlexam.core.parts import Demands
 from mlexam.core.problem import REMEMBERED_RESULTS, Problem
 from mlexam.core.replay import Replay
 from mlexam.errors import MlexamError, TemplateError
@@ -53,8 +53,8 @@ def value(problem, part, carried=None, **how):
 
 
 def test_a_part_needs_only_what_it_read(problem):
-    asks = Demands(("third.*", "added")).asks(problem)
-    assert {ask.id: ask.needs for ask in asks} == {"third.1": (), "third.2": (), "added": ("third.1", "third.2")}
+    parts = Demands(("third.*", "added")).parts(problem)
+    assert {part.id: part.needs for part in parts} == {"third.1": (), "third.2": (), "added": ("third.1", "third.2")}
     assert [node.id for node in problem.inputs(problem.nodes["picked"])] == ["added", "third.1"]
 
 
@@ -62,7 +62,7 @@ def test_ways_through_one_problem_do_not_disturb_each_other(problem):
     for carried in range(2 * REMEMBERED_RESULTS):
         assert value(problem, "added", {"third.1": carried}) == carried + exact("4/3")
         assert value(problem, "picked", {"third.2": carried}) == (exact("1/3") if carried < 5 else carried)
-        assert value(problem, "added", mistakes=["halving"]) == exact("7/3")
+        assert value(problem, "added", mistakes=problem.template.mistakes.values()) == exact("7/3")
         assert value(problem, "added", rounding=Precision(2)) == exact("1.66")
         assert value(problem, "added") == exact("5/3")
 

@@ -30,7 +30,7 @@ def test_moodle(tmp_path, name):
     assert [question.share(wrong[question]) for question in clozes] == [0] * len(clozes)
     attempts = [("right", [(each, each.keys) for each in clozes]), ("wrong", list(wrong.items()))]
     right, other = grade(made.folder, write_report(tmp_path / "report.csv", attempts), reports=False).students
-    closed = [part.label for _, part in load_exam(made.folder).parts if part.ask.kind.automatic]
+    closed = [part.label for _, part in load_exam(made.folder).parts if part.kind.automatic]
     assert {right.parts[label].status for label in closed} == {"correct"}
     assert "correct" not in {other.parts[label].status for label in closed}
 
@@ -43,7 +43,7 @@ def test_canvas(tmp_path, name):
     for question, instance in zip(exam.questions, exam.variants["v1"], strict=True):
         for part, key in zip(question.parts, instance.key_values(question).values(), strict=True):
             items = [item for group, [item] in groups if group.get("title").split()[0] == part.label]
-            kind, precision = part.ask.kind, part.ask.accuracy.precision
+            kind, precision = part.kind, part.accuracy.precision
             if items[0].type == "essay_question":
                 assert any(part.label in notice and "essay" in notice for notice in made.notices)
             elif items[0].type == "numerical_question":
@@ -54,4 +54,4 @@ def test_canvas(tmp_path, name):
             else:
                 picked = items[0].right_options
                 typed = picked[0] if items[0].type == "short_answer_question" else ", ".join(picked)
-                assert kind.compare(kind.read(typed), key, part.ask.accuracy).right
+                assert kind.compare(kind.read(typed), key, part.accuracy).right

@@ -86,7 +86,7 @@ def test_a_paper_does_not_change_when_its_keys_do(tmp_path, monkeypatch):
     def deal_with_other_keys(dealer, *seed):
         problem = deal(dealer, *seed)
         if "001" in seed:
-            last = dealer.asks[-1]
+            last = dealer.parts[-1]
             node = problem.nodes[last.id]
             problem._keys[node] = last.kind.slip(problem.key(node), last.accuracy)
         return problem

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from mlexam import MlexamError, grade
-from tests.own.lecturing import Sitting
+from tests.own.lecturing import SatExam
 from tests.support import SCREENING, write, write_grid
 
 SINGLE = '[[question]]\nkind = "single"\ntext = "Well?"\noptions = [{ text = "yes", right = true }, "no", "maybe"]\n'
@@ -38,7 +38,7 @@ def letters(exam, *texts):
     ],
 )
 def test_a_correction_follows_the_printed_options(tmp_path, question, correction, right):
-    exam = amended(Sitting.of(tmp_path, question, count=8), f"[question.1.corrected]\n{correction}")
+    exam = amended(SatExam.of(tmp_path, question, count=8), f"[question.1.corrected]\n{correction}")
     assert {student.parts["1a"].status for student in exam.grade(letters(exam, *right))} == {"correct"}
     assert "correct" not in {student.parts["1a"].status for student in exam.grade(exam.keys)}
 
@@ -56,11 +56,11 @@ def test_a_correction_follows_the_printed_options(tmp_path, question, correction
 )
 def test_a_correction_that_does_not_fit_the_papers_is_refused(tmp_path, question, correction, message):
     with pytest.raises(MlexamError, match=message):
-        amended(Sitting.of(tmp_path, question), f"[question.1.corrected]\n{correction}").key_totals()
+        amended(SatExam.of(tmp_path, question), f"[question.1.corrected]\n{correction}").key_totals()
 
 
 def test_a_second_option_is_accepted_by_its_text(tmp_path):
-    exam = amended(Sitting.of(tmp_path, SINGLE, count=8), '[part.1a]\nalso_accept = ["maybe"]')
+    exam = amended(SatExam.of(tmp_path, SINGLE, count=8), '[part.1a]\nalso_accept = ["maybe"]')
     points = [{student.points for student in exam.grade(letters(exam, text))} for text in ("yes", "maybe", "no")]
     assert points == [{1}, {1}, {0}]
     with pytest.raises(MlexamError, match="by its text"):
@@ -68,7 +68,7 @@ def test_a_second_option_is_accepted_by_its_text(tmp_path):
 
 
 def test_a_dropped_part_costs_nothing_to_those_who_chose_its_question(tmp_path):
-    exam = amended(Sitting.of(tmp_path, CHOICE), "[part.1a]\ndrop = true")
+    exam = amended(SatExam.of(tmp_path, CHOICE), "[part.1a]\ndrop = true")
     student = exam.mark({label: key for label, key in exam.keys["001"].items() if label.startswith("1")})
     assert (student.points, student.max_points, student.parts["1a"].max_points) == (8, 8, 0)
 
@@ -76,11 +76,11 @@ def test_a_dropped_part_costs_nothing_to_those_who_chose_its_question(tmp_path):
 @pytest.mark.parametrize("change", ["[question.1]\ndrop = true", "[question.2]\npoints = 9", "[part.1a]\npoints = 1"])
 def test_the_questions_of_a_choice_stay_equal(tmp_path, change):
     with pytest.raises(MlexamError, match="question 1 would be worth less"):
-        amended(Sitting.of(tmp_path, CHOICE), change).key_totals()
+        amended(SatExam.of(tmp_path, CHOICE), change).key_totals()
 
 
 def test_a_late_file_alone_fails_nobody(tmp_path):
-    exam = Sitting.of(tmp_path, SCREENING, count=3)
+    exam = SatExam.of(tmp_path, SCREENING, count=3)
     exam.key_totals()
     write(exam.folder / "overrides.csv", "student,part,points\n001,1a,1\n")
     marks = grade(exam.folder, write_grid(tmp_path / "late.csv", {"003": exam.keys["003"]}), reports=False)
@@ -89,36 +89,36 @@ def test_a_late_file_alone_fails_nobody(tmp_path):
 
 
 def test_a_question_of_one_part_is_overridden_by_its_number(tmp_path):
-    exam = Sitting.of(tmp_path, SINGLE)
+    exam = SatExam.of(tmp_path, SINGLE)
     write(exam.folder / "overrides.csv", "student,part,points\n001,1,0.5\n")
     assert exam.key_totals() == {(0.5, 1)}
 
 
 def test_boundaries_written_as_fractions_are_pointed_out(tmp_path):
-    exam = amended(Sitting.of(tmp_path, SINGLE), "boundaries = { A = 0.85, F = 0 }")
+    exam = amended(SatExam.of(tmp_path, SINGLE), "boundaries = { A = 0.85, F = 0 }")
     assert "Write 85" in grade(exam.folder, exam.folder / "key.csv", reports=False).notices[0]
 
 
 def test_a_coarse_answer_from_a_wrong_one_is_not_called_right(tmp_path):
-    part = Sitting.of(tmp_path, SCREENING).mark({"1b": "0.7", "1c": "0.889", "1d": "0.78"}).parts["1d"]
+    part = SatExam.of(tmp_path, SCREENING).mark({"1b": "0.7", "1c": "0.889", "1d": "0.78"}).parts["1d"]
     assert part.status == "imprecise"
     assert re.match("It follows from your own 1[bc], 1[bc]", part.reason)
 
 
 def test_decisions_on_a_rescaled_part_are_listed(tmp_path):
-    exam = amended(Sitting.of(tmp_path, CHOICE), "[part.1d]\ndrop = true")
+    exam = amended(SatExam.of(tmp_path, CHOICE), "[part.1d]\ndrop = true")
     write(exam.folder / "overrides.csv", "student,part,points\n001,1a,2\n")
     assert "1a is now worth 2.67 points" in grade(exam.folder, exam.folder / "key.csv", reports=False).notices[0]
 
 
 def test_a_typed_in_script_may_leave_out_what_was_not_chosen(tmp_path):
-    exam = Sitting.of(tmp_path, CHOICE)
+    exam = SatExam.of(tmp_path, CHOICE)
     write(exam.folder / "overrides.csv", "student,part,points\n" + "".join(f"001,2{part},2\n" for part in "abcd"))
     (student,) = grade(exam.folder, reports=False).students
     assert (student.points, student.provisional) == (8, False)
 
 
 def test_on_equal_papers_an_option_is_accepted_by_its_letter(tmp_path):
-    exam = Sitting.of(tmp_path, SINGLE)
+    exam = SatExam.of(tmp_path, SINGLE)
     other = "A" if exam.keys["001"]["1a"] == "B" else "B"
     assert amended(exam, f'[part.1a]\nalso_accept = ["{other}"]').mark({"1a": other}).points == 1

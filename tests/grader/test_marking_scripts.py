@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.asking import Demands, Tolerance
 from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Demands, Tolerance
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.simulation import keys_of
 from mlexam.templates.catalogue import find_template
@@ -34,7 +34,7 @@ def test_statuses(name):
     case, student = SCRIPTS[name]
     dealer = Dealer(find_template(case["template"]), demands=demands(case), given=case["given"])
     typed = dict(zip(case["parts"], student["typed"], strict=True))
-    verdicts = mark_question(dealer.asks, keys_of(dealer.sample, dealer.asks), typed, lambda: dealer.sample)
+    verdicts = mark_question(dealer.parts, keys_of(dealer.sample, dealer.parts), typed, lambda: dealer.sample)
     for (part, verdict), allowed in zip(verdicts.items(), student["status"], strict=True):
         got = {verdict.status.value, f"{verdict.status}+mistake" if verdict.mistake else None}
         assert got & set(allowed.split("|")), (student["why"], part, verdict)

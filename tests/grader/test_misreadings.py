@@ -2,12 +2,12 @@ import pytest
 
 from mlexam import MlexamError, grade
 from mlexam.core.accuracy import Accuracy
-from mlexam.core.asking import Ask
 from mlexam.core.kinds import Count, Matrix, Number, NumberSet, PointSet, Probability, Vector
+from mlexam.core.parts import Part
 from mlexam.grader.formulas import readable
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.overrides import read_overrides
-from tests.own.lecturing import Sitting
+from tests.own.lecturing import SatExam
 from tests.support import SCREENING, write
 
 THEORY = r"""
@@ -51,14 +51,14 @@ options = [{ text = 'Both $\beta$', right = true }, { text = 'Only $\lambda^2$' 
     ],
 )
 def test_a_wrong_answer_that_may_be_misread_goes_to_a_person(kind, key, typed, cause):
-    verdict = mark_question([Ask("x", kind, Accuracy())], {"x": kind.normal(key)}, {"x": typed}, lambda: None)["x"]
+    verdict = mark_question([Part("x", kind, Accuracy())], {"x": kind.normal(key)}, {"x": typed}, lambda: None)["x"]
     assert (verdict.status, verdict.share) == ("review" if cause else "wrong", 0)
     assert (cause or "") in verdict.cause
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return Sitting.of(tmp_path, SCREENING, count=2).folder
+    return SatExam.of(tmp_path, SCREENING, count=2).folder
 
 
 def test_marking_again_keeps_a_file_named_like_the_scans(folder):
@@ -82,7 +82,7 @@ def test_points_with_two_readings_are_refused(folder, row, cause):
 
 
 def test_students_see_no_latex_in_a_diagnosis_or_a_model_answer(tmp_path):
-    exam = Sitting.of(tmp_path, THEORY)
+    exam = SatExam.of(tmp_path, THEORY)
     other = "B" if exam.keys["001"]["2a"] == "A" else "A"
     [student] = grade(exam.folder, write(tmp_path / "in.csv", f"student,1a,2a\n001,No idea,{other}\n")).students
     assert (student.parts["1a"].key, student.parts["2a"].mistake) == ("Since α ≤ 1.", "choosing “Only λ²”")
@@ -121,14 +121,14 @@ def test_a_decimal_comma_that_fits_the_columns_is_pointed_out(folder):
 @pytest.mark.parametrize("family", ["dbscan", "association-rules"])
 @pytest.mark.parametrize("word", ["none", "all"])
 def test_one_word_everywhere_earns_no_follow_through(tmp_path, family, word):
-    exam = Sitting.of(tmp_path, f'[[question]]\ntemplate = "{family}"\n', count=5)
+    exam = SatExam.of(tmp_path, f'[[question]]\ntemplate = "{family}"\n', count=5)
     students = exam.grade({student: dict.fromkeys(key, word) for student, key in exam.keys.items()})
     assert "follow_through" not in {part.status for student in students for part in student.parts.values()}
 
 
 def test_a_slip_that_lands_on_the_key_is_still_followed_through(tmp_path):
     classes = "P = [[2, 2], [2, 3], [6, 3], [6, 0]], Q = [[7, 9], [7, 8], [5, 5], [9, 6]]"
-    exam = Sitting.of(
+    exam = SatExam.of(
         tmp_path, f'[[question]]\ntemplate = "lda"\ngiven = {{ classes = {{ {classes} }}, query = [4, 3] }}'
     )
     answers = ["(4, 2)", "(8.61, 7)", "[(34.368, -2), (-2, 16)]", "(0.420, 0.908)", "6.731", "4.402", "P"]

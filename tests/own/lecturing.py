@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @dataclass
-class Sitting:
+class SatExam:
     folder: Path
 
     @classmethod

@@ -6,7 +6,7 @@ import pytest
 
 from mlexam.templates.own import KINDS
 from mlexam.templates.theory import Bank
-from tests.own.lecturing import ROOT, Sitting
+from tests.own.lecturing import ROOT, SatExam
 
 BANK = Bank.load()
 QUESTIONS = [question for topic in BANK.topics() for question in BANK.on_topic(topic)]
@@ -133,5 +133,5 @@ def test_the_whole_bank_is_typeset_and_its_keys_earn_full_marks(tmp_path, engine
     if engine == "latex":
         request.getfixturevalue("pdflatex")
     tables = "".join(f'[[question]]\nbank = "{question["id"]}"\n' for question in QUESTIONS)
-    ((points, most),) = Sitting.of(tmp_path, "answer_sheet = false\n" + tables, pdf=True, engine=engine).key_totals()
+    ((points, most),) = SatExam.of(tmp_path, "answer_sheet = false\n" + tables, pdf=True, engine=engine).key_totals()
     assert points == most > len(QUESTIONS)

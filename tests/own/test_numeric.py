@@ -7,18 +7,18 @@ import pytest
 import mlexam
 from mlexam.core.dealer import Dealer
 from mlexam.templates.own import template_from_definition
-from tests.own.lecturing import Sitting, example, planned
+from tests.own.lecturing import SatExam, example, planned
 
 GRADIENT_STEP = example("own-questions.md", 'kind = "numeric"')
 
 
 @pytest.fixture(scope="module")
-def sitting(tmp_path_factory):
-    return Sitting.of(tmp_path_factory.mktemp("numeric"), GRADIENT_STEP, count=20)
+def sat(tmp_path_factory):
+    return SatExam.of(tmp_path_factory.mktemp("numeric"), GRADIENT_STEP, count=20)
 
 
-def data(sitting, student="001"):
-    exam = json.loads((sitting.folder / "exam.json").read_text(encoding="utf-8"))
+def data(sat, student="001"):
+    exam = json.loads((sat.folder / "exam.json").read_text(encoding="utf-8"))
     variant = next(paper["variant"] for paper in exam["papers"] if paper["id"] == student)
     given = exam["variants"][variant][0]["given"]
     return [float(Fraction(given[name])) for name in ("w", "x", "y", "eta")]
@@ -36,25 +36,25 @@ def test_three_parts_take_under_25_lines():
     assert len(GRADIENT_STEP.splitlines()) < 25
 
 
-def test_keys_agree_with_plain_arithmetic_and_meet_the_conditions(sitting):
-    for student, key in sitting.keys.items():
-        w, x, y, eta = data(sitting, student)
+def test_keys_agree_with_plain_arithmetic_and_meet_the_conditions(sat):
+    for student, key in sat.keys.items():
+        w, x, y, eta = data(sat, student)
         assert w != 0
         assert abs(w * x - y) > 0.999
         expected = [w * x, (w * x - y) * x, w - eta * (w * x - y) * x]
         assert [float(value) for value in key.values()] == pytest.approx(expected, abs=0.00051)
-    assert sitting.key_totals() == {(4, 4)}
+    assert sat.key_totals() == {(4, 4)}
 
 
-def test_one_slip_costs_one_part(sitting):
-    w, x, y, eta = data(sitting)
-    student = sitting.mark(typed(17, (17 - y) * x, w - eta * (17 - y) * x))
+def test_one_slip_costs_one_part(sat):
+    w, x, y, eta = data(sat)
+    student = sat.mark(typed(17, (17 - y) * x, w - eta * (17 - y) * x))
     assert (statuses(student), student.points) == (["wrong", "follow_through", "follow_through"], 3)
 
 
-def test_a_named_mistake_is_diagnosed(sitting):
-    w, x, y, eta = data(sitting)
-    student = sitting.mark(typed(w * x, w * x - y, w - eta * (w * x - y)))
+def test_a_named_mistake_is_diagnosed(sat):
+    w, x, y, eta = data(sat)
+    student = sat.mark(typed(w * x, w * x - y, w - eta * (w * x - y)))
     assert statuses(student) == ["correct", "wrong", "follow_through"]
     assert student.parts["1b"].mistake == "leaving out x"
 

@@ -11,7 +11,7 @@ from mlexam.generator.phrases import list_untranslated
 from mlexam.practice.exercise import Exercise
 from mlexam.practice.page.writer import exercise_data
 from mlexam.render import blocks_html, blocks_text, line_html, line_text
-from tests.own.lecturing import Sitting, example, planned
+from tests.own.lecturing import SatExam, example, planned
 from tests.support import HEAD, run, write
 
 TREE = '[[question]]\ntemplate = "id3"\nparts = ["gain.*", "root", "rules", "prediction"]\n'
@@ -57,22 +57,25 @@ def test_the_listed_phrases_are_all_the_english_of_a_family(tmp_path, family):
     for variant in ("001", "002"):
         assert english(solved(plan, variant)) == set()
         problem = plan.questions[0].deal(plan.seed, variant)
-        for ask in plan.questions[0].frozen.asks:
-            if isinstance(ask.kind, Renamed):
-                key = problem.key(problem.nodes[ask.id])
-                assert ask.kind.read(ask.kind.write(key, ask.accuracy.precision)).value == key
+        for part in plan.questions[0].frozen.parts:
+            if isinstance(part.kind, Renamed):
+                key = problem.key(problem.nodes[part.id])
+                assert part.kind.read(part.kind.write(key, part.accuracy.precision)).value == key
     exercise_data(Exercise("", problem, plan.questions[0].presentation))
 
 
 def test_renamed_options_are_marked_as_the_paper_shows_them(tmp_path):
     (tmp_path / "en").mkdir()
-    original, german = Sitting.of(tmp_path / "en", TREE, count=6), Sitting.of(tmp_path, table(NAMES) + TREE, count=6)
+    original, german = (
+        SatExam.of(tmp_path / "en", TREE, count=6),
+        SatExam.of(tmp_path, table(NAMES) + TREE, count=6),
+    )
 
     def in_german(answers):
         return {part: re.sub(r"\w+", lambda m: NAMES.get(m[0], m[0]), typed) for part, typed in answers.items()}
 
-    def marks(sitting, rows):
-        return [[(part.status, part.points) for part in student.parts.values()] for student in sitting.grade(rows)]
+    def marks(sat, rows):
+        return [[(part.status, part.points) for part in student.parts.values()] for student in sat.grade(rows)]
 
     assert german.key_totals() == {(11, 11)}
     for changes in ({}, {"1d": "Wind"}, {"1a": "0.99", "1d": "Outlook", "1f": "No"}, {"1d": "Humidity"}):
@@ -109,8 +112,8 @@ def test_own_wording_is_left_alone_and_its_displays_are_translated_once(tmp_path
 def test_a_mistake_is_named_in_the_lecturers_words(tmp_path):
     phrases = table({"counting only the true positives as right": "dem Fehler $TP/n$"})
     given = "given = { tp = 40, fn = 10, fp = 5, tn = 45 }"
-    sitting = Sitting.of(tmp_path, f'{phrases}[[question]]\ntemplate = "confusion-matrix"\n{given}')
-    assert sitting.mark({"1a": "0.4"}).parts["1a"].reason.endswith("consistent with dem Fehler TP/n.")
+    sat = SatExam.of(tmp_path, f'{phrases}[[question]]\ntemplate = "confusion-matrix"\n{given}')
+    assert sat.mark({"1a": "0.4"}).parts["1a"].reason.endswith("consistent with dem Fehler TP/n.")
 
 
 def test_generate_warns_of_unused_and_missing_phrases(tmp_path):
@@ -122,7 +125,7 @@ def test_generate_warns_of_unused_and_missing_phrases(tmp_path):
 
 
 def test_an_exam_without_phrases_has_no_trace_of_them(tmp_path):
-    folder = Sitting.of(tmp_path, TREE).folder
+    folder = SatExam.of(tmp_path, TREE).folder
     assert not re.search('"phrases"|"printed"', (folder / "exam.json").read_text(encoding="utf-8"))
     assert not (folder / "untranslated.toml").exists()
 

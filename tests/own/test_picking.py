@@ -1,7 +1,7 @@
 import pytest
 
 from mlexam import MlexamError
-from tests.own.lecturing import Sitting, example, planned
+from tests.own.lecturing import SatExam, example, planned
 from tests.support import write
 
 MINE = '[[question]]\nid = "mine"\nkind = "short"\ntext = "Wie heißt es?"\naccept = "Überanpassung"\n'
@@ -33,14 +33,14 @@ def test_a_draw_repeats_no_question_however_its_id_was_spelt(tmp_path):
 def test_a_question_file_is_read_however_it_was_saved_and_is_not_needed_to_grade(tmp_path, encoding):
     file = tmp_path / "week_1.toml"
     file.write_bytes(MINE.replace("text", "Text").replace("\n", "\r\n").encode(encoding))
-    sitting = Sitting.of(tmp_path, FILES + '[[question]]\ntopic = "Week 1"')
+    sat = SatExam.of(tmp_path, FILES + '[[question]]\ntopic = "Week 1"')
     file.unlink()
-    assert sitting.mark({"1a": "überanpassung"}).points == 1
+    assert sat.mark({"1a": "überanpassung"}).points == 1
 
 
 def test_an_own_question_replaces_the_built_in_one_of_its_id(tmp_path):
     write(tmp_path / "week_1.toml", MINE.replace("mine", "name-epoch"))
-    assert Sitting.of(tmp_path, FILES + '[[question]]\nbank = "name-epoch"').keys["001"]["1a"] == "Überanpassung"
+    assert SatExam.of(tmp_path, FILES + '[[question]]\nbank = "name-epoch"').keys["001"]["1a"] == "Überanpassung"
 
 
 @pytest.mark.parametrize(
@@ -77,10 +77,10 @@ def test_an_impossible_pick_is_refused(tmp_path, table, message):
 
 def test_only_the_best_of_a_choice_count(tmp_path):
     offered = '[[question]]\nsection = "B"\ntopic = "regression"\nkinds = "true-false"\ncount = 3\npoints = 2\n'
-    sitting = Sitting.of(tmp_path, f'[[section]]\ntitle = "B"\nchoose = 2\n{offered}')
-    key = sitting.keys["001"]
+    sat = SatExam.of(tmp_path, f'[[section]]\ntitle = "B"\nchoose = 2\n{offered}')
+    key = sat.keys["001"]
     wrong = {part: "true" if answer == "false" else "false" for part, answer in key.items()}
-    assert "Answer any 2 of the following 3 questions" in sitting.source("papers")
-    assert sitting.key_totals() == {(4, 4)}
-    assert sitting.mark(key | {"1a": wrong["1a"]}).points == 4
-    assert sitting.mark(wrong | {"3a": key["3a"]}).points == 2
+    assert "Answer any 2 of the following 3 questions" in sat.source("papers")
+    assert sat.key_totals() == {(4, 4)}
+    assert sat.mark(key | {"1a": wrong["1a"]}).points == 4
+    assert sat.mark(wrong | {"3a": key["3a"]}).points == 2

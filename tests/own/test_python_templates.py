@@ -10,7 +10,7 @@ import pytest
 from mlexam import MlexamError, authoring
 from mlexam.checks.suite import CHECKS
 from mlexam.templates import catalogue
-from tests.own.lecturing import ROOT, Sitting, example, examples, planned
+from tests.own.lecturing import ROOT, SatExam, example, examples, planned
 from tests.support import run, write
 
 PAGE = "writing-templates.md"
@@ -48,8 +48,8 @@ def installed(tmp_path, monkeypatch):
     return module
 
 
-def with_a_wrong_mean(sitting):
-    given = json.loads((sitting.folder / "exam.json").read_text(encoding="utf-8"))["variants"]["001"][0]["given"]
+def with_a_wrong_mean(sat):
+    given = json.loads((sat.folder / "exam.json").read_text(encoding="utf-8"))["variants"]["001"][0]["given"]
     sigma = statistics.pstdev(given["values"], mu=40)
     return {"1a": "40", "1b": f"{sigma:.3f}", "1c": f"{(given['x'] - 40) / sigma:.3f}"}
 
@@ -76,32 +76,32 @@ def test_the_reference_is_complete():
 
 def test_grading_runs_the_file_only_when_it_is_named(file):
     write(file, CODE + "\nimport pathlib\npathlib.Path(__file__).with_name('ran').touch()\n")
-    sitting, trace = Sitting.of(file.parent, EXAM), file.with_name("ran")
+    sat, trace = SatExam.of(file.parent, EXAM), file.with_name("ran")
     trace.unlink()
     forget_templates()
-    assert statuses(sitting.mark(with_a_wrong_mean(sitting))) == ["wrong", "review", "review"]
+    assert statuses(sat.mark(with_a_wrong_mean(sat))) == ["wrong", "review", "review"]
     assert not trace.exists()
-    named = sitting.mark(with_a_wrong_mean(sitting), template_files=[file])
+    named = sat.mark(with_a_wrong_mean(sat), template_files=[file])
     assert statuses(named) == ["wrong", "follow_through", "follow_through"]
     assert trace.exists()
 
 
 def test_changed_code_does_not_change_the_keys(file):
-    sitting = Sitting.of(file.parent, EXAM)
+    sat = SatExam.of(file.parent, EXAM)
     write(file, CODE.replace("return mean(values)", "return mean(values) + 1"))
     forget_templates()
-    assert sitting.key_totals(template_files=[file]) == {(3, 3)}
-    assert statuses(sitting.mark(with_a_wrong_mean(sitting), template_files=[file]))[1:] == ["review", "review"]
+    assert sat.key_totals(template_files=[file]) == {(3, 3)}
+    assert statuses(sat.mark(with_a_wrong_mean(sat), template_files=[file]))[1:] == ["review", "review"]
 
 
 def test_dividing_by_a_students_zero_does_not_stop_the_marking(file):
-    student = Sitting.of(file.parent, EXAM).mark({"1a": "40", "1b": "0", "1c": "77"}, template_files=[file])
+    student = SatExam.of(file.parent, EXAM).mark({"1a": "40", "1b": "0", "1c": "77"}, template_files=[file])
     assert statuses(student) == ["wrong", "wrong", "review"]
 
 
 def test_a_file_may_postpone_its_annotations(file):
     write(file, "from __future__ import annotations\n" + CODE)
-    assert Sitting.of(file.parent, EXAM).key_totals(template_files=[file]) == {(3, 3)}
+    assert SatExam.of(file.parent, EXAM).key_totals(template_files=[file]) == {(3, 3)}
 
 
 @pytest.mark.parametrize(
@@ -128,8 +128,8 @@ def test_two_files_cannot_define_one_id(file):
 
 def test_a_plug_in_is_listed_and_marks_with_follow_through(installed, tmp_path):
     assert re.search(r"plug-ins\s+z-score\s+Standard score", run("templates", "plug-ins").stdout)
-    sitting = Sitting.of(tmp_path, '[[question]]\ntemplate = "z-score"')
-    assert statuses(sitting.mark(with_a_wrong_mean(sitting))) == ["wrong", "follow_through", "follow_through"]
+    sat = SatExam.of(tmp_path, '[[question]]\ntemplate = "z-score"')
+    assert statuses(sat.mark(with_a_wrong_mean(sat))) == ["wrong", "follow_through", "follow_through"]
 
 
 def test_a_broken_plug_in_harms_only_those_who_use_it(installed, tmp_path):

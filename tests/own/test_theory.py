@@ -8,36 +8,36 @@ from mlexam.core.dealer import Dealer
 from mlexam.core.wording.writer import statement
 from mlexam.templates.own import template_from_definition
 from mlexam.templates.own.definition import plain
-from tests.own.lecturing import Sitting, example, planned
+from tests.own.lecturing import SatExam, example, planned
 from tests.support import write
 
 EVERY_KIND = example("own-questions.md", 'kind = "single"')
 
 
 @pytest.fixture(scope="module")
-def sitting(tmp_path_factory):
-    return Sitting.of(tmp_path_factory.mktemp("theory"), EVERY_KIND, count=12)
+def sat(tmp_path_factory):
+    return SatExam.of(tmp_path_factory.mktemp("theory"), EVERY_KIND, count=12)
 
 
-def letters(sitting, *texts, student="001"):
+def letters(sat, *texts, student="001"):
     """The letters that the options have on the student's printed paper."""
-    paper = sitting.source("papers", student)
+    paper = sat.source("papers", student)
     return [re.findall(r"\b([A-P])\.", paper[: paper.rindex(text)])[-1] for text in texts]
 
 
-def test_a_student_who_reads_the_paper_earns_every_automatic_point(sitting):
+def test_a_student_who_reads_the_paper_earns_every_automatic_point(sat):
     rows = {
         student: {
-            "1a": letters(sitting, "A smaller", student=student)[0].lower(),
-            "2a": " and ".join(letters(sitting, "LDA", "NN", student=student)),
+            "1a": letters(sat, "A smaller", student=student)[0].lower(),
+            "2a": " and ".join(letters(sat, "LDA", "NN", student=student)),
             "3a": "F",
-            "4a": "".join(letters(sitting, "Regression", "Clustering", "Classification", student=student)),
-            "5a": " > ".join(letters(sitting, "Split the", "Fit the", "Score the", student=student)),
+            "4a": "".join(letters(sat, "Regression", "Clustering", "Classification", student=student)),
+            "5a": " > ".join(letters(sat, "Split the", "Fit the", "Score the", student=student)),
             "6a": "Over-fitting.",
         }
-        for student in sitting.keys
+        for student in sat.keys
     }
-    assert {(student.points, student.max_points) for student in sitting.grade(rows)} == {(6, 9)}
+    assert {(student.points, student.max_points) for student in sat.grade(rows)} == {(6, 9)}
     assert all(len({row[part] for row in rows.values()}) > 2 for part in ("1a", "2a", "4a", "5a"))
 
 
@@ -53,37 +53,37 @@ def test_a_student_who_reads_the_paper_earns_every_automatic_point(sitting):
         ("5a", ["Score the", "Fit the", "Split the"], 0),
     ],
 )
-def test_part_credit(sitting, part, chosen, points):
-    assert sitting.mark({part: ", ".join(letters(sitting, *chosen))}).points == pytest.approx(points, abs=0.01)
+def test_part_credit(sat, part, chosen, points):
+    assert sat.mark({part: ", ".join(letters(sat, *chosen))}).points == pytest.approx(points, abs=0.01)
 
 
 def test_ticking_everything_earns_nothing_even_when_most_options_are_right(tmp_path):
-    assert Sitting.of(tmp_path, '[[question]]\nbank = "em-facts"').mark({"1a": "A, B, C, D, E"}).points == 0
+    assert SatExam.of(tmp_path, '[[question]]\nbank = "em-facts"').mark({"1a": "A, B, C, D, E"}).points == 0
 
 
-def test_a_distractor_is_explained(sitting):
-    mark = sitting.mark({"1a": letters(sitting, "More steps")[0]}).parts["1a"]
+def test_a_distractor_is_explained(sat):
+    mark = sat.mark({"1a": letters(sat, "More steps")[0]}).parts["1a"]
     assert (mark.status, mark.mistake) == ("wrong", "choosing “More steps” (A diverging run goes on diverging)")
 
 
 @pytest.mark.parametrize(("typed", "status"), [("overfiting", "review"), ("drift", "wrong"), ("-", "blank")])
-def test_short_answers_that_are_not_accepted(sitting, typed, status):
-    assert sitting.mark({"6a": typed, "3a": "false"}).parts["6a"].status == status
+def test_short_answers_that_are_not_accepted(sat, typed, status):
+    assert sat.mark({"6a": typed, "3a": "false"}).parts["6a"].status == status
 
 
 def test_an_open_answer_waits_for_a_person_and_then_joins_the_total(tmp_path):
-    sitting, answers = Sitting.of(tmp_path, EVERY_KIND), {"3a": "false", "7a": "To be fair."}
-    waiting = sitting.mark(answers)
+    sat, answers = SatExam.of(tmp_path, EVERY_KIND), {"3a": "false", "7a": "To be fair."}
+    waiting = sat.mark(answers)
     assert (waiting.parts["7a"].status, waiting.points, waiting.provisional) == ("review", 1, True)
-    write(sitting.folder / "overrides.csv", "student,part,points,reading,reason\n001,7a,2,,Half there\n")
-    decided = sitting.mark(answers)
+    write(sat.folder / "overrides.csv", "student,part,points,reading,reason\n001,7a,2,,Half there\n")
+    decided = sat.mark(answers)
     assert (decided.points, decided.provisional) == (3, False)
 
 
 @pytest.mark.parametrize("secret", ["overshoot", "local optimum", "hold classes", "overfitting", "no part in any"])
-def test_explanations_are_once_in_the_solution_and_never_on_the_paper(sitting, secret):
-    assert sitting.source("solutions").count(secret) == 1
-    assert secret not in sitting.source("papers") + (sitting.folder / "papers/001.txt").read_text(encoding="utf-8")
+def test_explanations_are_once_in_the_solution_and_never_on_the_paper(sat, secret):
+    assert sat.source("solutions").count(secret) == 1
+    assert secret not in sat.source("papers") + (sat.folder / "papers/001.txt").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("setting", ["points = 6", "part.answer.points = 6"])

@@ -6,10 +6,11 @@ import pytest
 
 import mlexam
 from mlexam.core.dealer import Dealer
-from mlexam.core.wording.writer import OwnText, statement
+from mlexam.core.wording.writer import statement
+from mlexam.core.words import OwnText
 from mlexam.render import blocks_text
 from mlexam.templates.catalogue import find_template
-from tests.own.lecturing import Sitting, example, planned
+from tests.own.lecturing import SatExam, example, planned
 from tests.support import run
 
 GERMAN = example("own-questions.md", "[words]")
@@ -21,23 +22,23 @@ def printed(plan):
 
 
 def test_an_exam_in_german_is_printed_and_marked_in_german(tmp_path):
-    sitting = Sitting.of(tmp_path, GERMAN, head="seed = 830174655209113\n")
-    paper, key = sitting.source("papers"), sitting.keys["001"]
+    sat = SatExam.of(tmp_path, GERMAN, head="seed = 830174655209113\n")
+    paper, key = sat.source("papers"), sat.keys["001"]
     for words in ("Aufgabe 1: Ausgleichsgerade", "Die Steigung", "eine Zahl, auf 3 Nachkommastellen", "falsch"):
         assert words in paper
     assert re.fullmatch(r"-?\d+,\d{3}", key["1a"])
     assert key["2a"] == "wahr"
-    assert sitting.mark(key | {"2a": "W"}).points == 3
-    assert sitting.mark({"2a": "falsch"}).parts["2a"].status == "wrong"
+    assert sat.mark(key | {"2a": "W"}).points == 3
+    assert sat.mark({"2a": "falsch"}).parts["2a"].status == "wrong"
 
 
 def test_with_every_word_replaced_no_english_is_left(tmp_path):
     words = tomllib.loads(run("templates", "--words").stdout)["words"]
     table = "".join(f'{key} = "w{number}"\n' for number, key in enumerate(words))
     questions = example("own-questions.md", 'kind = "single"') + example("own-questions.md", 'kind = "numeric"')
-    sitting = Sitting.of(tmp_path, f"duration = 60\n[words]\n{table}{questions}", pdf=True)
+    sat = SatExam.of(tmp_path, f"duration = 60\n[words]\n{table}{questions}", pdf=True)
     for kind in ("papers", "solutions"):
-        pages = pypdfium2.PdfDocument((sitting.folder / kind / "001.pdf").read_bytes())
+        pages = pypdfium2.PdfDocument((sat.folder / kind / "001.pdf").read_bytes())
         text = " ".join(page.get_textpage().get_text_range() for page in pages)
         assert set(re.findall("[A-Za-z]{3,}", text)) - set(re.findall("[A-Za-z]+", questions)) == {"Quiz"}
 

@@ -1,7 +1,7 @@
 """Exercises whose answers are known by hand, and do not change when a family's draws do."""
 
-from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Demands
 from mlexam.core.words import ENGLISH
 from mlexam.practice.drills import Variants
 from mlexam.templates.catalogue import find_template
@@ -25,4 +25,4 @@ def theory(kind, **definition):
 
 def in_turn(exercise, **typed):
     """The answers, in the order in which their parts are asked."""
-    return [typed[stage.ask.id] for stage in exercise.stages]
+    return [typed[stage.part.id] for stage in exercise.stages]

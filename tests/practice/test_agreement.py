@@ -11,10 +11,10 @@ from sympy import Rational
 
 from mlexam.core import kinds
 from mlexam.core.accuracy import Precision, decimal_text
-from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
 from mlexam.core.exact import UNDEFINED, approximate
 from mlexam.core.numerals import number_text
+from mlexam.core.parts import Demands
 from mlexam.core.replay import Replay
 from mlexam.core.typed import read_number
 from mlexam.core.words import ENGLISH, Language
@@ -80,10 +80,10 @@ def test_the_page_never_reads_random_typing_otherwise(opened, mark):
 
 def values_to_try(exercise, stage):
     """The key, a slip, and what each named mistake gives. These are worked out apart from the page's own lists."""
-    problem, kind = exercise.problem, stage.ask.kind
-    node = problem.nodes[stage.ask.id]
+    problem, kind = exercise.problem, stage.part.kind
+    node = problem.nodes[stage.part.id]
     key = problem.key(node)
-    yield from (key, kind.slip(key, stage.ask.accuracy))
+    yield from (key, kind.slip(key, stage.part.accuracy))
     for name in problem.mistakes_behind(node):
         try:
             value, _ = Replay(problem, mistakes=[name]).work_out(node)
@@ -110,7 +110,7 @@ def entered(kind, value, precision, language):
 
 
 def attempts(exercise, stage):
-    kind, accuracy, language = stage.ask.kind, stage.ask.accuracy, exercise.presentation.language
+    kind, accuracy, language = stage.part.kind, stage.part.accuracy, exercise.presentation.language
     values = list(dict.fromkeys(values_to_try(exercise, stage)))
     yield from (entered(kind, value, accuracy.precision, language) for value in values)
     if kind.numeric and values[0] is not UNDEFINED:
@@ -132,15 +132,15 @@ def compare(opened, exercises, front=None):
     exercises = sorted(exercises, key=lambda exercise: order.index(exercise.topic))
     sent, expected = [], []
     for number, exercise in enumerate(exercises):
-        assert sorted(stage.ask.id for stage in exercise.stages) == sorted(a.id for a in exercise.presentation.asks)
+        assert sorted(stage.part.id for stage in exercise.stages) == sorted(a.id for a in exercise.presentation.parts)
         for position, stage in enumerate(exercise.stages):
-            for tried, (entry, typed) in enumerate(attempts(exercise, stage) if stage.ask.kind.automatic else ()):
+            for tried, (entry, typed) in enumerate(attempts(exercise, stage) if stage.part.kind.automatic else ()):
                 verdict = judge(exercise, stage, typed)
                 assert tried or verdict.status == "correct"
                 sent.append([number, position, entry])
                 status = "unread" if verdict.status == "review" else verdict.status.value
-                mistake = verdict.mistake and readable(verdict.mistake)
-                expected.append((exercise.problem.template.id, stage.ask.id, typed, status, mistake))
+                mistake = verdict.mistake and readable(verdict.mistake.name)
+                expected.append((exercise.problem.template.id, stage.part.id, typed, status, mistake))
     told = opened(exercises, front).evaluate(ANSWERING, sent)
     assert [(*wanted[:3], *found) for wanted, found in zip(expected, told, strict=True)] == expected
     return Counter("mistake" if mistake else status for status, mistake in told)

@@ -28,7 +28,7 @@ def test_a_mock_asks_the_exams_parts_with_its_precision_and_wording(tmp_path):
     syllabus = select([write(tmp_path / "exam.toml", HEAD + questions("confusion-matrix") + settings)])
     (exercise,) = syllabus.exercises("1", 1)
     assert (syllabus.front.title, exercise.topic) == ("Practice: Quiz", "Screening")
-    assert [(s.ask.id, s.ask.accuracy.precision.digits) for s in exercise.stages] == [("recall", 2), ("f1", 2)]
+    assert [(s.part.id, s.part.accuracy.precision.digits) for s in exercise.stages] == [("recall", 2), ("f1", 2)]
     assert "no papers were found" in syllabus.notices[0]
 
 
@@ -51,7 +51,7 @@ def test_nothing_that_is_the_same_on_every_paper_is_given_away(tmp_path):
     page = made.path.read_text(encoding="utf-8")
     assert made.exercises == 3 and "question 2 is left out" in made.notices[0]
     assert "The secret" not in page and "830174655209113" not in page
-    assert {ask.id for ask in select([exam]).drills[0].dealer.asks} == {"accuracy", "recall", "precision", "f1"}
+    assert {part.id for part in select([exam]).drills[0].dealer.parts} == {"accuracy", "recall", "precision", "f1"}
 
 
 def test_the_exams_theory_questions_are_neither_asked_nor_singled_out(tmp_path):
@@ -85,10 +85,10 @@ def fixed_case(tmp_path, family, name, extra=""):
 
 def test_fixed_data_passes_on_its_conventions_and_how_many_parts_are_asked(tmp_path):
     syllabus = fixed_case(tmp_path, "id3", "play-tennis-gini", 'parts = ["weighted_gini.Temperature", "root"]\n')
-    assert [ask.id.split(".")[0] for ask in syllabus.drills[0].dealer.asks] == ["weighted_gini", "root"]
+    assert [part.id.split(".")[0] for part in syllabus.drills[0].dealer.parts] == ["weighted_gini", "root"]
 
 
 def test_fixed_data_of_a_form_that_is_not_drawn_gets_the_usual_parts_and_a_warning(tmp_path):
     syllabus = fixed_case(tmp_path, "confusion-matrix", "jurafsky-martin-email")
     assert "usual parts" in syllabus.notices[0]
-    assert syllabus.drills[0].dealer.asks == select(["confusion-matrix"]).drills[0].dealer.asks
+    assert syllabus.drills[0].dealer.parts == select(["confusion-matrix"]).drills[0].dealer.parts

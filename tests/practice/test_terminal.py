@@ -59,8 +59,8 @@ def test_an_open_question_shows_the_model_answer_and_is_not_scored():
 
 def test_the_command_drills_until_the_student_quits():
     (exercise,) = select(["id3"]).exercises("1", 1)
-    keys = [exercise.problem.key(exercise.problem.nodes[stage.ask.id]) for stage in exercise.stages]
-    typed = [s.ask.kind.write(key, s.ask.accuracy.precision) for s, key in zip(exercise.stages, keys, strict=True)]
+    keys = [exercise.problem.key(exercise.problem.nodes[stage.part.id]) for stage in exercise.stages]
+    typed = [s.part.kind.write(key, s.part.accuracy.precision) for s, key in zip(exercise.stages, keys, strict=True)]
     result = CliRunner().invoke(main, ["practice", "id3", "--seed", "1"], input="\n".join([*typed, "Quit", "1"]))
     assert result.exit_code == 0 and f"2. {exercise.topic}" in result.stdout
     assert result.stdout.endswith(f"{len(keys)} of {len(keys)}.\n")

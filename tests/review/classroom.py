@@ -10,7 +10,7 @@ from PIL import Image
 
 from mlexam import grade
 from mlexam.frozen.store import load_exam
-from mlexam.review.desk import Desk
+from mlexam.review.session import ReviewSession
 from mlexam.scan import scan_sheets
 from tests.support import HEAD, SCREENING
 from training.filling import symbols_for
@@ -40,7 +40,7 @@ def scan_class(printed, folder):
     """01 has a smudged recall and an essay. The code on 02's page is torn off. The spare bears an unknown id."""
     shutil.copy(printed / "exam.json", folder)
     exam = load_exam(folder)
-    sheet, kinds = exam.sheet, [part.ask.kind for _, part in exam.parts]
+    sheet, kinds = exam.sheet, [part.kind for _, part in exam.parts]
     right = "0.850", "0.800", "0.889", "0.842"
     written = {"01": ("0.850", "0.700", "0.889", "0.783"), "02": right, "spare-1": right}
     for paper, answers in written.items():
@@ -72,7 +72,7 @@ def graded(folder):
 
 @dataclass
 class Lecturer:
-    desk: Desk
+    session: ReviewSession
     client: FlaskClient
 
     def page(self, path=""):
@@ -82,9 +82,9 @@ class Lecturer:
         return self.client.post(f"/{TOKEN}/{path}", json=values).json
 
     def decide(self, student, label, action="decide", **values):
-        return self.post(f"{action}/{self.desk.handle(student)}/{label}", **values)
+        return self.post(f"{action}/{self.session.handle(student)}/{label}", **values)
 
     @property
     def marks(self):
-        with self.desk.current():
-            return {script.marks.id: script.marks for script in self.desk.scripts.values() if script.marks}
+        with self.session.current():
+            return {script.marks.id: script.marks for script in self.session.scripts.values() if script.marks}

@@ -5,8 +5,8 @@ import pytest
 
 from mlexam import generate, grade
 from mlexam.review.app import create_app
-from mlexam.review.desk import Desk
 from mlexam.review.server import listen
+from mlexam.review.session import ReviewSession
 from tests.review.classroom import ANSWERS, EXAM, ROSTER, TOKEN, Lecturer, scan_class
 from tests.support import write
 
@@ -44,8 +44,8 @@ def scanned(_scanned, tmp_path):
 @pytest.fixture
 def lecturer():
     def start(folder):
-        desk = Desk(folder)
-        return Lecturer(desk, create_app(desk, TOKEN).test_client())
+        session = ReviewSession(folder)
+        return Lecturer(session, create_app(session, TOKEN).test_client())
 
     return start
 
@@ -56,7 +56,7 @@ def serve():
     servers = []
 
     def start(folder):
-        servers.append(listen(Desk(folder)))
+        servers.append(listen(ReviewSession(folder)))
         threading.Thread(target=servers[-1].http.serve_forever, args=[0.01]).start()
         return servers[-1]
 

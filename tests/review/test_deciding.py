@@ -25,7 +25,7 @@ def test_a_corrected_reading_is_followed_through(typed, lecturer):
 def test_only_the_script_that_changed_is_marked_again(typed, lecturer, monkeypatch):
     user, marked, marks = lecturer(typed), [], Classwork.marks
     monkeypatch.setattr(
-        Classwork, "marks", lambda work, sitting: marked.append(sitting.student) or marks(work, sitting)
+        Classwork, "marks", lambda work, submission: marked.append(submission.student) or marks(work, submission)
     )
     user.decide("01", "1a", points="1")
     user.decide("02", "1a", points="1")
@@ -100,7 +100,7 @@ def test_a_rubric_follows_amended_points_and_keeps_its_ticks(typed, lecturer):
     assert mark.points == 4
     assert mark.reason.endswith("[ ] Training error is optimistic [x] Unseen data is fair Good.")
     user = lecturer(typed)
-    page = user.page(f"students/{user.desk.handle('01')}/2a")
+    page = user.page(f"students/{user.session.handle('01')}/2a")
     assert [box.has_attr("checked") for box in page.select("[name=met]")] == [False, True]
     assert page.select_one("[name=reason]")["value"] == "Good."
 
@@ -193,7 +193,7 @@ def test_a_rubrics_formulas_are_typeset(typed, lecturer):
     write(exam, exam.read_text(encoding="utf-8").replace('"Unseen data is fair"', r'"<b>A fair $\\eta$"'))
     user = lecturer(typed)
     user.decide("01", "2a", met=[1])
-    criterion = user.page(f"students/{user.desk.handle('01')}/2a").select(".criterion span")[1]
+    criterion = user.page(f"students/{user.session.handle('01')}/2a").select(".criterion span")[1]
     assert criterion.select_one("math").text == "η"
     assert criterion.text.startswith("<b>A fair")
     assert graded(typed)["01"].parts["2a"].reason.endswith("[x] <b>A fair η")

@@ -2,18 +2,18 @@ import pytest
 
 from mlexam.grader.overrides import read_overrides
 from mlexam.review.answers import queued
-from mlexam.scan import scanned_pages
+from mlexam.scan import all_pages
 from tests.review.classroom import TOKEN, graded
 from tests.support import write
 
 
 def stray_pages(folder):
-    return [page for page in scanned_pages(folder) if page.is_stray]
+    return [page for page in all_pages(folder) if page.is_stray]
 
 
 def queue(user):
-    with user.desk.current():
-        return [(answer.script.sitting.student, answer.label) for answer in queued(user.desk)]
+    with user.session.current():
+        return [(answer.script.submission.student, answer.label) for answer in queued(user.session)]
 
 
 def test_an_unchecked_reading_is_queued_only_if_a_later_mark_rests_on_it(empty, lecturer):
@@ -37,7 +37,7 @@ def test_decisions_on_a_numbered_paper_go_with_it(scanned, lecturer):
     assert not user.page().select("#lost p")
     user.post("undo")
     assert user.marks["03"].points == 6.5
-    crop = user.client.get(f"/{TOKEN}/crops/{user.desk.handle('03')}/1a")
+    crop = user.client.get(f"/{TOKEN}/crops/{user.session.handle('03')}/1a")
     assert crop.data == (scanned / "scans" / "crops" / "spare-1" / "1a.png").read_bytes()
 
 

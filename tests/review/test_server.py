@@ -45,7 +45,7 @@ def test_every_route_needs_the_token(typed, lecturer):
 )
 def test_other_hosts_and_pages_are_refused_even_with_the_token(typed, lecturer, headers, status):
     user = lecturer(typed)
-    decide = f"/{TOKEN}/decide/{user.desk.handle('01')}/1a"
+    decide = f"/{TOKEN}/decide/{user.session.handle('01')}/1a"
     assert user.client.get(f"/{TOKEN}/students", headers=headers).status_code == status
     assert user.client.post(decide, json={"points": "0"}, headers=headers).status_code == status
     assert (typed / "overrides.csv").exists() == (status == 200)

@@ -15,13 +15,13 @@ from mlexam.errors import MlexamError
 from mlexam.frozen.store import load_exam
 from mlexam.generator.generate import generate
 from mlexam.scan import (
+    all_pages,
     assign_page,
     assign_student,
     intake,
     numbered_papers,
     run,
     scan_sheets,
-    scanned_pages,
     set_page_aside,
     unassign_page,
 )
@@ -69,7 +69,7 @@ def answer(folder, paper, student_id="", **changes):
     assert exam.sheet.pages == 2
     for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True):
         text = changes.get(f"q{slot.label}", grid(folder / "key.csv")[paper][slot.label])
-        if symbols := symbols_for(slot, part.ask.kind, text):
+        if symbols := symbols_for(slot, part.kind, text):
             pen.fill(pages[slot.page - 1], slot, symbols)
     pen.fill(pages[0], exam.sheet.student, [digit.strip() for digit in student_id.ljust(4)])
     return pages
@@ -109,7 +109,7 @@ def scanned(folder):
 
 
 def stray(folder):
-    return [page for page in scanned_pages(folder) if page.is_stray]
+    return [page for page in all_pages(folder) if page.is_stray]
 
 
 def crop(folder, paper, label):
@@ -213,11 +213,11 @@ def test_a_numbered_paper_goes_to_the_student_whose_id_it_bears(folder, printed,
 
 def test_an_unknown_id_is_not_trusted_until_a_roster_has_it(folder, printed):
     pages = save(folder / "a.jpg", answer(printed, "spare-1", "404")[0])
-    assert [sitting.written for sitting in scan_sheets(folder, [pages]).unassigned] == ["404"]
+    assert [submission.written for submission in scan_sheets(folder, [pages]).unassigned] == ["404"]
     assert list(scanned(folder)) == ["spare-1"]
     (folder / "late.csv").write_text("id\n0404\n0505\n", encoding="utf-8")
     scan_sheets(folder, [pages], roster=folder / "late.csv")
-    assert [sitting.student for sitting in numbered_papers(folder)] == ["0404"]
+    assert [submission.student for submission in numbered_papers(folder)] == ["0404"]
     with pytest.raises(MlexamError, match="not on the roster"):
         assign_student(folder, "spare-1", "606")
 
@@ -273,7 +273,7 @@ def test_without_the_extra_pages_are_placed_and_scanning_says_what_to_install(fo
     scan_sheets(folder, save(folder / "a.tif", without(first, load_exam(folder).sheet.code), second, sheets["s202"][1]))
     program = (
         "import sys; sys.modules.update(dict.fromkeys(['cv2', 'pypdfium2', 'zxingcpp']));"
-        "from mlexam.scan import *; torn, _, other = scanned_pages('.');"
+        "from mlexam.scan import *; torn, _, other = all_pages('.');"
         "assign_page('.', torn.id, 's101', 1); set_page_aside('.', other.id);"
         "from mlexam.cli import main; main(['scan', '.', 'a.tif'])"
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mlexam.core.asking import Demands
+from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import statement
@@ -36,7 +36,7 @@ def test_values(name):
     expected = CASES[name]["expect"]
     assert {part: answers.get(part) for part in expected} == {part: close(value) for part, value in expected.items()}
     assert statement(problem)
-    assert {step.part for step in worked_solution(problem, Demands(("*",)).asks(problem))} >= set(expected)
+    assert {step.part for step in worked_solution(problem, Demands(("*",)).parts(problem))} >= set(expected)
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if "refuse" in case])

@@ -8,8 +8,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from mlexam.core.asking import Demands
 from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Demands
 from mlexam.errors import IllPosed
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.simulation import marked
@@ -81,8 +81,8 @@ def test_a_share_that_equals_the_target_is_enough():
 
 
 def test_pca_asks_for_the_kept_components_and_the_first_point():
-    asks = Dealer(find_template("pca"), given=TRIANGLE | {"components": 2, "standardize": True}).asks
-    assert {"std", "eigenvector.2", "projection.P"} <= {ask.id for ask in asks}
+    parts = Dealer(find_template("pca"), given=TRIANGLE | {"components": 2, "standardize": True}).parts
+    assert {"std", "eigenvector.2", "projection.P"} <= {part.id for part in parts}
 
 
 @pytest.mark.parametrize("features", [1, 2, 3, 4])
@@ -105,7 +105,7 @@ def test_lda(features):
 
 def test_fishers_ratio_follows_from_the_students_direction():
     dealer = Dealer(find_template("lda"), demands=Demands(("direction", "fisher_ratio")), given=CLASSES)
-    verdicts = marked(dealer.sample, dealer.asks, {"direction": "0.6, 0.8", "fisher_ratio": "5.6^2 / 5.92"})
+    verdicts = marked(dealer.sample, dealer.parts, {"direction": "0.6, 0.8", "fisher_ratio": "5.6^2 / 5.92"})
     assert [verdict.status for verdict in verdicts.values()] == [Status.WRONG, Status.FOLLOW_THROUGH]
 
 
@@ -151,7 +151,7 @@ def test_regression_metrics(size, noise):
 
 def test_the_mean_of_one_repeated_number_earns_no_automatic_credit():
     dealer = Dealer(find_template("regression-metrics"), given={"actual": [1, 5, 9], "predicted": [2, 3, 6]})
-    assert marked(dealer.sample, dealer.asks, {"residuals": "7, 7, 7", "mae": "7"})["mae"].status is Status.REVIEW
+    assert marked(dealer.sample, dealer.parts, {"residuals": "7, 7, 7", "mae": "7"})["mae"].status is Status.REVIEW
 
 
 @pytest.mark.parametrize(

@@ -36,8 +36,8 @@ def test_gradient_descent_matches_its_closed_form(size, rate, steps):
 
 
 def test_the_steps_of_a_descent_are_asked_in_order():
-    asked = [ask.id for ask in Dealer(find_template("gradient-descent")).asks]
-    assert asked == sorted(asked, key=lambda part: part.partition(".")[0])
+    asked = [part.id for part in Dealer(find_template("gradient-descent")).parts]
+    assert asked == sorted(asked, key=lambda id: id.partition(".")[0])
 
 
 @pytest.mark.parametrize(("size", "features"), [(1, 1), (2, 2), (5, 3), (9, 2)])
@@ -95,7 +95,7 @@ def test_q_learning_converges_to_the_discounted_return():
 
 def test_a_tied_policy_matters_only_when_asked():
     given = AGENT | {"q": AGENT["q"] | {"B": {"go": 0, "stay": 0}}}
-    assert [ask.id for ask in Dealer(find_template("q-learning"), given=given).asks] == ["step1.q"]
+    assert [part.id for part in Dealer(find_template("q-learning"), given=given).parts] == ["step1.q"]
     with pytest.raises(IllPosed, match="share the highest final value in state 'B'"):
         solve("q-learning", given)
 

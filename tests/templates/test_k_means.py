@@ -59,7 +59,7 @@ def test_drawn_points_move_and_first_centroids_need_no_rounding():
 
 def test_writing_one_number_everywhere_does_not_earn_the_second_assignment():
     dealer = Dealer(find_template("k-means"))
-    verdicts = marked(dealer.sample, dealer.asks, filled_with(dealer.asks, ["1"]))
+    verdicts = marked(dealer.sample, dealer.parts, filled_with(dealer.parts, ["1"]))
     assert verdicts["iteration2.assignment"].status is Status.REVIEW
 
 

@@ -157,7 +157,7 @@ def test_adaboost_round_after_round(seed):
 def test_a_new_weight_on_a_rounding_boundary_rounds_up():
     given = {"labels": [1, 1, 1], "predictions": [-1, -1, 1], "weights": [0.13, 0.27, 0.6]}
     dealer = Dealer(find_template("adaboost"), given=given)
-    assert worked_answers(dealer.sample, dealer.asks)["new_weights"] == "(0.163, 0.338, 0.500)"
+    assert worked_answers(dealer.sample, dealer.parts)["new_weights"] == "(0.163, 0.338, 0.500)"
 
 
 @pytest.mark.filterwarnings("ignore:Some inputs do not have OOB scores", "ignore:invalid value")
@@ -197,8 +197,8 @@ def test_no_row_out_of_bag_leaves_the_error_undefined():
 
 def test_the_wrong_logarithm_is_charged_once():
     dealer = Dealer(find_template("numeric-split"))
-    mistake = "taking natural logarithms instead of base 2"
-    verdicts = marked(dealer.sample, dealer.asks, worked_answers(dealer.sample, dealer.asks, mistakes=[mistake]))
+    mistake = next(each for each in dealer.template.mistakes.values() if "natural logarithms" in each.name)
+    verdicts = marked(dealer.sample, dealer.parts, worked_answers(dealer.sample, dealer.parts, mistakes=[mistake]))
     assert [(part, v.mistake) for part, v in verdicts.items() if v.share < 1] == [("impurity", mistake)]
 
 

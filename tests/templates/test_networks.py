@@ -148,7 +148,7 @@ def test_convolution(shape, k, stride, padding, pool, activation):
     [("shapes", ["output_shape", "parameters", "pooled_shape"]), ("values", ["feature_map", "activated", "pooled"])],
 )
 def test_no_shape_is_asked_beside_a_box_of_that_shape(form, parts):
-    assert [ask.id for ask in Dealer(find_template("convolution"), {"form": form}).asks] == parts
+    assert [part.id for part in Dealer(find_template("convolution"), {"form": form}).parts] == parts
 
 
 @pytest.mark.parametrize("options", [{"size": 3, "kernel_size": 7}, {"size": 7, "kernel_size": 3, "padding": 2}])

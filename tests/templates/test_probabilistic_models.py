@@ -109,7 +109,7 @@ def test_a_slip_carried_at_full_precision_costs_one_part():
     dealer = Dealer(find_template("bayes-net"), given=given)
     # 0.0989 / (0.0989 + 0.1044), of which the script shows only three figures.
     typed = {"score.true": "0.0989", "score.false": "0.104", "evidence_probability": "0.203", "posterior": "0.486"}
-    statuses = [verdict.status for verdict in marked(dealer.sample, dealer.asks, typed).values()]
+    statuses = [verdict.status for verdict in marked(dealer.sample, dealer.parts, typed).values()]
     assert statuses == [Status.WRONG, Status.CORRECT, Status.FOLLOW_THROUGH, Status.FOLLOW_THROUGH]
 
 
@@ -143,7 +143,7 @@ def test_univariate_density(given, x):
     ("options", "first"), [({}, "determinant"), ({"form": "sample-1d"}, "mean"), ({"form": "sample-2d"}, "mean")]
 )
 def test_parameters_are_asked_only_when_they_are_not_stated(options, first):
-    assert Dealer(find_template("gaussian-density"), options).asks[0].id == first
+    assert Dealer(find_template("gaussian-density"), options).parts[0].id == first
 
 
 @pytest.mark.parametrize(("classes", "features"), [(2, 1), (3, 2), (4, 5)])

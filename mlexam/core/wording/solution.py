@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.asking import Ask
 from mlexam.core.document import Block, Blocks, Equation, Line, Paragraph, Text
 from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.kinds import Count, Kind, Matrix, Number, Vector
+from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay, precision_for
 from mlexam.core.steps import Node
@@ -16,7 +16,7 @@ from mlexam.core.wording.pieces import rounded
 from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
 from mlexam.core.wording.writer import Writer, prompt
-from mlexam.core.words import ENGLISH, Language
+from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.errors import IllPosed
 
 MAX_GUARD_DIGITS = 8
@@ -31,20 +31,19 @@ class WorkedStep:
     blocks: Blocks
 
 
-def worked_solution(
-    problem: Problem, asks: Sequence[Ask], language: Language = ENGLISH, prompts: Mapping[str, str] | None = None
-) -> list[WorkedStep]:
-    """The asked parts with the working that they need, in order. `prompts` replace the template's, by part id."""
-    asked = {ask.id: ask.accuracy.precision for ask in asks}
-    plain = (precision for part, precision in asked.items() if not problem.nodes[part].step.small)
+def worked_solution(problem: Problem, parts: Sequence[Part], language: Language = ENGLISH) -> list[WorkedStep]:
+    """The asked parts with the working that they need, in order."""
+    asked = {part.id: part.accuracy.precision for part in parts}
+    prompts = {part.id: part.text for part in parts}
+    plain = (precision for part_id, precision in asked.items() if not problem.nodes[part_id].step.small)
     usual = next(plain, Precision())
     steps = [
         WorkedStep(
             node.id if node.id in asked else None,
-            prompt(problem, node.id, language, (prompts or {}).get(node.id, "")),
+            prompt(problem, node.id, language, OwnText(prompts.get(node.id, ""))),
             _working(problem, node, asked.get(node.id) or precision_for(node, usual), language),
         )
-        for node in problem.in_working_order(problem.nodes[part] for part in asked)
+        for node in problem.in_working_order(problem.nodes[part_id] for part_id in asked)
         if node.id in asked or (node.step.prompt and not node.step.quiet)
     ]
     closing = Writer(problem, Typesetter(language, usual), {}, sees_key=True).blocks(problem.template.closing)

@@ -18,14 +18,10 @@ from mlexam.core.steps import Each, Node, Rule
 from mlexam.core.wording import pieces
 from mlexam.core.wording.markup import fill_markup, fill_math, slot
 from mlexam.core.wording.typesetter import SLOT, Typesetter
-from mlexam.core.words import ENGLISH, Language
+from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.errors import TemplateError
 
 _HELPERS = (pieces.beside, pieces.factors, pieces.listed, pieces.rounded, pieces.table, pieces.terms, pieces.tex)
-
-
-class OwnText(str):
-    """Wording from an exam file. `<< name >>` inserts a value, and nothing in it ever runs as Jinja."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from mlexam.core.exact import UNDEFINED, compare, is_number
 from mlexam.core.kinds import Members
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
-from mlexam.core.steps import Node
+from mlexam.core.steps import Mistake, Node
 
 # With more earlier answers than this, the student is taken to have rounded all of them or none.
 MAX_MIXED = 3
@@ -44,7 +44,11 @@ class Route(NamedTuple):
 
 
 def routes(
-    problem: Problem, node: Node, earlier: Mapping[Node, Earlier], precision: Precision, mistakes: Sequence[str] = ()
+    problem: Problem,
+    node: Node,
+    earlier: Mapping[Node, Earlier],
+    precision: Precision,
+    mistakes: Sequence[Mistake] = (),
 ) -> Iterator[Route]:
     """Results for `node` from the answers in `earlier`, the plainest first: every answer as it was written."""
     nearest, unanswered = _nearest_answers(problem, node, earlier)

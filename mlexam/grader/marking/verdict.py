@@ -6,6 +6,8 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
+from mlexam.core.steps import Mistake
+
 
 class Status(StrEnum):
     CORRECT = "correct"
@@ -30,5 +32,5 @@ class Verdict:
     expected: Any
     share: Fraction = Fraction(0)
     carried: Mapping[str, Any] = field(default_factory=dict)
-    mistake: str | None = None
+    mistake: Mistake | None = None
     cause: str = ""

@@ -63,11 +63,13 @@ class Reports:
             reports.write(GRADEBOOK, filled)
         if self.wanted:
             from mlexam.grader.reports.class_report import class_report
-            from mlexam.grader.reports.handouts import handouts
+            from mlexam.grader.reports.feedback_files import feedback_files
             from mlexam.grader.reports.workbook import marks_workbook
 
             reports.write(WORKBOOK, marks_workbook(work.scheme, marks))
             reports.write(CLASS_REPORT, class_report(work.scheme, marks).encode())
-            for done, (name, content) in enumerate(handouts(work, marks, self.feedback, self.template_files, jobs), 1):
+            for done, (name, content) in enumerate(
+                feedback_files(work, marks, self.feedback, self.template_files, jobs), 1
+            ):
                 reports.write(name, content)
                 progress("Writing feedback", done, len(marks.students))

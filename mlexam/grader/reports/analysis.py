@@ -87,7 +87,7 @@ class Analysis:
 
 def _contested(question: QuestionScheme) -> list[str]:
     """The parts on which students can differ."""
-    return [part.part.label for part in question.parts if part.points and not part.full_marks]
+    return [part.label for part in question.parts if part.points and not part.full_marks]
 
 
 def _correlation(first: Scores, second: Scores) -> float | None:

@@ -115,8 +115,8 @@ def _parts(analysis: Analysis) -> Iterator[PageBlock]:
     for scheme in analysis.scheme.questions:
         question, rows = scheme.question, []
         for part in scheme.parts:
-            name = f"{part.part.label} {part.ask.id}"
-            if item := analysis.items.get(part.part.label):
+            name = f"{part.label} {part.id}"
+            if item := analysis.items.get(part.label):
                 figures = str(item.students), _decimal(item.difficulty), _decimal(item.discrimination)
                 rows.append((name, *figures, _note(item)))
             else:

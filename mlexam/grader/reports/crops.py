@@ -7,23 +7,23 @@ from pathlib import Path
 
 from mlexam.core.typed import is_blank
 from mlexam.files.storage import safe_file_name
-from mlexam.grader.sittings import Sitting
+from mlexam.grader.submissions import Submission
 
 _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
 
 
-def marked_crops(folder: Path, sitting: Sitting) -> dict[str, bytes]:
+def marked_crops(folder: Path, submission: Submission) -> dict[str, bytes]:
     """PNG files by label, of the answers that were marked as they were scanned.
 
     Crops are kept by the id printed on the sheet. After a swap that can be somebody else's, so a sheet is taken for
     this student's only if most of what was read from it is what was marked.
     """
-    if not sitting.scanned:
+    if not submission.scanned:
         return {}
     scans = folder / "scans"
     agreeing = {
-        sheet: _agreeing(scans / "papers" / f"{sheet}.json", sitting.answers)
-        for sheet in map(safe_file_name, (sitting.student, sitting.paper))
+        sheet: _agreeing(scans / "papers" / f"{sheet}.json", submission.answers)
+        for sheet in map(safe_file_name, (submission.student, submission.paper))
     }
     sheet = max(agreeing, key=lambda sheet: len(agreeing[sheet]))
     crops = {}

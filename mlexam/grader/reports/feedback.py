@@ -66,15 +66,15 @@ class Feedback:
         plain = tuple(Paragraph((Text(line),)) for line in instance.text.splitlines() if line.strip())
         parts = []
         for position, part in enumerate(scheme.parts):
-            label, ask = part.part.label, part.ask
+            label = part.label
             mark = self.recipient.marks.parts[label]
-            key = keys[ask.id]
+            key = keys[part.id]
             parts.append(
                 MarkedPart(
                     label,
                     solved.question.parts[position].prompt if solved else (Text(instance.prompts[position]),),
                     self._shown(self._answer(mark)),
-                    ask.kind.show(key, ask.accuracy.precision, language) if ask.kind.automatic else typeset(key),
+                    part.kind.show(key, part.accuracy.precision, language) if part.kind.automatic else typeset(key),
                     self._shown(mark.reason),
                     None if mark.status == Status.REVIEW else mark.points,
                     mark.max_points,
@@ -88,7 +88,7 @@ class Feedback:
             tuple(parts),
             solved.steps if solved else (),
             question.id not in self.recipient.marks.not_counted,
-            tuple(part.part.label for part in scheme.parts if part.key is not None),
+            tuple(part.label for part in scheme.parts if part.key is not None),
         )
 
     def _answer(self, mark: PartMark) -> str:

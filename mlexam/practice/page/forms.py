@@ -12,8 +12,8 @@ from typing import Any
 
 from mlexam.core import kinds
 from mlexam.core.accuracy import Accuracy, magnitude, round_half_up, unit
-from mlexam.core.asking import Ask
 from mlexam.core.exact import UNDEFINED, Exact, approximate
+from mlexam.core.parts import Part
 from mlexam.core.wording.renamed import Renamed
 
 LIMIT_DIGITS = 14
@@ -28,10 +28,10 @@ class Form:
     encode: Callable[[Any], Any]
 
 
-def form_of(ask: Ask) -> Form | None:
+def form_of(part: Part) -> Form | None:
     """None for an answer that the page cannot mark."""
-    kind = ask.kind
-    entry = partial(_entry, accuracy=ask.accuracy if kind.numeric else None)
+    kind = part.kind
+    entry = partial(_entry, accuracy=part.accuracy if kind.numeric else None)
 
     def table(rows: Iterable[Iterable[Exact]]) -> list[list[Any]]:
         return [list(map(entry, row)) for row in rows]
@@ -40,7 +40,7 @@ def form_of(ask: Ask) -> Form | None:
         return table([number] for number in numbers)
 
     match kind:
-        case Renamed() if form := form_of(replace(ask, kind=kind.printed)):
+        case Renamed() if form := form_of(replace(part, kind=kind.printed)):
             return Form(form.fields, lambda value: form.encode(kind.as_printed(value)))
         case kinds.Number():
             return Form({"type": "grid", "rows": 1, "columns": 1}, lambda value: table([[value]]))

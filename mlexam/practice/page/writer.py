@@ -67,11 +67,11 @@ def exercise_data(exercise: Exercise) -> dict[str, Any]:
 
 
 def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
-    form, language = form_of(stage.ask), exercise.presentation.language
-    own_request = f"{_PREFIX}request_{stage.ask.kind.name}"
+    form, language = form_of(stage.part), exercise.presentation.language
+    own_request = f"{_PREFIX}request_{stage.part.kind.name}"
     return {
-        "prompt": line_html(stage.part.prompt),
-        "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.part.request,
+        "prompt": line_html(stage.printed.prompt),
+        "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.printed.request,
         "tries": stage.tries,
         "hint": blocks_html(stage.hint),
         "answer": line_html(stage.answer),
@@ -81,7 +81,7 @@ def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
 
 
 def _marking(exercise: Exercise, stage: Stage, form: Form) -> dict[str, Any]:
-    kind, problem = stage.ask.kind, exercise.problem
+    kind, problem = stage.part.kind, exercise.problem
 
     def encoded(values: Iterable[Any], known: Sequence[Any] = ()) -> list[Any]:
         # A wrong rule may give names that no field offers.
@@ -95,9 +95,9 @@ def _marking(exercise: Exercise, stage: Stage, form: Form) -> dict[str, Any]:
     mistakes = [[name, wrong] for name, values in by_name.items() if (wrong := encoded(values, right))]
     marking = {"form": form.fields, "right": right, "mistakes": mistakes}
     if kind.numeric:
-        key = problem.key(problem.nodes[stage.ask.id])
-        marking["shown"] = kind.plain(kind.rounded(key, stage.ask.accuracy.precision))
-        marking["needs"] = [at for at, earlier in enumerate(stage.settled) if earlier.id in stage.ask.needs]
+        key = problem.key(problem.nodes[stage.part.id])
+        marking["shown"] = kind.plain(kind.rounded(key, stage.part.accuracy.precision))
+        marking["needs"] = [at for at, earlier in enumerate(stage.settled) if earlier.id in stage.part.needs]
     return marking
 
 

@@ -13,8 +13,8 @@ from mlexam.render.latex.figures import latex_figure
 from mlexam.render.layout import elements
 from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Flow, Formula, Frame, Grid, Item, Prose, Rule
 from mlexam.render.layout.flow import flow
-from mlexam.render.layout.furniture import SMALL, running_head
 from mlexam.render.layout.heights import height
+from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize, Picture
 

@@ -22,9 +22,9 @@ from mlexam.render.layout.elements import (
     Prose,
     Rule,
 )
-from mlexam.render.layout.furniture import answer_box, candidate_block, marker_grid, title
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.lines import bold
+from mlexam.render.layout.page_frame import answer_box, candidate_block, marker_grid, title
 from mlexam.render.layout.tables import grids
 from mlexam.render.maths.breaks import wrapped
 from mlexam.render.page import (

@@ -9,7 +9,7 @@ from mlexam.core.document import Inline, Line, Text
 from mlexam.render.layout import elements
 from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
 from mlexam.render.layout.flow import flow
-from mlexam.render.layout.furniture import SMALL, running_head
+from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.maths.typst import typst_math
 from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, Picture

@@ -12,7 +12,8 @@ from mlexam.core.document import Block, Bullets, Equation, Inline, Line, Math, P
 from mlexam.core.exact import approximate
 from mlexam.core.given import Given, Num
 from mlexam.core.template import Template
-from mlexam.core.wording.writer import OwnText, own_blocks
+from mlexam.core.wording.writer import own_blocks
+from mlexam.core.words import OwnText
 from mlexam.errors import suggestion
 
 _PLACEHOLDER = re.compile(r"<<\s*(\w+)\s*>>")

@@ -12,7 +12,7 @@ from mlexam.core.kinds import Count, Number
 from mlexam.core.steps import Function
 from mlexam.core.template import Template
 from mlexam.core.typed import Formula, parse_formula
-from mlexam.core.wording.writer import OwnText
+from mlexam.core.words import OwnText
 from mlexam.templates.own.definition import (
     Definition,
     Entry,

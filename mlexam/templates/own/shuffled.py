@@ -14,7 +14,7 @@ from mlexam.core.given import Given, require
 from mlexam.core.kinds import Choice, Kind, Labels, Members, Ordering
 from mlexam.core.rng import Rng
 from mlexam.core.template import Template
-from mlexam.core.wording.writer import OwnText
+from mlexam.core.words import OwnText
 from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, line_of, plain
 
 MAX_OPTIONS = 16

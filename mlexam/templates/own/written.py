@@ -11,7 +11,7 @@ from mlexam.core.kinds import Kind, Open, ShortText, YesNo
 from mlexam.core.numerals import short_decimal
 from mlexam.core.steps import Rubric
 from mlexam.core.template import Template
-from mlexam.core.wording.writer import OwnText
+from mlexam.core.words import OwnText
 from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, OneOrMore, Points, line_of, plain
 
 MAX_LINES = 30

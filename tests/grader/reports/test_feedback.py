@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mlexam import MlexamError, generate, grade
-from mlexam.grader.reports import handouts
+from mlexam.grader.reports import feedback_files
 from tests.grader.reports.pages import feedback_file, page, words
 from tests.support import HEAD, SCREENING, digests, questions, read_grid, write, write_grid
 
@@ -99,8 +99,8 @@ def test_fixed_words_follow_the_exam_s_language(tmp_path, answers):
 def test_any_number_of_jobs_gives_the_same_bytes(tmp_path, monkeypatch, ending):
     folder = drawn_exam(tmp_path, HEAD + SCREENING + questions("least-squares"))
     write(folder / "marking.toml", '[part.1b]\nkey = "0.7"\n[question.2]\npoints = 3\n')
-    monkeypatch.setattr(handouts, "STUDENTS_PER_JOB", 1)
-    monkeypatch.setattr(handouts, "BATCH_SIZE", 2)
+    monkeypatch.setattr(feedback_files, "STUDENTS_PER_JOB", 1)
+    monkeypatch.setattr(feedback_files, "BATCH_SIZE", 2)
     grade(folder, folder / "key.csv", feedback=ending)
     serial = digests(folder / "results")
     grade(folder, folder / "key.csv", feedback=ending, jobs=2)

@@ -20,7 +20,7 @@ BATCH_SIZE = 4
 STUDENTS_PER_JOB = 24
 
 
-def handouts(
+def feedback_files(
     work: Classwork, marks: Marks, format: FeedbackFormat, template_files: Sequence[Path], jobs: int
 ) -> Iterator[tuple[str, bytes]]:
     """The name under `results/` and the content of each student's file, a few at a time."""
@@ -36,10 +36,10 @@ def handouts(
 def _recipients(work: Classwork, marks: Marks) -> Iterator[Recipient]:
     exam = work.scheme.exam
     large_print = {paper.id for paper in exam.papers if paper.large_print}
-    for student, sitting in zip(marks.students, work.sittings, strict=True):
+    for student, submission in zip(marks.students, work.submissions, strict=True):
         instances = tuple(exam.variants[variant][position] for position, variant in enumerate(student.variants))
-        crops = marked_crops(work.folder, sitting)
-        yield Recipient(student, instances, sitting.scanned, crops, student.id in large_print)
+        crops = marked_crops(work.folder, submission)
+        yield Recipient(student, instances, submission.scanned, crops, student.id in large_print)
 
 
 def _file(format: FeedbackFormat, scheme: Scheme, recipient: Recipient) -> tuple[str, bytes]:

@@ -1,24 +1,37 @@
 """Which parts of a problem are asked, and how precisely."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.kinds import Kind
 from mlexam.core.problem import Problem, fits
 from mlexam.core.replay import precision_for
-from mlexam.core.steps import Node
+from mlexam.core.steps import Node, Rubric
 
 
-@dataclass(frozen=True, slots=True)
-class Ask:
-    """One asked part. It is the same for every student and holds no key. `needs` are the asked parts it rests on."""
+@dataclass(frozen=True)
+class Part:
+    """A step that is asked. It is the same for every student and holds no key.
+
+    `needs` are the ids of the parts that it rests on, and `text` is the lecturer's own prompt, if any.
+    """
 
     id: str
     kind: Kind
     accuracy: Accuracy
     needs: tuple[str, ...] = ()
+    points: Fraction = Fraction(1)
+    rubric: Rubric = ()
+    label: str = ""
+    text: str = ""
+
+    def worth(self, points: Fraction) -> Self:
+        """This part with other points, and its rubric in proportion."""
+        scale = points / self.points if self.points else 0
+        return replace(self, points=points, rubric=tuple((worth * scale, text) for worth, text in self.rubric))
 
 
 @dataclass(frozen=True)
@@ -31,12 +44,13 @@ class Tolerance:
 
 @dataclass(frozen=True)
 class Demands:
-    """What a lecturer asks of a question. `precisions` and `tolerances` are by part pattern; the last that fits wins.
+    """What a lecturer asks of a question. `patterns` name the parts.
 
+    `precisions` and `tolerances` are by pattern, and the last that fits wins.
     `usual` is the exam's precision. Unlike `precisions`, it leaves significant figures to parts that need them.
     """
 
-    parts: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
     usual: Precision = field(default_factory=Precision)
     precisions: Mapping[str, Precision] = field(default_factory=dict)
     tolerances: Mapping[str, Tolerance] = field(default_factory=dict)
@@ -50,15 +64,17 @@ class Demands:
         tolerance = chosen[-1] if chosen else Tolerance()
         return Accuracy(self.precision(node), node.step.units, tolerance.absolute, tolerance.relative)
 
-    def asks(self, problem: Problem) -> tuple[Ask, ...]:
+    def parts(self, problem: Problem) -> tuple[Part, ...]:
         """Raises IllPosed if an asked part has no answer."""
-        parts = problem.select(self.parts)
+        nodes = problem.select(self.patterns)
         return tuple(
-            Ask(
+            Part(
                 node.id,
                 problem.answer_kind(node),
                 self.accuracy(node),
-                tuple(other.id for other in parts if other.bit & problem.ancestors(node)),
+                tuple(other.id for other in nodes if other.bit & problem.ancestors(node)),
+                Fraction(node.step.points),
+                node.step.rubric,
             )
-            for node in parts
+            for node in nodes
         )

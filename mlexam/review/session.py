@@ -14,10 +14,10 @@ from mlexam.grader.amendments import MARKING_FILE
 from mlexam.grader.classwork import Classwork
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import Override, OverridesFile
-from mlexam.grader.quiz_sittings import quiz_sittings
+from mlexam.grader.quiz_submissions import quiz_submissions
 from mlexam.grader.results import RESULTS, SCRIPTS_FILE
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.sittings import SCANNED_FILE, Sitting, paper_sittings
+from mlexam.grader.submissions import SCANNED_FILE, Submission, paper_submissions
 from mlexam.progress import Progress, silent
 from mlexam.review.queue import waiting_parts
 
@@ -36,7 +36,7 @@ class Script:
     """
 
     handle: str
-    sitting: Sitting
+    submission: Submission
     marks: StudentMarks | None = None
     waiting: tuple[str, ...] = ()
     sheet: str | None = None
@@ -44,7 +44,7 @@ class Script:
     @property
     def missing(self) -> list[str]:
         """The parts of a script that no file and no decision speaks of."""
-        given = self.sitting.answers.keys() | self.sitting.overrides.keys()
+        given = self.submission.answers.keys() | self.submission.overrides.keys()
         return [label for label in self.marks.parts if label not in given] if self.marks else []
 
 
@@ -54,7 +54,7 @@ def stamp(*paths: Path) -> Stamp:
     return tuple(status and (status.st_mtime_ns, status.st_size) for status in found)
 
 
-class Desk:
+class ReviewSession:
     """Read it inside `current()`, and change it inside `editing()`. `scripts` has the whole class, by handle."""
 
     def __init__(self, folder: Path, template_files: Sequence[Path] = (), progress: Progress = silent) -> None:
@@ -91,13 +91,13 @@ class Desk:
 
     def decision(self, handle: str, label: str) -> Override | None:
         """The one in force."""
-        return self.scripts[handle].sitting.overrides.get(label) if handle in self.scripts else None
+        return self.scripts[handle].submission.overrides.get(label) if handle in self.scripts else None
 
     def add(self, handle: str, decision: Override) -> None:
         """A decision on a scanned numbered paper is filed under its number, and so follows it to whoever sat it."""
         script = self.script(handle)
         is_numbered = script.sheet in self._numbered and self.handle(script.sheet or "") not in self.scripts
-        student = script.sheet if script.sheet and is_numbered else script.sitting.student
+        student = script.sheet if script.sheet and is_numbered else script.submission.student
         self._save(self._file.adding(replace(decision, student=student)))
 
     def withdraw(self, decision: Override) -> None:
@@ -109,9 +109,9 @@ class Desk:
 
     def _save(self, file: OverridesFile) -> None:
         # What the grader would refuse is refused here, before it is written.
-        sittings = self._sittings(file.overrides)
+        submissions = self._submissions(file.overrides)
         self._file = file.save()
-        self._mark(sittings)
+        self._mark(submissions)
 
     def _refresh(self, progress: Progress = silent) -> None:
         rules = stamp(self.folder / EXAM_FILE, self.folder / MARKING_FILE)
@@ -121,7 +121,7 @@ class Desk:
         file = OverridesFile.read(self.folder)
         if (rules, answers) != self._stamps:
             self._read(same_rules=self._stamps is not None and rules == self._stamps[0])
-        self._mark(self._sittings(file.overrides), progress)
+        self._mark(self._submissions(file.overrides), progress)
         self._file, self._stamps = file, (rules, answers)
 
     def _read(self, same_rules: bool) -> None:
@@ -129,11 +129,11 @@ class Desk:
         exam = work.scheme.exam
         self._numbered = {paper.id for paper in exam.papers if paper.numbered}
         self._sheets = {s.student: s.paper or s.student for s in work.scripts if SCANNED_FILE in s.source}
-        # Anyone with a decision gets a sitting, which tells whose paper an absent student would be marked against.
+        # Anyone with a decision gets a submission, which tells whose paper an absent student would be marked against.
         everyone = [] if exam.pools else [*(paper.id for paper in exam.papers), *work.scheme.amendments.papers]
         self._class = [
-            Script(self.handle(sitting.student), replace(sitting, overrides={}))
-            for sitting in self._sittings([Override(student, exam.labels[0]) for student in everyone])
+            Script(self.handle(submission.student), replace(submission, overrides={}))
+            for submission in self._submissions([Override(student, exam.labels[0]) for student in everyone])
         ]
         # Whether a script is taken for a copy also depends on the size of the class.
         self.scripts = {
@@ -142,27 +142,27 @@ class Desk:
             if same_rules and script.marks and not script.marks.matches_paper_of
         }
 
-    def _sittings(self, overrides: Sequence[Override]) -> list[Sitting]:
-        find = quiz_sittings if self.scheme.exam.pools else paper_sittings
+    def _submissions(self, overrides: Sequence[Override]) -> list[Submission]:
+        find = quiz_submissions if self.scheme.exam.pools else paper_submissions
         return find(self.scheme, self._work.scripts, overrides, [])
 
-    def _mark(self, sittings: Sequence[Sitting], progress: Progress = silent) -> None:
-        present = {sitting.student: sitting for sitting in sittings}
+    def _mark(self, submissions: Sequence[Submission], progress: Progress = silent) -> None:
+        present = {submission.student: submission for submission in submissions}
         scripts = {}
         for done, absent in enumerate(self._class, 1):
-            script, sitting = self.scripts.get(absent.handle, absent), present.get(absent.sitting.student)
-            if sitting is None:
+            script, submission = self.scripts.get(absent.handle, absent), present.get(absent.submission.student)
+            if submission is None:
                 script = absent
-            elif script.marks is None or script.sitting != sitting:
-                marks = self._work.marks(sitting)
-                waiting = waiting_parts(self.scheme, sitting, marks)
-                script = Script(absent.handle, sitting, marks, waiting, self._sheet(sitting))
+            elif script.marks is None or script.submission != submission:
+                marks = self._work.marks(submission)
+                waiting = waiting_parts(self.scheme, submission, marks)
+                script = Script(absent.handle, submission, marks, waiting, self._sheet(submission))
             scripts[absent.handle] = script
             progress("Marking", done, len(self._class))
         self.scripts = scripts
 
-    def _sheet(self, sitting: Sitting) -> str | None:
-        if not sitting.scanned:
+    def _sheet(self, submission: Submission) -> str | None:
+        if not submission.scanned:
             return None
-        is_own_row = sitting.paper in self._numbered and sitting.paper in self._sheets
-        return sitting.paper if is_own_row else self._sheets.get(sitting.student, sitting.paper)
+        is_own_row = submission.paper in self._numbered and submission.paper in self._sheets
+        return submission.paper if is_own_row else self._sheets.get(submission.student, submission.paper)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from mlexam.core.asking import Ask
 from mlexam.core.kinds import Kind, ShortText
+from mlexam.core.parts import Part
 from mlexam.export.canvas import MAX_PLACES, Items
 from mlexam.export.cloze import weights
 from mlexam.export.fields import is_notation
@@ -60,7 +60,7 @@ def canvas_losses(questions: Sequence[Question], scaled_labels: Sequence[set[str
             f"{_named(split)}: Canvas draws each part by itself, so a student gets other data in each, "
             "and no follow-through. That takes longer than on paper: consider fewer 'parts'."
         )
-    if rounded := [q for q in questions if q.credits.imprecise and any(map(_is_rounded, q.asks))]:
+    if rounded := [q for q in questions if q.credits.imprecise and any(map(_is_rounded, q.parts))]:
         yield f"{_named(rounded)}: Canvas gives no part credit for a number that is rounded too short."
     for question, scaled in zip(questions, scaled_labels, strict=True):
         yield from _about(
@@ -94,8 +94,8 @@ def scaled_parts(pool: Sequence[Items]) -> set[str]:
     return {item.label for variant in pool for item in variant.items if item.scaled}
 
 
-def _is_rounded(ask: Ask) -> bool:
-    return ask.kind.numeric and ask.kind.box().form == "numbers"
+def _is_rounded(part: Part) -> bool:
+    return part.kind.numeric and part.kind.box().form == "numbers"
 
 
 def _credit_differs(question: Question, kind: Kind) -> bool:
@@ -104,7 +104,7 @@ def _credit_differs(question: Question, kind: Kind) -> bool:
 
 
 def _about(question: Question, applies: Callable[[Kind], bool], warning: str) -> Iterator[str]:
-    if labels := [part.label for part in question.parts if applies(part.ask.kind)]:
+    if labels := [part.label for part in question.parts if applies(part.kind)]:
         yield f"{_named([question])}, {', '.join(labels)}: {warning}"
 
 

@@ -38,7 +38,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Pile:
+class ScannedPages:
     exam: FrozenExam
     layout: SheetLayout
     store: Store

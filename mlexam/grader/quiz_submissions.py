@@ -13,7 +13,7 @@ from mlexam.frozen.model import FrozenExam, Question
 from mlexam.frozen.quiz import CODE, field_count, is_essay, joined_answer, variant_code
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.sittings import Sitting, decisions
+from mlexam.grader.submissions import Submission, decisions
 
 # Unreadable as a number, an option or a set.
 _UNMATCHED = "(unclear in the report)"
@@ -22,9 +22,9 @@ Codes = Mapping[str, tuple[Question, str]]
 """The question and the variant that each code stands for."""
 
 
-def quiz_sittings(
+def quiz_submissions(
     scheme: Scheme, scripts: Sequence[Script], overrides: Sequence[Override], notices: list[str]
-) -> list[Sitting]:
+) -> list[Submission]:
     """One for each student in the reports, which are the only class list that a quiz has."""
     exam = scheme.exam
     if other := next((script for script in scripts if not script.quiz_responses), None):
@@ -39,7 +39,7 @@ def quiz_sittings(
     notices += matched.notices
     decided = decisions(scheme, overrides, Directory(known))
     return [
-        replace(_sitting(exam, script, codes, notices), overrides=decided.get(student, {}))
+        replace(_submission(exam, script, codes, notices), overrides=decided.get(student, {}))
         for student, script in matched.scripts.items()
     ]
 
@@ -104,7 +104,7 @@ def _told_apart(scripts: Sequence[Script], notices: list[str]) -> list[Script]:
     ]
 
 
-def _sitting(exam: FrozenExam, script: Script, codes: Codes, notices: list[str]) -> Sitting:
+def _submission(exam: FrozenExam, script: Script, codes: Codes, notices: list[str]) -> Submission:
     variants: dict[str, str] = {}
     answers: dict[str, str] = {}
     for text, response in script.quiz_responses:
@@ -118,13 +118,13 @@ def _sitting(exam: FrozenExam, script: Script, codes: Codes, notices: list[str])
     # A question that the quiz left out is blank, whichever variant stands for it.
     drawn = tuple(variants.get(question.id, next(iter(exam.variants))) for question in exam.questions)
     # Nobody has a whole paper here, so there is none to compare a script with.
-    return Sitting(script.student, script.name, "", drawn, answers, confirmed=True)
+    return Submission(script.student, script.name, "", drawn, answers, confirmed=True)
 
 
 def _answers(question: Question, response: str, where: str, notices: list[str]) -> dict[str, str]:
     if response in ("", "-") or is_essay(question):
         return {part.label: "" if response == "-" else response for part in question.parts}
-    counts = [field_count(ask.kind) for ask in question.asks]
+    counts = [field_count(part.kind) for part in question.parts]
     fields = cloze_fields(response)
     if len(fields) != sum(counts):
         # A student's own typing can cause this, so it must not stop the marking of the class.
@@ -136,6 +136,6 @@ def _answers(question: Question, response: str, where: str, notices: list[str]) 
         return {part.label: _UNMATCHED for part in question.parts}
     remaining = iter(fields)
     return {
-        part.label: joined_answer(part.ask.kind, list(islice(remaining, count)))
+        part.label: joined_answer(part.kind, list(islice(remaining, count)))
         for part, count in zip(question.parts, counts, strict=True)
     }

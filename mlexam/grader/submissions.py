@@ -17,7 +17,7 @@ SCANNED_FILE = "scanned.csv"
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Submission:
     """`variants` names the variant of each question. `answers` and `overrides` are by label.
 
     `confirmed`: the lecturer has said which paper this is, so it is not compared with the others.
@@ -35,9 +35,9 @@ class Sitting:
     has_script: bool = True
 
 
-def paper_sittings(
+def paper_submissions(
     scheme: Scheme, scripts: Sequence[Script], overrides: Sequence[Override], notices: list[str]
-) -> list[Sitting]:
+) -> list[Submission]:
     """One for each student who handed in, or whose answers were entered as overrides."""
     exam = scheme.exam
     papers = {paper.id: paper for paper in exam.papers}
@@ -55,7 +55,7 @@ def paper_sittings(
     matched = match_students(named, known)
     notices += (*matched.notices, *_split_points(overrides))
     decided = decisions(scheme, overrides, Directory(known), _stated_sitters(matched.scripts, papers) | sitters)
-    sittings = []
+    submissions = []
     for student in (student for student in known if student in matched.scripts or student in decided):
         script = matched.scripts.get(student, Script(student, {}, ""))
         stated = script.paper and directory.find(script.paper).student
@@ -66,9 +66,11 @@ def paper_sittings(
         name = papers[student].name if student in papers else script.name
         variants = (papers[paper].variant,) * len(exam.questions)
         scanned = SCANNED_FILE in script.source
-        sitting = Sitting(student, name, paper, variants, script.answers, scanned, student in recorded)
-        sittings.append(replace(sitting, overrides=decided.get(student, {}), has_script=student in matched.scripts))
-    return sittings
+        submission = Submission(student, name, paper, variants, script.answers, scanned, student in recorded)
+        submissions.append(
+            replace(submission, overrides=decided.get(student, {}), has_script=student in matched.scripts)
+        )
+    return submissions
 
 
 def decisions(
@@ -99,9 +101,9 @@ def decisions(
     return decided
 
 
-def absent_students(exam: FrozenExam, sittings: Sequence[Sitting]) -> list[str]:
+def absent_students(exam: FrozenExam, submissions: Sequence[Submission]) -> list[str]:
     """An unused spare is nobody, and a numbered paper that somebody sat is not absent."""
-    present, sat = {sitting.student for sitting in sittings}, {sitting.paper for sitting in sittings}
+    present, sat = {submission.student for submission in submissions}, {submission.paper for submission in submissions}
     return [p.id for p in exam.papers if p.id not in present and not p.spare and not (p.numbered and p.id in sat)]
 
 
