@@ -11,9 +11,9 @@ from mlexam.core.kinds import Reading
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
+from mlexam.core.routes import Earlier, is_zero, right_values
 from mlexam.core.steps import Mistake, Node
 from mlexam.core.wording.renamed import printed_kind, printed_value
-from mlexam.grader.marking.routes import Earlier, is_zero, right_values
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import Any
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.fairness import is_quantity
+from mlexam.core.routes import Earlier, is_zero, right_values, routes
 from mlexam.core.steps import Mistake, Node
 from mlexam.grader.marking.examiner import mark_question
-from mlexam.grader.marking.routes import Earlier, is_zero, right_values, routes
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.simulation import keys_of
 from mlexam.practice.exercise import Exercise, Stage

@@ -8,12 +8,12 @@ from typing import Any
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
+from mlexam.core.routes import Earlier, routes
 from mlexam.core.words import Language
 from mlexam.errors import Unreadable
 from mlexam.frozen.model import Instance, Question
 from mlexam.frozen.reopen import Reopened
 from mlexam.grader.marking.examiner import mark_question
-from mlexam.grader.marking.routes import Earlier, routes
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.scan.spelling import BLANK, possibilities, spell
 from mlexam.scan.transcript import DOUBTFUL, WORTHLESS, Transcript

@@ -10,11 +10,11 @@ from mlexam.core.fairness import is_quantity
 from mlexam.core.kinds import Match, Reading
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
+from mlexam.core.routes import Earlier, Route, is_zero, needs_no_work, routes
 from mlexam.core.steps import Mistake, Node
 from mlexam.core.typed import is_blank
 from mlexam.errors import Unreadable
 from mlexam.grader.marking.misreadings import possible_misreading
-from mlexam.grader.marking.routes import Earlier, Route, is_zero, needs_no_work, routes
 from mlexam.grader.marking.verdict import Status, Verdict
 
 # Without the template, an answer this many tolerances from the key may still come from honest rounding.
