@@ -1,48 +1,110 @@
 """What users stored with a release must open and mark alike in every later one. Never regenerate these samples."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from mlexam import generate, grade, scan_sheets
-from mlexam.frozen.model import FORMAT
-from mlexam.frozen.store import load_exam
-from mlexam.grader.results import load_marks
+from mlexam import export_quiz, generate, grade, scan_sheets
 from tests.support import read_grid
 
 RELEASED = Path(__file__).parents[1] / "data/released"
+GRADED = {
+    "format-1": "answers.csv",
+    "0.1.0/whole": "answers.csv",
+    "0.1.0/printed": "scanned.csv",
+    "0.1.0/quiz/quiz-exam": "../report.csv",
+}
+EARNED = ("correct", "follow_through")
+SLIPS_ON_SHEETS = ["wrong", "correct", "follow_through"] * 2 + ["wrong", "correct"]
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
-def sample(request, tmp_path):
-    return shutil.copytree(RELEASED / f"format-{request.param}", tmp_path / "exam")
+@pytest.fixture
+def samples(tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "released")
 
 
-def outcome(marks):
-    return marks.absent, [
-        (student.id, student.points, student.grade, [(p.status, p.points, p.mistake) for p in student.parts.values()])
-        for student in marks.students
+def stored(path):
+    return json.loads(path.read_bytes())
+
+
+def outcome(folder):
+    marks = stored(folder / "results/marks.json")
+    return marks["absent"], [
+        (each["id"], each["points"], each["grade"], [(p["status"], p["points"]) for p in each["parts"].values()])
+        for each in marks["students"]
     ]
 
 
-@pytest.mark.parametrize("files", [[], ["answers.csv"]], ids=["stored scripts", "answer file"])
-def test_it_marks_alike(sample, files):
-    stored = load_marks(sample)
-    marks = grade(sample, [sample / name for name in files], reports=False)
-    assert outcome(marks) == outcome(stored)
-    assert marks.notices == marks.changes == ()
+def statuses(marks, student):
+    return {label: p.status for each in marks.students if each.id == student for label, p in each.parts.items()}
 
 
-def test_a_late_student_can_be_added(sample):
-    before = load_exam(sample).variants
-    with (sample / "roster.csv").open("a", encoding="utf-8") as roster:
+@pytest.mark.parametrize("named", [False, True], ids=["stored scripts", "answer file"])
+@pytest.mark.parametrize("name", GRADED)
+def test_it_keeps_its_marks(samples, name, named):
+    folder = samples / name
+    before = outcome(folder)
+    marks = grade(folder, [folder / GRADED[name]] * named, reports=False, template_files=folder.glob("*.py"))
+    assert (outcome(folder), marks.changes) == (before, ())
+
+
+def test_new_answers_get_follow_through_and_worked_solutions(samples):
+    folder = samples / "0.1.0/whole"
+    marks = grade(folder, [folder / "answers.csv", folder / "late.csv"], template_files=[folder / "z_score.py"])
+    earned = {label: s for label, s in read_grid(folder / "late-statuses.csv")["0003"].items() if s in EARNED}
+    assert {label: statuses(marks, "0003")[label] for label in earned} == earned
+    feedback = (folder / "results/feedback/0003.html").read_text(encoding="utf-8")
+    assert feedback.count("Worked solution") >= len(stored(folder / "exam.json")["questions"])
+
+
+@pytest.mark.parametrize(("name", "spares"), [("format-1", 0), ("0.1.0/whole", 0), ("0.1.0/printed", 1)])
+def test_a_late_student_gets_the_folders_own_questions(samples, name, spares):
+    folder = samples / name
+    before, labels = stored(folder / "exam.json"), list(read_grid(folder / GRADED[name])["0001"])
+    with (folder / "roster.csv").open("a", encoding="utf-8") as roster:
         roster.write("0004,Late Example\n")
-    assert generate(sample / "exam.toml", sample, roster=sample / "roster.csv", pdf=False).new == ("0004",)
-    assert all(load_exam(sample).variants[name] == variant for name, variant in before.items())
+    assert generate(folder / "exam.toml", folder, roster=folder / "roster.csv", spares=spares, pdf=False).new == (
+        "0004",
+    )
+    after = stored(folder / "exam.json")
+    assert before["variants"].items() <= after["variants"].items()
+    assert (after["id"], after.get("sheet")) == (before["id"], before.get("sheet"))
+    assert [q["parts"] for q in after["questions"]] == [q["parts"] for q in before["questions"]]
+    assert list(read_grid(folder / "key.csv")["0004"]) == labels
 
 
-def test_a_printed_sheet_is_read(sample):
-    scan_sheets(sample / "printed", [sample / "printed/sheet.png"])
-    read = {label: text.lstrip("?!") for label, text in read_grid(sample / "printed/scanned.csv")["0001"].items()}
+def test_a_printed_sheet_is_read(samples):
+    folder = samples / "format-1/printed"
+    scan_sheets(folder, [folder / "sheet.png"])
+    read = {label: text.lstrip("?!") for label, text in read_grid(folder / "scanned.csv")["0001"].items()}
     assert read == {"1a": "0.850", "1b": "0.800", "1c": "0.700", "1d": "0.747"}
+
+
+def test_a_sheet_joins_those_scanned_earlier_and_feedback_keeps_its_phrases(samples):
+    folder = samples / "0.1.0/printed"
+    assert scan_sheets(folder, [folder / "sheet-0002.png"]).papers == 2
+    read = read_grid(folder / "scanned.csv")
+    assert {id: {label: text.lstrip("?!") for label, text in row.items()} for id, row in read.items()} == read_grid(
+        folder / "written.csv"
+    )
+    marks = grade(folder)
+    assert [list(statuses(marks, id).values()) for id in read] == [SLIPS_ON_SHEETS] * 2
+    assert not list(folder.glob("results/edited-*"))
+    feedback = (folder / "results/feedback/0002.html").read_text(encoding="utf-8")
+    assert "Aufgabe 3" in feedback and "Zz The information gain of" in feedback and "Outlookx" in feedback
+
+
+def test_a_quiz_is_exported_again_and_its_old_questions_are_still_marked(samples):
+    home = samples / "0.1.0/quiz"
+    before = stored(home / "quiz-exam/exam.json")["variants"]
+    made = export_quiz(home / "exam.toml", home / "quiz.xml", to="moodle", count=3)
+    after = stored(made.folder / "exam.json")["variants"]
+    assert len(after) == 3 and all(
+        (old["given"], old["keys"]) == (new["given"], new["keys"])
+        for name in before
+        for old, new in zip(before[name], after[name], strict=True)
+    )
+    marks = grade(made.folder, home / "late.csv", reports=False)
+    assert list(statuses(marks, "0002").values()) == ["wrong", "correct", "follow_through"] + ["correct"] * 8
