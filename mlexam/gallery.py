@@ -102,7 +102,9 @@ def _asked_by_default(template: Template) -> set[Step]:
 
 def _outline(step: Step) -> str:
     """The prompt without its Jinja: the first branch of each condition, and an index by its name."""
-    prompt = re.sub(r"<%-? el(se|if).*?<%-? endif -?%>|<%.*?%>", "", " ".join(step.prompt.split())).rstrip(", ")
+    prompt = re.sub(
+        r"<%-? el(se|if).*?<%-? endif -?%>|<%.*?%>", "", " ".join(step.prompt[0].text.split() if step.prompt else ())
+    ).rstrip(", ")
     return re.sub(r"<<\s*(.*?)\s*>>", lambda found: f"{{{found[1]}}}" if found[1] in step.indexes else "…", prompt)
 
 

@@ -11,6 +11,7 @@ from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Mistake
 from mlexam.core.template import Template
+from mlexam.core.wording.writer import check_wording
 from mlexam.errors import IllPosed, MlexamError
 
 MAX_ATTEMPTS = 2000
@@ -34,6 +35,7 @@ class Dealer:
         demands: Demands | None = None,
         given: Mapping[str, Any] | None = None,
     ) -> None:
+        check_wording(template)
         self.template = template
         self.demands = demands or Demands()
         self.fixed = given is not None

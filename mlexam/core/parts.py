@@ -62,7 +62,7 @@ class Demands:
     def accuracy(self, node: Node) -> Accuracy:
         chosen = [tolerance for pattern, tolerance in self.tolerances.items() if fits(node.id, pattern)]
         tolerance = chosen[-1] if chosen else Tolerance()
-        return Accuracy(self.precision(node), node.step.units, tolerance.absolute, tolerance.relative)
+        return Accuracy(self.precision(node), node.step.tolerance_units, tolerance.absolute, tolerance.relative)
 
     def parts(self, problem: Problem) -> tuple[Part, ...]:
         """Raises IllPosed if an asked part has no answer."""

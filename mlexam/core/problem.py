@@ -8,7 +8,7 @@ from typing import Any
 
 from mlexam.core.given import Given, require
 from mlexam.core.kinds import Kind
-from mlexam.core.steps import Each, Mistake, Node, Rule, Step
+from mlexam.core.steps import PREVIOUS, Each, Mistake, Node, Rule, Step
 from mlexam.core.template import Template
 from mlexam.errors import IllPosed, MlexamError, StepFault, TemplateError, described, suggestion
 
@@ -154,7 +154,17 @@ class Problem:
 
     def call(self, rule: Rule, bindings: Mapping[str, Any], read: Reader | None = None) -> Any:
         read = read or self.key
+        if rule.formula:
+            return rule.function(*self.formula_inputs(rule, bindings, read).values())
         return rule.function(*[self.look_up(name, bindings, read, name in rule.whole) for name in rule.needs])
+
+    def formula_inputs(self, rule: Rule, bindings: Mapping[str, Any], read: Reader) -> dict[str, Any]:
+        """In a formula, a step with an index that `bindings` leave open is the list of its values."""
+        steps = self.template.steps
+        return {
+            name: self._values(steps[name], bindings, read) if name in steps else self.look_up(name, bindings, read)
+            for name in rule.needs
+        }
 
     def look_up(self, name: str, bindings: Mapping[str, Any], read: Reader, whole: bool = False) -> Any:
         """What an argument called `name` receives. A step that this data does not have is None."""
@@ -165,6 +175,8 @@ class Problem:
         if name == "given":
             return self.given
         if (step := self.template.steps.get(name)) is None:
+            if repeated := self.template.steps.get(name.removeprefix(PREVIOUS)):
+                return self._previous(repeated, bindings, read, whole)
             known = [*bindings, *self.template.data_names, *self.template.steps, *self.template.exhibits]
             raise TemplateError(f"{self.template.id} has nothing called '{name}'. {suggestion(name, sorted(known))}")
         nodes = self._by_step[name]
@@ -172,6 +184,38 @@ class Problem:
             return Each(nodes, read)
         node = nodes.get(_index_of(step.indexes, bindings))
         return read(node) if node else None
+
+    def iteration_before(self, step: Step, bindings: Mapping[str, Any]) -> dict[str, Any] | None:
+        """`bindings` with the step's first index one value back. None in the first iteration."""
+        if not step.indexes or step.indexes[0] not in bindings:
+            raise TemplateError(f"{self.template.id}: '{PREVIOUS}{step.name}' needs the index that repeats that step.")
+        index = step.indexes[0]
+        values = list(self.call(self.template.indexes[index], {}))
+        position = values.index(bindings[index])
+        return {**bindings, index: values[position - 1]} if position else None
+
+    def _previous(self, step: Step, bindings: Mapping[str, Any], read: Reader, whole: bool) -> Any:
+        before, start = self.iteration_before(step, bindings), self.template.starts.get(step.name)
+        first, *others = step.indexes
+        at = before or bindings
+
+        def value(node: Node) -> Any:
+            return read(node) if before else self.call(start, node.bindings, read) if start else None
+
+        if whole and others:
+            nodes = self._fitting(step, {first: at[first]})
+            return Each({_index_of(tuple(others), node.bindings): node for node in nodes}, value)
+        values = tuple(map(value, self._fitting(step, at)))
+        return next(iter(values), None) if bindings.keys() >= set(others) else values
+
+    def _values(self, step: Step, bindings: Mapping[str, Any], read: Reader) -> Any:
+        if all(map(bindings.__contains__, step.indexes)):
+            return self.look_up(step.name, bindings, read)
+        return tuple(map(read, self._fitting(step, bindings)))
+
+    def _fitting(self, step: Step, bindings: Mapping[str, Any]) -> list[Node]:
+        nodes = self._by_step[step.name].values()
+        return [node for node in nodes if all(bindings.get(index, at) == at for index, at in node.bindings.items())]
 
     def _extended(self, order: dict[Node, None], nodes: Iterable[Node]) -> dict[Node, None]:
         # Not a closure: one that calls itself would keep the whole problem alive until the collector runs.

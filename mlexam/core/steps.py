@@ -4,9 +4,11 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, get_origin
 
 from mlexam.core.kinds import Kind
+from mlexam.core.typed import Formula
+from mlexam.core.words import Wording
 
 if TYPE_CHECKING:
     from mlexam.core.template import Template
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 Function = Callable[..., Any]
 Rubric = tuple[tuple[Fraction, str], ...]
+
+PREVIOUS = "previous_"
+"""Before a step's name, this means its value in the iteration before."""
 
 
 class Each(Mapping[Any, Value]):
@@ -42,11 +47,12 @@ class Each(Mapping[Any, Value]):
 
 @dataclass(frozen=True)
 class Rule:
-    """A function whose argument names say what it needs. `whole` are those that want `Each` value of a step."""
+    """A function, and the names of what it needs. `whole` are those that want `Each` value of a step."""
 
     function: Function
     needs: tuple[str, ...]
     whole: frozenset[str] = frozenset()
+    formula: Formula | None = None
 
     @classmethod
     def of(cls, function: Function) -> Self:
@@ -54,11 +60,49 @@ class Rule:
         whole = frozenset(name for name, parameter in parameters.items() if _is_each(parameter.annotation))
         return cls(function, tuple(parameters), whole)
 
+    @classmethod
+    def of_formula(cls, formula: Formula) -> Self:
+        needs = tuple(sorted(formula.names))
+        return cls(lambda *values: formula.evaluate(dict(zip(needs, values, strict=True))), needs, formula=formula)
+
 
 def _is_each(annotation: Any) -> bool:
     if isinstance(annotation, str):
         return annotation.partition("[")[0] == "Each"
     return Each in (annotation, get_origin(annotation))
+
+
+@dataclass(frozen=True)
+class Form:
+    """A named form of a family: a test of its data. `~form` is its opposite, and `first & second` needs both."""
+
+    name: str
+    test: Rule
+
+    def __invert__(self) -> "Form":
+        return Form(f"not_{self.name}", Rule(lambda *values: not self.test.function(*values), self.test.needs))
+
+    def __and__(self, other: "Form") -> "Form":
+        split = len(self.test.needs)
+
+        def both(*values: Any) -> bool:
+            return self.test.function(*values[:split]) and other.test.function(*values[split:])
+
+        return Form(f"{self.name}_and_{other.name}", Rule(both, self.test.needs + other.test.needs))
+
+
+When: TypeAlias = Form | Function | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Wording that is printed on the data for which `when` holds."""
+
+    text: Wording
+    when: Rule | None = None
+
+
+Passages: TypeAlias = tuple[Passage, ...]
 
 
 @dataclass(frozen=True)
@@ -81,40 +125,53 @@ class WrongRule:
 class Step:
     """One declared step. `Template.part` explains the fields."""
 
+    template: "Template"
     name: str
     pattern: str
     indexes: tuple[str, ...]
     rule: Rule
-    template: "Template"
-    askable: bool = False
-    prompt: str = ""
-    kind: Kind | Rule | None = None
-    when: Rule | None = None
-    formula: str = ""
-    work: str = ""
-    entry: str = ""
-    note: str = ""
-    hint: str = ""
+    askable: bool
+    kind: Kind | Rule | None
+    when: Rule | None
+    prompt: Passages = ()
+    symbol: Passages = ()
+    formula: Passages = ()
+    work: Passages = ()
+    entry: Passages = ()
+    note: Passages = ()
+    hint: Passages = ()
     quiet: bool = False
     small: bool = False
-    units: int = 1
+    tolerance_units: int = 1
     points: Fraction | int = 1
     rubric: Rubric = ()
     mistakes: dict[Mistake, WrongRule] = field(default_factory=dict)
 
-    def mistake(self, name: str | Mistake, when: Function | None = None) -> Callable[[Function], Function]:
+    def mistake(self, name: str | Mistake, when: When = None) -> Callable[[Function], Function]:
         """Declare a wrong rule for this step. The function's name is the mistake's id.
 
         Give several steps one `Mistake` to make it run through them all. It is then charged once.
         """
 
         def add(function: Function) -> Function:
-            applies = self.template.rule(when, self.indexes) if when else None
-            wrong = WrongRule(self.template.rule(function, self.indexes), applies)
-            self.mistakes[self.template.named_mistake(name, function.__name__)] = wrong
+            self._add(self.template.named_mistake(name, function.__name__), function, when)
             return function
 
         return add
+
+    def wrong_formula(self, mistake: Mistake, formula: str | Formula, when: When = None) -> None:
+        """Declare a wrong rule as a formula."""
+        self._add(self.template.named_mistake(mistake), formula, when)
+
+    def initially(self, start: Function | str) -> Function | str:
+        """Declare what `previous_<this step>` is in the first iteration: a function, or the name of data or a step."""
+        rule = Rule(lambda value: value, (start,)) if isinstance(start, str) else Rule.of(start)
+        self.template.starts[self.name] = self.template.rule(rule, self.indexes)
+        return start
+
+    def _add(self, mistake: Mistake, rule: Function | Formula | str, when: When) -> None:
+        applies = self.template.rule(when, self.indexes) if when else None
+        self.mistakes[mistake] = WrongRule(self.template.rule(rule, self.indexes), applies)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -2,21 +2,47 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, count
-from typing import Any
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mlexam.core.given import Given
-from mlexam.core.kinds import Kind
-from mlexam.core.steps import Function, Mistake, Rubric, Rule, Step
+from mlexam.core.kinds import Kind, Number
+from mlexam.core.steps import PREVIOUS, Form, Function, Mistake, Passage, Passages, Rubric, Rule, Step, When
+from mlexam.core.typed import Formula, parse_formula
 from mlexam.core.validation import complaint
 from mlexam.core.words import Wording
 from mlexam.errors import MlexamError, TemplateError, suggestion
+
+Words: TypeAlias = str | Mapping[Form, str]
+"""Wording, or wording by form. Every form that holds is printed."""
+KindOfStep: TypeAlias = Kind | Callable[..., Kind]
+
+WORDED = ("prompt", "symbol", "formula", "work", "entry", "note", "hint")
+
+
+class StepOptions(TypedDict, total=False):
+    """`Template.part` explains these."""
+
+    id: str
+    when: When
+    symbol: Words
+    formula: Words
+    work: Words
+    entry: Words
+    note: Words
+    hint: Words
+    quiet: bool
+    small: bool
+    tolerance_units: int
+    units: int
+    points: Fraction | int
+    rubric: Rubric
 
 
 @dataclass(eq=False)
@@ -25,28 +51,56 @@ class Template:
 
     In every decorated function the argument names are the graph's edges. An argument names a field or property of
     `given`, `given` itself, an index, or an earlier step. An indexed step arrives as its value at the same index or,
-    when annotated `Each`, as a mapping of all its values.
+    when annotated `Each`, as a mapping of all its values. `previous_<step>` is its value in the iteration before.
 
-    `text` is the question, `closing` ends the worked solution, and `parts` (ids or patterns, of which those that
+    `text` begins the question, `closing` ends the worked solution, and `parts` (ids or patterns, of which those that
     exist are used) are asked by default, unless `parts_for(given)` gives others for a form of the data. Wording can
-    call `helpers` by name. Raise `revision` when a change alters keys or marking.
+    call `helpers` by name. `symbols` is the LaTeX for data and indexes in formulas.
+    `revision` has no effect.
     """
 
     id: str
     title: str
     given: type[Given]
-    text: str
+    text: str = ""
     parts: Sequence[str] = ("*",)
-    closing: str = ""
+    closing: Words = ""
     helpers: Sequence[Function] = ()
     revision: int = 1
     parts_for: Callable[[Any], Sequence[str]] | None = None
+    symbols: Mapping[str, str] = field(default_factory=dict)
     steps: dict[str, Step] = field(default_factory=dict, init=False)
     indexes: dict[str, Rule] = field(default_factory=dict, init=False)
+    starts: dict[str, Rule] = field(default_factory=dict, init=False)
     mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
     exhibits: dict[str, Rule] = field(default_factory=dict, init=False)
     conditions: dict[str, Rule] = field(default_factory=dict, init=False)
     drawer: Function | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self.title = Wording.of(self.title, f"{self.id}.title")
+        self.statement = self._passages("text", self.text)
+        self.conclusion = self._passages("closing", self.closing)
+
+    def passage(self, name: str, text: str, when: When = None) -> None:
+        """Go on with the question, on the data for which `when` holds. A blank line starts a new paragraph."""
+        self.statement += self._passages(f"text.{name}", text, when)
+
+    def closing_passage(self, name: str, text: str, when: When = None) -> None:
+        """Go on with the end of the worked solution."""
+        self.conclusion += self._passages(f"closing.{name}", text, when)
+
+    def form(self, test: Function) -> Form:
+        """Name a form of the family by a test of its data, for `when` and for wording by form."""
+        return Form(test.__name__, Rule.of(test))
+
+    def has(self, name: str) -> Form:
+        """The form in which this field or property is set: not None, False or empty. The number 0 is set."""
+
+        def is_set(value: Any) -> bool:
+            return len(value) > 0 if isinstance(value, Collection) else value is not None and value is not False
+
+        return Form(name, self.rule(Rule(is_set, (name,)), (), steps=False))
 
     def draw(self, function: Function) -> Function:
         """Declare `function(rng, **options) -> Given`. Its keywords become options in the exam file."""
@@ -55,59 +109,46 @@ class Template:
 
     def index(self, function: Function) -> Function:
         """Declare the values of the `{name}` in step ids. They may depend on the data and on earlier indexes."""
-        self.indexes[self._new_name(function)] = self.rule(function, tuple(self.indexes), steps=False)
+        self.indexes[self._new_name(function.__name__)] = self.rule(function, tuple(self.indexes), steps=False)
         return function
 
-    def part(
-        self,
-        prompt: str,
-        kind: Kind | Callable[..., Kind],
-        *,
-        id: str = "",
-        when: Function | None = None,
-        formula: str = "",
-        work: str = "",
-        entry: str = "",
-        note: str = "",
-        hint: str = "",
-        quiet: bool = False,
-        small: bool = False,
-        units: int = 1,
-        points: Fraction | int = 1,
-        rubric: Rubric = (),
-    ) -> Callable[[Function], Step]:
+    def part(self, prompt: Words, kind: KindOfStep, **options: Unpack[StepOptions]) -> Callable[[Function], Step]:
         """Declare a step that can be asked.
 
         `id` defaults to the function's name; `{index}` in it repeats the step. `when` says on which data the step
         exists. The solution prints `note`, then `formula` = `work` = the result. For a vector or matrix, `entry` is the
-        working of entry `i` (or `i`, `j`), counted from 0. A `quiet` step is printed only when asked.
-        `hint` defaults to the formula. `small` asks for significant figures, and `units` widens the tolerance
-        where hand working piles up rounding. A `rubric` lists the points that a person gives an open answer.
+        working of entry `i` (or `i`, `j`), counted from 0. `symbol` is the LaTeX that stands for the step in formulas.
+        A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
+        `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
+        A `rubric` lists the points that a person gives an open answer.
         """
-        wording = {"prompt": prompt, "formula": formula, "work": work, "entry": entry, "note": note, "hint": hint}
-        marking = {"small": small, "units": units, "points": points, "rubric": rubric}
-        return self._adder(id, kind, when, askable=True, quiet=quiet, **wording, **marking)
+        return lambda function: self._add(function.__name__, function, True, kind, {"prompt": prompt, **options})
 
     def step(
-        self,
-        prompt: str = "",
-        kind: Kind | Callable[..., Kind] | None = None,
-        *,
-        id: str = "",
-        when: Function | None = None,
-        formula: str = "",
-        work: str = "",
-        entry: str = "",
-        note: str = "",
-        small: bool = False,
+        self, prompt: Words = "", kind: KindOfStep | None = None, **options: Unpack[StepOptions]
     ) -> Callable[[Function], Step]:
         """Declare working that is never asked. With a prompt it is printed, and with a kind it may be rounded."""
-        wording = {"prompt": prompt, "formula": formula, "work": work, "entry": entry, "note": note}
-        return self._adder(id, kind, when, small=small, **wording)
+        return lambda function: self._add(function.__name__, function, False, kind, {"prompt": prompt, **options})
+
+    def formula(
+        self,
+        equation: str,
+        prompt: Words = "",
+        kind: KindOfStep | None = None,
+        *,
+        askable: bool = True,
+        **options: Unpack[StepOptions],
+    ) -> Step:
+        """Declare a step by an equation, such as `slope = sxy / sxx`, which also gives its formula and its working.
+
+        Lists are worked entry by entry. The kind is a Number unless given. A step without a prompt is never asked.
+        """
+        name, _, formula = map(str.strip, equation.partition("="))
+        return self._add(name, formula, askable and bool(prompt), kind or Number(), {"prompt": prompt, **options})
 
     def exhibit(self, function: Function) -> Function:
         """Declare a table, figure or piece of mathematics that wording inserts as `<< name >>`."""
-        self.exhibits[self._new_name(function)] = self.rule(function, tuple(self.indexes))
+        self.exhibits[self._new_name(function.__name__)] = self.rule(function, tuple(self.indexes))
         return function
 
     def fair(self, condition: str) -> Callable[[Function], Function]:
@@ -118,6 +159,13 @@ class Template:
             return function
 
         return add
+
+    @property
+    def wording(self) -> Iterator[tuple[Wording, Step | None]]:
+        """All the texts that can hold values, each with its step."""
+        yield from ((passage.text, None) for passage in (*self.statement, *self.conclusion))
+        for step in self.steps.values():
+            yield from ((passage.text, step) for name in WORDED for passage in getattr(step, name))
 
     @cached_property
     def data_names(self) -> frozenset[str]:
@@ -141,7 +189,7 @@ class Template:
         except ValidationError as error:
             raise MlexamError(f"options of {self.id}: {complaint(error, self.options.model_fields)}") from None
 
-    def named_mistake(self, mistake: str | Mistake, function_name: str) -> Mistake:
+    def named_mistake(self, mistake: str | Mistake, function_name: str = "") -> Mistake:
         """The template's one Mistake for this declaration."""
         if isinstance(mistake, str):
             # A name that is given twice is one mistake, and functions may share a name, as lambdas do.
@@ -155,42 +203,57 @@ class Template:
             raise TemplateError(f"{self.id}: two mistakes have the id '{mistake.id}'. Rename one.")
         return known
 
-    def _adder(self, pattern: str, kind: Any, when: Function | None, **fields: Any) -> Callable[[Function], Step]:
+    def rule(self, source: Function | Form | Formula | Rule | str, indexes: Sequence[str], steps: bool = True) -> Rule:
+        """`source` as a Rule that needs only what is known so far. A string is a formula."""
+        known = {"given", *self.data_names, *indexes, *(self.steps if steps else ())}
+        if isinstance(source, str):
+            source = parse_formula(source, [*sorted(known), *re.findall(rf"\b{PREVIOUS}\w+", source)])
+        if isinstance(source, Formula):
+            return Rule.of_formula(source)
+        rule = source.test if isinstance(source, Form) else source if isinstance(source, Rule) else Rule.of(source)
+        for name in rule.needs:
+            # An iteration starts from steps of the one before it, which are declared later.
+            if name not in known and not (steps and (name in rule.whole or name.startswith(PREVIOUS))):
+                raise TemplateError(
+                    f"{self.id}: {getattr(source, '__name__', 'a form or start')}() needs '{name}', "
+                    f"which is not known there. {suggestion(name, sorted(known))}"
+                )
+        return rule
+
+    def _add(self, name: str, rule: Function | str, askable: bool, kind: Any, options: dict[str, Any]) -> Step:
+        if unknown := sorted(options.keys() - {"prompt", *StepOptions.__annotations__}):
+            nearest = suggestion(unknown[0], StepOptions.__annotations__)
+            raise TemplateError(f"{self.id}: the step '{name}' has no setting '{unknown[0]}'. {nearest}")
+        pattern, when = options.pop("id", "") or name, options.pop("when", None)
         indexes = tuple(re.findall(r"\{(\w+)\}", pattern))
         for index in indexes:
             if index not in self.indexes:
                 raise TemplateError(f"{self.id}: no index '{index}' for '{pattern}'. {suggestion(index, self.indexes)}")
+        options.setdefault("tolerance_units", options.pop("units", 1))
+        options |= {
+            key: self._passages(f"{name}.{key}", options[key], None, indexes) for key in WORDED if key in options
+        }
+        self.steps[name] = Step(
+            self,
+            self._new_name(name),
+            pattern,
+            indexes,
+            self.rule(rule, indexes),
+            askable,
+            self.rule(kind, indexes, steps=False) if callable(kind) else kind,
+            self.rule(when, indexes, steps=False) if when else None,
+            **options,
+        )
+        return self.steps[name]
 
-        def add(function: Function) -> Step:
-            name = self._new_name(function)
-            self.steps[name] = Step(
-                name,
-                pattern or name,
-                indexes,
-                self.rule(function, indexes),
-                self,
-                kind=self.rule(kind, indexes, steps=False) if callable(kind) else kind,
-                when=self.rule(when, indexes, steps=False) if when else None,
-                **fields,
-            )
-            return self.steps[name]
+    def _passages(self, id: str, words: Words, when: When = None, indexes: Sequence[str] = ()) -> Passages:
+        if not isinstance(words, str):
+            by_form = (self._passages(f"{id}.{form.name}", text, form, indexes) for form, text in words.items())
+            return tuple(chain.from_iterable(by_form))
+        text = words if isinstance(words, Wording) else Wording.of(words, f"{self.id}.{id}")
+        return (Passage(text, self.rule(when, indexes) if when else None),) if text else ()
 
-        return add
-
-    def _new_name(self, function: Function) -> str:
-        name = function.__name__
+    def _new_name(self, name: str) -> str:
         if name in {*self.data_names, *self.steps, *self.indexes, *self.exhibits}:
             raise TemplateError(f"{self.id}: the name '{name}' is taken. Rename the function; `id=` keeps a part's id.")
         return name
-
-    def rule(self, function: Function, indexes: tuple[str, ...], steps: bool = True) -> Rule:
-        rule = Rule.of(function)
-        known = {"given", *self.data_names, *indexes, *(self.steps if steps else ())}
-        for name in rule.needs:
-            # An `Each` may name a later step, as when an iteration starts from the one before it.
-            if name not in known and not (steps and name in rule.whole):
-                raise TemplateError(
-                    f"{self.id}: {function.__name__}() needs '{name}', which is not known there. "
-                    + suggestion(name, sorted(known))
-                )
-        return rule

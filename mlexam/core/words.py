@@ -1,8 +1,13 @@
 """The fixed words on a sheet and the phrases of families, which a lecturer can replace with another language."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Self
 
 _FIELD = re.compile(r"\{(\w+)\}")
 
@@ -23,6 +28,12 @@ class OwnText(Wording):
     """Wording from an exam file. `<< name >>` inserts a value, and nothing in it ever runs as Jinja."""
 
 
+@cache
+def released_sentences() -> dict[str, str]:
+    """By id, the sentence by which `[phrases]` tables of format 1 know a text. This file never changes."""
+    return json.loads((Path(__file__).parent / "wording/released_sentences.json").read_bytes())
+
+
 def fields_of(phrase: str) -> list[str]:
     return _FIELD.findall(phrase)
 
@@ -39,9 +50,22 @@ class Phrasebook:
     def __init__(self, table: Mapping[str, str]) -> None:
         self.table = table
         self._pattern = any_of(table)
+        self._aliases: Mapping[str, str] = {}
+
+    def with_aliases(self, aliases: Mapping[str, str]) -> Self:
+        """`aliases` give, for a sentence of today, the one under which the table may have it."""
+        book = copy(self)
+        book._aliases = aliases
+        return book
+
+    def listed_as(self, phrase: str) -> str:
+        if phrase in self.table:
+            return phrase
+        released = released_sentences().get(phrase.id) if isinstance(phrase, Wording) else self._aliases.get(phrase)
+        return released if released and released in self.table else phrase
 
     def whole(self, phrase: str) -> str | None:
-        return self.table.get(phrase)
+        return self.table.get(self.listed_as(phrase))
 
     def within(self, text: str) -> str:
         """For names and labels, which families join in many ways, as in "Predicted: ill"."""

@@ -10,7 +10,7 @@ from mlexam.core.template import Template
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Instance, Question
 from mlexam.frozen.probes import agree, passes
-from mlexam.templates.catalogue import find_template, templates_in_file
+from mlexam.templates.catalogue import find_template, unchecked_templates_in_file
 from mlexam.templates.own import template_from_definition
 
 
@@ -72,7 +72,7 @@ def _template(question: Question, template_files: Sequence[Path]) -> Template:
         return template_from_definition(question.definition)
     if question.file is None:
         return find_template(question.template)
-    for template in (template for path in template_files for template in templates_in_file(path)):
+    for template in (template for path in template_files for template in unchecked_templates_in_file(path)):
         if template.id == question.template:
             return template
     raise MlexamError(

@@ -104,8 +104,8 @@ class _Listener(Phrasebook):
         self._pieces = any_of({*table, *names})
 
     def whole(self, phrase: str) -> str | None:
-        if phrase in self.table:
-            self.used.add(phrase)
+        if (listed := self.listed_as(phrase)) in self.table:
+            self.used.add(listed)
         elif _WORD.search(phrase) and not phrase.isupper():
             self.lacking.append(phrase)
         return super().whole(phrase)
@@ -168,7 +168,8 @@ def _survey(question: PlannedQuestion) -> _Survey:
         presentation.question(problem)
     for part in question.dealer.parts:
         own_names(part.kind, listening)
-    on_paper, listener.lacking = listener.lacking, []
+    on_paper = listener.lacking.copy()
+    listener.lacking.clear()
     for problem in problems:
         presentation.solved(problem)
         for part in presentation.parts:

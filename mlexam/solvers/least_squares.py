@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mlexam.core.exact import Exact, Point, total
+from mlexam.core.exact import Exact, total
 
 
 def cross_sum(
@@ -10,8 +10,3 @@ def cross_sum(
 ) -> Exact:
     """The sum of products of deviations, not divided by n."""
     return total((a - about_first) * (b - about_second) for a, b in zip(first, second, strict=True))
-
-
-def residuals(x: Sequence[Exact], y: Sequence[Exact], intercept: Exact, slope: Exact) -> Point:
-    """Observed minus fitted."""
-    return tuple(observed - intercept - slope * at for at, observed in zip(x, y, strict=True))

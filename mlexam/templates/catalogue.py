@@ -9,6 +9,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from mlexam.core.template import Template
+from mlexam.core.wording.writer import check_wording
 from mlexam.errors import MlexamError, TemplateError, suggestion
 
 PLUG_IN_GROUP = "mlexam.templates"
@@ -39,9 +40,19 @@ def find_template(template_id: str) -> Template:
     raise MlexamError(f"there is no template '{template_id}'. {suggestion(template_id, template_ids())}")
 
 
-@cache
 def templates_in_file(path: Path) -> list[Template]:
     """Run a Python file and return the templates that it defines. Call this only for a file that the user named."""
+    for template in (templates := unchecked_templates_in_file(path)):
+        try:
+            check_wording(template)
+        except TemplateError as error:
+            raise TemplateError(f"{path}: {error}") from None
+    return templates
+
+
+@cache
+def unchecked_templates_in_file(path: Path) -> list[Template]:
+    """For an exam that has been sat, whose marks must not depend on a misspelling that was never printed."""
     if not path.is_file():
         raise MlexamError(f"{path}: there is no such template file. Check the name and the folder.")
     try:

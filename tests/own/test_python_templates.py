@@ -19,7 +19,7 @@ EXAM = example(PAGE, "template_files")
 
 
 def forget_templates():
-    catalogue.templates_in_file.cache_clear()
+    catalogue.unchecked_templates_in_file.cache_clear()
     catalogue._plug_ins.cache_clear()
     sys.modules.pop("z_score", None)
 
@@ -88,7 +88,7 @@ def test_grading_runs_the_file_only_when_it_is_named(file):
 
 def test_changed_code_does_not_change_the_keys(file):
     sat = SatExam.of(file.parent, EXAM)
-    write(file, CODE.replace("return mean(values)", "return mean(values) + 1"))
+    write(file, CODE.replace("mu = mean(values)", "mu = mean(values) + 1"))
     forget_templates()
     assert sat.key_totals(template_files=[file]) == {(3, 3)}
     assert statuses(sat.mark(with_a_wrong_mean(sat), template_files=[file]))[1:] == ["review", "review"]
@@ -107,8 +107,8 @@ def test_a_file_may_postpone_its_annotations(file):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        (CODE.replace("def z(x, mu,", "def z(x, muu,"), r"z_score.py, line \d+.*Did you mean 'mu'"),
-        (CODE + "def", r"z_score.py.*SyntaxError.*line 35"),
+        (CODE.replace("def sigma(values, mu)", "def sigma(values, muu)"), r"z_score.py, line \d+.*Did you mean 'mu'"),
+        (CODE + "def", r"z_score.py.*SyntaxError.*line \d+"),
         ("x = 1", "defines no Template"),
         (CODE.replace('"z-score"', '"z-scores"'), "no template 'z-score'. Did you mean 'z-scores'"),
     ],

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import pairwise
+from typing import Any
 
-from mlexam.core.exact import Exact, compare, exact
-from mlexam.core.typed.formula_latex import typeset, with_decimal_commas
-from mlexam.core.typed.formula_syntax import CONDITIONS, Node, parse, walk
+from mlexam.core.exact import UNDEFINED, Exact, compare, exact
+from mlexam.core.typed.formula_latex import Numbers, Symbols, typeset
+from mlexam.core.typed.formula_syntax import CONDITIONS, Expression, parse, walk
+from mlexam.core.typed.lists import by_entry, entries_of
 from mlexam.core.typed.literals import read_literal
 from mlexam.core.typed.operations import CONSTANTS, apply, bounded, settled
 from mlexam.errors import MlexamError, suggestion
@@ -20,24 +23,26 @@ class Formula:
 
     text: str
     names: frozenset[str]
-    _root: Node
+    _root: Expression
 
     @property
     def is_condition(self) -> bool:
         """Whether it gives true or false rather than a number."""
         return self._root.operation in CONDITIONS
 
-    def evaluate(self, values: Mapping[str, Exact]) -> Exact | bool:
-        """Raises ArithmeticError where the formula is undefined or out of range."""
+    def evaluate(self, values: Mapping[str, Any]) -> Any:
+        """A number, a list or a truth. 0/0 is UNDEFINED, and any other failure raises ArithmeticError."""
         if missing := sorted(name for name in self.names if name not in values):
             raise MlexamError(f"The formula '{self.text}' needs '{missing[0]}'. {suggestion(missing[0], values)}")
-        return _holds(self._root, values) if self.is_condition else settled(_value(self._root, values))
+        return _holds(self._root, values) if self.is_condition else by_entry(settled, _value(self._root, values))
 
-    def latex(self, substitute: Callable[[str], str] | None = None, decimal_mark: str = ".") -> str:
-        """The formula in symbols or, with `substitute`, with the LaTeX that it gives in place of each variable."""
-        numbers = None if substitute is None else {name: substitute(name) for name in sorted(self.names)}
-        latex = typeset(self._root, numbers)
-        return with_decimal_commas(latex) if decimal_mark == "," else latex
+    def latex(self, symbols: Mapping[str, str] | None = None, indexes: Mapping[str, str] | None = None) -> str:
+        """The formula in `symbols`, or else in its own names."""
+        return typeset(self._root, Symbols(symbols or {}, indexes or {}))
+
+    def working(self, values: Mapping[str, Any], put: Callable[[Any], str], entry: tuple[int, ...] = ()) -> str:
+        """The formula, or one `entry` of a list, with what `put` writes for each number in place of its name."""
+        return typeset(self._root, Numbers(values, put, entry))
 
 
 def parse_formula(text: str, variables: Collection[str] | None = None) -> Formula:
@@ -50,18 +55,35 @@ def parse_formula(text: str, variables: Collection[str] | None = None) -> Formul
     return Formula(text, frozenset(name for name in used if name not in CONSTANTS or name in (variables or ())), root)
 
 
-def _value(node: Node, values: Mapping[str, Exact]) -> Exact:
+def _value(node: Expression, values: Mapping[str, Any]) -> Any:
     match node.operation:
         case "number":
-            return bounded(exact(read_literal(node.text).value))
+            return _literal(node.text)
         case "name":
-            return bounded(exact(values[node.text])) if node.text in values else CONSTANTS[node.text]
+            return by_entry(_number, values[node.text]) if node.text in values else CONSTANTS[node.text]
         case "group":
             return _value(node.operands[0], values)
-    return apply(node.operation, *(_value(operand, values) for operand in node.operands))
+    operands = [_value(operand, values) for operand in node.operands]
+    if node.is_summary:
+        return _apply(node.operation, *entries_of(operands[0]))
+    return by_entry(partial(_apply, node.operation), *operands)
 
 
-def _holds(node: Node, values: Mapping[str, Exact]) -> bool:
+@lru_cache(maxsize=1024)
+def _literal(digits: str) -> Exact:
+    return bounded(exact(read_literal(digits).value))
+
+
+def _number(value: Any) -> Exact:
+    return value if value is UNDEFINED else bounded(exact(value))
+
+
+def _apply(operation: str, *numbers: Exact) -> Exact:
+    is_zero_over_zero = operation == "divide" and not any(numbers)
+    return UNDEFINED if is_zero_over_zero or any(n is UNDEFINED for n in numbers) else apply(operation, *numbers)
+
+
+def _holds(node: Expression, values: Mapping[str, Exact]) -> bool:
     # Lazy, so that "b != 0 and a/b > 1" is safe.
     truths = (_holds(operand, values) for operand in node.operands)
     match node.operation:

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
-from mlexam.core.typed.formula_syntax import Node
+from mlexam.core.typed.formula_syntax import Expression
+from mlexam.core.typed.lists import entry_at, positions
 
 _GREEK = frozenset(
     """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
@@ -29,50 +32,113 @@ _FUNCTIONS = {
     "log10": r"\log_{10}",
     "normal_cdf": r"\Phi",
 }
+_SUMMARIES = {
+    "sum": r"\sum @",
+    "product": r"\prod @",
+    "mean": r"\frac{1}{n} \sum @",
+    "count": "n",
+    "min": r"\min @",
+    "max": r"\max @",
+}
 _SUBSCRIPTED = re.compile(r"(\D+?)_?(\d+)|([^_]+)_(.+)")
 _PLAIN_NUMBER = re.compile(r"(?:[\d.]|\{,\})+")
-_BRACES = re.compile(r"\{[^{}]*\}")
-
-_Numbers = Mapping[str, str] | None
 
 
-def typeset(node: Node, numbers: _Numbers) -> str:
-    """`numbers` has the LaTeX to put in place of each variable; with None, they are set as symbols."""
+@dataclass(frozen=True)
+class Symbols:
+    """Sets names as symbols. `indexes` has, for some lists, the index to print under a sum."""
+
+    symbols: Mapping[str, str]
+    indexes: Mapping[str, str]
+
+    def name(self, name: str) -> str:
+        return self.symbols.get(name) or symbol(name)
+
+    def summary(self, node: Expression) -> str:
+        (operand,) = node.operands
+        body = typeset(operand, self)
+        index = next(filter(None, map(self.indexes.get, _outside_summaries(operand))), "")
+        under = f"_{{{index}}} " if index else " "
+        return _SUMMARIES[node.operation].replace(" @", under + (_bracketed(body) if _is_sum(operand) else body))
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Sets names as their numbers, at one `entry` of the lists. Whoever fills in `put` brackets what needs it."""
+
+    values: Mapping[str, Any]
+    put: Callable[[Any], str]
+    entry: tuple[int, ...]
+
+    def name(self, name: str) -> str:
+        return self.put(entry_at(self.values[name], self.entry)) if name in self.values else symbol(name)
+
+    def summary(self, node: Expression) -> str:
+        (operand,) = node.operands
+        shapes = [positions(self.values.get(name)) for name in _outside_summaries(operand)]
+        entries = [replace(self, entry=entry) for entry in max(shapes, key=len, default=[()])]
+        terms = [typeset(operand, entry) for entry in entries]
+        if node.operation in ("min", "max"):
+            return _FUNCTIONS[node.operation] + _bracketed(", ".join(terms))
+        if _is_sum(operand):
+            terms = list(map(_bracketed, terms))
+        added = " + ".join(_bracketed(term) if at and term.startswith("-") else term for at, term in enumerate(terms))
+        forms = {"sum": added, "product": r" \cdot ".join(terms), "mean": rf"\frac{{{added}}}{{{len(terms)}}}"}
+        return forms.get(node.operation, str(len(terms))) or "0"
+
+
+_Names = Symbols | Numbers
+
+
+def typeset(node: Expression, names: _Names) -> str:
     operation, operands = node.operation, node.operands
+    if node.is_summary:
+        return names.summary(node)
     if operation in _ENCLOSING:
-        return _ENCLOSING[operation] % tuple(_unbracketed(operand, numbers) for operand in operands)
+        return _ENCLOSING[operation] % tuple(_unbracketed(operand, names) for operand in operands)
     if operation in _FUNCTIONS:
-        return _FUNCTIONS[operation] + _bracketed(", ".join(typeset(operand, numbers) for operand in operands))
+        return _FUNCTIONS[operation] + _bracketed(", ".join(typeset(operand, names) for operand in operands))
     match operation:
         case "number":
             return _number(node.text)
         case "name":
-            return numbers[node.text] if numbers and node.text in numbers else _symbol(node.text)
+            return names.name(node.text)
         case "add" | "subtract":
             sign = "+" if operation == "add" else "-"
-            return f"{_term(operands[0], numbers)} {sign} {_later_term(operands[1], numbers)}"
+            return f"{_term(operands[0], names)} {sign} {_later_term(operands[1], names)}"
         case "multiply":
-            return _product(_term(operands[0], numbers), _later_term(operands[1], numbers), numbers is None)
+            return _product(_term(operands[0], names), _later_term(operands[1], names), isinstance(names, Symbols))
         case "negate":
-            return "-" + _later_term(operands[0], numbers)
+            return "-" + _later_term(operands[0], names)
         case "power":
-            return f"{_base(operands[0], numbers)}^{{{_unbracketed(operands[1], numbers)}}}"
+            return f"{_base(operands[0], names)}^{{{_unbracketed(operands[1], names)}}}"
         case "factorial":
-            return _base(operands[0], numbers) + "!"
+            return _base(operands[0], names) + "!"
         case "not":
-            return r"\text{not } " + typeset(operands[0], numbers)
+            return r"\text{not } " + typeset(operands[0], names)
         case "and" | "or":
-            return rf" \text{{ {operation} }} ".join(typeset(operand, numbers) for operand in operands)
-    first, *others = (typeset(operand, numbers) for operand in operands)
+            return rf" \text{{ {operation} }} ".join(typeset(operand, names) for operand in operands)
+    first, *others = (typeset(operand, names) for operand in operands)
     return first + "".join(f" {_SIGNS[sign]} {side}" for sign, side in zip(node.text.split(), others, strict=True))
 
 
-def with_decimal_commas(latex: str) -> str:
-    """Arguments are then separated by semicolons."""
-    return re.sub(r"(?<=\d)\.(?=\d)", "{,}", latex.replace(", ", "; "))
+def subscripted(latex: str, subscript: str) -> str:
+    return f"{{{latex}}}_{{{subscript}}}" if "_" in latex else f"{latex}_{{{subscript}}}"
 
 
-def _symbol(name: str) -> str:
+def _outside_summaries(node: Expression) -> Iterator[str]:
+    """The names that decide how many entries `node` has."""
+    if node.operation == "name":
+        yield node.text
+    elif not node.is_summary:
+        yield from (name for operand in node.operands for name in _outside_summaries(operand))
+
+
+def _is_sum(node: Expression) -> bool:
+    return node.operation in ("add", "subtract")
+
+
+def symbol(name: str) -> str:
     """`mu` is a Greek letter, `x1` and `x_1` have a subscript, `y_hat` an accent, and longer words are upright."""
     if parts := _SUBSCRIPTED.fullmatch(name):
         base, subscript = filter(None, parts.groups())
@@ -110,33 +176,30 @@ def _bracketed(latex: str) -> str:
     return _ENCLOSING["group"] % latex
 
 
-def _unbracketed(node: Node, numbers: _Numbers) -> str:
-    return typeset(node.operands[0] if node.operation == "group" else node, numbers)
+def _unbracketed(node: Expression, names: _Names) -> str:
+    return typeset(node.operands[0] if node.operation == "group" else node, names)
 
 
-def _term(node: Node, numbers: _Numbers) -> str:
-    """An operand of a sum or a product. A variable's number is bracketed if it is negative or is itself a sum."""
-    latex = outside = typeset(node, numbers)
-    if node.operation != "name":
-        return latex
-    while _BRACES.search(outside):
-        outside = _BRACES.sub("", outside)
-    return _bracketed(latex) if "-" in outside or "+" in outside else latex
+def _term(node: Expression, names: _Names) -> str:
+    """An operand of a sum or a product."""
+    latex = typeset(node, names)
+    return _bracketed(latex) if node.operation == "sum" and isinstance(names, Numbers) else latex
 
 
-def _later_term(node: Node, numbers: _Numbers) -> str:
-    latex = _term(node, numbers)
+def _later_term(node: Expression, names: _Names) -> str:
+    latex = _term(node, names)
     return _bracketed(latex) if latex.startswith("-") else latex
 
 
-def _base(node: Node, numbers: _Numbers) -> str:
-    latex = typeset(node, numbers)
-    is_symbol = node.operation == "name" and not (numbers and node.text in numbers)
-    stands_alone = is_symbol or node.operation in ("group", "abs", "floor", "ceil") or _PLAIN_NUMBER.fullmatch(latex)
+def _base(node: Expression, names: _Names) -> str:
+    latex = typeset(node, names)
+    is_name = node.operation == "name" and "^" not in latex
+    stands_alone = is_name or node.operation in ("group", "abs", "floor", "ceil") or _PLAIN_NUMBER.fullmatch(latex)
     return latex if stands_alone else _bracketed(latex)
 
 
 def _product(left: str, right: str, symbolic: bool) -> str:
     # Side by side, two words would run together, and 2 and a half would be a mixed number.
     needs_dot = right[0].isdigit() or right.startswith(r"\frac") or re.search(r"\\mathrm|\\text", left + right)
-    return f"{left} {right}" if symbolic and not needs_dot else rf"{left} \cdot {right}"
+    are_bracketed = left.endswith(r"\right)") and right.startswith(r"\left(")
+    return f"{left} {right}" if are_bracketed or (symbolic and not needs_dot) else rf"{left} \cdot {right}"

@@ -37,10 +37,11 @@ NUMBER: /(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?/
 """
 
 _SIGNS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
-_ONE, _SEVERAL = (range(1, 2), "one argument"), (range(2, MAX_LENGTH), "two or more arguments")
+_ONE, _SEVERAL = (range(1, 2), "one argument"), (range(1, MAX_LENGTH), "a list, or several numbers")
 _ARGUMENTS = {
     **dict.fromkeys(("sqrt", "exp", "ln", "log2", "log10", "abs", "floor", "ceil"), _ONE),
     **dict.fromkeys(("tanh", "sigmoid", "factorial", "normal_cdf"), _ONE),
+    **dict.fromkeys(("sum", "product", "mean", "count"), _ONE),
     "min": _SEVERAL,
     "max": _SEVERAL,
     "round": (range(1, 3), "one or two arguments"),
@@ -61,21 +62,26 @@ _REMEDIES = {
 }
 
 
-class Node(NamedTuple):
+class Expression(NamedTuple):
     """`text` holds a number's digits, a name, or a comparison's signs. A `group` or `clause` is a pair of brackets."""
 
     operation: str
-    operands: tuple["Node", ...]
+    operands: tuple["Expression", ...]
     column: int
     text: str = ""
     depth: int = 0
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether it makes one number of a list."""
+        return self.operation in ("sum", "product", "mean", "count", "min", "max") and len(self.operands) == 1
 
 
 class _Fault(Exception):
     """Its arguments are the column and what is wrong there."""
 
 
-def _node(operation: str, operands: list[Node], column: int | None = None, text: str = "") -> Node:
+def _node(operation: str, operands: list[Expression], column: int | None = None, text: str = "") -> Expression:
     column = column or operands[0].column
     depth = 1 + max(operand.depth for operand in operands)
     if depth > MAX_DEPTH:
@@ -86,38 +92,38 @@ def _node(operation: str, operands: list[Node], column: int | None = None, text:
             raise _Fault(operand.column, f"'{operation}' needs a condition. Compare the number, as in x > 0.")
         if not wants_conditions and operand.operation in CONDITIONS:
             raise _Fault(operand.column, "a condition stands where a number is needed. Use min or max to choose.")
-    return Node(operation, tuple(operands), column, text, depth)
+    return Expression(operation, tuple(operands), column, text, depth)
 
 
 def _column(token: Token) -> int:
     return (token.start_pos or 0) + 1
 
 
-class _Builder(Transformer[Token, Node]):
-    def __default__(self, rule: str, children: list[Node], _: object) -> Node | Tree[Node]:
+class _Builder(Transformer[Token, Expression]):
+    def __default__(self, rule: str, children: list[Expression], _: object) -> Expression | Tree[Expression]:
         # Lark names the rules that it adds for repetition with a leading underscore, and needs them as trees.
         return Tree(rule, [*children]) if rule.startswith("_") else _node(str(rule), children)
 
-    def number(self, children: list[Token]) -> Node:
+    def number(self, children: list[Token]) -> Expression:
         [token] = children
         try:
             read_literal(token)
         except OverflowError as error:
             raise _Fault(_column(token), f"{error}.") from None
-        return Node("number", (), _column(token), str(token))
+        return Expression("number", (), _column(token), str(token))
 
-    def name(self, children: list[Token]) -> Node:
+    def name(self, children: list[Token]) -> Expression:
         [token] = children
-        return Node("name", (), _column(token), str(token))
+        return Expression("name", (), _column(token), str(token))
 
-    def group(self, children: list[Node]) -> Node:
+    def group(self, children: list[Expression]) -> Expression:
         return _node("clause" if children[0].operation in CONDITIONS else "group", children)
 
-    def compare(self, children: list[Node]) -> Node:
+    def compare(self, children: list[Expression]) -> Expression:
         signs = map(str, children[1::2])
         return _node("compare", children[::2], text=" ".join(_SIGNS.get(sign, sign) for sign in signs))
 
-    def call(self, children: tuple[Token, *tuple[Node, ...]]) -> Node:
+    def call(self, children: tuple[Token, *tuple[Expression, ...]]) -> Expression:
         name, *arguments = children
         if name.lower() == "log":
             raise _Fault(_column(name), "'log' has no base. Write ln, log2 or log10.")
@@ -136,13 +142,13 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, start="either", parser="lalr", lexer="basic", transformer=_Builder())
 
 
-def walk(node: Node) -> Iterator[Node]:
+def walk(node: Expression) -> Iterator[Expression]:
     yield node
     for operand in node.operands:
         yield from walk(operand)
 
 
-def parse(text: str, variables: Collection[str] | None) -> Node:
+def parse(text: str, variables: Collection[str] | None) -> Expression:
     if len(text) > MAX_LENGTH:
         raise MlexamError(f"A formula is longer than {MAX_LENGTH} characters. Split it into steps.")
     text = tidy(text)
@@ -156,9 +162,9 @@ def parse(text: str, variables: Collection[str] | None) -> Node:
     return root
 
 
-def _tree(text: str) -> Node:
+def _tree(text: str) -> Expression:
     try:
-        return cast(Node, _parser().parse(text))
+        return cast(Expression, _parser().parse(text))
     except UnexpectedCharacters as error:
         remedy = _REMEDIES.get(error.char, "Use numbers, names, functions and + - * / ^.")
         raise _Fault((error.pos_in_stream or 0) + 1, f"'{error.char}' cannot be used. {remedy}") from None
@@ -175,7 +181,7 @@ def _remedy(token: Token) -> str:
     return _REMEDIES.get(token, "A number or a name is missing before it.")
 
 
-def _check_names(root: Node, known: list[str]) -> None:
+def _check_names(root: Expression, known: list[str]) -> None:
     for node in walk(root):
         if node.operation == "name" and node.text not in known:
             raise _Fault(node.column, f"'{node.text}' is not a variable. {suggestion(node.text, known)}")

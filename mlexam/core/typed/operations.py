@@ -6,6 +6,7 @@ What is undefined or out of range raises ArithmeticError with the cause in plain
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial, reduce
 
 import mpmath
 import sympy
@@ -24,6 +25,7 @@ _LARGEST_LOGARITHM = math.ceil(math.log(_LARGEST))
 # A fraction with more bits than this, or an expression with more parts, goes on as a 30-digit real.
 _MAX_EXACT_BITS = 4000
 _MAX_EXACT_PARTS = 60
+_SURELY_IN_RANGE_BITS = 3 * MAX_POWER_OF_TEN
 _MAX_SYMBOLIC_POWER = 8
 _MAX_FACTORIAL = 166
 _MAX_BINOMIAL = 10_000
@@ -36,6 +38,8 @@ def bounded(value: Exact) -> Exact:
     """`value`, if it is within the limits, in a form that stays cheap to work with."""
     if value is UNDEFINED:
         raise ArithmeticError("a value is undefined")
+    if value.is_Rational and _bits(value) <= _SURELY_IN_RANGE_BITS:
+        return value
     size = abs(approximate(value))
     if size.numerator > size.denominator * _LARGEST or 0 < size.numerator * _LARGEST < size.denominator:
         raise OverflowError(OUT_OF_RANGE)
@@ -49,7 +53,7 @@ def bounded(value: Exact) -> Exact:
 
 def settled(value: Exact) -> Exact:
     """`value`, or the short decimal that it equals but for rounding, as ln(8)/ln(2) equals 3."""
-    if value.is_Rational:
+    if value.is_Rational or value is UNDEFINED:
         return value
     nearest = exact(round_half_up(approximate(value), 10))
     return nearest if compare(value, nearest) == 0 else value
@@ -165,6 +169,10 @@ _OPERATIONS: dict[str, Callable[..., Exact]] = {
     "abs": lambda value: -value if compare(value, 0) < 0 else value,
     "min": lambda *values: min(values, key=by_value),
     "max": lambda *values: max(values, key=by_value),
+    "sum": lambda *values: numbers.total(values),
+    "product": lambda *values: reduce(partial(apply, "multiply"), values, Integer(1)),
+    "mean": lambda *values: _divide(numbers.total(values), Integer(len(values))),
+    "count": lambda *values: Integer(len(values)),
     "floor": lambda value: Integer(math.floor(_fraction(value))),
     "ceil": lambda value: Integer(math.ceil(_fraction(value))),
     "round": _round,

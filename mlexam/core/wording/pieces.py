@@ -1,6 +1,6 @@
 """What wording can insert besides plain values: mathematics with values in it, and tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,6 +84,14 @@ def rounded(value: Exact) -> Rounded:
 def table(rows: Iterable[Iterable[Any]], header: Iterable[Any] = (), row_headers: bool = False) -> Grid:
     """Cells are numbers, points, literal strings or `tex`."""
     return Grid(tuple(header), tuple(map(tuple, rows)), row_headers)
+
+
+def strip(header: Sequence[Any], rows: Iterable[Sequence[Any]], most: int) -> Grid:
+    """A table that runs across the page, with a column for each of `rows`. Above `most` it is an ordinary one."""
+    records = list(rows)
+    return (
+        table(records, header) if len(records) > most else table(zip(header, *records, strict=True), row_headers=True)
+    )
 
 
 def beside(*items: Any) -> SideBySide:

@@ -1,6 +1,6 @@
 """The worked solution: for each step the formula, the numbers put in, and the exact and rounded result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,8 @@ from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay, precision_for
 from mlexam.core.steps import Node
+from mlexam.core.typed.lists import entry_at, positions
+from mlexam.core.wording.equations import entry_latex, formula_latex, has_entries, work_latex
 from mlexam.core.wording.pieces import rounded
 from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
@@ -46,7 +48,7 @@ def worked_solution(problem: Problem, parts: Sequence[Part], language: Language 
         for node in problem.in_working_order(problem.nodes[part_id] for part_id in asked)
         if node.id in asked or (node.step.prompt and not node.step.quiet)
     ]
-    closing = Writer(problem, Typesetter(language, usual), {}, sees_key=True).blocks(problem.template.closing)
+    closing = Writer(problem, Typesetter(language, usual), {}, sees_key=True).blocks(problem.template.conclusion)
     return [*steps, WorkedStep(None, (), closing)] if closing else steps
 
 
@@ -54,9 +56,9 @@ def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks
     """A nudge that gives no result: the step's own hint, or else its formula."""
     node = problem.nodes[part_id]
     writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=False)
-    if node.step.hint or not node.step.formula:
+    if node.step.hint or not (node.step.formula or node.step.rule.formula):
         return writer.blocks(node.step.hint)
-    return (Equation(writer.latex(node.step.formula)),)
+    return (Equation(formula_latex(writer, node)),)
 
 
 def _working(problem: Problem, node: Node, precision: Precision, language: Language) -> Blocks:
@@ -64,22 +66,22 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     calculated = isinstance(kind, Number | Count | Vector | Matrix)
     guard = _guard_needed(problem, node, kind, precision) if kind and calculated else GUARD_DIGITS
 
-    def writer(**entry: int) -> Writer:
-        return Writer(problem, Typesetter(language, precision, guard), {**node.bindings, **entry}, sees_key=True)
+    def writer() -> Writer:
+        return Writer(problem, Typesetter(language, precision, guard), node.bindings, sees_key=True)
 
     blocks: list[Block] = list(writer().blocks(step.note))
-    formula, numbers = writer().latex(step.formula), writer()
-    work = numbers.latex(step.work)
+    formula, numbers = formula_latex(writer(), node), writer()
+    work = work_latex(numbers, node)
     approximated = numbers.setter.approximated
     chain = (r" \approx " if approximated else " = ").join(filter(None, (formula, work)))
-    by_entry = bool(step.entry) and isinstance(value, tuple)
+    by_entry = has_entries(node) and isinstance(value, tuple)
     if chain and calculated and not by_entry:
         return (*blocks, Equation(chain + _result(value, work, approximated, language, precision)))
     if chain:
         blocks.append(Equation(chain))
-    for position, entry in _entries(value) if by_entry else ():
-        numbers = writer(**position)
-        name, equals, work = numbers.latex(step.entry).rpartition(" = ")
+    for position in positions(value) if by_entry else ():
+        numbers, entry = writer(), entry_at(value, position)
+        name, equals, work = entry_latex(numbers, node, position).rpartition(" = ")
         approximated = numbers.setter.approximated
         chain = name + (r" \approx " if equals and approximated else equals) + work
         blocks.append(Equation(chain + _result(entry, work, approximated, language, precision)))
@@ -89,14 +91,6 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
         shown = renamed(kind, own_names(kind, language)).show(value, precision, language)
         blocks.append(Paragraph((answer, *shown)))
     return tuple(blocks)
-
-
-def _entries(value: tuple[Any, ...]) -> Iterator[tuple[dict[str, int], Any]]:
-    for i, item in enumerate(value):
-        if isinstance(item, tuple):
-            yield from (({"i": i, "j": j}, entry) for j, entry in enumerate(item))
-        else:
-            yield {"i": i}, item
 
 
 def _guard_needed(problem: Problem, node: Node, kind: Kind, precision: Precision) -> int:

@@ -1,8 +1,9 @@
 """Fill a template's wording with the values of one problem."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -14,12 +15,14 @@ from pydantic import BaseModel
 from mlexam.core.accuracy import Precision
 from mlexam.core.document import Blocks, Equation, Inline, Line, Math, Paragraph, Text
 from mlexam.core.problem import Problem
-from mlexam.core.steps import Each, Node, Rule
+from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule
+from mlexam.core.template import Template
 from mlexam.core.wording import pieces
 from mlexam.core.wording.markup import fill_markup, fill_math, slot
+from mlexam.core.wording.released_phrases import following_ids
 from mlexam.core.wording.typesetter import SLOT, Typesetter
 from mlexam.core.words import ENGLISH, Language, OwnText
-from mlexam.errors import TemplateError
+from mlexam.errors import TemplateError, suggestion
 
 _HELPERS = (pieces.beside, pieces.factors, pieces.listed, pieces.rounded, pieces.table, pieces.terms, pieces.tex)
 
@@ -40,26 +43,39 @@ class Writer:
     bindings: Mapping[str, Any]
     sees_key: bool
 
-    def blocks(self, wording: str) -> Blocks:
-        if "<<" not in wording and "<%" not in wording and not self.setter.language.phrases:
-            return own_blocks(wording, self.setter.language)
-        return fill_markup(*self._render(wording), self.setter, own=isinstance(wording, OwnText))
+    def blocks(self, wording: Passages | str) -> Blocks:
+        texts, setter = self._texts(wording), self.setter
+        if phrases := setter.language.phrases:
+            setter = copy(setter)
+            setter.language = replace(setter.language, phrases=following_ids(phrases, texts))
+        elif not any("<<" in text or "<%" in text for text in texts):
+            return own_blocks(" ".join(map(str.rstrip, texts)), setter.language)
+        return fill_markup(*self._render(texts), setter, own=any(isinstance(text, OwnText) for text in texts))
 
-    def line(self, wording: str) -> Line:
+    def line(self, wording: Passages | str) -> Line:
         inlines: list[Inline] = []
         for block in self.blocks(wording):
             if not isinstance(block, Paragraph | Equation):
-                raise TemplateError(f"'{wording}' must be one line, without a list, table or figure.")
+                text = " ".join(self._texts(wording))
+                raise TemplateError(f"'{text}' must be one line, without a list, table or figure.")
             inlines += [Text(" "), *(block.line if isinstance(block, Paragraph) else [Math(block.latex)])]
         return tuple(inlines[1:])
 
-    def latex(self, wording: str) -> str:
+    def latex(self, wording: Passages | str) -> str:
         if not wording:
             return ""
-        latex, values = self._render(wording)
+        latex, values = self._render(self._texts(wording))
         return fill_math(self.setter.translated(latex), values, self.setter)
 
-    def _render(self, wording: str) -> tuple[str, list[Any]]:
+    def _texts(self, wording: Passages | str) -> list[str]:
+        if isinstance(wording, str):
+            return [wording]
+        return [
+            each.text for each in wording if not each.when or self.problem.call(each.when, self.bindings, self._read)
+        ]
+
+    def _render(self, texts: Sequence[str]) -> tuple[str, list[Any]]:
+        """The markup, with a slot for each value, and those values."""
         values: list[Any] = []
 
         def insert(value: Any) -> str:
@@ -67,17 +83,20 @@ class Writer:
             values.append(tuple(value.values()) if isinstance(value, Each) else value)
             return slot(len(values) - 1)
 
-        if isinstance(wording, OwnText):
-            own = wording.replace(SLOT, "")
-            return re.sub(r"<<\s*(\w+)\s*>>", lambda m: "".join(map(insert, self._own_values(m[1]))), own), values
-        if "<<" not in wording and "<%" not in wording:
-            return wording, values
-        try:
-            compiled, names = _compile(wording)
-            context = {name: self._value(name) for name in names}
-            return compiled.render(context, _insert=insert, every=self._every), values
-        except jinja2.TemplateError as error:
-            raise TemplateError(f"{self.problem.template.id}: {error.message} in: {wording.strip()}") from error
+        def rendered(text: str) -> str:
+            if isinstance(text, OwnText):
+                own = text.replace(SLOT, "")
+                return re.sub(r"<<\s*(\w+)\s*>>", lambda name: "".join(map(insert, self._own_values(name[1]))), own)
+            if "<<" not in text and "<%" not in text:
+                return text
+            try:
+                context = {name: self._value(name) for name in _names_in(text)}
+                return _compile(text).render(context, _insert=insert, every=self._every)
+            except jinja2.TemplateError as error:
+                raise TemplateError(f"{self.problem.template.id}: {error.message} in: {text.strip()}") from error
+
+        # A line break at the end of one passage must not start a new paragraph.
+        return " ".join(rendered(text).rstrip() for text in texts), values
 
     def _made(self, value: Any) -> Any:
         if isinstance(value, pieces.SideBySide):
@@ -88,7 +107,9 @@ class Writer:
         """What a lecturer's `<< name >>` prints. `displays` is all but the sentences of the template's own text."""
         template = self.problem.template
         if name == "displays" and name not in {*template.data_names, *template.steps, *template.exhibits}:
-            displays = fill_markup(*self._render(template.text), self.setter, own=False, sentences=False)
+            displays = fill_markup(
+                *self._render(self._texts(template.statement)), self.setter, own=False, sentences=False
+            )
             return list(map(pieces.Finished, displays))
         try:
             value = self._value(name)
@@ -123,13 +144,30 @@ class Writer:
 
 def statement(problem: Problem, language: Language = ENGLISH, wording: str = "") -> Blocks:
     """The question as a student sees it, in the template's words or in `wording`."""
-    return _public(problem, {}, language).blocks(wording or problem.template.text)
+    return _public(problem, {}, language).blocks(wording or problem.template.statement)
 
 
 def prompt(problem: Problem, part_id: str, language: Language = ENGLISH, wording: str = "") -> Line:
     """What one part asks for."""
     node = problem.nodes[part_id]
     return _public(problem, node.bindings, language).line(wording or node.step.prompt)
+
+
+@cache
+def check_wording(template: Template) -> None:
+    """Refuse wording that names something unknown, even if only rare data would print it."""
+    steps = [*template.steps, *(PREVIOUS + name for name, step in template.steps.items() if step.indexes)]
+    shared = {"given", *template.data_names, *steps, *template.exhibits, *(each.__name__ for each in template.helpers)}
+    for text, step in template.wording:
+        if isinstance(text, OwnText):
+            continue
+        known = shared.union(step.indexes, "ij" * text.id.count(".entry")) if step else shared
+        try:
+            unknown = sorted(_names_in(text) - known) if "<<" in text or "<%" in text else []
+        except jinja2.TemplateError as error:
+            raise TemplateError(f"{text.id}: {error.message} in: {text.strip()}") from None
+        if unknown:
+            raise TemplateError(f"{text.id}: nothing is called '{unknown[0]}'. {suggestion(unknown[0], sorted(known))}")
 
 
 @lru_cache(maxsize=1024)
@@ -158,12 +196,20 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-@lru_cache(maxsize=2048)
-def _compile(wording: str) -> tuple[jinja2.Template, frozenset[str]]:
+@lru_cache(maxsize=4096)
+def _parse(wording: str) -> jinja2.nodes.Template:
     # Strings inside `<< >>` are LaTeX, where `\f` is not a form feed.
-    source = re.sub(r"<<.*?>>", lambda found: found[0].replace("\\", "\\\\"), wording, flags=re.DOTALL)
-    tree = _environment().parse(source)
-    compiled = _environment().from_string(tree)
+    return _environment().parse(re.sub(r"<<.*?>>", lambda tag: tag[0].replace("\\", "\\\\"), wording, flags=re.DOTALL))
+
+
+@lru_cache(maxsize=4096)
+def _names_in(wording: str) -> frozenset[str]:
+    return frozenset(meta.find_undeclared_variables(_parse(wording)) - {"every"})
+
+
+@lru_cache(maxsize=4096)
+def _compile(wording: str) -> jinja2.Template:
+    compiled = _environment().from_string(_parse(wording))
     # Jinja copies the globals for every rendering, and its own chain of mappings is slow to copy.
     compiled.globals = dict(compiled.globals)
-    return compiled, frozenset(meta.find_undeclared_variables(tree) - {"every"})
+    return compiled

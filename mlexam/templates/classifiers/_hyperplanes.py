@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mlexam.authoring import Exact, Figure, Point, Tex, drawing, tex
-from mlexam.templates._linear_forms import linear_form
+from mlexam.authoring.linear_forms import linear_form
 
 
 def subscripted(letter: str, count: int) -> list[Tex]:

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from mlexam.authoring import Exact, Given, Name, Names, Num, Rng, Unfair, require
-from mlexam.errors import MlexamError
-from mlexam.templates._named_points import grid_points, lettered
+from mlexam.authoring import Exact, Given, MlexamError, Name, Names, Num, Rng, Unfair, require
+from mlexam.authoring.named_points import grid_points, lettered
 
 Metric = Literal["euclidean", "manhattan", "hamming"]
 Task = Literal["classification", "regression"]

@@ -1,8 +1,8 @@
 """The tables, equations and figures of an SVM question."""
 
 from mlexam.authoring import Exact, Figure, Grid, Point, Rows, Tex, drawing, table, terms, tex
+from mlexam.authoring.linear_forms import linear_form
 from mlexam.solvers.geometry import difference, dot
-from mlexam.templates._linear_forms import linear_form
 from mlexam.templates.classifiers._hyperplanes import class_dots, plane, subscripted
 from mlexam.templates.classifiers._svm_data import Classes
 

@@ -23,11 +23,11 @@ from mlexam.authoring import (
     exact,
     ratio,
     require,
+    strip,
     tex,
     total,
 )
 from mlexam.solvers import adaboost as solver
-from mlexam.templates._strips import strip
 
 MAX_EXAMPLES = 500
 MOST_IN_A_ROW = 12

@@ -1,5 +1,7 @@
 """Choose the root of a decision tree by gain, gain ratio or Gini impurity, and grow the tree."""
 
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -8,54 +10,111 @@ from mlexam.authoring import (
     Choice,
     Each,
     Exact,
+    Figure,
+    Given,
+    Grid,
+    Mistake,
+    Name,
     Names,
     Number,
     Probability,
     Rng,
     Template,
+    Tree,
+    Unfair,
+    approximate,
+    drawing,
     highest,
+    lead,
     lowest,
     mean,
-    ratio,
+    require,
+    rounded,
+    table,
 )
+from mlexam.authoring.examples import TableStory, assignments, check_table, story_columns
+from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.solvers import id3 as solver
 from mlexam.solvers import impurity
-from mlexam.solvers.id3 import Criterion, Examples, Leaf
-from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
-from mlexam.templates._tables import TableStory
-from mlexam.templates.classifiers import _id3_exhibits as exhibits
-from mlexam.templates.classifiers._id3_data import TrainingSet, draw_examples
+from mlexam.solvers.id3 import Criterion, Examples, Leaf, leaf_reached
+
+MEASURES = {"entropy": "information gain", "gain_ratio": "gain ratio", "gini": "weighted Gini impurity"}
+MAX_VALUES = 50
+CLEAR_LEAD = 0.02
+LEAST_GAIN = 0.01
+TABLES_TRIED = 60
+
+
+class TrainingSet(Given):
+    columns: Names
+    rows: tuple[Names, ...]
+    criterion: Criterion = "entropy"
+    query: dict[Name, Name] | None = None
+
+    def check(self) -> None:
+        check_table(self.columns, self.rows, self.query)
+        for column, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
+            require(len(set(cells)) <= MAX_VALUES, f"'{column}' has more than {MAX_VALUES} different values")
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples.of(self.columns, self.rows)
+
+    @property
+    def measure(self) -> str:
+        return MEASURES[self.criterion]
+
+    @property
+    def tree_kind(self) -> Tree:
+        return Tree(tuple(self.examples.values.items()), tuple(sorted(self.examples.classes)))
+
+    def inner_nodes(self, root: str | None) -> list[tuple[Examples, str]]:
+        return list(solver.splits(self.examples, root, lambda branch: branch.choice(self.criterion))) if root else []
+
+
+def route(rules: Sequence[Leaf], query: Mapping[str, str]) -> str:
+    return ", then ".join(map(" = ".join, leaf_reached(rules, query)[0])) or "the root is itself a leaf"
+
 
 tree = Template(
     "id3",
     "Decision tree",
     TrainingSet,
-    r"""
-    Grow a decision tree that predicts << columns[-1] >> from these examples. << table(rows, header=columns) >>
-    At each node, split on the attribute with the <% if criterion == "gini" %>lowest<% else %>highest<% endif %>
-    << measure >>, with one branch for each of its values in the table.
-    <% if criterion != "gini" %>Entropies are in bits ($\log_2$), and $0 \log_2 0 = 0$.<% endif %>
-    Only an attribute that varies at a node can split it, and the leftmost wins a tie. Stop when a node is pure or
-    nothing can split it. A leaf takes its majority class, or its parent's if it has no examples; a tie goes to the
-    class that comes first in the table.
-    """,
+    "Grow a decision tree that predicts << columns[-1] >> from these examples. << table(rows, header=columns) >>",
     parts=["entropy", "gini", "gain.*", "gain_ratio.*", "weighted_gini.*", "root"],
-    helpers=[entropy_sum, gini_sum, weighted_sum, exhibits.route],
-    closing="<% if root %>Splitting each impure branch again, on its own rows, gives this tree. << diagram >>"
-    "<% endif %>",
+    helpers=[entropy_sum, gini_sum, weighted_sum, route, assignments],
 )
 
 
-@tree.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=8, le=16)] = 12,
-    attributes: Annotated[int, Field(ge=2, le=4)] = 3,
-    criterion: Criterion = "entropy",
-    story: TableStory = "tennis",
-) -> TrainingSet:
-    """With fewer examples or attributes than the default, more students share their answers."""
-    return draw_examples(rng, size, attributes, criterion, story)
+@tree.form
+def by_gini(criterion: Criterion) -> bool:
+    return criterion == "gini"
+
+
+@tree.form
+def by_ratio(criterion: Criterion) -> bool:
+    return criterion == "gain_ratio"
+
+
+@tree.form
+def splits(examples: Examples) -> bool:
+    return bool(examples.candidates)
+
+
+SPLIT = """At each node, split on the attribute with the {} << measure >>,
+    with one branch for each of its values in the table."""
+tree.passage("lowest", SPLIT.format("lowest"), when=by_gini)
+tree.passage("highest", SPLIT.format("highest"), when=~by_gini)
+tree.passage("bits", r"Entropies are in bits ($\log_2$), and $0 \log_2 0 = 0$.", when=~by_gini)
+tree.passage(
+    "growing",
+    """Only an attribute that varies at a node can split it, and the leftmost wins a tie. Stop when a node is pure or
+    nothing can split it. A leaf takes its majority class, or its parent's if it has no examples; a tie goes to the
+    class that comes first in the table.""",
+)
+tree.closing_passage(
+    "tree", "Splitting each impure branch again, on its own rows, gives this tree. << diagram >>", when=splits
+)
 
 
 @tree.index
@@ -71,10 +130,10 @@ def value(column: str, examples: Examples) -> Names:
 @tree.part(
     "The entropy $H(S)$ of all the examples",
     Number(low=0),
-    when=lambda criterion: criterion != "gini",
+    when=~by_gini,
     formula=r"H(S) = -\sum_c p_c \log_2 p_c",
     work="<< entropy_sum(examples.counts) >>",
-    units=2,
+    tolerance_units=2,
 )
 def entropy(examples: Examples) -> Exact:
     return impurity.entropy(examples.counts)
@@ -84,11 +143,11 @@ def entropy(examples: Examples) -> Exact:
     "The entropy of the examples with << column >> = << value >>",
     Number(low=0),
     id="entropy.{column}.{value}",
-    when=lambda criterion: criterion != "gini",
+    when=~by_gini,
     formula="H(S_{<< value >>})",
     work="<< entropy_sum(examples.where(column, value).counts) >>",
     hint=r"Count the classes in those rows alone, and use $-\sum_c p_c \log_2 p_c$.",
-    units=2,
+    tolerance_units=2,
 )
 def branch_entropy(examples: Examples, column: str, value: str) -> Exact:
     return impurity.entropy(examples.where(column, value).counts)
@@ -98,10 +157,11 @@ def branch_entropy(examples: Examples, column: str, value: str) -> Exact:
     "The information gain of << column >>",
     Number(),
     id="gain.{column}",
-    when=lambda criterion: criterion != "gini",
-    formula=r"\mathrm{Gain}(<< column >>) = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
+    when=~by_gini,
+    symbol=r"\mathrm{Gain}(<< column >>)",
+    formula=r"H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
     work="<< entropy >> - << weighted_sum(branch_entropy.of(column), examples.sizes(column), ' - ') >>",
-    units=2,
+    tolerance_units=2,
     points=2,
 )
 def gain(examples: Examples, column: str, entropy: Exact, branch_entropy: Each[Exact]) -> Exact:
@@ -122,10 +182,11 @@ def not_subtracted(examples: Examples, column: str, branch_entropy: Each[Exact])
     "The split information of << column >>",
     Number(low=0),
     id="split_info.{column}",
-    when=lambda criterion: criterion == "gain_ratio",
-    formula=r"\mathrm{SplitInfo}(<< column >>) = -\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}",
+    when=by_ratio,
+    symbol=r"\mathrm{SplitInfo}(<< column >>)",
+    formula=r"-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}",
     work="<< entropy_sum(examples.sizes(column)) >>",
-    units=2,
+    tolerance_units=2,
 )
 def split_info(examples: Examples, column: str) -> Exact:
     return impurity.split_info(examples.branches(column))
@@ -134,28 +195,23 @@ def split_info(examples: Examples, column: str) -> Exact:
 add_wrong_logarithms(entropy, branch_entropy, split_info)
 
 
-@tree.part(
+gain_ratio = tree.formula(
+    "gain_ratio = gain / split_info",
     "The gain ratio of << column >>",
-    Number(),
     id="gain_ratio.{column}",
-    when=lambda criterion: criterion == "gain_ratio",
-    formula=r"\mathrm{GainRatio}(<< column >>) = \frac{\mathrm{Gain}}{\mathrm{SplitInfo}}",
-    work=r"\frac{<< gain >>}{<< split_info >>}",
-    units=2,
+    when=by_ratio,
+    symbol=r"\mathrm{GainRatio}(<< column >>)",
+    tolerance_units=2,
 )
-def gain_ratio(gain: Exact, split_info: Exact) -> Exact:
-    return ratio(gain, split_info)
-
-
-@gain_ratio.mistake("dividing the gain by the class entropy instead of the split information")
-def over_entropy(gain: Exact, entropy: Exact) -> Exact:
-    return ratio(gain, entropy)
+gain_ratio.wrong_formula(
+    Mistake("over_entropy", "dividing the gain by the class entropy instead of the split information"), "gain / entropy"
+)
 
 
 @tree.part(
     "The Gini impurity $G(S)$ of all the examples",
     Probability(),
-    when=lambda criterion: criterion == "gini",
+    when=by_gini,
     formula=r"G(S) = 1 - \sum_c p_c^2",
     work="<< gini_sum(examples.counts) >>",
 )
@@ -167,7 +223,7 @@ def gini(examples: Examples) -> Exact:
     "The Gini impurity of the examples with << column >> = << value >>",
     Probability(),
     id="gini.{column}.{value}",
-    when=lambda criterion: criterion == "gini",
+    when=by_gini,
     formula="G(S_{<< value >>})",
     work="<< gini_sum(examples.where(column, value).counts) >>",
 )
@@ -179,7 +235,7 @@ def branch_gini(examples: Examples, column: str, value: str) -> Exact:
     "The weighted Gini impurity after splitting on << column >>",
     Probability(),
     id="weighted_gini.{column}",
-    when=lambda criterion: criterion == "gini",
+    when=by_gini,
     formula=r"G(<< column >>) = \sum_v \frac{|S_v|}{|S|} G(S_v)",
     work="<< weighted_sum(branch_gini.of(column), examples.sizes(column)) >>",
     points=2,
@@ -204,10 +260,12 @@ def scores(
 @tree.part(
     "The attribute at the root",
     lambda columns: Choice(columns[:-1]),
-    when=lambda examples: bool(examples.candidates),
+    when=splits,
     hint="Compare the << measure >> of the attributes.",
-    note="""<< root_scores >> << root >> has the <% if criterion == "gini" %>lowest<% else %>highest<% endif %>
-    << measure >>.""",
+    note={
+        by_gini: "<< root_scores >> << root >> has the lowest << measure >>.",
+        ~by_gini: "<< root_scores >> << root >> has the highest << measure >>.",
+    },
 )
 def root(scores: dict[str, Exact], criterion: Criterion) -> str:
     return solver.best(scores, criterion)
@@ -238,10 +296,9 @@ def reused(examples: Examples, root: str, scores: dict[str, Exact], criterion: C
 
 
 @tree.part(
-    "The tree's prediction for <% for name in query %><< name >> = << query[name] >>"
-    "<% if not loop.last %>, <% endif %><% endfor %>",
+    "The tree's prediction for << assignments(query) >>",
     lambda examples: Choice(tuple(sorted(examples.classes))),
-    when=lambda query: bool(query),
+    when=tree.has("query"),
     hint="Start at the root, and follow the branch for this example's value at each node.",
     note="Follow the branches from the root to a leaf: << route(rules, query) >>.",
 )
@@ -249,6 +306,102 @@ def prediction(rules: tuple[Leaf, ...], query: dict[str, str]) -> str:
     return solver.leaf_reached(rules, query)[1]
 
 
-tree.exhibit(exhibits.root_scores)
-tree.exhibit(exhibits.lower_scores)
-tree.exhibit(exhibits.diagram)
+@tree.exhibit
+def root_scores(given: TrainingSet) -> Grid:
+    return _score_table(given, [given.examples])
+
+
+@tree.exhibit
+def lower_scores(given: TrainingSet, root: str | None) -> Grid | str:
+    below = [node for node, _ in given.inner_nodes(root)[1:]]
+    return _score_table(given, below) if below else "Here there is no such branch."
+
+
+@tree.exhibit
+def diagram(rules: Sequence[Leaf]) -> Figure:
+    spoken = "; ".join(" and ".join(map(" is ".join, tests)) + f" gives {label}" for tests, label in rules)
+    return drawing.tree_diagram(_subtree(rules), f"The decision tree: {spoken}.")
+
+
+def _score_table(given: TrainingSet, nodes: Sequence[Examples]) -> Grid:
+    """For each node, the class counts and the score of every attribute that can split it."""
+    rows = [
+        (_path(node), column, _counts(node, column), rounded(score))
+        for node in nodes
+        for column, score in node.scores(given.criterion).items()
+    ]
+    counts = f"Examples ({' : '.join(given.examples.classes)})"
+    return table(rows, header=("Node", "Attribute", counts, given.measure[0].upper() + given.measure[1:]))
+
+
+def _path(node: Examples) -> str:
+    return ", ".join(map(" = ".join, node.tests)) or "root"
+
+
+def _counts(node: Examples, column: str) -> str:
+    branches = zip(node.values[column], node.branches(column), strict=True)
+    return ", ".join(f"{value} {':'.join(map(str, counts))}" for value, counts in branches)
+
+
+def _subtree(rules: Sequence[Leaf]) -> drawing.Node:
+    tests, label = rules[0]
+    if not tests:
+        return drawing.Node(label)
+    branches: dict[str, list[Leaf]] = {}
+    for ((_, value), *rest), outcome in rules:
+        branches.setdefault(value, []).append((tuple(rest), outcome))
+    return drawing.Node(tests[0][0], [(value, _subtree(branch)) for value, branch in branches.items()])
+
+
+@tree.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=8, le=16)] = 12,
+    attributes: Annotated[int, Field(ge=2, le=4)] = 3,
+    criterion: Criterion = "entropy",
+    story: TableStory = "tennis",
+) -> TrainingSet:
+    """With fewer examples or attributes than the default, more students share their answers."""
+    # The root and the prediction are chosen first, since turning tables down would favour some of them.
+    columns = story_columns(story, attributes)
+    *names, target = columns
+    root, prediction = rng.choice(names), rng.choice(columns[target])
+    for _ in range(TABLES_TRIED):
+        rows = _labelled_rows(rng, list(columns.values()), names.index(root), size)
+        rarer = min(sum(row[-1] == label for row in rows) for label in columns[target])
+        # Equal classes would make the first answer 1 or 0.5 without any work.
+        if not 0.2 * size <= rarer < size / 2:
+            continue
+        examples = Examples.of(tuple(columns), rows)
+        if examples.choice(criterion) == root and (inner := _two_clear_splits(examples, root, criterion)):
+            tests = next(tests for tests, label in solver.leaves(inner[1:]) if label == prediction)
+            query = {name: rng.choice(columns[name]) for name in names} | dict(tests)
+            return TrainingSet(columns=tuple(columns), rows=rows, criterion=criterion, query=query)
+    raise Unfair("the classes are uneven, every attribute has some gain, and the tree has two clear splits")
+
+
+def _labelled_rows(rng: Rng, columns: Sequence[Names], top: int, size: int) -> tuple[Names, ...]:
+    """Labelled by a hidden tree, which tests attribute `top` and then, in one branch, another."""
+    *features, classes = columns
+    below = rng.choice([other for other in range(len(features)) if other != top])
+    mixed, *pure = rng.shuffled(features[top])
+    verdicts = dict(zip(pure, rng.shuffled(classes), strict=False))
+    inner = dict(zip(rng.shuffled(features[below]), (*classes, rng.choice(classes)), strict=False))
+    cases = zip(*(_column(rng, values, size) for values in features), strict=True)
+    return tuple((*case, inner[case[below]] if case[top] == mixed else verdicts[case[top]]) for case in cases)
+
+
+def _column(rng: Rng, values: Sequence[str], size: int) -> tuple[str, ...]:
+    return rng.shuffled([*values, *values, *(rng.choice(values) for _ in range(size - 2 * len(values)))])
+
+
+def _two_clear_splits(examples: Examples, root: str, criterion: Criterion) -> list[tuple[Examples, str]]:
+    """The inner nodes, if there are two, each with a clear winner and no empty branch. Otherwise nothing."""
+    inner = list(solver.splits(examples, root, lambda branch: branch.choice(criterion)))
+    fair = (
+        len(inner) == 2
+        and all(all(node.sizes(column)) for node, column in inner)
+        and all(lead(node.scores(criterion).values(), criterion == "gini") >= CLEAR_LEAD for node, _ in inner)
+        and all(approximate(gain) >= LEAST_GAIN for gain in examples.scores("entropy").values())
+    )
+    return inner if fair else []

@@ -10,6 +10,7 @@ from mlexam.authoring import (
     Exact,
     Given,
     Matrix,
+    MlexamError,
     Num,
     Rng,
     Rows,
@@ -19,10 +20,9 @@ from mlexam.authoring import (
     require,
     sqrt,
 )
-from mlexam.errors import MlexamError
+from mlexam.authoring.named_points import NamedPoints, check_points, lettered
 from mlexam.solvers import kernels as solver
 from mlexam.solvers.geometry import dot, squared_distance
-from mlexam.templates._named_points import NamedPoints, check_points, lettered
 
 MAX_POINTS = 30
 MAX_DEGREE = 20

@@ -22,9 +22,9 @@ from mlexam.authoring import (
     table,
     terms,
 )
+from mlexam.authoring.named_points import can_plot, distance_formula, distance_sum, group_dots, some_points, tabulated
 from mlexam.solvers import geometry
 from mlexam.solvers import knn as solver
-from mlexam.templates._named_points import can_plot, distance_formula, distance_sum, group_dots, some_points, tabulated
 from mlexam.templates.classifiers._knn_data import Metric, Neighbourhood, draw
 
 CLEAR_GAP = 0.2

@@ -28,9 +28,9 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.named_points import NamedPoints, check_points, lettered
 from mlexam.solvers import geometry
 from mlexam.solvers import margins as solver
-from mlexam.templates._named_points import NamedPoints, check_points, lettered
 from mlexam.templates.classifiers._hyperplanes import class_dots, hyperplane, plane
 
 MAX_POINTS = 100

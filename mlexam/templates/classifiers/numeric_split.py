@@ -21,6 +21,7 @@ from mlexam.authoring import (
     Template,
     Unfair,
     Vector,
+    by_value,
     compare,
     drawing,
     highest,
@@ -28,14 +29,13 @@ from mlexam.authoring import (
     lowest,
     mean,
     require,
+    strip,
     table,
     tex,
 )
-from mlexam.core.exact import by_value
+from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.solvers import numeric_split as solver
 from mlexam.solvers.impurity import Counts, entropy, gini, weighted_mean
-from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
-from mlexam.templates._strips import strip
 
 Criterion = Literal["entropy", "gini"]
 

@@ -18,9 +18,9 @@ from mlexam.authoring import (
     rounded,
     table,
 )
+from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.solvers import impurity
 from mlexam.solvers.impurity import Counts
-from mlexam.templates._impurity import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.templates.classifiers._count_tables import Branches, CountTables, draw
 
 CLEAR_LEAD = 0.01

@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlexam.authoring import Given, Names, Num, Rng, Unfair, compare, require
-from mlexam.errors import MlexamError
+from mlexam.authoring import Given, MlexamError, Names, Num, Rng, Unfair, compare, require
+from mlexam.authoring.named_points import NamedPoints, check_points, lettered
 from mlexam.solvers import dbscan as solver
 from mlexam.solvers.geometry import Metric
-from mlexam.templates._named_points import NamedPoints, check_points, lettered
 
 MAX_POINTS = 300
 RADII_ACROSS = 5

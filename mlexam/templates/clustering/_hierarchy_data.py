@@ -7,12 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlexam.authoring import Exact, Given, Names, Nums, Rng, compare, require
-from mlexam.errors import MlexamError
+from mlexam.authoring import Exact, Given, MlexamError, Names, Nums, Rng, compare, require
+from mlexam.authoring.named_points import NamedPoints, check_points, grid_points, lettered
 from mlexam.solvers import hierarchical as solver
 from mlexam.solvers.geometry import Metric, distance
 from mlexam.solvers.hierarchical import Cluster, Linkage
-from mlexam.templates._named_points import NamedPoints, check_points, grid_points, lettered
 
 MAX_POINTS = 50
 

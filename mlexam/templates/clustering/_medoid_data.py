@@ -5,10 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mlexam.authoring import Given, Name, Names, Rng, Unfair, require
-from mlexam.errors import MlexamError
+from mlexam.authoring import Given, MlexamError, Name, Names, Rng, Unfair, require
+from mlexam.authoring.named_points import NamedPoints, check_points, grid_points, lettered
 from mlexam.solvers.geometry import Metric
-from mlexam.templates._named_points import NamedPoints, check_points, grid_points, lettered
 
 MAX_POINTS = 300
 CLEAR_GAP = 0.15

@@ -25,9 +25,9 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.named_points import braced
 from mlexam.solvers import apriori as solver
 from mlexam.solvers.apriori import Itemset, Level
-from mlexam.templates._named_points import braced
 from mlexam.templates.clustering._basket_data import Market, draw
 
 HEADER = ("Transaction", "Items")

@@ -13,9 +13,9 @@ from mlexam.authoring import (
     listed,
     table,
 )
+from mlexam.authoring.named_points import can_plot, group_dots, point_table, some_points, tabulated
 from mlexam.solvers import dbscan as solver
 from mlexam.solvers.geometry import Metric, distance
-from mlexam.templates._named_points import can_plot, group_dots, point_table, some_points, tabulated
 from mlexam.templates.clustering._density_data import Scatter, draw
 
 scan = Template(

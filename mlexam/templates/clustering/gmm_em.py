@@ -22,10 +22,10 @@ from mlexam.authoring import (
     tex,
     total,
 )
+from mlexam.authoring.densities import density_plot, mixture_curve
 from mlexam.solvers import gaussian
 from mlexam.solvers import gmm as solver
 from mlexam.solvers.linear_algebra import transpose
-from mlexam.templates._bells import density_plot, mixture_curve
 from mlexam.templates.clustering._mixture_data import Mixture, draw
 
 # A variance this small beside the squared data is lost in the 30 digits of the mean.

@@ -24,9 +24,9 @@ from mlexam.authoring import (
     terms,
     tex,
 )
+from mlexam.authoring.named_points import braced, distance_formula, distance_sum, point_table, tabulated
 from mlexam.solvers import hierarchical as solver
 from mlexam.solvers.hierarchical import Cluster, Linkage, Stage
-from mlexam.templates._named_points import braced, distance_formula, distance_sum, point_table, tabulated
 from mlexam.templates.clustering._hierarchy_data import Hierarchy, draw
 
 CLEAR_GAP = 0.15

@@ -1,6 +1,9 @@
 """Run k-means by hand from given starting centroids."""
 
-from itertools import islice
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice, product
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,68 +12,160 @@ from mlexam.authoring import (
     Count,
     Each,
     Exact,
+    Figure,
+    Form,
+    Given,
+    Grid,
     Labels,
     Members,
+    MlexamError,
+    Num,
     Number,
+    Nums,
     Point,
     Rng,
     Rows,
     Template,
+    Tex,
+    Unfair,
     Vector,
+    drawing,
+    listed,
     mean,
     real,
+    require,
+    rounded,
+    table,
+    terms,
+    tex,
     total,
 )
-from mlexam.errors import MlexamError
 from mlexam.solvers import k_means as solver
 from mlexam.solvers.geometry import centre, distance, squared_distance
 from mlexam.solvers.k_means import Assignment, Iteration
-from mlexam.templates.clustering import _k_means_exhibits as exhibits
-from mlexam.templates.clustering._k_means_data import Start, as_point, draw_start
+
+MAX_DISTANCES = 1500
+# How much nearer a drawn point is to its own centroid than to any other.
+CLEAR_GAP = 0.15
+STARTS_TRIED = 100
+# Up to this many points fit across the page.
+WIDEST_TABLE = 12
+
+Spot = tuple[float, ...]
+SPOTS: dict[int, list[Spot]] = {1: list(product(range(1, 41))), 2: list(product(range(10), repeat=2))}
+
+
+def as_point(value: Any) -> Point:
+    return value if isinstance(value, tuple) else (value,)
+
+
+class Start(Given):
+    """In one dimension, points and centroids may be plain numbers, and then the answers are too."""
+
+    points: tuple[Nums | Num, ...]
+    initial_centroids: tuple[Nums | Num, ...]
+    max_iterations: Annotated[int, Field(ge=1, le=10**9)] | None = None
+
+    def check(self) -> None:
+        require(self.initial_centroids, "there is no starting centroid")
+        require(
+            len(self.rows) * len(self.starts) <= MAX_DISTANCES,
+            f"each iteration would need more than {MAX_DISTANCES} distances: give fewer points or centroids",
+        )
+        require(len(self.starts) <= len(self.rows), f"{len(self.starts)} clusters need at least as many points")
+        dimensions = {len(point) for point in self.rows + self.starts}
+        require(len(dimensions) == 1 and 0 not in dimensions, "points and centroids differ in their dimensions")
+
+    @cached_property
+    def rows(self) -> Rows:
+        return tuple(map(as_point, self.points))
+
+    @cached_property
+    def starts(self) -> Rows:
+        return tuple(map(as_point, self.initial_centroids))
+
+    @cached_property
+    def run(self) -> list[Iteration]:
+        return list(islice(solver.iterations(self.rows, self.starts), self.max_iterations))
+
+    @property
+    def named_starts(self) -> tuple[Any, Tex]:
+        """All but the last, and the last."""
+        *others, last = (tex("c_@ = @", k, start) for k, start in enumerate(self.initial_centroids, 1))
+        return listed(others), last
+
+    @property
+    def clusters(self) -> range:
+        return range(1, len(self.starts) + 1)
+
+    @property
+    def point_kind(self) -> Vector | Number:
+        return Vector() if isinstance(self.points[0], tuple) else Number()
+
+    def as_written(self, point: Point) -> Any:
+        return point if isinstance(self.points[0], tuple) else point[0]
+
+
+def mean_of(points: Sequence[Point]) -> Tex:
+    coordinates = [tex(r"\frac{@}{@}", terms("@", values), len(points)) for values in zip(*points, strict=True)]
+    if not coordinates:
+        return tex(r"\text{unchanged}")
+    return tex("@", tuple(coordinates) if len(coordinates) > 1 else coordinates[0])
+
+
+def squared_gap(point: Point, centroid: Any) -> Tex:
+    return terms(r"\left(@ - @\right)^2", point, as_point(centroid))
+
+
+def squared_gaps(pairs: Sequence[tuple[Point, Point]]) -> list[Tex]:
+    return [squared_gap(*pair) for pair in pairs]
+
 
 lloyd = Template(
     "k-means",
     "k-means clustering",
     Start,
-    r"""
-    Cluster these points by k-means. << point_table >>
-    Start from the centroids
-    <% for start in initial_centroids %>$c_<< loop.index >> = << start >>$<<
-    "." if loop.last else " and" if loop.revindex == 2 else "," >> <% endfor %>
-    An iteration assigns each point to its nearest centroid by Euclidean distance, then moves each centroid to the mean
-    of its points. A tie goes to the lower-numbered centroid, and an empty cluster keeps its centroid.
-
-    <% if max_iterations == 1 %>Carry out one iteration.
-    <% elif max_iterations == 2 %>Carry out two iterations.
-    <% elif max_iterations %>Carry out << max_iterations >> iterations, but stop sooner if one repeats the previous
-    assignment.
-    <% else %>Stop after the first iteration that repeats the previous assignment, and count that iteration too.
-    <% endif %>The final clusters are the last assignment, with the updated centroids.
-    """,
+    "Cluster these points by k-means. << point_table >>",
     parts=["iteration*.assignment", "iteration*.centroid*", "sse"],
-    closing="<% if len(rows[0]) <= 2 %>The final clusters, with hollow centroids: << cluster_plot >><% endif %>",
-    helpers=[exhibits.mean_of, exhibits.squared_gap, solver.members],
+    helpers=[mean_of, squared_gap, squared_gaps, solver.members],
 )
 
 
-@lloyd.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=5, le=10)] = 6,
-    clusters: Annotated[int, Field(ge=2, le=3)] = 2,
-    dimensions: Literal[1, 2] = 2,
-    iterations: Annotated[int, Field(ge=1, le=4)] = 2,
-    until_stable: bool = False,
-) -> Start:
-    """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations."""
-    if until_stable and iterations < 2:
-        raise MlexamError("k-means: a run until stable takes at least 2 iterations, since the last is a repeat.")
-    if size < (fewest := 2 * clusters + iterations - until_stable - 1):
-        raise MlexamError(
-            f"k-means: for points to keep moving through {iterations} iterations, with two or more in each of "
-            f"{clusters} clusters, 'size' must be at least {fewest}."
-        )
-    return draw_start(rng, size, clusters, dimensions, iterations, until_stable)
+def limited_to(*counts: int | None) -> Form:
+    return lloyd.form(lambda max_iterations: max_iterations in counts)
+
+
+@lloyd.form
+def can_plot(rows: Rows) -> bool:
+    return len(rows[0]) <= 2
+
+
+@lloyd.form
+def one_cluster(starts: Rows) -> bool:
+    return len(starts) == 1
+
+
+lloyd.passage("start", "Start from the centroids << named_starts[1] >>.", when=one_cluster)
+lloyd.passage("starts", "Start from the centroids << named_starts[0] >> and << named_starts[1] >>.", when=~one_cluster)
+lloyd.passage(
+    "iteration",
+    """An iteration assigns each point to its nearest centroid by Euclidean distance, then moves each centroid to the
+    mean of its points. A tie goes to the lower-numbered centroid, and an empty cluster keeps its centroid.""",
+)
+lloyd.passage("one", "\n\nCarry out one iteration.", when=limited_to(1))
+lloyd.passage("two", "\n\nCarry out two iterations.", when=limited_to(2))
+lloyd.passage(
+    "several",
+    "\n\nCarry out << max_iterations >> iterations, but stop sooner if one repeats the previous assignment.",
+    when=~limited_to(None, 1, 2),
+)
+lloyd.passage(
+    "until_stable",
+    "\n\nStop after the first iteration that repeats the previous assignment, and count that iteration too.",
+    when=limited_to(None),
+)
+lloyd.passage("final", "The final clusters are the last assignment, with the updated centroids.")
+lloyd.closing_passage("plot", "The final clusters, with hollow centroids: << cluster_plot >>", when=can_plot)
 
 
 @lloyd.index
@@ -88,17 +183,16 @@ def k(clusters: range) -> range:
     Vector(low=0),
     id="iteration{t}.distances_to_centroid{k}",
     formula=r"d(p, c) = \sqrt{\sum_j (p_j - c_j)^2}",
-    entry=r"d_<< i + 1 >> = \sqrt{<< squared_gap(rows[i], given.before(t, k, every('update'))) >>}",
+    entry=r"d_<< i + 1 >> = \sqrt{<< squared_gap(rows[i], previous_update) >>}",
     quiet=True,
 )
-def distances(given: Start, t: int, k: int, update: Each[Any]) -> Point:
-    return solver.distances(given.rows, given.before(t, k, update))
+def distances(rows: Rows, previous_update: Any) -> Point:
+    return solver.distances(rows, as_point(previous_update))
 
 
 @distances.mistake("using the Manhattan distance", when=lambda rows: len(rows[0]) > 1)
-def manhattan(given: Start, t: int, k: int, update: Each[Any]) -> Point:
-    centroid = given.before(t, k, update)
-    return tuple(distance(point, centroid, "manhattan") for point in given.rows)
+def manhattan(rows: Rows, previous_update: Any) -> Point:
+    return tuple(distance(point, as_point(previous_update), "manhattan") for point in rows)
 
 
 @lloyd.part(
@@ -113,8 +207,8 @@ def assignment(t: int, distances: Each[Point]) -> Assignment:
 
 
 @assignment.mistake("moving a centroid after each point instead of after each pass")
-def online(given: Start, t: int, update: Each[Any]) -> Assignment:
-    return solver.assign_online(given.rows, tuple(given.before(t, k, update) for k in given.clusters))
+def online(rows: Rows, previous_update: tuple[Any, ...]) -> Assignment:
+    return solver.assign_online(rows, tuple(map(as_point, previous_update)))
 
 
 @lloyd.part(
@@ -125,13 +219,19 @@ def online(given: Start, t: int, update: Each[Any]) -> Assignment:
     formula="c_<< k >>",
     work="<< mean_of(members(rows, assignment, k)) >>",
 )
-def update(given: Start, t: int, k: int, assignment: Assignment, update: Each[Any]) -> Any:
-    return given.as_written(solver.cluster_mean(given.rows, assignment, k) or given.before(t, k, update))
+def update(given: Start, k: int, assignment: Assignment, previous_update: Each[Any]) -> Any:
+    moved = solver.cluster_mean(given.rows, assignment, k)
+    return given.as_written(moved) if moved else previous_update[k]
+
+
+@update.initially
+def start(given: Start, k: int) -> Any:
+    return given.as_written(given.starts[k - 1])
 
 
 @update.mistake("averaging the old centroid in as an extra point")
-def old_centroid_kept(given: Start, t: int, k: int, assignment: Assignment, update: Each[Any]) -> Any:
-    return given.as_written(centre([*solver.members(given.rows, assignment, k), given.before(t, k, update)]))
+def old_centroid_kept(given: Start, k: int, assignment: Assignment, previous_update: Any) -> Any:
+    return given.as_written(centre([*solver.members(given.rows, assignment, k), as_point(previous_update)]))
 
 
 @lloyd.step()
@@ -151,13 +251,20 @@ def first_pass(assignment: Each[Assignment], update: Each[Any]) -> list[Iteratio
     return [Iteration(assignment[1], tuple(map(as_point, update.of(1))))]
 
 
+@lloyd.form
+def settles(run: list[Iteration]) -> bool:
+    return len(run) > 1 and run[-1].assignment == run[-2].assignment
+
+
 @lloyd.part(
     "The number of iterations",
     Count(1),
     id="iterations",
     hint="Count the last pass too.",
-    note="""The run ends <% if len(run) > 1 and run[-1].assignment == run[-2].assignment %>when iteration << len(run) >>
-    repeats the assignment before it<% else %>at the limit<% endif %>.""",
+    note={
+        settles: "The run ends when iteration << len(run) >> repeats the assignment before it.",
+        ~settles: "The run ends at the limit.",
+    },
 )
 def iteration_count(history: list[Iteration]) -> int:
     return len(history)
@@ -200,8 +307,8 @@ def pairs(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> li
     "The sum of squared distances from the points to their final centroids, SSE",
     Number(low=0),
     formula=r"\mathrm{SSE} = \sum_p \lVert p - c(p) \rVert^2",
-    work="<% for point, own in pairs %><% if not loop.first %> + <% endif %><< squared_gap(point, own) >><% endfor %>",
-    units=3,
+    work="<< terms('@', squared_gaps(pairs)) >>",
+    tolerance_units=3,
 )
 def sse(pairs: list[tuple[Point, Point]]) -> Exact:
     return total(squared_distance(*pair) for pair in pairs)
@@ -221,9 +328,8 @@ def to_the_starts(rows: Rows, starts: Rows, cluster: Each[tuple[int, ...]]) -> E
     "The quantisation error: the mean distance from a point to its final centroid",
     Number(low=0),
     formula=r"\frac{1}{n} \sum_p \lVert p - c(p) \rVert",
-    work=r"""\frac{1}{<< len(pairs) >>} (<% for point, own in pairs %><% if not loop.first %> + <% endif %>
-        \sqrt{<< squared_gap(point, own) >>}<% endfor %>)""",
-    units=2,
+    work=r"\frac{1}{<< len(pairs) >>} (<< terms('\sqrt{@}', squared_gaps(pairs)) >>)",
+    tolerance_units=2,
 )
 def quantisation_error(pairs: list[tuple[Point, Point]]) -> Exact:
     return mean(distance(*pair) for pair in pairs)
@@ -234,6 +340,90 @@ def mean_square(pairs: list[tuple[Point, Point]]) -> Exact:
     return mean(squared_distance(*pair) for pair in pairs)
 
 
-lloyd.exhibit(exhibits.point_table)
-lloyd.exhibit(exhibits.distance_table)
-lloyd.exhibit(exhibits.cluster_plot)
+@lloyd.exhibit
+def point_table(rows: Rows) -> Grid:
+    axes = [tex("x")] if len(rows[0]) == 1 else [tex("x_@", axis) for axis in range(1, len(rows[0]) + 1)]
+    lines = [("Point", *axes), *((number, *point) for number, point in enumerate(rows, 1))]
+    header, *body = zip(*lines, strict=True) if len(rows) <= WIDEST_TABLE else lines
+    return table(body, header, row_headers=True)
+
+
+@lloyd.exhibit
+def distance_table(
+    given: Start, t: int, distances: Each[Point], assignment: Assignment, previous_update: Each[Any]
+) -> Grid:
+    header = [tex(r"\text{to } c_@ = @", k, previous_update[k]) for k in given.clusters]
+    rows = zip(given.points, zip(*distances.of(t), strict=True), assignment, strict=True)
+    return table(
+        ((number, point, *map(rounded, gaps), label) for number, (point, gaps, label) in enumerate(rows, 1)),
+        header=("Point", "Position", *header, "Cluster"),
+    )
+
+
+@lloyd.exhibit
+def cluster_plot(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> Figure:
+    layers = [
+        drawing.Dots([rows[n - 1] for n in cluster[k]], k - 1, [str(n) for n in cluster[k]], f"cluster {k}")
+        for k in cluster
+    ] + [drawing.Dots([as_point(centroid[k])], k - 1, [("c", str(k))], emphasis=True) for k in centroid]
+    description = "The points, marked by their final cluster, with the centroids."
+    if len(rows[0]) == 1:
+        return drawing.number_line(*layers, description=description, label="x")
+    return drawing.plot(*layers, description=description, x_label=("x", "1"), y_label=("x", "2"), equal=True)
+
+
+@lloyd.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=5, le=10)] = 6,
+    clusters: Annotated[int, Field(ge=2, le=3)] = 2,
+    dimensions: Literal[1, 2] = 2,
+    iterations: Annotated[int, Field(ge=1, le=4)] = 2,
+    until_stable: bool = False,
+) -> Start:
+    """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations."""
+    if until_stable and iterations < 2:
+        raise MlexamError("k-means: a run until stable takes at least 2 iterations, since the last is a repeat.")
+    if size < (fewest := 2 * clusters + iterations - until_stable - 1):
+        raise MlexamError(
+            f"k-means: for points to keep moving through {iterations} iterations, with two or more in each of "
+            f"{clusters} clusters, 'size' must be at least {fewest}."
+        )
+    for _ in range(STARTS_TRIED):
+        points = rng.sample(SPOTS[dimensions], size)
+        centroids = rng.sample(points, clusters)
+        if _runs_clearly(points, centroids, iterations, until_stable):
+            as_written = (lambda spot: spot[0]) if dimensions == 1 else tuple
+            return Start(
+                points=tuple(map(as_written, points)),
+                initial_centroids=tuple(map(as_written, centroids)),
+                max_iterations=None if until_stable else iterations,
+            )
+    raise Unfair(
+        f"the run takes {iterations} iterations, with no near-tie, two points or more in every cluster, and first "
+        "centroids that need no rounding"
+    )
+
+
+def _runs_clearly(points: tuple[Spot, ...], centroids: tuple[Spot, ...], iterations: int, until_stable: bool) -> bool:
+    """Whether some point moves in every iteration but a stable last one, and no choice is close.
+
+    Floats are far quicker than the exact solver at turning starts down, and agree with it where nothing is close.
+    """
+    previous: list[list[Spot]] = []
+    for iteration in range(1, iterations + 1):
+        groups: list[list[Spot]] = [[] for _ in centroids]
+        for point in points:
+            (best, k), (second, _), *_ = sorted((math.dist(point, centroid), k) for k, centroid in enumerate(centroids))
+            if second - best < CLEAR_GAP:
+                return False
+            groups[k].append(point)
+        if min(map(len, groups)) < 2 or (groups == previous) != (until_stable and iteration == iterations):
+            return False
+        sums = [([sum(axis) for axis in zip(*group, strict=True)], len(group)) for group in groups]
+        # The next pass measures every point from these means, which is tedious with thirds or sevenths.
+        if iteration == 1 < iterations and any(100 * axis % count for axes, count in sums for axis in axes):
+            return False
+        centroids = tuple(tuple(axis / count for axis in axes) for axes, count in sums)
+        previous = groups
+    return True

@@ -21,9 +21,7 @@ from mlexam.authoring import (
     table,
     total,
 )
-from mlexam.solvers import geometry
-from mlexam.solvers import k_medoids as solver
-from mlexam.templates._named_points import (
+from mlexam.authoring.named_points import (
     can_plot,
     distance_formula,
     distance_sum,
@@ -32,6 +30,8 @@ from mlexam.templates._named_points import (
     some_points,
     tabulated,
 )
+from mlexam.solvers import geometry
+from mlexam.solvers import k_medoids as solver
 from mlexam.templates.clustering._medoid_data import CLEAR_GAP, Proposal, draw
 
 pam = Template(

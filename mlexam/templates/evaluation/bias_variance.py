@@ -27,8 +27,8 @@ from mlexam.authoring import (
     require,
     table,
 )
+from mlexam.authoring.samples import deviations
 from mlexam.solvers import moments
-from mlexam.templates._samples import deviations
 
 MOST_MODELS_DRAWN = 6
 # The sizes that the bias may have, and the largest swing of a prediction: a rigid, a flexible and a middling model.

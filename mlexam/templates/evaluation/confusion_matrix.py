@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlexam.authoring import Each, Exact, Grid, Names, Probability, Rng, Template, Tex, mean, ratio, tex
-from mlexam.errors import MlexamError
+from mlexam.authoring import Each, Exact, Grid, MlexamError, Names, Probability, Rng, Template, Tex, mean, ratio, tex
 from mlexam.solvers.confusion import Outcomes, harmonic_mean
 from mlexam.templates.evaluation._confusion_data import Axis, Results, Story, draw_counts, draw_matrix
 

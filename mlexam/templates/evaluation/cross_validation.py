@@ -27,9 +27,9 @@ from mlexam.authoring import (
     require,
     table,
 )
+from mlexam.authoring.samples import deviations
 from mlexam.solvers import model_selection as solver
 from mlexam.solvers.model_selection import Goal
-from mlexam.templates._samples import deviations
 
 Value = bool | int | float | str | None
 Story = Literal["svm", "tree", "knn", "network"]

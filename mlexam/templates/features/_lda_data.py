@@ -13,7 +13,7 @@ from mlexam.authoring import (
     Unfair,
     require,
 )
-from mlexam.templates._samples import (
+from mlexam.authoring.samples import (
     check_classes,
     cloud,
     plane_scatter,

@@ -16,14 +16,14 @@ from mlexam.authoring import (
     exact,
     require,
 )
-from mlexam.solvers import moments
-from mlexam.solvers.linear_algebra import transpose
-from mlexam.solvers.moments import Divisor
-from mlexam.templates._samples import (
+from mlexam.authoring.samples import (
     check_points,
     cloud,
     plane_scatter,
 )
+from mlexam.solvers import moments
+from mlexam.solvers.linear_algebra import transpose
+from mlexam.solvers.moments import Divisor
 
 
 class Cloud(Given):

@@ -8,6 +8,7 @@ from mlexam import authoring
 from mlexam.authoring import (
     Exact,
     Given,
+    MlexamError,
     Num,
     Number,
     Nums,
@@ -22,10 +23,9 @@ from mlexam.authoring import (
     require,
     sqrt,
 )
-from mlexam.errors import MlexamError
+from mlexam.authoring.samples import WRONG_DIVISOR
 from mlexam.solvers import moments
 from mlexam.solvers.moments import Divisor
-from mlexam.templates._samples import WRONG_DIVISOR
 
 Story = Literal["plain", "ages", "journeys", "prices"]
 STORIES: dict[Story, str] = {

@@ -18,10 +18,7 @@ from mlexam.authoring import (
     require,
     total,
 )
-from mlexam.solvers import eigen, moments
-from mlexam.solvers.geometry import centre, difference, dot
-from mlexam.solvers.linear_algebra import add, apply, determinant, quadratic_form, solve
-from mlexam.templates._samples import (
+from mlexam.authoring.samples import (
     WRONG_SIGN,
     average,
     class_table,
@@ -30,6 +27,9 @@ from mlexam.templates._samples import (
     products,
     to_unit_length,
 )
+from mlexam.solvers import eigen, moments
+from mlexam.solvers.geometry import centre, difference, dot
+from mlexam.solvers.linear_algebra import add, apply, determinant, quadratic_form, solve
 from mlexam.templates.features._lda_data import TwoClasses, draw
 
 Classes = dict[str, Rows]

@@ -21,11 +21,7 @@ from mlexam.authoring import (
     table,
     total,
 )
-from mlexam.solvers import eigen, moments
-from mlexam.solvers.geometry import centre, difference, dot
-from mlexam.solvers.linear_algebra import transpose
-from mlexam.solvers.moments import Divisor
-from mlexam.templates._samples import (
+from mlexam.authoring.samples import (
     WRONG_DIVISOR,
     WRONG_SIGN,
     average,
@@ -33,6 +29,10 @@ from mlexam.templates._samples import (
     products,
     to_unit_length,
 )
+from mlexam.solvers import eigen, moments
+from mlexam.solvers.geometry import centre, difference, dot
+from mlexam.solvers.linear_algebra import transpose
+from mlexam.solvers.moments import Divisor
 from mlexam.templates.features._pca_data import Cloud, draw
 from mlexam.templates.features._pca_exhibits import axes_plot, characteristic_roots, first_row
 

@@ -12,7 +12,7 @@ from mlexam.authoring import (
     Rng,
     require,
 )
-from mlexam.templates._weights import check_matrix, check_rate, signed, signed_rows
+from mlexam.authoring.weights import check_matrix, check_rate, signed, signed_rows
 
 
 class Example(Given):

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlexam.authoring import Given, Num, Nums, Rng, exact, require
-from mlexam.errors import MlexamError
+from mlexam.authoring import Given, MlexamError, Num, Nums, Rng, exact, require
 from mlexam.solvers.convolution import Pooling, flat, positions
 
 MAX_SIZE = 100_000

@@ -17,8 +17,8 @@ from mlexam.authoring import (
     exact,
     require,
 )
+from mlexam.authoring.weights import check_examples, check_rate
 from mlexam.solvers import perceptron as solver
-from mlexam.templates._weights import check_examples, check_rate
 
 MAX_UPDATES = 400
 SEARCHES = 2000

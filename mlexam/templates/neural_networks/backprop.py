@@ -10,10 +10,10 @@ from mlexam.authoring import (
     Vector,
     approximate,
 )
+from mlexam.authoring.weights import sigmoid_of, weighted_sum
 from mlexam.solvers import networks as solver
 from mlexam.solvers.geometry import difference
 from mlexam.solvers.linear_algebra import transpose
-from mlexam.templates._weights import sigmoid_of, weighted_sum
 from mlexam.templates.neural_networks._backprop_data import Example, draw
 from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 

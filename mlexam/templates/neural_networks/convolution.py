@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import Count, Exact, Figure, Matrix, Point, Rng, Rows, Template, Vector, drawing
+from mlexam.authoring.weights import WITHOUT_BIASES, weighted_sum
 from mlexam.solvers import convolution as solver
 from mlexam.solvers.convolution import Pooling
 from mlexam.solvers.networks import activate
-from mlexam.templates._weights import WITHOUT_BIASES, weighted_sum
 from mlexam.templates.neural_networks._convolution_layer import Layer, Pool, draw_shapes, draw_values
 
 MAX_SIDE_DRAWN = 12

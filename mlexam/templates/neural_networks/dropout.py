@@ -21,8 +21,8 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.weights import signed, weighted_sum
 from mlexam.solvers.geometry import dot
-from mlexam.templates._weights import signed, weighted_sum
 
 Scaling = Literal["inverted", "classic"]
 

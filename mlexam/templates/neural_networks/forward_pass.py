@@ -21,10 +21,10 @@ from mlexam.authoring import (
     require,
     tex,
 )
+from mlexam.authoring.weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
 from mlexam.solvers import networks as solver
 from mlexam.solvers.linear_algebra import transpose
 from mlexam.solvers.networks import Activation
-from mlexam.templates._weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
 from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 
 MAX_LAYERS = 30

@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from mlexam.authoring import Count, Given, Nums, Point, Rng, Rows, Template, Vector, approximate, ratio, require
+from mlexam.authoring.weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
 from mlexam.solvers import networks as solver
-from mlexam.templates._weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
 
 GATES = "zrh"
 

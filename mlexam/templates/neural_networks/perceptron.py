@@ -18,9 +18,9 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.weights import boundary_plot, examples_table, weighted_sum
 from mlexam.solvers import perceptron as solver
 from mlexam.solvers.networks import moved
-from mlexam.templates._weights import boundary_plot, examples_table, weighted_sum
 from mlexam.templates.neural_networks._perceptron_data import Training, draw
 
 HALF = Fraction(1, 2)

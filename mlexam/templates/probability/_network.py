@@ -10,6 +10,7 @@ from mlexam.authoring import (
     Figure,
     Given,
     Grid,
+    IllPosed,
     Name,
     Names,
     Num,
@@ -24,7 +25,6 @@ from mlexam.authoring import (
     terms,
     tex,
 )
-from mlexam.errors import IllPosed
 from mlexam.solvers.bayes_net import Network, Values, Variable, with_ancestors
 
 MAX_NODES = 60

@@ -15,14 +15,14 @@ from mlexam.authoring import (
     Unfair,
     require,
 )
-from mlexam.solvers import linear_algebra, moments
-from mlexam.solvers.geometry import centre
-from mlexam.solvers.moments import Divisor
-from mlexam.templates._samples import (
+from mlexam.authoring.samples import (
     check_points,
     cloud,
     plane_scatter,
 )
+from mlexam.solvers import linear_algebra, moments
+from mlexam.solvers.geometry import centre
+from mlexam.solvers.moments import Divisor
 
 PLEASANT_COVARIANCES = [
     ((a, b), (b, d))

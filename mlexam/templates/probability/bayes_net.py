@@ -7,6 +7,7 @@ from mlexam.authoring import (
     Count,
     Each,
     Exact,
+    MlexamError,
     Probability,
     Rng,
     Template,
@@ -15,7 +16,6 @@ from mlexam.authoring import (
     require,
     total,
 )
-from mlexam.errors import MlexamError
 from mlexam.solvers.bayes_net import Network, Values, probability
 from mlexam.templates.probability._network import (
     BeliefNetwork,

@@ -16,17 +16,17 @@ from mlexam.authoring import (
     ratio,
     table,
 )
-from mlexam.solvers import gaussian, linear_algebra, moments
-from mlexam.solvers.geometry import centre, difference
-from mlexam.solvers.moments import Divisor
-from mlexam.templates._bells import contour, density_plot, height_marker, mixture_curve
-from mlexam.templates._samples import (
+from mlexam.authoring.densities import contour, density_plot, height_marker, mixture_curve
+from mlexam.authoring.samples import (
     WRONG_DIVISOR,
     average,
     column,
     feature_rows,
     products,
 )
+from mlexam.solvers import gaussian, linear_algebra, moments
+from mlexam.solvers.geometry import centre, difference
+from mlexam.solvers.moments import Divisor
 from mlexam.templates.probability._normal_data import Normal, as_point, draw
 
 normal = Template(

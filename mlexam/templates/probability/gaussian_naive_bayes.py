@@ -28,10 +28,10 @@ from mlexam.authoring import (
     sqrt,
     total,
 )
+from mlexam.authoring.samples import WRONG_DIVISOR, average, check_classes, class_table, cloud, products
 from mlexam.solvers import gaussian, moments
 from mlexam.solvers.geometry import centre
 from mlexam.solvers.moments import Divisor
-from mlexam.templates._samples import WRONG_DIVISOR, average, check_classes, class_table, cloud, products
 
 Classes = dict[str, Rows]
 Story = Literal["plain", "fruit", "birds"]

@@ -23,9 +23,9 @@ from mlexam.authoring import (
     tex,
     total,
 )
+from mlexam.authoring.densities import density_plot, height_marker
 from mlexam.solvers import kde as solver
 from mlexam.solvers.kde import Kernel
-from mlexam.templates._bells import density_plot, height_marker
 
 Story = Literal["plain", "waiting", "seedlings"]
 STORIES: dict[Story, str] = {

@@ -1,84 +1,307 @@
 """Classify one example by naive Bayes, from stated probabilities, a table or some documents."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, StrictBool, StrictStr
 
 from mlexam.authoring import (
     Choice,
     Count,
     Each,
     Exact,
+    Given,
+    Grid,
+    Mistake,
+    MlexamError,
+    Name,
+    Names,
+    Num,
     Number,
     Probability,
     Rng,
     Template,
+    Tex,
+    Unfair,
     approximate,
+    compare,
+    exact,
     highest,
     ratio,
+    require,
+    table,
+    terms,
+    tex,
     total,
 )
-from mlexam.errors import MlexamError
+from mlexam.authoring.examples import assignments, check_table, story_columns
+from mlexam.solvers import naive_bayes as solver
 from mlexam.solvers.naive_bayes import Occurrences, Tally, Training, joint_likelihood
-from mlexam.templates.probability import _naive_bayes_draws as draws
-from mlexam.templates.probability._naive_bayes_data import Evidence, Form
-from mlexam.templates.probability._naive_bayes_exhibits import Likelihoods, estimate, probabilities, product
+
+MAX_FACTORS = 300
+# Priors that were rounded, such as 0.33 three times, need not sum to exactly 1.
+PRIOR_SLACK = exact(0.01)
+
+DataForm = Literal["probabilities", "table", "multinomial", "bernoulli"]
+Story = Literal["plain", "spam", "fraud", "diagnosis"]
+SETTINGS: dict[Story, str] = {
+    "plain": "A naive Bayes classifier uses features that are either present or absent.",
+    "spam": "A naive Bayes spam filter looks at whether an email contains certain words.",
+    "fraud": "A bank screens card payments with a naive Bayes classifier, by features that are present or absent.",
+    "diagnosis": "A naive Bayes classifier tells flu from a cold by symptoms that are present or absent.",
+}
+_FORMS = "'priors' and 'likelihoods', or 'columns' and 'rows', or 'documents' and 'model'"
+
+
+class Evidence(Given):
+    priors: dict[Name, Num] | None = None
+    likelihoods: dict[Name, dict[Name, Num]] | None = None
+    columns: Names | None = None
+    rows: tuple[Names, ...] | None = None
+    documents: tuple[tuple[str, Name], ...] | None = None
+    model: Literal["multinomial", "bernoulli"] | None = None
+    query: StrictStr | dict[Name, StrictBool | Name]
+    laplace: Num = exact(0)
+    story: Story = "plain"
+
+    def check(self) -> None:
+        pairs = [(self.priors, self.likelihoods), (self.columns, self.rows), (self.documents, self.model)]
+        used = [pair for pair in pairs if pair != (None, None)]
+        require(len(used) == 1 and None not in used[0], f"give {_FORMS}")
+        require(compare(self.laplace, 0) >= 0, "'laplace' cannot be negative")
+        if self.model:
+            require(self.documents, "there are no documents")
+            require(isinstance(self.query, str), "with documents, the query is a text")
+        else:
+            require(self.query and isinstance(self.query, dict), "the query must give a value for each feature it uses")
+        if self.form == "probabilities":
+            self._check_probabilities()
+        elif self.form == "table":
+            check_table(self.columns or (), self.rows or (), self.observed)
+        require(len(self.labels) > 1, "there must be at least two classes")
+        factors = sum(times or 1 for times in self.occurrences.values())
+        require(factors <= MAX_FACTORS, f"a score would be a product of more than {MAX_FACTORS} likelihoods")
+        for (_, label), tally in () if self.stated else self.training.tallies.items():
+            require(tally.size or self.laplace, f"the documents of class '{label}' have no words")
+        require(
+            any(map(self._is_possible, self.labels)),
+            "every class scores 0, so the posteriors are 0/0" + ("" if self.stated else ": set 'laplace' above 0"),
+        )
+
+    def _check_probabilities(self) -> None:
+        priors, likelihoods = self.priors or {}, self.likelihoods or {}
+        require(not self.laplace, "'laplace' smooths counts, and stated probabilities have none")
+        for feature, row in likelihoods.items():
+            require(row.keys() == priors.keys(), f"'{feature}' needs one likelihood for each class in 'priors'")
+        for value in [*priors.values(), *(value for row in likelihoods.values() for value in row.values())]:
+            require(0 <= value.p <= value.q, "every probability must lie from 0 to 1")
+        require(compare(abs(total(priors.values()) - 1), PRIOR_SLACK) <= 0, "the priors must sum to 1")
+        for feature, value in self.observed.items():
+            require(feature in likelihoods, f"the query names '{feature}', which has no likelihoods")
+            require(value in ("true", "false"), f"the query's '{feature}' must be true or false")
+
+    def _is_possible(self, label: str) -> bool:
+        if self.laplace:
+            return True
+        prior = self.priors[label] if self.priors else 1
+        return bool(prior) and all(
+            self._unsmoothed(feature, label) != (0 if times else 1) for feature, times in self.occurrences.items()
+        )
+
+    def _unsmoothed(self, feature: str, label: str) -> Exact:
+        if self.likelihoods:
+            return self.likelihoods[feature][label]
+        tally = self.training.tallies[feature, label]
+        return ratio(tally.seen, tally.size)
+
+    @property
+    def form(self) -> DataForm:
+        return self.model or ("table" if self.priors is None else "probabilities")
+
+    @property
+    def stated(self) -> bool:
+        """Whether the probabilities are given, and need no estimating."""
+        return self.form == "probabilities"
+
+    @property
+    def setting(self) -> str:
+        return SETTINGS[self.story]
+
+    @property
+    def unknown(self) -> bool:
+        """Whether the query leaves out a feature."""
+        return len(self.observed) < len(self.likelihoods or (self.columns or ())[:-1])
+
+    @property
+    def cased(self) -> bool:
+        """Whether it matters that letter case is kept."""
+        words = {*self.vocabulary, *str(self.query).split()}
+        return len({word.casefold() for word in words}) < len(words)
+
+    @cached_property
+    def observed(self) -> dict[str, str]:
+        """The query's value of each feature or column."""
+        values: dict[str, Any] = self.query if isinstance(self.query, dict) else {}
+        return {name: str(value).lower() if isinstance(value, bool) else value for name, value in values.items()}
+
+    @cached_property
+    def training(self) -> Training:
+        if self.form == "table":
+            return solver.count_table(self.columns or (), self.rows or (), self.observed)
+        count = solver.count_multinomial if self.form == "multinomial" else solver.count_bernoulli
+        return count(self.documents or (), str(self.query))
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return solver.vocabulary(self.documents or ())
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.priors or () if self.stated else self.training.examples)
+
+    @cached_property
+    def occurrences(self) -> Occurrences:
+        if self.stated:
+            return {feature: int(value == "true") for feature, value in self.observed.items()}
+        return self.training.occurrences
+
+    @property
+    def examples(self) -> int:
+        return sum(self.training.examples.values())
+
+    @property
+    def present(self) -> list[str]:
+        return [feature for feature, times in self.occurrences.items() if times]
+
+    @property
+    def absent(self) -> list[str]:
+        return [feature for feature, times in self.occurrences.items() if not times]
+
+
+DrawnStory = Literal["spam", "fraud", "diagnosis"]
+# The winner's posterior lies between these: no near-tie, and no posterior that rounds to 0 or 1.
+CLEAR_WIN, NEAR_CERTAINTY = 0.58, 0.95
+
+
+class Cast(NamedTuple):
+    """Two classes, and features or words that point to each in turn. `unseen` is in no training document."""
+
+    classes: tuple[str, str]
+    features: tuple[str, ...]
+    words: tuple[str, ...]
+    unseen: str
+
+
+CASTS: dict[DrawnStory, Cast] = {
+    "spam": Cast(
+        ("spam", "genuine"),
+        ("offer", "meeting", "prize", "report", "free"),
+        ("offer", "meeting", "prize", "report", "free", "notes"),
+        "today",
+    ),
+    "fraud": Cast(
+        ("fraud", "genuine"),
+        ("abroad", "PIN", "night", "regular", "online"),
+        ("urgent", "invoice", "transfer", "receipt", "gift", "order"),
+        "today",
+    ),
+    "diagnosis": Cast(
+        ("flu", "cold"),
+        ("fever", "sneezing", "aches", "congestion", "fatigue"),
+        ("fever", "sneezing", "aches", "congestion", "fatigue", "cough"),
+        "thirst",
+    ),
+}
+
+
+Likelihoods = Mapping[str, Exact]
+
+
+def estimate(tally: Tally, laplace: Exact) -> Tex:
+    if not laplace:
+        return tex(r"\frac{@}{@}", tally.seen, tally.size)
+    return tex(r"\frac{@ + @}{@ + @ \cdot @}", tally.seen, laplace, tally.size, laplace, tally.outcomes)
+
+
+def product(prior: Exact, likelihoods: Likelihoods, occurrences: Occurrences) -> Tex:
+    factors = [
+        tex("@^@", likelihoods[feature], times)
+        if times > 1
+        else tex("@" if times else r"\left(1 - @\right)", likelihoods[feature])
+        for feature, times in occurrences.items()
+    ]
+    return terms("@", [prior, *factors], between=r" \cdot ")
+
 
 bayes = Template(
     "naive-bayes",
     "Naive Bayes",
     Evidence,
-    r"""
-    <% if stated %>
-    << setting >> The table gives the prior of each class $c$, and the probability that each feature is present in
-    that class. << probabilities >>
-    Classify a new example $x$. <% if present %>Present: << listed(present) >>.<% endif %>
-    <% if absent %>Absent: << listed(absent) >>.<% endif %>
-    <% elif form == "table" %>
-    Train a naive Bayes classifier to predict << columns[-1] >> from these examples. << table(rows, header=columns) >>
-    Classify the example $x$ with <% for name in observed %><< name >> = << observed[name] >><<
-    "." if loop.last else ", " >><% endfor %>
-    <% else %>
-    Train a << "multinomial" if form == "multinomial" else "Bernoulli" >> naive Bayes classifier on these documents.
-    << table(documents, header=["Text", "Class"]) >>
-    Classify the document $x$ = “<< query >>”. The vocabulary is the words of the training documents, and any other word
-    is ignored. <% if cased %>Words that differ in letter case are different words.<% endif %>
-    <% if form == "multinomial" %>Every occurrence of a word counts.
-    <% else %>Each word of the vocabulary counts once, as present or absent.<% endif %>
-    <% endif %>
-    <% if unknown %>Nothing is known of the other features, so leave them out.<% endif %>
-    <% if laplace %>Smooth the likelihoods, but not the priors: add << laplace >> to the count of
-    <% if form == "table" %>each value that an attribute takes in the table
-    <% elif form == "multinomial" %>each word of the vocabulary
-    <% else %>documents with a word, and to the count of those without it
-    <% endif %>(Laplace smoothing).<% elif not stated %>Use no smoothing.<% endif %>
-    The score of a class $c$ is $P(c)\,P(x \mid c)$, before normalising.
-    """,
     parts=["score.*", "posterior.*", "prediction"],
-    helpers=[estimate, product],
+    helpers=[assignments, estimate, product],
+    symbols={"label": "c"},
 )
-bayes.exhibit(probabilities)
+stated, counted = bayes.has("stated"), ~bayes.has("stated")
+from_table, from_documents = bayes.has("columns"), bayes.has("model")
 
 
-@bayes.draw
-def draw(
-    rng: Rng,
-    form: Form = "probabilities",
-    features: Annotated[int, Field(ge=2, le=4)] = 3,
-    size: Annotated[int, Field(ge=5, le=16)] | None = None,
-    laplace: Annotated[float, Field(ge=0, le=5)] | None = None,
-    story: draws.Story = "spam",
-) -> Evidence:
-    """`size` counts rows (10 by default) or documents (7). `laplace` is 0 for a table and 1 for documents."""
-    if form == "probabilities":
-        if size or laplace:
-            raise MlexamError(
-                "naive-bayes: 'size' and 'laplace' need a form with examples to count, such as \"table\"."
-            )
-        return draws.draw_probabilities(rng, story, features)
-    if form == "table":
-        return draws.draw_table(rng, story, features, size or 10, laplace or 0)
-    return draws.draw_documents(rng, story, features, size or 7, 1 if laplace is None else laplace, form)
+@bayes.form
+def multinomial(form: DataForm) -> bool:
+    return form == "multinomial"
+
+
+@bayes.form
+def bernoulli(form: DataForm) -> bool:
+    return form == "bernoulli"
+
+
+@bayes.form
+def smoothed(laplace: Exact) -> bool:
+    return laplace != 0
+
+
+@bayes.form
+def repeats_a_word(occurrences: Occurrences) -> bool:
+    return max(occurrences.values(), default=0) > 1
+
+
+bayes.passage(
+    "stated",
+    """<< setting >> The table gives the prior of each class $c$, and the probability that each feature is present in
+    that class. << probabilities >> Classify a new example $x$.""",
+    when=stated,
+)
+bayes.passage("present", "Present: << listed(present) >>.", when=stated & bayes.has("present"))
+bayes.passage("absent", "Absent: << listed(absent) >>.", when=stated & bayes.has("absent"))
+bayes.passage(
+    "table",
+    """Train a naive Bayes classifier to predict << columns[-1] >> from these examples.
+    << table(rows, header=columns) >> Classify the example $x$ with << assignments(observed) >>.""",
+    when=from_table,
+)
+bayes.passage(
+    "documents",
+    """Train a << "multinomial" if form == "multinomial" else "Bernoulli" >> naive Bayes classifier on these documents.
+    << table(documents, header=["Text", "Class"]) >> Classify the document $x$ = “<< query >>”.
+    The vocabulary is the words of the training documents, and any other word is ignored.""",
+    when=from_documents,
+)
+bayes.passage("case", "Words that differ in letter case are different words.", when=from_documents & bayes.has("cased"))
+bayes.passage("multinomial", "Every occurrence of a word counts.", when=multinomial)
+bayes.passage("bernoulli", "Each word of the vocabulary counts once, as present or absent.", when=bernoulli)
+bayes.passage("unknown", "Nothing is known of the other features, so leave them out.", when=bayes.has("unknown"))
+for form, outcome in {
+    from_table: "each value that an attribute takes in the table",
+    multinomial: "each word of the vocabulary",
+    bernoulli: "documents with a word, and to the count of those without it",
+}.items():
+    text = (
+        f"Smooth the likelihoods, but not the priors: add << laplace >> to the count of {outcome} (Laplace smoothing)."
+    )
+    bayes.passage(f"smoothing.{form.name}", text, when=form & smoothed)
+bayes.passage("no_smoothing", "Use no smoothing.", when=counted & ~smoothed)
+bayes.passage("score", r"The score of a class $c$ is $P(c)\,P(x \mid c)$, before normalising.")
 
 
 @bayes.index
@@ -95,7 +318,7 @@ def feature(occurrences: Occurrences) -> list[str]:
     "The prior $P(<< label >>)$",
     Probability(),
     id="prior.{label}",
-    when=lambda stated: not stated,
+    when=counted,
     formula="P(<< label >>)",
     work=r"\frac{<< training.examples[label] >>}{<< examples >>}",
     hint="Divide the number of training examples in the class by the number of all examples.",
@@ -107,7 +330,7 @@ def prior(training: Training, examples: int, label: str) -> Exact:
 @bayes.part(
     "The number of words in the vocabulary",
     Count(1),
-    when=lambda model: model is not None,
+    when=from_documents,
     note="The vocabulary is: << listed(vocabulary) >>.",
     hint="Count the different words in the training documents of all classes together.",
 )
@@ -115,34 +338,46 @@ def vocabulary_size(vocabulary: list[str]) -> int:
     return len(vocabulary)
 
 
-@bayes.step(id="tally.{feature}.{label}", when=lambda stated: not stated)
-def tally(training: Training, form: Form, feature: str, label: str, vocabulary_size: Exact | None) -> Tally:
-    counted = training.tallies[feature, label]
-    return counted._replace(outcomes=vocabulary_size) if form == "multinomial" else counted
+@bayes.step(id="tally.{feature}.{label}", when=counted)
+def tally(training: Training, form: DataForm, feature: str, label: str, vocabulary_size: Exact | None) -> Tally:
+    counts = training.tallies[feature, label]
+    return counts._replace(outcomes=vocabulary_size) if form == "multinomial" else counts
 
 
-EVENT = r"<< feature >><% if form == 'table' %> = << observed[feature] >><% endif %>"
+COUNTED = {
+    from_table: "the rows that have this value by all its rows",
+    multinomial: "the occurrences of this word by all its words",
+    bernoulli: "the documents that have this word by all its documents",
+}
+SMOOTHING = {smoothed: "after adding << laplace >> to the count of every possible outcome", ~smoothed: "as they stand"}
 
 
 @bayes.part(
-    rf"The likelihood $P({EVENT} \mid << label >>)$<% if form == 'bernoulli' %> that the word is present<% endif %>",
+    {
+        from_table: r"The likelihood $P(<< feature >> = << observed[feature] >> \mid << label >>)$",
+        multinomial: r"The likelihood $P(<< feature >> \mid << label >>)$",
+        bernoulli: r"The likelihood $P(<< feature >> \mid << label >>)$ that the word is present",
+    },
     Probability(),
     id="likelihood.{feature}.{label}",
-    when=lambda stated: not stated,
-    formula=rf"P({EVENT} \mid << label >>)",
+    when=counted,
+    symbol={
+        from_table: r"P(<< feature >> = << observed[feature] >> \mid << label >>)",
+        from_documents: r"P(<< feature >> \mid << label >>)",
+    },
     work="<< estimate(tally, laplace) >>",
-    hint="""Within the class, divide <% if form == "table" %>the rows that have this value by all its rows
-        <% elif form == "multinomial" %>the occurrences of this word by all its words
-        <% else %>the documents that have this word by all its documents<% endif %>
-        <% if laplace %>after adding << laplace >> to the count of every possible outcome
-        <% else %>as they stand<% endif %>.""",
+    hint={
+        form & smoothing: f"Within the class, divide {COUNTED[form]} {SMOOTHING[smoothing]}."
+        for form in COUNTED
+        for smoothing in SMOOTHING
+    },
     small=True,
 )
 def likelihood(tally: Tally, laplace: Exact) -> Exact:
     return tally.estimate(laplace)
 
 
-@likelihood.mistake("adding the pseudo-count to the numerator only", when=lambda laplace: laplace != 0)
+@likelihood.mistake("adding the pseudo-count to the numerator only", when=smoothed)
 def numerator_only(tally: Tally, laplace: Exact) -> Exact:
     return ratio(tally.seen + laplace, tally.size)
 
@@ -163,14 +398,19 @@ def class_likelihoods(given: Evidence, label: str, likelihood: Each[Exact]) -> L
     return {feature: stated[feature][label] if stated else likelihood[feature, label] for feature in given.occurrences}
 
 
+@bayes.form
+def first_with_absent(absent: list[str], label: str, labels: Names) -> bool:
+    return bool(absent) and label == labels[0]
+
+
 @bayes.part(
     r"The score $P(<< label >>)\,P(x \mid << label >>)$",
     Probability(),
     id="score.{label}",
+    symbol=r"P(<< label >>)\,P(x \mid << label >>)",
     formula=r"P(<< label >>) \prod_i P(x_i \mid << label >>)",
     work="<< product(class_prior, class_likelihoods, occurrences) >>",
-    note="<% if absent and label == labels[0] %>An absent feature contributes 1 minus the probability that it is "
-    "present.<% endif %>",
+    note={first_with_absent: "An absent feature contributes 1 minus the probability that it is present."},
     small=True,
     points=2,
 )
@@ -183,38 +423,25 @@ def no_prior(class_likelihoods: Likelihoods, occurrences: Occurrences) -> Exact:
     return joint_likelihood(class_likelihoods, occurrences)
 
 
-@score.mistake("skipping an absent feature instead of multiplying by 1 - p", when=lambda absent: bool(absent))
-@score.mistake("counting a repeated word only once", when=lambda occurrences: max(occurrences.values(), default=0) > 1)
+@score.mistake(
+    Mistake("absent_skipped", "skipping an absent feature instead of multiplying by 1 - p"), bayes.has("absent")
+)
+@score.mistake(Mistake("counted_once", "counting a repeated word only once"), repeats_a_word)
 def present_features_once(class_prior: Exact, class_likelihoods: Likelihoods, present: list[str]) -> Exact:
     return class_prior * joint_likelihood(class_likelihoods, dict.fromkeys(present, 1))
 
 
-@bayes.part(
-    "The evidence $P(x)$",
-    Number(low=0),
-    formula=r"P(x) = \sum_c P(c)\,P(x \mid c)",
-    work="<< terms('@', score) >>",
-    small=True,
-)
-def evidence(score: Each[Exact]) -> Exact:
-    return total(score.values())
+bayes.formula("evidence = sum(score)", "The evidence $P(x)$", Number(low=0), symbol="P(x)", small=True)
 
-
-@bayes.part(
+posterior = bayes.formula(
+    "posterior = score / evidence",
     r"The posterior $P(<< label >> \mid x)$",
     Probability(),
     id="posterior.{label}",
-    formula=r"P(<< label >> \mid x) = \frac{P(<< label >>)\,P(x \mid << label >>)}{P(x)}",
-    work=r"\frac{<< score >>}{<< evidence >>}",
-    units=2,
+    symbol=r"P(<< label >> \mid x)",
+    tolerance_units=2,
 )
-def posterior(score: Exact, evidence: Exact) -> Exact:
-    return ratio(score, evidence)
-
-
-@posterior.mistake("reporting the score as the posterior, without normalising")
-def not_normalised(score: Exact) -> Exact:
-    return score
+posterior.wrong_formula(Mistake("not_normalised", "reporting the score as the posterior, without normalising"), "score")
 
 
 @bayes.part(
@@ -230,4 +457,96 @@ def prediction(score: Each[Exact]) -> str:
 @bayes.fair("no class is ruled out, and one wins clearly")
 def clear_winner(score: Each[Exact]) -> bool:
     scores = [approximate(value) for value in score.values()]
-    return draws.CLEAR_WIN < max(scores) / sum(scores) < draws.NEAR_CERTAINTY
+    return CLEAR_WIN < max(scores) / sum(scores) < NEAR_CERTAINTY
+
+
+@bayes.exhibit
+def probabilities(priors: dict[str, Exact], likelihoods: dict[str, Likelihoods]) -> Grid:
+    return table(
+        ((label, prior, *(row[label] for row in likelihoods.values())) for label, prior in priors.items()),
+        header=(tex(r"\text{Class } c"), tex("P(c)"), *(tex(r"P(@ \mid c)", feature) for feature in likelihoods)),
+        row_headers=True,
+    )
+
+
+@bayes.draw
+def draw(
+    rng: Rng,
+    form: DataForm = "probabilities",
+    features: Annotated[int, Field(ge=2, le=4)] = 3,
+    size: Annotated[int, Field(ge=5, le=16)] | None = None,
+    laplace: Annotated[float, Field(ge=0, le=5)] | None = None,
+    story: DrawnStory = "spam",
+) -> Evidence:
+    """`size` counts rows (10 by default) or documents (7). `laplace` is 0 for a table and 1 for documents."""
+    if form == "probabilities":
+        if size or laplace:
+            raise MlexamError(
+                "naive-bayes: 'size' and 'laplace' need a form with examples to count, such as \"table\"."
+            )
+        return draw_probabilities(rng, story, features)
+    if form == "table":
+        return draw_table(rng, story, features, size or 10, laplace or 0)
+    return draw_documents(rng, story, features, size or 7, 1 if laplace is None else laplace, form)
+
+
+def draw_probabilities(rng: Rng, story: DrawnStory, features: int) -> Evidence:
+    """One feature is absent. Likelihoods are tenths, so that the scores are short decimals."""
+    classes, names = CASTS[story].classes, CASTS[story].features[:features]
+    winner = rng.integer(0, 1)
+    while True:
+        first = rng.choice([20, 25, 30, 35, 40, 45, 55, 60, 65, 70])
+        priors = (first, 100 - first)
+        rows = {}
+        for turn, name in enumerate(names):
+            common, rare = rng.choice([50, 60, 70, 80, 90]), rng.choice([10, 20, 30, 40])
+            rows[name] = (rare, common) if turn % 2 else (common, rare)
+        absent = rng.choice(names)
+        query = {name: name != absent for name in names}
+        scores = [
+            priors[side] * joint_likelihood({name: rows[name][side] / 100 for name in names}, query) for side in (0, 1)
+        ]
+        if CLEAR_WIN < scores[winner] / sum(scores) < NEAR_CERTAINTY:
+            break
+
+    def by_class(percentages: tuple[int, int]) -> dict[str, Exact]:
+        return {label: exact(percent) / 100 for label, percent in zip(classes, percentages, strict=True)}
+
+    likelihoods = {name: by_class(row) for name, row in rows.items()}
+    return Evidence.from_data({"priors": by_class(priors), "likelihoods": likelihoods, "query": query, "story": story})
+
+
+def draw_table(rng: Rng, story: DrawnStory, features: int, size: int, laplace: float) -> Evidence:
+    columns = story_columns(story, features)
+    *attributes, classes = columns.values()
+    cells = [rng.shuffled([*values, *(rng.choice(values) for _ in range(size - len(values)))]) for values in attributes]
+    rows = tuple(zip(*cells, _labels(rng, classes, size), strict=True))
+    query = {name: rng.choice(values) for name, values in zip(columns, attributes, strict=False)}
+    return Evidence.from_data({"columns": tuple(columns), "rows": rows, "query": query, "laplace": laplace})
+
+
+def draw_documents(
+    rng: Rng, story: DrawnStory, features: int, size: int, laplace: float, model: Literal["multinomial", "bernoulli"]
+) -> Evidence:
+    """Every paper has the same `features` words to estimate, so that the parts have the same ids."""
+    cast = CASTS[story]
+    asked = cast.words[:features]
+    words = cast.words if model == "multinomial" else asked
+    documents = []
+    for label in _labels(rng, cast.classes, size):
+        pool = [*words, *words[cast.classes.index(label) :: 2]]
+        documents.append((" ".join(rng.sample(pool, rng.integer(2, min(4, len(pool))))), label))
+    if not set(asked) <= {word for text, _ in documents for word in text.split()}:
+        raise Unfair("every word to estimate is in some document")
+    if model == "multinomial":
+        query = [*asked, *rng.shuffled([rng.choice(asked), cast.unseen])]
+    else:
+        query = list(rng.shuffled([*rng.sample(asked, features - 1), cast.unseen]))
+    return Evidence(documents=tuple(documents), model=model, query=" ".join(query), laplace=laplace)
+
+
+def _labels(rng: Rng, classes: tuple[str, ...], size: int) -> tuple[str, ...]:
+    """Unequal classes, so that the priors matter."""
+    fewer = rng.integer(max(2, size // 3), (size - 1) // 2)
+    rare, common = rng.shuffled(classes)
+    return rng.shuffled([rare] * fewer + [common] * (size - fewer))

@@ -17,13 +17,13 @@ from mlexam.authoring import (
     approximate,
     exact,
 )
-from mlexam.solvers.geometry import dot
-from mlexam.solvers.linear_algebra import transpose
-from mlexam.templates._weights import (
+from mlexam.authoring.weights import (
     check_examples,
     check_rate,
     signed,
 )
+from mlexam.solvers.geometry import dot
+from mlexam.solvers.linear_algebra import transpose
 
 
 class Batch(Given):

@@ -11,8 +11,8 @@ from mlexam.authoring import (
     Rng,
     require,
 )
+from mlexam.authoring.samples import check_points, deviations
 from mlexam.solvers.linear_algebra import transpose
-from mlexam.templates._samples import check_points, deviations
 
 
 class Examples(Given):

@@ -20,8 +20,8 @@ from mlexam.authoring import (
     drawing,
     require,
 )
+from mlexam.authoring.weights import check_rate
 from mlexam.solvers import gradient_descent as solver
-from mlexam.templates._weights import check_rate
 
 MAX_UPDATES = 200
 

@@ -1,26 +1,65 @@
 """Fit a straight line by least squares, and use it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from mlexam.authoring import (
     Exact,
     Figure,
+    Given,
+    Mistake,
+    Num,
     Number,
+    Nums,
     Point,
     Rng,
     Template,
+    Unfair,
     Vector,
     approximate,
     drawing,
-    mean,
     ratio,
+    require,
     sqrt,
 )
-from mlexam.solvers import least_squares as solver
-from mlexam.templates._linear_forms import linear_form
-from mlexam.templates.regression._least_squares_data import Points, Story, draw_points
+from mlexam.authoring.linear_forms import linear_form
+from mlexam.authoring.samples import plane_scatter
+
+SAMPLES_TRIED = 200
+# A drawn slope is a whole number of twentieths, so nothing that follows from it needs rounding.
+SLOPE_DENOMINATOR = 20
+
+Story = Literal["plain", "study", "advertising", "fertiliser"]
+# What x and y stand for.
+MEANINGS: dict[Story, tuple[str, str]] = {
+    "plain": ("the input", "the observed output"),
+    "study": ("the number of hours that a student revised", "their score in a test"),
+    "advertising": ("a shop's weekly spending on advertising", "its sales, both in thousands"),
+    "fertiliser": ("the fertiliser spread on a plot", "its yield, both in kilograms"),
+}
+
+
+class Points(Given):
+    x: Nums
+    y: Nums
+    predict_at: Num | None = None
+    story: Story = "plain"
+
+    def check(self) -> None:
+        require(len(self.x) == len(self.y), f"x has {len(self.x)} values and y has {len(self.y)}: they must pair up")
+        require(
+            len(set(self.x)) > 1, "a line needs two different x: when all are equal, Sxx is 0 and there is no slope"
+        )
+
+    @property
+    def meanings(self) -> tuple[str, str]:
+        return MEANINGS[self.story]
+
+    @property
+    def n(self) -> int:
+        return len(self.x)
+
 
 line = Template(
     "least-squares",
@@ -37,143 +76,53 @@ line = Template(
     closing=r"""The fitted line is $\hat y = << linear_form([intercept, slope], [None, tex("x")]) >>$.
     << fitted_line >>""",
     helpers=[linear_form],
+    symbols={"predict_at": "x"},
 )
 
 
-@line.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Points:
-    return draw_points(rng, size, story)
+line.formula("mean_x = mean(x)", r"The mean $\bar x$", symbol=r"\bar x")
+line.formula("mean_y = mean(y)", r"The mean $\bar y$", symbol=r"\bar y")
 
+sxy = line.formula("sxy = sum((x - mean_x) * (y - mean_y))", "The sum of products $S_{xy}$", symbol="S_{xy}")
+sxx = line.formula("sxx = sum((x - mean_x)^2)", "The sum of squares $S_{xx}$", Number(low=0), symbol="S_{xx}")
+line.formula("syy = sum((y - mean_y)^2)", "The sum of squares $S_{yy}$", Number(low=0), symbol="S_{yy}", askable=False)
 
-@line.part(r"The mean $\bar x$", Number(), formula=r"\bar x", work=r"\frac{<< terms('@', x) >>}{<< n >>}")
-def mean_x(x: Point) -> Exact:
-    return mean(x)
+UNCENTRED = Mistake("uncentred", "summing products without subtracting the means")
+sxy.wrong_formula(UNCENTRED, "sum(x * y)")
+sxx.wrong_formula(UNCENTRED, "sum(x^2)")
 
+slope = line.formula("slope = sxy / sxx", "The slope $b$", symbol="b")
+slope.wrong_formula(Mistake("inverted", "dividing Sxx by Sxy"), "sxx / sxy")
+slope.wrong_formula(Mistake("x_on_y", "regressing x on y, which divides by Syy"), "sxy / syy")
 
-@line.part(r"The mean $\bar y$", Number(), formula=r"\bar y", work=r"\frac{<< terms('@', y) >>}{<< n >>}")
-def mean_y(y: Point) -> Exact:
-    return mean(y)
-
-
-@line.part(
-    "The sum of products $S_{xy}$",
-    Number(),
-    formula=r"S_{xy} = \sum (x_i - \bar x)(y_i - \bar y)",
-    work="<< terms('(@ - @)(@ - @)', x, mean_x, y, mean_y) >>",
+intercept = line.formula("intercept = mean_y - slope * mean_x", "The intercept $a$", symbol="a")
+intercept.wrong_formula(
+    Mistake("added", "adding the slope times the mean of x instead of subtracting it"), "mean_y + slope * mean_x"
 )
-def sxy(x: Point, y: Point, mean_x: Exact, mean_y: Exact) -> Exact:
-    return solver.cross_sum(x, y, mean_x, mean_y)
 
-
-@line.part(
-    "The sum of squares $S_{xx}$",
-    Number(low=0),
-    formula=r"S_{xx} = \sum (x_i - \bar x)^2",
-    work="<< terms('(@ - @)^2', x, mean_x) >>",
-)
-def sxx(x: Point, mean_x: Exact) -> Exact:
-    return solver.cross_sum(x, x, mean_x, mean_x)
-
-
-UNCENTRED = "summing products without subtracting the means"
-
-
-@sxy.mistake(UNCENTRED)
-def raw_sxy(x: Point, y: Point) -> Exact:
-    return solver.cross_sum(x, y)
-
-
-@sxx.mistake(UNCENTRED)
-def raw_sxx(x: Point) -> Exact:
-    return solver.cross_sum(x, x)
-
-
-@line.step(
-    "The sum of squares $S_{yy}$",
-    Number(low=0),
-    formula=r"S_{yy} = \sum (y_i - \bar y)^2",
-    work="<< terms('(@ - @)^2', y, mean_y) >>",
-)
-def syy(y: Point, mean_y: Exact) -> Exact:
-    return solver.cross_sum(y, y, mean_y, mean_y)
-
-
-@line.part("The slope $b$", Number(), formula=r"b = \frac{S_{xy}}{S_{xx}}", work=r"\frac{<< sxy >>}{<< sxx >>}")
-def slope(sxy: Exact, sxx: Exact) -> Exact:
-    return ratio(sxy, sxx)
-
-
-@slope.mistake("dividing Sxx by Sxy")
-def inverted(sxy: Exact, sxx: Exact) -> Exact:
-    return ratio(sxx, sxy)
-
-
-@slope.mistake("regressing x on y, which divides by Syy")
-def x_on_y(sxy: Exact, syy: Exact) -> Exact:
-    return ratio(sxy, syy)
-
-
-@line.part(
-    "The intercept $a$",
-    Number(),
-    formula=r"a = \bar y - b \bar x",
-    work=r"<< mean_y >> - << slope >> \cdot << mean_x >>",
-)
-def intercept(mean_x: Exact, mean_y: Exact, slope: Exact) -> Exact:
-    return mean_y - slope * mean_x
-
-
-@intercept.mistake("adding the slope times the mean of x instead of subtracting it")
-def added(mean_x: Exact, mean_y: Exact, slope: Exact) -> Exact:
-    return mean_y + slope * mean_x
-
-
-@line.part(
+prediction = line.formula(
+    "prediction = intercept + slope * predict_at",
     r"The prediction $\hat y$ at $x = << predict_at >>$",
-    Number(),
-    when=lambda predict_at: predict_at is not None,
-    formula=r"\hat y = a + bx",
-    work=r"<< intercept >> + << slope >> \cdot << predict_at >>",
+    symbol=r"\hat y",
+    when=line.has("predict_at"),
 )
-def prediction(intercept: Exact, slope: Exact, predict_at: Exact) -> Exact:
-    return intercept + slope * predict_at
+prediction.wrong_formula(Mistake("swapped", "swapping the slope and the intercept"), "slope + intercept * predict_at")
 
-
-@prediction.mistake("swapping the slope and the intercept")
-def swapped(intercept: Exact, slope: Exact, predict_at: Exact) -> Exact:
-    return slope + intercept * predict_at
-
-
-@line.part(
-    "The residuals, in the order of the table",
-    Vector(),
-    formula="e_i = y_i - (a + b x_i)",
-    entry=r"e_<< i + 1 >> = << y[i] >> - \left(<< intercept >> + << slope >> \cdot << x[i] >>\right)",
+line.formula(
+    "residuals = y - (intercept + slope * x)", "The residuals, in the order of the table", Vector(), symbol="e"
 )
-def residuals(x: Point, y: Point, intercept: Exact, slope: Exact) -> Point:
-    return solver.residuals(x, y, intercept, slope)
-
-
-@line.part(
+line.formula(
+    "sse = sum(residuals^2)",
     "The sum of squared residuals, SSE",
     Number(low=0),
-    formula=r"\mathrm{SSE} = \sum e_i^2",
-    work="<< terms('@^2', residuals) >>",
+    symbol=r"\mathrm{SSE}",
     small=True,
-    units=2,
+    tolerance_units=2,
 )
-def sse(residuals: Point) -> Exact:
-    return solver.cross_sum(residuals, residuals)
 
-
-@line.part(
-    "The coefficient of determination $R^2$",
-    Number(high=1),
-    formula=r"R^2 = 1 - \frac{\mathrm{SSE}}{S_{yy}}",
-    work=r"1 - \frac{<< sse >>}{<< syy >>}",
+r_squared = line.formula(
+    "r_squared = 1 - sse / syy", "The coefficient of determination $R^2$", Number(high=1), symbol="R^2"
 )
-def r_squared(sse: Exact, syy: Exact) -> Exact:
-    return 1 - ratio(sse, syy)
 
 
 @r_squared.mistake("reporting the correlation r instead of its square")
@@ -181,9 +130,9 @@ def not_squared(sse: Exact, syy: Exact, sxy: Exact) -> Exact:
     return sqrt(1 - ratio(sse, syy)) * (-1 if sxy < 0 else 1)
 
 
-@r_squared.mistake("reporting SSE/Syy, the share that the line leaves unexplained")
-def unexplained(sse: Exact, syy: Exact) -> Exact:
-    return ratio(sse, syy)
+r_squared.wrong_formula(
+    Mistake("unexplained", "reporting SSE/Syy, the share that the line leaves unexplained"), "sse / syy"
+)
 
 
 @line.exhibit
@@ -197,6 +146,32 @@ def fitted_line(x: Point, y: Point, intercept: Exact, slope: Exact) -> Figure:
         x_label="x",
         y_label="y",
     )
+
+
+@line.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Points:
+    """Whole numbers with whole means. Only the plain story can slope downwards."""
+    direction = rng.choice([1, -1]) if story == "plain" else 1
+    for _ in range(SAMPLES_TRIED):
+        x = _inputs(rng, size)
+        quarters = direction * rng.integer(3, 12)
+        y = [quarters * at // 4 + rng.integer(-2, 2) for at in x]
+        y[rng.integer(0, size - 1)] += (2 - sum(y)) % size - 2
+        sxx, sxy, syy = plane_scatter(list(zip(x, y, strict=True)), (sum(x) // size, sum(y) // size))
+        # A slope of 1 would hide a division the wrong way round.
+        pleasant = SLOPE_DENOMINATOR * sxy % sxx == 0 and sxx <= 2 * abs(sxy) != 2 * sxx
+        if pleasant and 0.7 <= sxy**2 / (sxx * syy) <= 0.99:
+            lift = rng.integer(2, 15) - min(y)
+            unseen = [at for at in range(2, x[-1] + 3) if at not in x and at * size != sum(x)]
+            return Points(x=tuple(x), y=tuple(value + lift for value in y), predict_at=rng.choice(unseen), story=story)
+    raise Unfair("the slope is a short decimal, and the trend is plain but the points are not on a line")
+
+
+def _inputs(rng: Rng, size: int) -> list[int]:
+    while True:
+        x = sorted(rng.sample(range(1, 2 * size + 5), size))
+        if sum(x) % size == 0:
+            return x
 
 
 @line.fair("the intercept is clearly not 0")

@@ -16,14 +16,14 @@ from mlexam.authoring import (
     tex,
     total,
 )
-from mlexam.solvers import networks as solver
-from mlexam.solvers.geometry import difference, dot
-from mlexam.templates._weights import (
+from mlexam.authoring.weights import (
     boundary_plot,
     examples_table,
     sigmoid_of,
     weighted_sum,
 )
+from mlexam.solvers import networks as solver
+from mlexam.solvers.geometry import difference, dot
 from mlexam.templates.regression._logistic_data import Batch, draw
 
 SMALLEST_GRADIENT = 0.05

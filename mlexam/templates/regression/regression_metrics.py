@@ -22,9 +22,9 @@ from mlexam.authoring import (
     require,
     sqrt,
 )
+from mlexam.authoring.samples import deviations
 from mlexam.solvers.geometry import difference, dot
 from mlexam.solvers.least_squares import cross_sum
-from mlexam.templates._samples import deviations
 
 Story = Literal["plain", "delivery", "energy", "sales"]
 STORIES: dict[Story, str] = {

@@ -18,11 +18,11 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.samples import average, column, feature_rows, inverted
 from mlexam.solvers import ridge as solver
 from mlexam.solvers.geometry import centre, dot
 from mlexam.solvers.linear_algebra import determinant, gram, solve, transpose
 from mlexam.solvers.moments import centred
-from mlexam.templates._samples import average, column, feature_rows, inverted
 from mlexam.templates.regression._ridge_data import Examples, draw
 
 ridge = Template(

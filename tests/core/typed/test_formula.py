@@ -6,12 +6,14 @@ import pytest
 import sympy
 from scipy import special, stats
 
+from mlexam.core.accuracy import Precision
 from mlexam.core.exact import UNDEFINED, exact
 from mlexam.core.typed import parse_formula
+from mlexam.core.wording.typesetter import Typesetter
+from mlexam.core.words import ENGLISH
 from mlexam.errors import MlexamError
 
 VALUES = {"a": exact(-2), "b": exact("1/2"), "n": exact(5), "order": exact(0)}
-NUMBERS = {"a": "-2", "b": r"\frac{1}{2}", "n": "5", "r": r"1 + \sqrt{2}"}
 
 
 @pytest.mark.parametrize(
@@ -64,8 +66,8 @@ def test_conditions(text, truth):
 
 @pytest.mark.parametrize(
     "text",
-    ["1 / order", "0 / 0", "sqrt(a)", "ln(order)", "a^b", "9^9^9^9", "factorial(b)", "factorial(1e9)", "round(b, 1e9)",
-     "binomial(1e9, 1e8)", "undefined + 1", "((((((((((((0.7071067811*sqrt(2))^7)^7)^7)^7)^7)^7)^7)^7)^7)^7)^7)^1e5"],
+    ["1 / order", "sqrt(a)", "ln(order)", "a^b", "9^9^9^9", "factorial(b)", "factorial(1e9)", "round(b, 1e9)",
+     "binomial(1e9, 1e8)", "undefined > 1", "((((((((((((0.7071067811*sqrt(2))^7)^7)^7)^7)^7)^7)^7)^7)^7)^7)^7)^1e5"],
 )  # fmt: skip
 def test_undefined_values(text):
     with pytest.raises(ArithmeticError):
@@ -136,18 +138,44 @@ def test_symbols(text, latex):
     assert parse_formula(text).latex() == latex
 
 
+LISTS = {"x": (1, -2, 4), "y": (2, 0, 1), "m": ((1, 2), (3, 4)), "undefined": UNDEFINED}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("x - mean(x)", (0, -3, 3)),
+        ("sum(x * y) + count(x)", 9),
+        ("product(x) + max(x) - min(y)", -4),
+        ("max(x, 0)", (1, 0, 4)),
+        ("m * 2 - sum(m)", ((-8, -6), (-4, -2))),
+        ("y / y", (1, UNDEFINED, 1)),
+        ("undefined + 1", UNDEFINED),
+    ],
+)
+def test_lists_are_worked_by_entry(text, value):
+    assert parse_formula(text).evaluate(LISTS) == value
+
+
+def test_lists_of_two_lengths_have_no_result():
+    with pytest.raises(ArithmeticError, match="do not pair up"):
+        parse_formula("x + m").evaluate(LISTS)
+
+
 @pytest.mark.parametrize(
     ("text", "latex"),
     [
-        ("n * b - a", r"5 \cdot \frac{1}{2} - \left(-2\right)"),
-        ("a^2 + b^2 + n^a", r"\left(-2\right)^{2} + \left(\frac{1}{2}\right)^{2} + 5^{-2}"),
+        ("n * b - a", r"5 \cdot 0.5 - (-2)"),
+        ("a^2 + n^a", r"(-2)^{2} + 5^{-2}"),
         ("a / abs(a)", r"\frac{-2}{\left|-2\right|}"),
-        ("pi * r", r"\pi \cdot \left(1 + \sqrt{2}\right)"),
+        ("pi * n", r"\pi \cdot 5"),
+        ("mean(x^2)", r"\frac{1^{2} + (-2)^{2} + 4^{2}}{3}"),
+        ("n * sum(y)", r"5 \cdot \left(2 + 0 + 1\right)"),
+        ("n - sum(y)", r"5 - \left(2 + 0 + 1\right)"),
+        ("n / product(y)", r"\frac{5}{2 \cdot 0 \cdot 1}"),
     ],
 )
 def test_numbers_put_in(text, latex):
-    assert parse_formula(text).latex(NUMBERS.__getitem__) == latex
-
-
-def test_decimal_commas():
-    assert parse_formula("max(0.5, x)").latex(decimal_mark=",") == r"\max\left(0{,}5; x\right)"
+    numbers = []
+    working = parse_formula(text).working(VALUES | LISTS, lambda number: numbers.append(number) or "@")
+    assert Typesetter(ENGLISH, Precision()).fill(working.split("@"), numbers) == latex

@@ -1,12 +1,14 @@
 from contextlib import suppress
 from fractions import Fraction
 
-import sympy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from mlexam.core.accuracy import Precision
 from mlexam.core.exact import approximate, exact
 from mlexam.core.typed import decimal_mark_in, parse_formula, read_number, tidy
+from mlexam.core.wording.typesetter import Typesetter
+from mlexam.core.words import ENGLISH
 from mlexam.errors import MlexamError, Unreadable
 
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
@@ -65,5 +67,7 @@ def test_printed_working_has_the_value_of_its_formula(text, a, b):
     except ArithmeticError:
         return
     # The brackets show that "3 - 5" is not a range.
-    printed = f"({formula.latex(lambda name: sympy.latex(values[name]))})"
+    numbers = []
+    working = formula.working(values, lambda number: numbers.append(number) or "@")
+    printed = f"({Typesetter(ENGLISH, Precision(), data=True).fill(working.split('@'), numbers)})"
     assert abs(read_number(printed).value - expected) <= max(1, abs(expected)) / Fraction(10**15)

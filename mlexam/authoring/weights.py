@@ -1,8 +1,23 @@
 """What the families that train or apply weights share: checks, draws, working and figures."""
 
-from mlexam.authoring import Exact, Figure, Grid, Point, Rng, Rows, Tex, drawing, ratio, require, table, terms, tex
+from mlexam.authoring import (
+    Exact,
+    Figure,
+    Grid,
+    Mistake,
+    Point,
+    Rng,
+    Rows,
+    Tex,
+    drawing,
+    ratio,
+    require,
+    table,
+    terms,
+    tex,
+)
 
-WITHOUT_BIASES = "leaving the biases out of the count"
+WITHOUT_BIASES = Mistake("without_biases", "leaving the biases out of the count")
 
 
 def check_rate(learning_rate: Exact) -> None:

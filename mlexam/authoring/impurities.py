@@ -1,11 +1,13 @@
 """The working and the mistakes that families on entropy and Gini impurity share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any
 
-from mlexam.authoring import Exact, Tex, ln, real, terms, tex
-from mlexam.core.steps import Function, Step
+from mlexam.authoring import Exact, Form, Mistake, Step, Tex, ln, real, terms, tex
+
+NATURAL_LOGARITHM = Mistake("natural_logarithm", "taking natural logarithms instead of base 2")
+COMMON_LOGARITHM = Mistake("common_logarithm", "taking base-10 logarithms instead of base 2")
 
 
 def entropy_sum(counts: Sequence[int]) -> Tex:
@@ -21,14 +23,14 @@ def weighted_sum(values: Iterable[Exact], sizes: Sequence[int], between: str = "
     return terms(r"\frac{@}{@} \cdot @", sizes, sum(sizes), values, between=between)
 
 
-def add_wrong_logarithms(*steps: Step, when: Function | None = None) -> None:
+def add_wrong_logarithms(*steps: Step, when: Form | Callable[..., bool] | None = None) -> None:
     """Declare the wrong bases on steps that are entropies in bits, or lists of them."""
     for step in steps:
-        step.mistake("taking natural logarithms instead of base 2", when)(_scaled(step, ln(2)))
-        step.mistake("taking base-10 logarithms instead of base 2", when)(_scaled(step, ln(2) / ln(10)))
+        step.mistake(NATURAL_LOGARITHM, when)(_scaled(step, ln(2)))
+        step.mistake(COMMON_LOGARITHM, when)(_scaled(step, ln(2) / ln(10)))
 
 
-def _scaled(step: Step, factor: Exact) -> Function:
+def _scaled(step: Step, factor: Exact) -> Callable[..., Any]:
     def scale(bits: Any) -> Any:
         return tuple(map(scale, bits)) if isinstance(bits, tuple) else real(bits) * factor
 

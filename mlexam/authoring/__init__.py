@@ -1,4 +1,4 @@
-"""Everything that a template needs."""
+"""Everything that a template needs. The modules of this package hold what several families on one topic share."""
 
 from mlexam.core import drawing
 from mlexam.core.dealer import Unfair
@@ -8,6 +8,7 @@ from mlexam.core.exact import (
     Point,
     Rows,
     approximate,
+    by_value,
     compare,
     exact,
     exp,
@@ -42,9 +43,10 @@ from mlexam.core.kinds import (
     YesNo,
 )
 from mlexam.core.rng import Rng
-from mlexam.core.steps import Each
+from mlexam.core.steps import Each, Form, Mistake, Step
 from mlexam.core.template import Template
-from mlexam.core.wording.pieces import Grid, Tex, beside, factors, listed, rounded, table, terms, tex
+from mlexam.core.wording.pieces import Grid, Tex, beside, factors, listed, rounded, strip, table, terms, tex
+from mlexam.errors import IllPosed, MlexamError
 
 __all__ = [
     "UNDEFINED",
@@ -53,13 +55,17 @@ __all__ = [
     "Each",
     "Exact",
     "Figure",
+    "Form",
     "Given",
     "Grid",
     "Groups",
+    "IllPosed",
     "Implications",
     "Labels",
     "Matrix",
     "Members",
+    "Mistake",
+    "MlexamError",
     "Name",
     "Names",
     "Num",
@@ -72,6 +78,7 @@ __all__ = [
     "Probability",
     "Rng",
     "Rows",
+    "Step",
     "Template",
     "Tex",
     "Tree",
@@ -80,6 +87,7 @@ __all__ = [
     "YesNo",
     "approximate",
     "beside",
+    "by_value",
     "compare",
     "drawing",
     "exact",
@@ -97,6 +105,7 @@ __all__ = [
     "require",
     "rounded",
     "sqrt",
+    "strip",
     "table",
     "terms",
     "tex",

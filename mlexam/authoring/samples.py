@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from mlexam.authoring import Exact, Grid, Point, Rng, Rows, Tex, require, table, terms, tex
+from mlexam.authoring import Exact, Grid, Mistake, Point, Rng, Rows, Tex, require, table, terms, tex
 from mlexam.solvers.eigen import first_non_zero
 from mlexam.solvers.linear_algebra import Table
 
 MAX_FEATURES = 20
-WRONG_DIVISOR = "using the wrong divisor, n for n − 1 or the reverse"
-WRONG_SIGN = "giving the direction the opposite sign, with its first non-zero entry negative"
+WRONG_DIVISOR = Mistake("wrong_divisor", "using the wrong divisor, n for n − 1 or the reverse")
+WRONG_SIGN = Mistake("wrong_sign", "giving the direction the opposite sign, with its first non-zero entry negative")
 
 
 def check_points(points: Sequence[Point], query: Point | None = None) -> None:

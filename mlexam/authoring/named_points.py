@@ -7,9 +7,23 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator
 
-from mlexam.authoring import Exact, Grid, Members, Name, Nums, Point, Rng, Tex, drawing, require, rounded, terms, tex
+from mlexam.authoring import (
+    Exact,
+    Grid,
+    Members,
+    Name,
+    Nums,
+    Point,
+    Rng,
+    Tex,
+    drawing,
+    require,
+    rounded,
+    strip,
+    terms,
+    tex,
+)
 from mlexam.solvers.geometry import Metric
-from mlexam.templates._strips import strip
 
 Item = TypeVar("Item")
 

@@ -1,9 +1,9 @@
 """Tables of categorical examples with the class last, as trees and naive Bayes use them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from mlexam.authoring import require
+from mlexam.authoring import listed, require
 
 TableStory = Literal["tennis", "loan", "spam", "fraud", "diagnosis"]
 
@@ -51,6 +51,11 @@ def story_columns(story: TableStory, attributes: int) -> dict[str, tuple[str, ..
     """The story's first `attributes` attributes, and its class."""
     *features, target = TABLE_STORIES[story].items()
     return dict([*features[:attributes], target])
+
+
+def assignments(example: Mapping[str, str]) -> Any:
+    """An example in words: Outlook = Sunny, Wind = Weak."""
+    return listed(map(" = ".join, example.items()))
 
 
 def check_table(columns: Sequence[str], rows: Sequence[Sequence[str]], query: Mapping[str, str] | None) -> None:

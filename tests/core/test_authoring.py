@@ -1,0 +1,99 @@
+"""Formula steps, iterations, forms and the ids of wording."""
+
+import pytest
+
+from mlexam import MlexamError, solve
+from mlexam.authoring import Given, Mistake, Num, Number, Nums, Template, Vector, exact
+from mlexam.core import words
+from mlexam.core.parts import Demands
+from mlexam.core.problem import Problem
+from mlexam.core.replay import Replay
+from mlexam.core.wording.solution import worked_solution
+from mlexam.core.wording.writer import prompt, statement
+from mlexam.core.words import Language, Phrasebook
+from mlexam.render import blocks_text, line_text
+from mlexam.templates.catalogue import templates_in_file
+
+
+class Descent(Given):
+    start: Nums
+    rate: Num
+    decay: Num | None = None
+
+
+def descent(asking="The weights after step << t >>"):
+    family = Template("descent", "Descent", Descent, "Start at << start >>.", symbols={"rate": r"\eta"})
+    decays = family.has("decay")
+    family.passage("decay", "The decay is << decay >>.", when=decays)
+    family.passage("plain", "There is no decay.", when=~decays)
+
+    @family.index
+    def t():
+        return (1, 2)
+
+    family.formula("slope = 2 * previous_w", "The slope", Vector(), id="slope{t}", symbol="g^{(<< t >>)}")
+    w = family.formula("w = previous_w - rate * slope", asking, Vector(), id="w{t}", symbol="w^{(<< t >>)}")
+    w.initially("start")
+    w.wrong_formula(Mistake("uphill", "going uphill"), "previous_w + rate * slope")
+    return family
+
+
+def problem(family=None, **data):
+    return Problem(family or descent(), Descent.from_data({"start": [4, -2], "rate": 0.25, **data}))
+
+
+def test_an_iteration_starts_from_the_one_before():
+    made = problem()
+    assert made.key(made.nodes["w2"]) == (1, exact(-0.5))
+    assert Replay(made, {made.nodes["w1"]: (exact(6), exact(0))}).value(made.nodes["w2"]) == (3, 0)
+    assert Replay(made, mistakes=[made.template.mistakes["uphill"]]).value(made.nodes["w2"]) == (9, exact(-4.5))
+
+
+def test_one_formula_gives_the_symbols_and_the_working():
+    made = problem()
+    step = worked_solution(made, Demands(("w2",)).parts(made))[-1]
+    assert [block.latex for block in step.blocks[:3]] == [
+        r"w^{(2)}_{i} = w^{(1)}_{i} - \eta g^{(2)}_{i}",
+        r"w^{(2)}_{1} = 2 - 0.25 \cdot 4 = 1",
+        r"w^{(2)}_{2} = -1 - 0.25 \cdot (-2) = -0.5",
+    ]
+
+
+@pytest.mark.parametrize(("data", "ending"), [({}, "There is no decay."), ({"decay": 0}, "The decay is 0.")])
+def test_a_passage_is_printed_in_its_form(data, ending):
+    assert blocks_text(statement(problem(**data))).strip() == f"Start at (4, −2). {ending}"
+
+
+def test_a_phrase_follows_a_sentence_that_was_reworded(monkeypatch):
+    monkeypatch.setitem(words.released_sentences(), "descent.w.prompt", "The weights after step {1}")
+    german = Language(phrases=Phrasebook({"The weights after step {1}": "Die Gewichte nach Schritt {1}"}))
+
+    def printed(asking):
+        return line_text(prompt(problem(descent(asking)), "w2", german))
+
+    assert printed("Give the weights that step << t >> leads to") == "Die Gewichte nach Schritt 2"
+    assert printed("The weights $w$ after step << t >>") == "The weights w after step 2"
+
+
+def test_released_ways_of_declaring_mistakes_get_distinct_ids():
+    family = Template("old", "Old", Descent, "Text")
+
+    @family.part("Twice", Number(), units=2)
+    def twice(rate):
+        return 2 * rate
+
+    twice.mistake("adding")(lambda rate: rate + 2)
+    twice.mistake("squaring")(lambda rate: rate**2)
+    twice.mistake("adding")(lambda rate: 2 + rate)
+    assert [mistake.name for mistake in twice.mistakes] == ["adding", "squaring"]
+    assert solve(family, {"start": [], "rate": 3}).answers == {"twice": 6}
+
+
+def test_a_misspelt_name_in_wording_fails_on_loading(tmp_path):
+    path = tmp_path / "family.py"
+    path.write_text(
+        "from mlexam.authoring import *\nclass Data(Given):\n    speed: Num\n"
+        "family = Template('t', 'T', Data, 'Text')\nfamily.formula('v = speed', 'V', hint='Use << sped >>.')\n"
+    )
+    with pytest.raises(MlexamError, match=r"family.py: t.v.hint: nothing is called 'sped'. Did you mean 'speed'"):
+        templates_in_file(path)
