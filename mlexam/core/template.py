@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, count
@@ -76,6 +76,8 @@ class Template:
     exhibits: dict[str, Rule] = field(default_factory=dict, init=False)
     conditions: dict[str, Rule] = field(default_factory=dict, init=False)
     drawer: Function | None = field(default=None, init=False)
+    # An exam file may hold any formula. A family's own, like its functions, may need a score of 10^-500.
+    limits_formulas: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         self.title = Wording.of(self.title, f"{self.id}.title")
@@ -118,6 +120,7 @@ class Template:
         `id` defaults to the function's name; `{index}` in it repeats the step. `when` says on which data the step
         exists. The solution prints `note`, then `formula` = `work` = the result. For a vector or matrix, `entry` is the
         working of entry `i` (or `i`, `j`), counted from 0. `symbol` is the LaTeX that stands for the step in formulas.
+        An entry's number follows it as a subscript, or stands where it has `_@`.
         A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
         `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
         A `rubric` lists the points that a person gives an open answer.
@@ -209,7 +212,7 @@ class Template:
         if isinstance(source, str):
             source = parse_formula(source, [*sorted(known), *re.findall(rf"\b{PREVIOUS}\w+", source)])
         if isinstance(source, Formula):
-            return Rule.of_formula(source)
+            return Rule.of_formula(replace(source, limited=self.limits_formulas))
         rule = source.test if isinstance(source, Form) else source if isinstance(source, Rule) else Rule.of(source)
         for name in rule.needs:
             # An iteration starts from steps of the one before it, which are declared later.

@@ -59,6 +59,24 @@ def test_one_formula_gives_the_symbols_and_the_working():
     ]
 
 
+def test_a_symbol_can_say_where_the_number_of_an_entry_goes():
+    family = Template("t", "T", Descent, "Text", symbols={"start": "w"})
+    family.formula("slope = 2 * start", "The slope", Vector(), symbol=r"\partial_@ L")
+    made = problem(family)
+    [step] = worked_solution(made, Demands().parts(made))
+    assert [block.latex for block in step.blocks[:2]] == [
+        r"\partial_{i} L = 2 w_{i}",
+        r"\partial_{1} L = 2 \cdot 4 = 8",
+    ]
+
+
+def test_the_formulas_of_a_family_take_numbers_of_any_size():
+    family = Template("t", "T", Descent, "Text")
+    family.formula("tiny = product(start)")
+    family.formula("share = tiny / (tiny + 3 * tiny)", "The share")
+    assert solve(family, {"start": [0.001] * 200, "rate": 1}).answers == {"share": 0.25}
+
+
 @pytest.mark.parametrize(("data", "ending"), [({}, "There is no decay."), ({"decay": 0}, "The decay is 0.")])
 def test_a_passage_is_printed_in_its_form(data, ending):
     assert blocks_text(statement(problem(**data))).strip() == f"Start at (4, −2). {ending}"

@@ -123,6 +123,8 @@ def typeset(node: Expression, names: _Names) -> str:
 
 
 def subscripted(latex: str, subscript: str) -> str:
+    if "_@" in latex:
+        return latex.replace("_@", f"_{{{subscript}}}")
     return f"{{{latex}}}_{{{subscript}}}" if "_" in latex else f"{latex}_{{{subscript}}}"
 
 

@@ -6,7 +6,6 @@ What is undefined or out of range raises ArithmeticError with the cause in plain
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial, reduce
 
 import mpmath
 import sympy
@@ -151,7 +150,7 @@ def _binomial(count: Exact, chosen: Exact) -> Exact:
     return Integer(math.comb(*(_whole(value, 0, _MAX_BINOMIAL, "a binomial coefficient") for value in (count, chosen))))
 
 
-_OPERATIONS: dict[str, Callable[..., Exact]] = {
+OPERATIONS: dict[str, Callable[..., Exact]] = {
     "add": _add,
     "subtract": lambda left, right: _add(left, -right),
     "multiply": lambda left, right: left * right,
@@ -170,7 +169,6 @@ _OPERATIONS: dict[str, Callable[..., Exact]] = {
     "min": lambda *values: min(values, key=by_value),
     "max": lambda *values: max(values, key=by_value),
     "sum": lambda *values: numbers.total(values),
-    "product": lambda *values: reduce(partial(apply, "multiply"), values, Integer(1)),
     "mean": lambda *values: _divide(numbers.total(values), Integer(len(values))),
     "count": lambda *values: Integer(len(values)),
     "floor": lambda value: Integer(math.floor(_fraction(value))),
@@ -187,4 +185,4 @@ CONSTANTS: dict[str, Exact] = {"pi": sympy.pi, "e": sympy.E}
 
 
 def apply(operation: str, *arguments: Exact) -> Exact:
-    return bounded(_OPERATIONS[operation](*arguments))
+    return bounded(OPERATIONS[operation](*arguments))

@@ -14,7 +14,7 @@ from mlexam.core.wording.writer import Writer
 def formula_latex(writer: Writer, node: Node) -> str:
     step, problem = node.step, writer.problem
     if step.formula or not step.rule.formula:
-        return " = ".join(filter(None, (writer.latex(step.symbol), writer.latex(step.formula))))
+        return " = ".join(filter(None, (writer.latex(step.symbol).replace("_@", "_i"), writer.latex(step.formula))))
     values = problem.formula_inputs(step.rule, node.bindings, problem.key)
     symbols = {name: _input_symbol(writer, name, value) for name, value in values.items()}
     steps = problem.template.steps

@@ -81,6 +81,7 @@ class NumericProblem(Definition):
         variables = Variables(self.variables)
         check_placeholders(self.text, self.variables, "'text'")
         template = self._blank(variables.given)
+        template.limits_formulas = True
         template.draw(variables.draw)
         printed = placeholders(" ".join([self.text, *(step.prompt for step in self.steps)]))
         for step in self.steps:
