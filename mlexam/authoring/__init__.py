@@ -45,7 +45,20 @@ from mlexam.core.kinds import (
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Each, Form, Mistake, Step
 from mlexam.core.template import Template
-from mlexam.core.wording.pieces import Grid, Tex, beside, factors, listed, rounded, strip, table, terms, tex
+from mlexam.core.wording.pieces import (
+    Equations,
+    Grid,
+    Tex,
+    beside,
+    equations,
+    factors,
+    listed,
+    rounded,
+    strip,
+    table,
+    terms,
+    tex,
+)
 from mlexam.errors import IllPosed, MlexamError
 
 __all__ = [
@@ -53,6 +66,7 @@ __all__ = [
     "Choice",
     "Count",
     "Each",
+    "Equations",
     "Exact",
     "Figure",
     "Form",
@@ -90,6 +104,7 @@ __all__ = [
     "by_value",
     "compare",
     "drawing",
+    "equations",
     "exact",
     "exp",
     "factors",

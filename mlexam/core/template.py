@@ -96,13 +96,18 @@ class Template:
         """Name a form of the family by a test of its data, for `when` and for wording by form."""
         return Form(test.__name__, Rule.of(test))
 
-    def has(self, name: str) -> Form:
-        """The form in which this field or property is set: not None, False or empty. The number 0 is set."""
+    def has(self, name: str, *values: Any) -> Form:
+        """The form in which a field, property, index or step has one of `values`.
 
-        def is_set(value: Any) -> bool:
+        Without `values`, it must be set: not None, False or empty. The number 0 is set.
+        """
+
+        def holds(value: Any) -> bool:
+            if values:
+                return value in values
             return len(value) > 0 if isinstance(value, Collection) else value is not None and value is not False
 
-        return Form(name, self.rule(Rule(is_set, (name,)), (), steps=False))
+        return Form("_".join(map(str, (name, *values))), self.rule(Rule(holds, (name,)), tuple(self.indexes)))
 
     def draw(self, function: Function) -> Function:
         """Declare `function(rng, **options) -> Given`. Its keywords become options in the exam file."""

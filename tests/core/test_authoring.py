@@ -3,7 +3,7 @@
 import pytest
 
 from mlexam import MlexamError, solve
-from mlexam.authoring import Given, Mistake, Num, Number, Nums, Template, Vector, exact
+from mlexam.authoring import Given, Mistake, Num, Number, Nums, Template, Vector, equations, exact, tex
 from mlexam.core import words
 from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
@@ -80,6 +80,31 @@ def test_the_formulas_of_a_family_take_numbers_of_any_size():
 @pytest.mark.parametrize(("data", "ending"), [({}, "There is no decay."), ({"decay": 0}, "The decay is 0.")])
 def test_a_passage_is_printed_in_its_form(data, ending):
     assert blocks_text(statement(problem(**data))).strip() == f"Start at (4, −2). {ending}"
+
+
+def test_a_form_can_test_the_value_of_a_field_an_index_or_a_step():
+    family = descent()
+    family.passage("slow", "It is slow.", when=family.has("rate", exact(0.1), exact(0.25)))
+    family.passage("fast", "It is fast.", when=family.has("rate", 1))
+    family.formula("size = sum(w^2)", "The size", id="size{t}")
+    note = {family.has("t", 1): "First.", family.has("size", exact(1.25)): "Small."}
+    family.formula("half = size / 2", "Half", id="half{t}", note=note)
+    made = problem(family)
+    assert blocks_text(statement(made)).strip().endswith("There is no decay. It is slow.")
+    steps = worked_solution(made, Demands(("half*",)).parts(made))
+    assert [line_text(step.blocks[0].line) for step in steps if step.part] == ["First.", "Small."]
+
+
+@pytest.mark.parametrize(("start", "lines"), [([4, -2], ["w = 4", "w = -2"]), ([], [])])
+def test_equations_stand_on_lines_of_their_own(start, lines):
+    family = Template("listing", "Listing", Descent, "Start here. << starts >>")
+
+    @family.exhibit
+    def starts(start):
+        return equations(tex("w = @", value) for value in start)
+
+    sentence, *displays = statement(problem(family, start=start))
+    assert (line_text(sentence.line), [each.latex for each in displays]) == ("Start here.", lines)
 
 
 def test_a_phrase_follows_a_sentence_that_was_reworded(monkeypatch):

@@ -17,7 +17,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mlexam.core.document import Block, Blocks, Bullets, Equation, Inline, Line, Math, Paragraph, Table, Text
 from mlexam.core.figure import Figure
 from mlexam.core.wording.phrasebook import in_sentences
-from mlexam.core.wording.pieces import Grid, SideBySide
+from mlexam.core.wording.pieces import Equations, Grid, SideBySide
 from mlexam.core.wording.typesetter import SLOT, Typesetter
 from mlexam.core.words import Phrasebook
 
@@ -62,7 +62,7 @@ def fill_markup(
                 blocks += _paragraphs(filled(skeleton))
             case Paragraph(skeleton):
                 slots = (number for each in skeleton if isinstance(each, Text) for number in _SLOTS.findall(each.text))
-                blocks += filter(None, (setter.block(values[int(number)]) for number in slots))
+                blocks += (display for number in slots for display in setter.blocks(values[int(number)]) or ())
             case Equation(latex):
                 blocks.append(Equation(fill_math(latex if own else setter.translated(latex), values, setter)))
             case Bullets(items, labels):
@@ -89,7 +89,7 @@ def _stands_alone(value: Any) -> bool:
     """Whether `value` is a display or a sentence, and so no part of the sentence next to it."""
     if isinstance(value, str):
         return value.endswith((".", ":"))
-    return isinstance(value, Grid | SideBySide | Figure | Bullets | Table | Equation)
+    return isinstance(value, Grid | SideBySide | Figure | Bullets | Table | Equation | Equations)
 
 
 def _filled(skeleton: Line, values: Sequence[Any], setter: Typesetter) -> Iterator[Inline | Block]:
@@ -104,8 +104,8 @@ def _filled(skeleton: Line, values: Sequence[Any], setter: Typesetter) -> Iterat
         for position, piece in enumerate(_SLOTS.split(inline.text)):
             if not position % 2:
                 yield Text(piece, *style)
-            elif block := setter.block(value := values[int(piece)]):
-                yield block
+            elif (blocks := setter.blocks(value := values[int(piece)])) is not None:
+                yield from blocks
             else:
                 yield from (Text(one.text, *style) if isinstance(one, Text) else one for one in setter.line(value))
 

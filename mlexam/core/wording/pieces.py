@@ -34,6 +34,11 @@ class SideBySide:
 
 
 @dataclass(frozen=True, slots=True)
+class Equations:
+    items: tuple[Tex, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Listed:
     items: tuple[Any, ...]
 
@@ -69,6 +74,11 @@ def terms(latex: str, *columns: Any, between: str = " + ") -> Tex:
 def factors(latex: str, *columns: Any) -> Tex:
     """As `terms`, multiplied."""
     return terms(latex, *columns, between=r" \cdot ")
+
+
+def equations(items: Iterable[Tex]) -> Equations:
+    """Pieces of mathematics, each on a line of its own."""
+    return Equations(tuple(items))
 
 
 def listed(items: Iterable[Any]) -> Listed:

@@ -8,13 +8,13 @@ from functools import lru_cache
 from typing import Any
 
 from mlexam.core.accuracy import Precision, magnitude
-from mlexam.core.document import Beside, Block, Bullets, Equation, Inline, Line, Math, Table, Text
+from mlexam.core.document import Beside, Block, Blocks, Bullets, Equation, Inline, Line, Math, Table, Text
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.figure import Figure, Label, Shape
 from mlexam.core.given import MAX_DIGITS
 from mlexam.core.numerals import number_latex, short_decimal
 from mlexam.core.wording.phrasebook import in_figure, in_formula
-from mlexam.core.wording.pieces import Finished, Grid, Listed, Rounded, SideBySide, Tex
+from mlexam.core.wording.pieces import Equations, Finished, Grid, Listed, Rounded, SideBySide, Tex
 from mlexam.core.words import Language
 
 WORKING_WORDS = {"working_undefined": "undefined", "working_none": "none", "working_answer": "Answer"}
@@ -44,13 +44,18 @@ class Typesetter:
         self.guard = guard
         self.approximated = False
 
-    def block(self, value: Any) -> Block | None:
-        """`value` as a block, or None if it belongs in a line."""
+    def blocks(self, value: Any) -> Blocks | None:
+        """`value` as blocks, or None if it belongs in a line."""
+        if isinstance(value, Equations):
+            return tuple(Equation(self.latex(item)) for item in value.items)
+        return (block,) if (block := self._block(value)) else None
+
+    def _block(self, value: Any) -> Block | None:
         if isinstance(value, Grid):
             rows = tuple(tuple(map(self.line, row)) for row in value.rows)
             return Table(tuple(map(self.line, value.header)), rows, value.row_headers)
         if isinstance(value, SideBySide):
-            blocks = map(self.block, value.items)
+            blocks = map(self._block, value.items)
             return Beside(tuple(block for block in blocks if isinstance(block, Table | Figure)))
         if isinstance(value, Finished):
             return value.block
