@@ -8,7 +8,7 @@ from mlexam.core import words
 from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
-from mlexam.core.wording.solution import worked_solution
+from mlexam.core.wording.solution import hint, worked_solution
 from mlexam.core.wording.writer import prompt, statement
 from mlexam.core.words import Language, Phrasebook
 from mlexam.render import blocks_text, line_text
@@ -68,6 +68,21 @@ def test_a_symbol_can_say_where_the_number_of_an_entry_goes():
         r"\partial_{i} L = 2 w_{i}",
         r"\partial_{1} L = 2 \cdot 4 = 8",
     ]
+
+
+def test_a_step_in_python_lends_its_symbol_to_formulas_and_to_its_hint():
+    family = Template("t", "T", Descent, "Text")
+
+    @family.part("The doubles", Vector(), symbol="d", entry=r"d_<< i + 1 >> = 2 \cdot << start[i] >>")
+    def doubles(start):
+        return [2 * value for value in start]
+
+    family.formula("s = sum(doubles) + 1", "The sum")
+    made = problem(family)
+    first, second = worked_solution(made, Demands().parts(made))
+    assert first.blocks[0].latex == r"d_{1} = 2 \cdot 4 = 8"
+    assert second.blocks[0].latex == r"s = \sum d_{i} + 1 = 8 + (-4) + 1 = 5"
+    assert [block.latex for block in hint(made, "doubles")] == ["d"]
 
 
 def test_the_formulas_of_a_family_take_numbers_of_any_size():

@@ -16,4 +16,5 @@ def test_common_checks(template_id):
 def test_names_two_mistakes_and_hints_at_every_part(template_id):
     steps = find_template(template_id).steps.values()
     assert len({name for step in steps for name in step.mistakes}) >= 2
-    assert [step.name for step in steps if step.askable and not (step.hint or step.formula or step.rule.formula)] == []
+    asked = [step for step in steps if step.askable]
+    assert [step.name for step in asked if not (step.hint or step.symbol or step.formula or step.rule.formula)] == []

@@ -105,7 +105,7 @@ def typeset(node: Expression, names: _Names) -> str:
             return names.name(node.text)
         case "add" | "subtract":
             sign = "+" if operation == "add" else "-"
-            return f"{_term(operands[0], names)} {sign} {_later_term(operands[1], names)}"
+            return f"{typeset(operands[0], names)} {sign} {_later_term(operands[1], names)}"
         case "multiply":
             return _product(_term(operands[0], names), _later_term(operands[1], names), isinstance(names, Symbols))
         case "negate":

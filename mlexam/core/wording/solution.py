@@ -56,7 +56,7 @@ def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks
     """A nudge that gives no result: the step's own hint, or else its formula."""
     node = problem.nodes[part_id]
     writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=False)
-    if node.step.hint or not (node.step.formula or node.step.rule.formula):
+    if node.step.hint or not (node.step.symbol or node.step.formula or node.step.rule.formula):
         return writer.blocks(node.step.hint)
     return (Equation(formula_latex(writer, node)),)
 
@@ -77,7 +77,8 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     by_entry = has_entries(node) and isinstance(value, tuple)
     if chain and calculated and not by_entry:
         return (*blocks, Equation(chain + _result(value, work, approximated, language, precision)))
-    if chain:
+    # Above its entries, a symbol by itself says nothing.
+    if chain and (work or step.formula or step.rule.formula or not by_entry):
         blocks.append(Equation(chain))
     for position in positions(value) if by_entry else ():
         numbers, entry = writer(), entry_at(value, position)
