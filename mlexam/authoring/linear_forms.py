@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-from mlexam.authoring import Exact, Tex, compare, terms, tex
+from mlexam.authoring import Exact, Point, Tex, compare, terms, tex
+
+__all__ = ["hyperplane", "linear_form", "numbered"]
 
 
 def linear_form(coefficients: Iterable[Exact], names: Iterable[Tex | None]) -> Tex:
@@ -14,3 +16,13 @@ def linear_form(coefficients: Iterable[Exact], names: Iterable[Tex | None]) -> T
             term = size if name is None else name if size == 1 else tex("@ @", size, name)
             pieces.append(tex("- @" if sign < 0 else "+ @" if pieces else "@", term))
     return terms("@", pieces, between=" ")
+
+
+def numbered(symbol: str, count: int) -> list[Tex]:
+    """The names x_1, x_2, ... for the LaTeX `symbol` x."""
+    return [tex(symbol + "_@", number) for number in range(1, count + 1)]
+
+
+def hyperplane(w: Point, b: Exact) -> Tex:
+    """The equation w·x + b = 0, written out in x_1, x_2, ..."""
+    return tex("@ = 0", linear_form((*w, b), (*numbered("x", len(w)), None)))

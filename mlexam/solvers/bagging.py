@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from sympy import Rational
-
-from mlexam.core.exact import Exact, highest
+from mlexam.core.exact import highest
 
 
 def out_of_bag(sample: Collection[int], size: int) -> list[int]:
@@ -20,7 +18,3 @@ def ballots(row: int, left_out: Iterable[Collection[int]], predictions: Sequence
 
 def majority(votes: Iterable[str], subject: str) -> str:
     return highest(Counter(votes), tie=f"the vote on {subject} is tied")
-
-
-def left_out_probability(size: int) -> Exact:
-    return Rational(size - 1, size) ** size

@@ -1,6 +1,5 @@
 """Polynomial and Gaussian (RBF) kernels, from the dot products or squared distances of the points."""
 
-import math
 from collections.abc import Callable
 
 from mlexam.core.exact import Exact, Point, Rows, compare, exact, exp
@@ -23,11 +22,6 @@ def polynomial_gram(dot_products: Rows, c: Exact, degree: int) -> Rows:
 
 def rbf_gram(squared_distances: Rows, gamma: Exact) -> Rows:
     return entrywise(lambda square: _decay(gamma * square), squared_distances)
-
-
-def monomials(features: int, degree: int, homogeneous: bool) -> int:
-    """How many have exactly this degree if `homogeneous`, and otherwise at most this degree."""
-    return math.comb(features + degree - homogeneous, degree)
 
 
 def _decay(exponent: Exact) -> Exact:

@@ -11,12 +11,14 @@ from mlexam.authoring import (
     Given,
     Grid,
     Members,
+    Mistake,
     Number,
     Nums,
     Point,
     Probability,
     Rng,
     Template,
+    Tex,
     Unfair,
     Vector,
     compare,
@@ -24,8 +26,8 @@ from mlexam.authoring import (
     ratio,
     require,
     strip,
+    terms,
     tex,
-    total,
 )
 from mlexam.solvers import adaboost as solver
 
@@ -66,39 +68,39 @@ class Round(Given):
         return self.weights is not None and self.weights != self.shares
 
 
+def reweighting(weight: Exact, is_wrong: bool, alpha: Exact) -> Tex:
+    return tex(r"@ \cdot e^{@}" if is_wrong else r"@ \cdot e^{-@}", weight, alpha)
+
+
 boost = Template(
     "adaboost",
     "AdaBoost",
     Round,
-    r"""
-    In one round of AdaBoost, a weak classifier $h$ makes these predictions for examples with labels $y_i$.
-    << example_table >>
-    <% if weights is none %>The examples start with equal weights $w_i$ that sum to 1.
-    <% elif needs_scaling %>First scale the weights $w_i$ to sum to 1.<% endif %>
-    With weighted error $\varepsilon$, the classifier's vote is
-    $\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}$. Each weight is then multiplied by
-    $e^{-\alpha y_i h(x_i)}$ and divided by the normaliser $Z$, which makes the new weights sum to 1.
-    """,
+    """In one round of AdaBoost, a weak classifier $h$ makes these predictions for examples with labels $y_i$.
+    << example_table >>""",
     closing=r"As a check, the new weights of the misclassified examples add up to $\frac{1}{2}$.",
+    helpers=[reweighting],
 )
+unscaled = boost.has("needs_scaling")
 
 
-@boost.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal_weights: bool = False) -> Round:
-    """By default there are 6 examples, or 12 with equal weights, which allow only a few different errors."""
-    size = size or (12 if equal_weights else 6)
-    labels = rng.shuffled([*SIGNS, *SIGNS, *(rng.choice(SIGNS) for _ in range(size - 4))])
-    wrong = rng.sample(range(size), rng.integer(2, (size - 1) // 2))
-    spare = 100 - LEAST_PERCENT * size
-    cuts = sorted(rng.integers(0, spare, size - 1))
-    percents = [LEAST_PERCENT + end - start for start, end in pairwise([0, *cuts, spare])]
-    if not equal_weights and not 10 <= sum(percents[row] for row in wrong) <= 42:
-        raise Unfair("the classifier is clearly better than chance, and clearly not perfect")
-    return Round(
-        labels=labels,
-        predictions=tuple(-label if row in wrong else label for row, label in enumerate(labels)),
-        weights=None if equal_weights else tuple(exact(percent) / 100 for percent in percents),
-    )
+@boost.form
+def uneven(shares: Point) -> bool:
+    return len(set(shares)) > 1
+
+
+boost.passage("equal", "The examples start with equal weights $w_i$ that sum to 1.", when=~boost.has("weights"))
+boost.passage("scale", "First scale the weights $w_i$ to sum to 1.", when=unscaled)
+boost.passage(
+    "vote",
+    r"""With weighted error $\varepsilon$, the classifier's vote is
+    $\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}$.""",
+)
+boost.passage(
+    "update",
+    r"""Each weight is then multiplied by $e^{-\alpha y_i h(x_i)}$ and divided by the normaliser $Z$, which makes the
+    new weights sum to 1.""",
+)
 
 
 @boost.part(
@@ -114,9 +116,9 @@ def misclassified(labels: tuple[int, ...], predictions: tuple[int, ...]) -> list
 @boost.part(
     r"The weighted error $\varepsilon$",
     Probability(),
-    note="<% if needs_scaling %>Scaled to sum to 1, the weights are << listed(shares) >>.<% endif %>",
+    note={unscaled: "Scaled to sum to 1, the weights are << listed(shares) >>."},
     formula=r"\varepsilon = \sum_{h(x_i) \ne y_i} w_i",
-    work="<% for row in misclassified %><% if not loop.first %> + <% endif %><< shares[row - 1] >><% endfor %>",
+    work="<< missed_weights >>",
 )
 def error(shares: Point, misclassified: RowNumbers) -> Exact:
     # Otherwise ticking every example and writing 1 would earn this part.
@@ -124,7 +126,7 @@ def error(shares: Point, misclassified: RowNumbers) -> Exact:
     return solver.weighted_error(shares, misclassified)
 
 
-@error.mistake("counting the errors without their weights", when=lambda shares: len(set(shares)) > 1)
+@error.mistake("counting the errors without their weights", when=uneven)
 def unweighted(shares: Point, misclassified: RowNumbers) -> Exact:
     return ratio(len(misclassified), len(shares))
 
@@ -149,7 +151,7 @@ def doubled(error: Exact) -> Exact:
     Vector(low=0),
     note=r"A misclassified example has $y_i h(x_i) = -1$, so its weight grows. The others shrink.",
     formula=r"u_i = w_i \, e^{-\alpha y_i h(x_i)}",
-    entry=r"u_<< i + 1 >> = << shares[i] >> \cdot e^{<% if i + 1 not in misclassified %>-<% endif %><< alpha >>}",
+    entry="u_<< i + 1 >> = << reweighting(shares[i], i + 1 in misclassified, alpha) >>",
     small=True,
 )
 def unnormalised(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Point:
@@ -161,31 +163,29 @@ def reversed_sign(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Poi
     return solver.reweighted(shares, misclassified, -alpha)
 
 
-@boost.part(
+boost.formula(
+    "normalizer = sum(unnormalised)",
     "The normaliser $Z$",
     Number(low=0),
-    formula=r"Z = \sum_i w_i \, e^{-\alpha y_i h(x_i)}",
-    work="<< terms('@', unnormalised) >>",
-    units=2,
+    symbol="Z",
+    formula=r"\sum_i w_i \, e^{-\alpha y_i h(x_i)}",
+    tolerance_units=2,
 )
-def normalizer(unnormalised: Point) -> Exact:
-    return total(unnormalised)
 
-
-@boost.part(
+new_weights = boost.formula(
+    "new_weights = unnormalised / normalizer",
     "The new weights, in the order of the examples",
     Vector(low=0),
-    formula=r"w_i' = \frac{w_i \, e^{-\alpha y_i h(x_i)}}{Z}",
-    entry=r"w_<< i + 1 >>' = \frac{<< unnormalised[i] >>}{<< normalizer >>}",
+    symbol="w_@'",
+    formula=r"\frac{w_i \, e^{-\alpha y_i h(x_i)}}{Z}",
     points=2,
 )
-def new_weights(unnormalised: Point, normalizer: Exact) -> Point:
-    return tuple(ratio(weight, normalizer) for weight in unnormalised)
+new_weights.wrong_formula(Mistake("not_normalised", "not dividing by the normaliser"), "unnormalised")
 
 
-@new_weights.mistake("not dividing by the normaliser")
-def not_normalised(unnormalised: Point) -> Point:
-    return unnormalised
+@boost.exhibit
+def missed_weights(shares: Point, misclassified: RowNumbers) -> Tex:
+    return terms("@", [shares[row - 1] for row in misclassified])
 
 
 @boost.exhibit
@@ -193,3 +193,21 @@ def example_table(given: Round) -> Grid:
     columns = {"i": range(1, len(given.labels) + 1), "y_i": given.labels, "h(x_i)": given.predictions}
     columns |= {"w_i": given.weights} if given.weights else {}
     return strip([*map(tex, columns)], zip(*columns.values(), strict=True), MOST_IN_A_ROW)
+
+
+@boost.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal_weights: bool = False) -> Round:
+    """By default there are 6 examples, or 12 with equal weights, which allow only a few different errors."""
+    size = size or (12 if equal_weights else 6)
+    labels = rng.shuffled([*SIGNS, *SIGNS, *(rng.choice(SIGNS) for _ in range(size - 4))])
+    wrong = rng.sample(range(size), rng.integer(2, (size - 1) // 2))
+    spare = 100 - LEAST_PERCENT * size
+    cuts = sorted(rng.integers(0, spare, size - 1))
+    percents = [LEAST_PERCENT + end - start for start, end in pairwise([0, *cuts, spare])]
+    if not equal_weights and not 10 <= sum(percents[row] for row in wrong) <= 42:
+        raise Unfair("the classifier is clearly better than chance, and clearly not perfect")
+    return Round(
+        labels=labels,
+        predictions=tuple(-label if row in wrong else label for row, label in enumerate(labels)),
+        weights=None if equal_weights else tuple(exact(percent) / 100 for percent in percents),
+    )

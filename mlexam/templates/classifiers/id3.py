@@ -84,16 +84,7 @@ tree = Template(
     parts=["entropy", "gini", "gain.*", "gain_ratio.*", "weighted_gini.*", "root"],
     helpers=[entropy_sum, gini_sum, weighted_sum, route, assignments],
 )
-
-
-@tree.form
-def by_gini(criterion: Criterion) -> bool:
-    return criterion == "gini"
-
-
-@tree.form
-def by_ratio(criterion: Criterion) -> bool:
-    return criterion == "gain_ratio"
+by_gini, by_ratio = tree.has("criterion", "gini"), tree.has("criterion", "gain_ratio")
 
 
 @tree.form

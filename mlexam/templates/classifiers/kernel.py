@@ -1,5 +1,6 @@
 """Work out the Gram matrix of a polynomial or RBF kernel."""
 
+import math
 from itertools import combinations, combinations_with_replacement, product
 from typing import Annotated, Literal
 
@@ -7,18 +8,25 @@ from pydantic import Field
 
 from mlexam.authoring import (
     Count,
+    Equations,
     Exact,
     Given,
     Matrix,
+    Mistake,
     MlexamError,
     Num,
     Rng,
     Rows,
     Template,
+    Tex,
     Unfair,
     compare,
+    equations,
     require,
+    rounded,
     sqrt,
+    terms,
+    tex,
 )
 from mlexam.authoring.named_points import NamedPoints, check_points, lettered
 from mlexam.solvers import kernels as solver
@@ -29,6 +37,7 @@ MAX_DEGREE = 20
 MAX_DIGITS = 100
 
 Kernel = Literal["polynomial", "rbf"]
+Pairs = list[tuple[int, int]]
 
 
 class Sample(Given):
@@ -62,7 +71,7 @@ class Sample(Given):
         return len(self.rows[0])
 
     @property
-    def pairs(self) -> list[tuple[int, int]]:
+    def pairs(self) -> Pairs:
         """The entries worth working out. The matrices are symmetric, and an RBF kernel's diagonals are known."""
         choose = combinations_with_replacement if self.kernel == "polynomial" else combinations
         return list(choose(range(len(self.points)), 2))
@@ -72,26 +81,171 @@ class Sample(Given):
         return Matrix(whole=all(x.is_Integer for point in self.rows for x in point) and not (self.c or 0) % 1)
 
 
-def is_polynomial(kernel: Kernel) -> bool:
-    return kernel == "polynomial"
+gram = Template("kernel", "Kernels and the Gram matrix", Sample)
+is_polynomial, is_rbf = gram.has("kernel", "polynomial"), gram.has("kernel", "rbf")
+homogeneous = gram.has("c", 0)
 
-
-def is_rbf(kernel: Kernel) -> bool:
-    return kernel == "rbf"
-
-
-gram = Template(
-    "kernel",
-    "Kernels and the Gram matrix",
-    Sample,
-    r"""
-    A support vector machine uses the
-    <% if kernel == "rbf" %>RBF kernel $K(x, z) = \exp(-\gamma \lVert x - z \rVert^2)$ with $\gamma = << gamma >>$
-    <%- else %>polynomial kernel $K(x, z) = (x \cdot z<% if c %> + << c >><% endif %>)^<< degree >>$<% endif %>.
-    These are its training points. << table(points.items(), header=["Point", tex("x")], row_headers=True) >>
-    Each matrix has one row and one column for each point, in the order << listed(names) >>.
-    """,
+gram.passage(
+    "rbf",
+    r"""A support vector machine uses the RBF kernel $K(x, z) = \exp(-\gamma \lVert x - z \rVert^2)$ with
+    $\gamma = << gamma >>$.""",
+    when=is_rbf,
 )
+gram.passage(
+    "polynomial",
+    r"A support vector machine uses the polynomial kernel $K(x, z) = << polynomial >>$.",
+    when=is_polynomial,
+)
+gram.passage(
+    "points",
+    'These are its training points. << table(points.items(), header=["Point", tex("x")], row_headers=True) >>',
+)
+gram.passage("order", "Each matrix has one row and one column for each point, in the order << listed(names) >>.")
+
+
+@gram.part(
+    r"The matrix of dot products $x \cdot z$",
+    lambda matrix_kind: matrix_kind,
+    when=is_polynomial,
+    note="The matrix is symmetric, so half of it gives the rest. << product_work >>",
+    hint="For each pair of points, multiply matching coordinates and add.",
+    points=2,
+)
+def dot_products(rows: Rows) -> Rows:
+    return solver.pairwise(dot, rows)
+
+
+@gram.part(
+    r"The matrix of squared distances $\lVert x - z \rVert^2$",
+    lambda matrix_kind: matrix_kind,
+    when=is_rbf,
+    note="The matrix is symmetric, with 0 on its diagonal. << distance_work >>",
+    hint="For each pair of points, subtract matching coordinates, square and add.",
+    points=2,
+)
+def squared_distances(rows: Rows) -> Rows:
+    return solver.pairwise(squared_distance, rows)
+
+
+@gram.part(
+    "The Gram matrix of kernel values $K(x, z)$",
+    lambda matrix_kind: matrix_kind,
+    id="gram",
+    when=is_polynomial,
+    note="Put each dot product into the kernel. << polynomial_work >>",
+    hint="Put each dot product into the kernel, and raise to the power last.",
+    points=2,
+)
+def polynomial_gram(dot_products: Rows, c: Exact, degree: int) -> Rows:
+    return solver.polynomial_gram(dot_products, c, degree)
+
+
+polynomial_gram.wrong_formula(
+    Mistake("added_last", "adding c after raising to the power"),
+    "dot_products^degree + c",
+    when=~homogeneous & ~gram.has("degree", 1),
+)
+
+
+@gram.part(
+    "The Gram matrix of kernel values $K(x, z)$",
+    Matrix(),
+    id="gram",
+    when=is_rbf,
+    note=r"The diagonal is $\exp(0) = 1$. << rbf_work >>",
+    hint=r"Multiply each squared distance by $-\gamma$, and take the exponential.",
+    small=True,
+    points=2,
+)
+def rbf_gram(squared_distances: Rows, gamma: Exact) -> Rows:
+    return solver.rbf_gram(squared_distances, gamma)
+
+
+@rbf_gram.mistake("putting the distance into the kernel without squaring it")
+def unsquared(squared_distances: Rows, gamma: Exact) -> Rows:
+    return solver.rbf_gram(solver.entrywise(sqrt, squared_distances), gamma)
+
+
+@rbf_gram.mistake("reading gamma as the width sigma, and so dividing by twice its square")
+def as_width(squared_distances: Rows, gamma: Exact) -> Rows:
+    return solver.rbf_gram(squared_distances, 1 / (2 * gamma**2))
+
+
+MONOMIALS = """With $d = << features >>$ coordinates and degree $k = << degree >>$, there is one feature for each
+    monomial of degree """
+
+
+@gram.part(
+    "The dimension of the kernel's feature space: the number of different monomials in it",
+    Count(1),
+    when=is_polynomial,
+    note={
+        homogeneous: MONOMIALS + "exactly $k$, since the kernel adds no constant.",
+        ~homogeneous: MONOMIALS + "at most $k$, including the constant.",
+    },
+    formula={homogeneous: r"\binom{d + k - 1}{k}", ~homogeneous: r"\binom{d + k}{k}"},
+    work={
+        homogeneous: r"\binom{<< features + degree - 1 >>}{<< degree >>}",
+        ~homogeneous: r"\binom{<< features + degree >>}{<< degree >>}",
+    },
+    hint="Multiply the kernel out, and count the different products of coordinates of $x$ that appear.",
+)
+def feature_dimension(features: int, degree: int, c: Exact) -> int:
+    return math.comb(features + degree - (c == 0), degree)
+
+
+feature_dimension.wrong_formula(
+    Mistake("top_degree_only", "counting only the monomials of the highest degree"),
+    "binomial(features + degree - 1, degree)",
+    when=~homogeneous,
+)
+feature_dimension.wrong_formula(
+    Mistake("lower_degrees_too", "counting monomials of lower degree, which need a constant"),
+    "binomial(features + degree, degree)",
+    when=homogeneous,
+)
+
+
+@gram.exhibit
+def polynomial(c: Exact, degree: int) -> Tex:
+    return tex(r"(x \cdot z + @)^@", c, degree) if c else tex(r"(x \cdot z)^@", degree)
+
+
+@gram.exhibit
+def product_work(pairs: Pairs, names: list[str], rows: Rows, dot_products: Rows) -> Equations:
+    return equations(
+        tex(r"@ \cdot @ = @ = @", names[i], names[j], terms(r"@ \cdot @", rows[i], rows[j]), dot_products[i][j])
+        for i, j in pairs
+    )
+
+
+@gram.exhibit
+def distance_work(pairs: Pairs, names: list[str], rows: Rows, squared_distances: Rows) -> Equations:
+    line = r"\lVert @ - @ \rVert^2 = @ = @"
+    return equations(
+        tex(line, names[i], names[j], terms("(@ - @)^2", rows[i], rows[j]), squared_distances[i][j]) for i, j in pairs
+    )
+
+
+@gram.exhibit
+def polynomial_work(given: Sample, dot_products: Rows, polynomial_gram: Rows) -> Equations:
+    names, c, degree = given.names, given.c, given.degree
+
+    def power(product: Exact) -> Tex:
+        return tex("(@ + @)^@", product, c, degree) if c else tex("@^@", product, degree)
+
+    return equations(
+        tex("K(@, @) = @ = @", names[i], names[j], power(dot_products[i][j]), polynomial_gram[i][j])
+        for i, j in given.pairs
+    )
+
+
+@gram.exhibit
+def rbf_work(pairs: Pairs, names: list[str], gamma: Exact, squared_distances: Rows, rbf_gram: Rows) -> Equations:
+    line = r"K(@, @) = \exp(-@ \cdot @) \approx @"
+    return equations(
+        tex(line, names[i], names[j], gamma, squared_distances[i][j], rounded(rbf_gram[i][j])) for i, j in pairs
+    )
 
 
 @gram.draw
@@ -118,103 +272,3 @@ def draw(
     if min(squares) < 2 or not hundredths:
         raise Unfair("the points are neither next to each other nor so far apart that the kernel vanishes")
     return Sample(points=points, kernel=kernel, gamma=f"{rng.choice(hundredths)}/100")
-
-
-@gram.part(
-    r"The matrix of dot products $x \cdot z$",
-    lambda matrix_kind: matrix_kind,
-    when=is_polynomial,
-    note=r"""The matrix is symmetric, so half of it gives the rest.
-    <% for i, j in pairs %>$$<< names[i] >> \cdot << names[j] >> = << terms("@ \cdot @", rows[i], rows[j]) >>
-    = << dot_products[i][j] >>$$ <% endfor %>""",
-    hint="For each pair of points, multiply matching coordinates and add.",
-    points=2,
-)
-def dot_products(rows: Rows) -> Rows:
-    return solver.pairwise(dot, rows)
-
-
-@gram.part(
-    r"The matrix of squared distances $\lVert x - z \rVert^2$",
-    lambda matrix_kind: matrix_kind,
-    when=is_rbf,
-    note=r"""The matrix is symmetric, with 0 on its diagonal.
-    <% for i, j in pairs %>$$\lVert << names[i] >> - << names[j] >> \rVert^2
-    = << terms("(@ - @)^2", rows[i], rows[j]) >> = << squared_distances[i][j] >>$$ <% endfor %>""",
-    hint="For each pair of points, subtract matching coordinates, square and add.",
-    points=2,
-)
-def squared_distances(rows: Rows) -> Rows:
-    return solver.pairwise(squared_distance, rows)
-
-
-@gram.part(
-    "The Gram matrix of kernel values $K(x, z)$",
-    lambda matrix_kind: matrix_kind,
-    id="gram",
-    when=is_polynomial,
-    note=r"""Put each dot product into the kernel.
-    <% for i, j in pairs %>$$K(<< names[i] >>, << names[j] >>) =
-    <% if c %>(<< dot_products[i][j] >> + << c >>)<% else %><< dot_products[i][j] >><% endif %>^<< degree >>
-    = << polynomial_gram[i][j] >>$$ <% endfor %>""",
-    hint="Put each dot product into the kernel, and raise to the power last.",
-    points=2,
-)
-def polynomial_gram(dot_products: Rows, c: Exact, degree: int) -> Rows:
-    return solver.polynomial_gram(dot_products, c, degree)
-
-
-@polynomial_gram.mistake("adding c after raising to the power", when=lambda c, degree: c != 0 and degree > 1)
-def added_last(dot_products: Rows, c: Exact, degree: int) -> Rows:
-    return solver.entrywise(lambda product: product**degree + c, dot_products)
-
-
-@gram.part(
-    "The Gram matrix of kernel values $K(x, z)$",
-    Matrix(),
-    id="gram",
-    when=is_rbf,
-    note=r"""The diagonal is $\exp(0) = 1$.
-    <% for i, j in pairs %>$$K(<< names[i] >>, << names[j] >>) = \exp(-<< gamma >> \cdot << squared_distances[i][j] >>)
-    \approx << rounded(rbf_gram[i][j]) >>$$ <% endfor %>""",
-    hint=r"Multiply each squared distance by $-\gamma$, and take the exponential.",
-    small=True,
-    points=2,
-)
-def rbf_gram(squared_distances: Rows, gamma: Exact) -> Rows:
-    return solver.rbf_gram(squared_distances, gamma)
-
-
-@rbf_gram.mistake("putting the distance into the kernel without squaring it")
-def unsquared(squared_distances: Rows, gamma: Exact) -> Rows:
-    return solver.rbf_gram(solver.entrywise(sqrt, squared_distances), gamma)
-
-
-@rbf_gram.mistake("reading gamma as the width sigma, and so dividing by twice its square")
-def as_width(squared_distances: Rows, gamma: Exact) -> Rows:
-    return solver.rbf_gram(squared_distances, 1 / (2 * gamma**2))
-
-
-@gram.part(
-    "The dimension of the kernel's feature space: the number of different monomials in it",
-    Count(1),
-    when=is_polynomial,
-    note="""With $d = << features >>$ coordinates and degree $k = << degree >>$, there is one feature for each
-    monomial of degree <% if c %>at most $k$, including the constant
-    <%- else %>exactly $k$, since the kernel adds no constant<% endif %>.""",
-    formula=r"\binom{d + k<% if not c %> - 1<% endif %>}{k}",
-    work=r"\binom{<< features + degree - (0 if c else 1) >>}{<< degree >>}",
-    hint="Multiply the kernel out, and count the different products of coordinates of $x$ that appear.",
-)
-def feature_dimension(features: int, degree: int, c: Exact) -> int:
-    return solver.monomials(features, degree, homogeneous=c == 0)
-
-
-@feature_dimension.mistake("counting only the monomials of the highest degree", when=lambda c: c != 0)
-def top_degree_only(features: int, degree: int) -> int:
-    return solver.monomials(features, degree, homogeneous=True)
-
-
-@feature_dimension.mistake("counting monomials of lower degree, which need a constant", when=lambda c: c == 0)
-def lower_degrees_too(features: int, degree: int) -> int:
-    return solver.monomials(features, degree, homogeneous=False)

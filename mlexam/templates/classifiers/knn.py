@@ -1,6 +1,9 @@
 """Classify a query, or predict its value, from its k nearest neighbours."""
 
-from typing import Any
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Choice,
@@ -8,26 +11,139 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
+    Given,
     Grid,
+    Mistake,
+    MlexamError,
+    Name,
     Names,
+    Num,
     Number,
     Point,
+    Rng,
     Template,
     Tex,
+    Unfair,
     drawing,
     highest,
     lead,
     lowest,
     mean,
+    require,
     table,
     terms,
 )
-from mlexam.authoring.named_points import can_plot, distance_formula, distance_sum, group_dots, some_points, tabulated
+from mlexam.authoring.named_points import (
+    can_plot,
+    distance_formula,
+    distance_sum,
+    grid_points,
+    group_dots,
+    lettered,
+    some_points,
+    tabulated,
+)
 from mlexam.solvers import geometry
 from mlexam.solvers import knn as solver
-from mlexam.templates.classifiers._knn_data import Metric, Neighbourhood, draw
 
+Metric = Literal["euclidean", "manhattan", "hamming"]
+Task = Literal["classification", "regression"]
+Story = Literal["fruit", "machines", "flats"]
+
+MAX_POINTS = 500
 CLEAR_GAP = 0.2
+
+# Two measured features, the two classes, and categorical features with their two values.
+STORIES: dict[Story, tuple[Names, Names, dict[str, Names]]] = {
+    "fruit": (
+        ("Sweetness", "Firmness"),
+        ("Apple", "Pear"),
+        {
+            "Colour": ("Green", "Red"),
+            "Size": ("Small", "Large"),
+            "Skin": ("Thin", "Thick"),
+            "Stem": ("Short", "Long"),
+            "Taste": ("Sweet", "Sour"),
+            "Flesh": ("Soft", "Firm"),
+            "Crop": ("Early", "Late"),
+            "Pips": ("Few", "Many"),
+        },
+    ),
+    "machines": (
+        ("Vibration", "Noise"),
+        ("Faulty", "Sound"),
+        {
+            "Age": ("New", "Old"),
+            "Load": ("Light", "Heavy"),
+            "Shift": ("Day", "Night"),
+            "Site": ("North", "South"),
+            "Speed": ("Slow", "Fast"),
+            "Oil": ("Clean", "Dirty"),
+            "Belt": ("Tight", "Loose"),
+            "Air": ("Dry", "Damp"),
+        },
+    ),
+    "flats": (
+        ("Floor", "Age"),
+        ("Let", "Vacant"),
+        {
+            "Area": ("Centre", "Suburb"),
+            "Lift": ("Yes", "No"),
+            "View": ("Park", "Road"),
+            "Size": ("Small", "Large"),
+            "Age": ("New", "Old"),
+            "Floor": ("Low", "High"),
+            "Pets": ("Yes", "No"),
+            "Rent": ("Low", "High"),
+        },
+    ),
+}
+
+
+class Targets(Given):
+    labels: dict[Name, Num]
+
+
+class Neighbourhood(Given):
+    features: Names
+    points: dict[Name, tuple[Num | Name, ...]]
+    labels: dict[Name, Name]
+    query: dict[Name, Num | Name]
+    k: Annotated[int, Field(ge=1)]
+    metric: Metric = "euclidean"
+    task: Task = "classification"
+
+    def check(self) -> None:
+        require(self.features, "there are no features")
+        require(len(set(self.features)) == len(self.features), "two features have the same name")
+        require(
+            set(self.query) == set(self.features),
+            f"the query's features ({', '.join(self.query)}) are not the table's ({', '.join(self.features)})",
+        )
+        require(len(self.points) <= MAX_POINTS, f"there are {len(self.points)} points, and the limit is {MAX_POINTS}")
+        require(self.k <= len(self.points), f"k = {self.k} needs at least as many points")
+        require(set(self.labels) == set(self.points), "'labels' must name each of the points, and no others")
+        for name, row in (*self.points.items(), ("query", self.position)):
+            require(len(row) == len(self.features), f"'{name}' has {len(row)} values for {len(self.features)} features")
+            require(
+                self.metric == "hamming" or not any(isinstance(value, str) for value in row),
+                f"'{name}' has a value that is not a number: categories need the hamming metric",
+            )
+        require(self.outcomes, "there are no labels")
+
+    @cached_property
+    def position(self) -> tuple[Any, ...]:
+        """The query's values, in the table's order."""
+        return tuple(self.query[feature] for feature in self.features)
+
+    @cached_property
+    def outcomes(self) -> dict[str, str | Exact]:
+        """The labels, as numbers in a regression."""
+        return dict(Targets.from_data({"labels": self.labels}).labels if self.task == "regression" else self.labels)
+
+    @cached_property
+    def classes(self) -> Names:
+        return tuple(sorted(set(self.labels.values()))) if self.task == "classification" else ()
 
 
 def gap_sum(row: Point, position: Point, metric: Metric) -> Tex:
@@ -44,19 +160,20 @@ knn = Template(
     "knn",
     "k-nearest neighbours",
     Neighbourhood,
-    r"""
-    Predict the << "value" if task == "regression" else "class" >> of the query $q$ from its $k = << k >>$ nearest
-    neighbour<< "s" if k > 1 else "" >> among these points. << data_table >>
-    Use the << metric | capitalize >> distance<% if metric == "hamming" %>: the number of features whose values
-    differ<% else %>, without scaling the features<% endif %>.
-    <% if task == "regression" %>The prediction is the plain mean of the neighbours' values.
-    <% else %>Each neighbour has one vote.<% endif %>
-    """,
+    """Predict the << "value" if task == "regression" else "class" >> of the query $q$ from its $k = << k >>$ nearest
+    neighbour<< "s" if k > 1 else "" >> among these points. << data_table >>""",
     parts=["distance.*", "neighbours", "prediction"],
-    closing="<% if metric != 'hamming' and can_plot(points) %><< neighbour_plot >><% endif %>",
-    helpers=[can_plot, distance_formula, gap_sum, picked],
+    helpers=[distance_formula, gap_sum, picked],
 )
-knn.draw(draw)
+hamming, regression, single = knn.has("metric", "hamming"), knn.has("task", "regression"), knn.has("k", 1)
+
+knn.passage(
+    "hamming", "Use the << metric | capitalize >> distance: the number of features whose values differ.", when=hamming
+)
+knn.passage("unscaled", "Use the << metric | capitalize >> distance, without scaling the features.", when=~hamming)
+knn.passage("mean", "The prediction is the plain mean of the neighbours' values.", when=regression)
+knn.passage("vote", "Each neighbour has one vote.", when=~regression)
+knn.closing_passage("plot", "<< neighbour_plot >>", when=~hamming & knn.form(can_plot))
 
 
 @knn.index
@@ -73,11 +190,13 @@ def label(classes: Names) -> Names:
     "The distance from the query to << point >>",
     lambda metric: Count() if metric == "hamming" else Number(low=0),
     id="distance.{point}",
-    note="<% if metric == 'hamming' %>Each feature adds 1 if the values differ.<% endif %>",
+    note={hamming: "Each feature adds 1 if the values differ."},
     formula="d(<< point >>, q)",
     work="<< gap_sum(points[point], position, metric) >>",
-    hint="""<% if metric == "hamming" %>Count the features in which the point and the query differ.
-        <% else %><< distance_formula(metric) >><% endif %>""",
+    hint={
+        hamming: "Count the features in which the point and the query differ.",
+        ~hamming: "<< distance_formula(metric) >>",
+    },
 )
 def distance(points: dict[str, Point], point: str, position: Point, metric: Metric) -> Exact:
     if metric == "hamming":
@@ -85,23 +204,23 @@ def distance(points: dict[str, Point], point: str, position: Point, metric: Metr
     return geometry.distance(points[point], position, metric)
 
 
-@distance.mistake("reporting the squared distance", when=lambda metric: metric == "euclidean")
+@distance.mistake("reporting the squared distance", when=knn.has("metric", "euclidean"))
 def squared(points: dict[str, Point], point: str, position: Point) -> Exact:
     return geometry.squared_distance(points[point], position)
 
 
-@distance.mistake("using the Euclidean distance", when=lambda metric: metric == "manhattan")
+@distance.mistake("using the Euclidean distance", when=knn.has("metric", "manhattan"))
 def euclidean(points: dict[str, Point], point: str, position: Point) -> Exact:
     return geometry.distance(points[point], position)
 
 
-@distance.mistake("counting the features that match", when=lambda metric: metric == "hamming")
+@distance.mistake("counting the features that match", when=hamming)
 def matches(points: dict[str, Point], point: str, position: Point) -> int:
     return len(position) - solver.mismatches(points[point], position)
 
 
 @knn.part(
-    "The <% if k > 1 %><< k >> nearest neighbours<% else %>nearest neighbour<% endif %> of the query",
+    {single: "The nearest neighbour of the query", ~single: "The << k >> nearest neighbours of the query"},
     some_points,
     hint="Sort the points by their distance from the query, and keep the first << k >>.",
     note="Sort the points by distance, and keep the first << k >>. << ranking >>",
@@ -127,7 +246,7 @@ def votes(neighbours: Names, labels: dict[str, str], label: str) -> int:
     "The predicted class of the query",
     lambda classes: Choice(classes),
     id="prediction",
-    when=lambda task: task == "classification",
+    when=~regression,
     hint="Take the commonest class among the nearest neighbours.",
     note="The class with the most votes wins. << tally >>",
 )
@@ -139,7 +258,7 @@ def predicted_class(votes: Each[Exact]) -> str:
     "The predicted value at the query",
     Number(),
     id="prediction",
-    when=lambda task: task == "regression",
+    when=regression,
     formula=r"\hat y = \frac{1}{k} \sum_{p \in N} y_p",
     work=r"\frac{<< terms('@', picked(outcomes, neighbours)) >>}{<< k >>}",
     hint="Average the values of the nearest neighbours.",
@@ -148,8 +267,11 @@ def predicted_value(neighbours: Names, outcomes: dict[str, Exact]) -> Exact:
     return mean(picked(outcomes, neighbours))
 
 
-@predicted_class.mistake("going by the single nearest point", when=lambda k: k > 1)
-@predicted_value.mistake("going by the single nearest point", when=lambda k: k > 1)
+NEAREST_ONLY = Mistake("nearest_only", "going by the single nearest point")
+
+
+@predicted_class.mistake(NEAREST_ONLY, when=~single)
+@predicted_value.mistake(NEAREST_ONLY, when=~single)
 def nearest_only(distance: Each[Exact], outcomes: dict[str, Any]) -> Any:
     return outcomes[lowest(distance)]
 
@@ -189,6 +311,53 @@ def neighbour_plot(given: Neighbourhood, neighbours: Names) -> Figure:
         y_label=given.features[1],
         equal=True,
     )
+
+
+@knn.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=4, le=10)] | None = None,
+    k: Annotated[int, Field(ge=1, le=7)] = 3,
+    metric: Metric = "euclidean",
+    task: Task = "classification",
+    story: Story = "fruit",
+) -> Neighbourhood:
+    """By default there are two points more than `k`, and five at least."""
+    size = size or max(5, k + 2)
+    if k >= size:
+        raise MlexamError(f"knn: with k = {k}, 'size' must be above {k}, or every point is a neighbour.")
+    if k % 2 == 0 and task == "classification":
+        raise MlexamError("knn: choose an odd k, so that the vote between the two classes cannot tie.")
+    features, classes, categories = STORIES[story]
+    spots: tuple[tuple[Any, ...], ...]
+    if metric == "hamming":
+        features, spots = tuple(categories), _categorical(rng, list(categories.values()), size)
+    else:
+        spots = grid_points(rng, size + 1, 12)
+    labels: tuple[int | str, ...]
+    if task == "regression":
+        labels = rng.integers(10, 60, size)
+    else:
+        labels = rng.shuffled([*classes, *classes, *(rng.choice(classes) for _ in range(size - 4))])
+    return Neighbourhood(
+        features=features,
+        points=lettered(spots[1:]),
+        labels=lettered(map(str, labels)),
+        query=dict(zip(features, spots[0], strict=True)),
+        k=k,
+        metric=metric,
+        task=task,
+    )
+
+
+def _categorical(rng: Rng, features: list[Names], size: int) -> tuple[Names, ...]:
+    """The query and then the points. Every distance is as likely as any other, so that none is a good guess."""
+    pairs = [rng.shuffled(values) for values in features]
+    differing = [(), *(rng.sample(range(len(pairs)), rng.integer(1, len(pairs))) for _ in range(size))]
+    rows = tuple(tuple(pair[place in changed] for place, pair in enumerate(pairs)) for changed in differing)
+    if len(set(rows)) < len(rows):
+        raise Unfair("the points differ")
+    return rows
 
 
 @knn.fair("the last neighbour is clearly nearer than the next point")

@@ -87,36 +87,36 @@ split = Template(
     r"""
     A node of a decision tree holds these examples, and is to be split by a test $x \le t$.
     << row_table(zip(values, labels)) >>
-    The candidate thresholds $t$ are all the midpoints between adjacent distinct values of $x$. The impurity $I$ is
-    <% if criterion == "gini" %>the Gini impurity<% else %>the entropy in bits, with $0 \log_2 0 = 0$<% endif %>.
-    The gain of a split is the impurity of the node minus that of its two children, weighted by their sizes.
     """,
     parts=["impurity", "thresholds", "gains", "best_threshold"],
     closing="<< threshold_line >>",
     helpers=[entropy_sum, gini_sum, weighted_sum, row_table],
 )
+by_gini = split.has("criterion", "gini")
 
 
-@split.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=6, le=10)] = 7,
-    classes: Literal[2, 3] = 2,
-    criterion: Criterion = "entropy",
-) -> Column:
-    names = ("Yes", "No") if classes == 2 else ("A", "B", "C")
-    labels = [rng.choice(names) for _ in range(size)]
-    if min(map(labels.count, names)) < (2 if classes == 2 else 1):
-        raise Unfair("every class is well represented")
-    return Column(values=rng.sample(range(10, 100, 2), size), labels=tuple(labels), criterion=criterion)
+@split.form
+def out_of_order(values: Point) -> bool:
+    return list(values) != sorted(values, key=by_value)
+
+
+split.passage(
+    "thresholds", "The candidate thresholds $t$ are all the midpoints between adjacent distinct values of $x$."
+)
+split.passage("gini", "The impurity $I$ is the Gini impurity.", when=by_gini)
+split.passage("entropy", r"The impurity $I$ is the entropy in bits, with $0 \log_2 0 = 0$.", when=~by_gini)
+split.passage(
+    "gain", "The gain of a split is the impurity of the node minus that of its two children, weighted by their sizes."
+)
 
 
 @split.part(
     "The impurity $I(S)$ of the node",
     Number(low=0),
-    formula=r"I(S) = <% if criterion == 'gini' %>1 - \sum_c p_c^2<% else %>-\sum_c p_c \log_2 p_c<% endif %>",
-    work="<< gini_sum(counts) if criterion == 'gini' else entropy_sum(counts) >>",
-    units=2,
+    symbol="I(S)",
+    formula={by_gini: r"1 - \sum_c p_c^2", ~by_gini: r"-\sum_c p_c \log_2 p_c"},
+    work={by_gini: "<< gini_sum(counts) >>", ~by_gini: "<< entropy_sum(counts) >>"},
+    tolerance_units=2,
 )
 def impurity(given: Column) -> Exact:
     return given.measure(given.counts)
@@ -132,10 +132,7 @@ def thresholds(values: Point) -> Point:
     return solver.thresholds(values)
 
 
-@thresholds.mistake(
-    "taking midpoints of the rows without sorting them",
-    when=lambda values: list(values) != sorted(values, key=by_value),
-)
+@thresholds.mistake("taking midpoints of the rows without sorting them", when=out_of_order)
 def unsorted(values: Point) -> Point:
     return solver.midpoints(values)
 
@@ -145,7 +142,7 @@ def children(given: Column, thresholds: Point) -> Rows:
     return tuple(tuple(map(given.measure, given.sides(threshold))) for threshold in thresholds)
 
 
-add_wrong_logarithms(impurity, children, when=lambda criterion: criterion == "entropy")
+add_wrong_logarithms(impurity, children, when=~by_gini)
 
 
 @split.part(
@@ -156,7 +153,7 @@ add_wrong_logarithms(impurity, children, when=lambda criterion: criterion == "en
     formula=r"\mathrm{Gain}(t) = I(S) - \frac{|L|}{|S|} I(L) - \frac{|R|}{|S|} I(R)",
     entry=r"""\mathrm{Gain}(<< thresholds[i] >>) =
         << impurity >> - << weighted_sum(children[i], given.sizes(thresholds[i]), ' - ') >>""",
-    units=2,
+    tolerance_units=2,
     points=3,
 )
 def gains(given: Column, impurity: Exact, thresholds: Point, children: Rows) -> Point:
@@ -188,7 +185,7 @@ def most_impure(thresholds: Point, gains: Point) -> Exact:
     Number(),
     formula=r"\mathrm{Gain}(<< best_threshold >>)",
     hint="Read it off the list of gains.",
-    units=2,
+    tolerance_units=2,
 )
 def best_gain(thresholds: Point, gains: Point, best_threshold: Exact) -> Exact:
     # A student's threshold need not be one of their candidates.
@@ -215,6 +212,20 @@ def threshold_line(given: Column, thresholds: Point, gains: Point) -> Figure:
     ]
     best = drawing.Dots(winners, len(layers), name="best threshold", emphasis=True)
     return drawing.number_line(*layers, best, description="The examples by class, and the best threshold.", label="x")
+
+
+@split.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=6, le=10)] = 7,
+    classes: Literal[2, 3] = 2,
+    criterion: Criterion = "entropy",
+) -> Column:
+    names = ("Yes", "No") if classes == 2 else ("A", "B", "C")
+    labels = [rng.choice(names) for _ in range(size)]
+    if min(map(labels.count, names)) < (2 if classes == 2 else 1):
+        raise Unfair("every class is well represented")
+    return Column(values=rng.sample(range(10, 100, 2), size), labels=tuple(labels), criterion=criterion)
 
 
 @split.fair("one threshold is clearly the best, and does not separate the classes perfectly")

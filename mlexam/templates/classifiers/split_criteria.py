@@ -1,19 +1,31 @@
 """Compare attributes by information gain, gain ratio and Gini impurity, from their class counts."""
 
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated
+
+from pydantic import Field
+
 from mlexam.authoring import (
     UNDEFINED,
     Choice,
     Each,
     Exact,
+    Given,
     Grid,
+    Mistake,
+    Name,
     Names,
     Number,
     Probability,
+    Rng,
     Template,
+    Unfair,
+    approximate,
     highest,
     lead,
     lowest,
-    ratio,
     require,
     rounded,
     table,
@@ -21,9 +33,49 @@ from mlexam.authoring import (
 from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.solvers import impurity
 from mlexam.solvers.impurity import Counts
-from mlexam.templates.classifiers._count_tables import Branches, CountTables, draw
 
+ATTRIBUTES = ("Income", "Debt", "Savings", "Rent")
+LEVELS = {2: ("Low", "High"), 3: ("Low", "Medium", "High")}
+MAX_COUNT = 10**9
+LEAST_GAIN = 0.03
+CLEAR_GAP = 0.005
 CLEAR_LEAD = 0.01
+ATTEMPTS = 50
+
+Branches = dict[str, dict[str, Counts]]
+
+
+class CountTables(Given):
+    attributes: dict[Name, dict[Name, tuple[Annotated[int, Field(ge=0, le=MAX_COUNT)], ...]]]
+
+    def check(self) -> None:
+        require(self.attributes and all(self.attributes.values()), "there must be attributes, each with its values")
+        lengths = {len(counts) for values in self.attributes.values() for counts in values.values()}
+        require(len(lengths) == 1, "every value needs one count for each class")
+        require(sum(self.totals), "there are no examples")
+        for name, values in self.attributes.items():
+            own = _class_totals(values.values())
+            require(own == self.totals, f"the class totals of '{name}' are {own}, but the first's are {self.totals}")
+
+    @cached_property
+    def totals(self) -> Counts:
+        return _class_totals(next(iter(self.attributes.values())).values())
+
+    @cached_property
+    def branches(self) -> Branches:
+        """Without the values that no example has."""
+        return {
+            name: {value: counts for value, counts in values.items() if any(counts)}
+            for name, values in self.attributes.items()
+        }
+
+    @cached_property
+    def sizes(self) -> dict[str, Counts]:
+        return {name: tuple(map(sum, values.values())) for name, values in self.branches.items()}
+
+
+def _class_totals(branches: Iterable[Counts]) -> Counts:
+    return tuple(map(sum, zip(*branches, strict=True)))
 
 
 def score_table(measure: str, scores: Each[Exact]) -> Grid:
@@ -34,17 +86,20 @@ criteria = Template(
     "split-criteria",
     "Split criteria",
     CountTables,
-    r"""
+    """
     The examples $S$ at a node of a decision tree can be split on any of these attributes. The table counts the examples
     of each class that have each value. << count_table >>
-    A split has one branch for each value, whatever the criterion. Entropies are in bits ($\log_2$), and
-    $0 \log_2 0 = 0$. The gain ratio is the information gain divided by the split information, and every attribute
-    competes for the best ratio, however low its gain.
     """,
     parts=["gain.*", "gain_ratio.*", "weighted_gini.*", "best.gain_ratio"],
     helpers=[entropy_sum, gini_sum, weighted_sum, score_table],
 )
-criteria.draw(draw)
+criteria.passage("branches", "A split has one branch for each value, whatever the criterion.")
+criteria.passage("bits", r"Entropies are in bits ($\log_2$), and $0 \log_2 0 = 0$.")
+criteria.passage(
+    "gain_ratio",
+    """The gain ratio is the information gain divided by the split information, and every attribute competes for the
+    best ratio, however low its gain.""",
+)
 
 
 @criteria.index
@@ -62,7 +117,7 @@ def value(branches: Branches, attribute: str) -> Names:
     Number(low=0),
     formula=r"H(S) = -\sum_c p_c \log_2 p_c",
     work="<< entropy_sum(totals) >>",
-    units=2,
+    tolerance_units=2,
 )
 def entropy(totals: Counts) -> Exact:
     return impurity.entropy(totals)
@@ -93,9 +148,10 @@ def branch_entropy(branches: Branches, attribute: str, value: str) -> Exact:
     "The information gain of << attribute >>",
     Number(),
     id="gain.{attribute}",
-    formula=r"\mathrm{Gain}(<< attribute >>) = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
+    symbol=r"\mathrm{Gain}(<< attribute >>)",
+    formula=r"H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
     work="<< entropy >> - << weighted_sum(branch_entropy.of(attribute), sizes[attribute], ' - ') >>",
-    units=2,
+    tolerance_units=2,
     points=2,
 )
 def gain(sizes: dict[str, Counts], attribute: str, entropy: Exact, branch_entropy: Each[Exact]) -> Exact:
@@ -106,9 +162,10 @@ def gain(sizes: dict[str, Counts], attribute: str, entropy: Exact, branch_entrop
     "The split information of << attribute >>",
     Number(low=0),
     id="split_info.{attribute}",
-    formula=r"\mathrm{SplitInfo}(<< attribute >>) = -\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}",
+    symbol=r"\mathrm{SplitInfo}(<< attribute >>)",
+    formula=r"-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}",
     work="<< entropy_sum(sizes[attribute]) >>",
-    units=2,
+    tolerance_units=2,
 )
 def split_info(sizes: dict[str, Counts], attribute: str) -> Exact:
     return impurity.entropy(sizes[attribute])
@@ -117,21 +174,16 @@ def split_info(sizes: dict[str, Counts], attribute: str) -> Exact:
 add_wrong_logarithms(entropy, branch_entropy, split_info)
 
 
-@criteria.part(
+gain_ratio = criteria.formula(
+    "gain_ratio = gain / split_info",
     "The gain ratio of << attribute >>",
-    Number(),
     id="gain_ratio.{attribute}",
-    formula=r"\mathrm{GainRatio}(<< attribute >>) = \frac{\mathrm{Gain}}{\mathrm{SplitInfo}}",
-    work=r"\frac{<< gain >>}{<< split_info >>}",
-    units=2,
+    symbol=r"\mathrm{GainRatio}(<< attribute >>)",
+    tolerance_units=2,
 )
-def gain_ratio(gain: Exact, split_info: Exact) -> Exact:
-    return ratio(gain, split_info)
-
-
-@gain_ratio.mistake("dividing the gain by the class entropy instead of the split information")
-def over_entropy(gain: Exact, entropy: Exact) -> Exact:
-    return ratio(gain, entropy)
+gain_ratio.wrong_formula(
+    Mistake("over_entropy", "dividing the gain by the class entropy instead of the split information"), "gain / entropy"
+)
 
 
 @criteria.step(
@@ -145,12 +197,15 @@ def branch_gini(branches: Branches, attribute: str, value: str) -> Exact:
     return impurity.gini(branches[attribute][value])
 
 
-@gini.mistake("taking the sum of the squared shares as the Gini impurity")
+PURITY = Mistake("purity", "taking the sum of the squared shares as the Gini impurity")
+
+
+@gini.mistake(PURITY)
 def purity(totals: Counts) -> Exact:
     return 1 - impurity.gini(totals)
 
 
-@branch_gini.mistake("taking the sum of the squared shares as the Gini impurity")
+@branch_gini.mistake(PURITY)
 def branch_purity(branches: Branches, attribute: str, value: str) -> Exact:
     return 1 - impurity.gini(branches[attribute][value])
 
@@ -217,6 +272,34 @@ def count_table(given: CountTables) -> Grid:
         ((name, value, *counts) for name, values in given.attributes.items() for value, counts in values.items()),
         header=("Attribute", "Value", *(f"Class {number}" for number, _ in enumerate(given.totals, 1))),
     )
+
+
+@criteria.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=24, le=60)] = 30,
+    attributes: Annotated[int, Field(ge=2, le=4)] = 2,
+    values: Annotated[int, Field(ge=2, le=3)] = 2,
+) -> CountTables:
+    # Even classes would have an entropy of 1, which takes no work.
+    minority = rng.integer(size // 4, 2 * size // 5)
+    totals = rng.shuffled((minority, size - minority))
+    return CountTables(attributes={name: _branches(rng, totals, values) for name in ATTRIBUTES[:attributes]})
+
+
+def _branches(rng: Rng, totals: Counts, values: int) -> dict[str, Counts]:
+    for _ in range(ATTEMPTS):
+        branches = tuple(zip(*(_shared_out(rng, count, values) for count in totals), strict=True))
+        gain = approximate(impurity.gain(branches))
+        if gain >= LEAST_GAIN and abs(gain / approximate(impurity.split_info(branches)) - gain) >= CLEAR_GAP:
+            return dict(zip(LEVELS[values], branches, strict=True))
+    raise Unfair("every attribute has some gain, and a gain ratio that differs from it")
+
+
+def _shared_out(rng: Rng, count: int, shares: int) -> list[int]:
+    """No share is empty, so no branch is pure and every student has as many logarithms to take."""
+    cuts = sorted(rng.sample(range(1, count), shares - 1))
+    return [end - start for start, end in pairwise([0, *cuts, count])]
 
 
 @criteria.fair("each criterion has a clear winner")

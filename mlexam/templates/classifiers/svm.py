@@ -1,80 +1,162 @@
 """Find the maximum-margin hyperplane between two classes."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Container, Iterable
+from functools import cached_property
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from mlexam.authoring import (
     Choice,
+    Equations,
     Exact,
+    Figure,
+    Given,
+    Grid,
+    Mistake,
     Number,
+    Nums,
     Point,
     PointSet,
     Rng,
     Rows,
     Template,
+    Tex,
+    Unfair,
     Vector,
     compare,
-    ratio,
-    sqrt,
+    drawing,
+    equations,
+    exact,
+    real,
+    require,
+    table,
+    terms,
+    tex,
 )
+from mlexam.authoring.linear_forms import hyperplane, linear_form, numbered
 from mlexam.solvers import svm as solver
-from mlexam.solvers.geometry import dot
+from mlexam.solvers.geometry import centre, difference, dot, norm
 from mlexam.solvers.svm import Machine
-from mlexam.templates.classifiers import _svm_exhibits as exhibits
-from mlexam.templates.classifiers._hyperplanes import hyperplane
-from mlexam.templates.classifiers._svm_data import Classes, draw_classes
 
-WHOLE_NUMBERS = "leaving w in whole numbers, so that the margins are not at +1 and −1"
-UNIT_LENGTH = "scaling w to length 1, so that the margins are not at +1 and −1"
-CLOSEST_PAIR = "taking the perpendicular bisector of the closest opposite pair as the boundary"
-CLASS_MEANS = "taking the perpendicular bisector of the class means as the boundary"
+MAX_POINTS = 300
+# The exact solver works in the span of the points, so the smaller of their number and their dimension sets its time.
+MAX_SPAN = 20
+
+Spot = tuple[int, int]
+SIDE = range(11)
+GRID = [(x, y) for x in SIDE for y in SIDE]
+# For each direction n, the differences in n·x between the margins that make w = 2n/gap a short decimal.
+GAPS = {(1, 1): (4, 5, 8), (1, 2): (5, 8, 10), (1, 3): (5, 8, 10), (2, 3): (8, 10, 16)}
+# How far beyond its margin any other point lies: enough to see on a sketch, and not so far as to be idle.
+CLEARANCE, REACH = 0.7, 3.5
+
+Position = Annotated[Nums, BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,))]
+
+
+class Classes(Given):
+    """In one dimension, a point may be a plain number."""
+
+    positive: tuple[Position, ...]
+    negative: tuple[Position, ...]
+    query: Position | None = None
+
+    def check(self) -> None:
+        require(self.positive and self.negative, "each class needs at least one point")
+        sizes = {len(point) for point in (*self.points, *([] if self.query is None else [self.query]))}
+        require(len(sizes) == 1 and 0 not in sizes, "every point, and the query, must have the same dimension")
+        require(len(self.points) <= MAX_POINTS, f"there are more than {MAX_POINTS} points")
+        require(
+            min(len(self.points) - 1, self.dimension) <= MAX_SPAN,
+            f"more than {MAX_SPAN + 1} points may have at most {MAX_SPAN} dimensions",
+        )
+        _ = self.machine  # Training refuses classes that cannot be separated.
+
+    @property
+    def points(self) -> Rows:
+        return self.positive + self.negative
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        return (1,) * len(self.positive) + (-1,) * len(self.negative)
+
+    @property
+    def dimension(self) -> int:
+        return len(self.positive[0])
+
+    @cached_property
+    def machine(self) -> solver.Machine:
+        return solver.train(self.positive, self.negative)
+
+    @cached_property
+    def closest_pair(self) -> tuple[Point, Point]:
+        return solver.closest_pair(self.positive, self.negative)
+
+    # The w and b of four hyperplanes that students give in error.
+
+    @cached_property
+    def between_closest(self) -> tuple[Point, Exact]:
+        return solver.bisector(*self.closest_pair)
+
+    @cached_property
+    def between_means(self) -> tuple[Point, Exact]:
+        return solver.bisector(centre(self.positive), centre(self.negative))
+
+    @cached_property
+    def in_whole_numbers(self) -> tuple[Point, Exact]:
+        whole = tuple(map(exact, solver.smallest_whole_multiple(self.machine.w)))
+        return whole, self.machine.b * dot(whole, whole) / dot(whole, self.machine.w)
+
+    @cached_property
+    def at_unit_length(self) -> tuple[Point, Exact]:
+        length = real(norm(self.machine.w))
+        return tuple(entry / length for entry in self.machine.w), self.machine.b / length
+
+    def by_class(self, chosen: Container[Point]) -> tuple[Rows, Rows]:
+        """The distinct positive and negative points that are among `chosen`."""
+        positive, negative = (
+            tuple(point for point in dict.fromkeys(points) if point in chosen)
+            for points in (self.positive, self.negative)
+        )
+        return positive, negative
+
+    def normal_from(self, chosen: Rows) -> Point | None:
+        """The w that has `chosen` on its margins, if they are data points that determine one."""
+        positive, negative = self.by_class(chosen)
+        return solver.normal_through(positive, negative) if len(positive + negative) == len(chosen) else None
+
 
 svm = Template(
     "svm",
     "Support vector machine",
     Classes,
-    r"""
+    """
     Find the hard-margin linear support vector machine for these points.
 
     Class $+1$: << listed(positive) >>
 
     Class $-1$: << listed(negative) >>
-
-    <% if dimension == 2 %><< data_plot(given) >><% endif %>
-    The boundary is $w \cdot x + b = 0$, scaled so that $w \cdot x + b$ is $+1$ and $-1$ on the two margins.
-    Every point on a margin counts as a support vector. With labels $y_i = \pm 1$, the Lagrange multipliers give
-    $w = \sum_i \alpha_i y_i x_i$.
-    <% if query %>The prediction is $1$ when $w \cdot x + b > 0$, and otherwise $-1$.<% endif %>
     """,
     parts=["support_vectors", "w", "b", "margin_width", "decision_value", "prediction"],
-    closing=r"""
-    The boundary is $<< hyperplane(w, b) >>$. As a check, $y\,(w \cdot x + b)$ is 1 at the support vectors and more at
-    any other point.
-    <% if dimension == 2 %><< beside(check_table(given, w, b), margin_plot(given, w, b, support_vectors)) >>
-    <% else %><< check_table(given, w, b) >><% endif %>
-    <% if dimension == 1 %><< margin_plot(given, w, b, support_vectors) >><% endif %>
-    """,
-    helpers=[
-        hyperplane,
-        exhibits.alpha_equations,
-        exhibits.bisector_work,
-        exhibits.check_table,
-        exhibits.data_plot,
-        exhibits.margin_equations,
-        exhibits.margin_plot,
-        exhibits.without_b,
-    ],
+    closing=r"""The boundary is $<< hyperplane(w, b) >>$. As a check, $y\,(w \cdot x + b)$ is 1 at the support vectors
+    and more at any other point.""",
+    helpers=[hyperplane],
 )
+on_a_line, in_the_plane, has_query = svm.has("dimension", 1), svm.has("dimension", 2), svm.has("query")
 
-
-@svm.draw
-def draw(
-    rng: Rng, size: Annotated[int, Field(ge=4, le=14)] = 8, support_vectors: Literal[2, 3] | None = None
-) -> Classes:
-    """Unless `support_vectors` is set, some students get two and others three, so the number cannot be passed on."""
-    return draw_classes(rng, size, support_vectors or rng.integer(2, 3))
+svm.passage("plot", "\n\n<< data_plot >>", when=in_the_plane)
+svm.passage(
+    "scale",
+    "\n\n"
+    r"The boundary is $w \cdot x + b = 0$, scaled so that $w \cdot x + b$ is $+1$ and $-1$ on the two margins.",
+)
+svm.passage("support_vectors", "Every point on a margin counts as a support vector.")
+svm.passage("multipliers", r"With labels $y_i = \pm 1$, the Lagrange multipliers give $w = \sum_i \alpha_i y_i x_i$.")
+svm.passage("prediction", r"The prediction is $1$ when $w \cdot x + b > 0$, and otherwise $-1$.", when=has_query)
+svm.closing_passage("table_and_plot", "<< beside(check_table, margin_plot) >>", when=in_the_plane)
+svm.closing_passage("table", "<< check_table >>", when=~in_the_plane)
+svm.closing_passage("line", "<< margin_line >>", when=on_a_line)
 
 
 @svm.part(
@@ -89,20 +171,27 @@ def support_vectors(machine: Machine) -> Iterable[Point]:
     return machine.support_vectors
 
 
+@svm.form
+def by_bisector(support_vectors: Rows) -> bool:
+    return len(support_vectors) == 2
+
+
+@svm.form
+def in_space(dimension: int) -> bool:
+    return dimension > 2
+
+
 @svm.part(
     "The weight vector $w$",
     Vector(),
-    note=r"""
-    <% if len(support_vectors) == 2 %>
-    With two support vectors, the boundary is their perpendicular bisector, and $w$ points from $x_-$ to $x_+$.
-    $$<< bisector_work(given, support_vectors) >> = << w >>$$
-    <% else %>
-    Each support vector lies on its margin, where $w \cdot x + b = y$.
-    <% for equation in margin_equations(given, support_vectors) %>$$<< equation >>$$ <% endfor %>
-    Subtracting each of the others from the first removes $b$.
-    <% for equation in without_b(given, support_vectors) %>$$<< equation >>$$ <% endfor %>
-    The <% if dimension > 2 %>shortest <% endif %>solution is $w = << w >>$.
-    <% endif %>""",
+    note={
+        by_bisector: """With two support vectors, the boundary is their perpendicular bisector, and $w$ points from
+            $x_-$ to $x_+$. $$<< bisector_work >> = << w >>$$""",
+        ~by_bisector: r"""Each support vector lies on its margin, where $w \cdot x + b = y$. << margin_equations >>
+            Subtracting each of the others from the first removes $b$. << without_b >>""",
+        ~by_bisector & ~in_space: "The solution is $w = << w >>$.",
+        ~by_bisector & in_space: "The shortest solution is $w = << w >>$.",
+    },
     hint=r"Write $w \cdot x + b = \pm 1$ at each support vector. With only two, $w$ lies along the line between them.",
     points=2,
 )
@@ -117,74 +206,70 @@ def anchor(given: Classes, support_vectors: Rows) -> Point:
     return (given.by_class(support_vectors)[0] or given.by_class(given.machine.support_vectors)[0])[0]
 
 
-@svm.part(
+b = svm.formula(
+    "b = 1 - sum(w * anchor)",
     # After a slip in w each support vector gives another b, so follow-through needs to know which was used.
     "The bias $b$, from the first support vector listed in class $+1$",
-    Number(),
     note=r"At the support vector $x_+ = << anchor >>$, $w \cdot x_+ + b = 1$.",
-    formula=r"b = 1 - w \cdot x_+",
-    work=r"1 - \left(<< terms('@ \cdot @', w, anchor) >>\right)",
+    symbol="b",
+    formula=r"1 - w \cdot x_+",
     points=2,
 )
-def b(w: Point, anchor: Point) -> Exact:
-    return 1 - dot(w, anchor)
+b.wrong_formula(Mistake("opposite_bias", "giving b the opposite sign"), "sum(w * anchor) - 1")
 
 
-@b.mistake("giving b the opposite sign")
-def flipped(w: Point, anchor: Point) -> Exact:
-    return dot(w, anchor) - 1
-
-
-def _add_wrong_hyperplane(name: str, wrong: Callable[[Classes], tuple[Point, Exact]]) -> None:
+def _add_wrong_hyperplane(mistake: Mistake, wrong: Callable[[Classes], tuple[Point, Exact]]) -> None:
+    @svm.form
     def differs(given: Classes) -> bool:
         return wrong(given) != (given.machine.w, given.machine.b)
 
-    w.mistake(name, when=differs)(lambda given: wrong(given)[0])
-    b.mistake(name, when=differs)(lambda given: wrong(given)[1])
+    w.mistake(mistake, when=differs)(lambda given: wrong(given)[0])
+    b.mistake(mistake, when=differs)(lambda given: wrong(given)[1])
 
 
+WHOLE_NUMBERS = Mistake("whole_numbers", "leaving w in whole numbers, so that the margins are not at +1 and −1")
+UNIT_LENGTH = Mistake("unit_length", "scaling w to length 1, so that the margins are not at +1 and −1")
+CLOSEST_PAIR = Mistake("closest_pair", "taking the perpendicular bisector of the closest opposite pair as the boundary")
+CLASS_MEANS = Mistake("class_means", "taking the perpendicular bisector of the class means as the boundary")
 _add_wrong_hyperplane(WHOLE_NUMBERS, lambda given: given.in_whole_numbers)
 _add_wrong_hyperplane(UNIT_LENGTH, lambda given: given.at_unit_length)
 _add_wrong_hyperplane(CLOSEST_PAIR, lambda given: given.between_closest)
 _add_wrong_hyperplane(CLASS_MEANS, lambda given: given.between_means)
 
 
-@support_vectors.mistake(CLOSEST_PAIR, when=lambda between_closest, machine: between_closest[0] != machine.w)
+@svm.form
+def closest_pair_misleads(between_closest: tuple[Point, Exact], machine: Machine) -> bool:
+    return between_closest[0] != machine.w
+
+
+@support_vectors.mistake(CLOSEST_PAIR, when=closest_pair_misleads)
 def only_the_closest(closest_pair: Rows) -> Rows:
     return closest_pair
 
 
-@svm.part(
+margin_width = svm.formula(
+    "margin_width = 2 / sqrt(sum(w^2))",
     "The margin width: the distance from one margin to the other",
     Number(low=0),
-    formula=r"\text{width} = \frac{2}{\lVert w \rVert}",
-    work=r"\frac{2}{\sqrt{<< terms('@^2', w) >>}}",
+    symbol=r"\text{width}",
+    formula=r"\frac{2}{\lVert w \rVert}",
     points=2,
 )
-def margin_width(w: Point) -> Exact:
-    return sqrt(ratio(4, dot(w, w)))
+margin_width.wrong_formula(Mistake("half_width", "taking 1/|w|, which is half the width"), "1 / sqrt(sum(w^2))")
+margin_width.wrong_formula(Mistake("squared_norm", "dividing by the squared length of w"), "2 / sum(w^2)")
 
 
-@margin_width.mistake("taking 1/|w|, which is half the width")
-def half_width(w: Point) -> Exact:
-    return sqrt(ratio(1, dot(w, w)))
-
-
-@margin_width.mistake("dividing by the squared length of w")
-def no_root(w: Point) -> Exact:
-    return ratio(2, dot(w, w))
-
-
-def _alphas_are_unique(machine: Machine) -> bool:
+@svm.form
+def unique_alphas(machine: Machine) -> bool:
     return machine.alphas is not None
 
 
 @svm.step(
     "The multipliers",
-    when=_alphas_are_unique,
+    when=unique_alphas,
     note=r"""Number the points in the order given, class $+1$ first. A point off the margins has $\alpha_i = 0$. For the
     others, solve $\sum_i \alpha_i y_i x_i = w$ and $\sum_i \alpha_i y_i = 0$ with every $\alpha_i \ge 0$.
-    <% for equation in alpha_equations(given, w, support_vectors) %>$$<< equation >>$$ <% endfor %>""",
+    << alpha_equations >>""",
 )
 def alphas(given: Classes, w: Point, support_vectors: Rows) -> Point | None:
     chosen = [index for index, point in enumerate(given.points) if point in support_vectors]
@@ -201,38 +286,173 @@ ALPHA_HINT = (
 )
 
 
-@svm.part(ALPHA_PROMPT.format("+1"), Vector(low=0), when=_alphas_are_unique, hint=ALPHA_HINT)
+@svm.part(ALPHA_PROMPT.format("+1"), Vector(low=0), when=unique_alphas, hint=ALPHA_HINT)
 def alphas_positive(alphas: Point, positive: Rows) -> Point:
     return alphas[: len(positive)]
 
 
-@svm.part(ALPHA_PROMPT.format("-1"), Vector(low=0), when=_alphas_are_unique, hint=ALPHA_HINT)
+@svm.part(ALPHA_PROMPT.format("-1"), Vector(low=0), when=unique_alphas, hint=ALPHA_HINT)
 def alphas_negative(alphas: Point, positive: Rows) -> Point:
     return alphas[len(positive) :]
 
 
-@svm.part(
+decision_value = svm.formula(
+    "decision_value = sum(w * query) + b",
     r"The value of $w \cdot x + b$ at $x = << query >>$",
-    Number(),
-    when=lambda query: query is not None,
+    when=has_query,
     formula=r"w \cdot x + b",
-    work=r"<< terms('@ \cdot @', w, query) >> + << b >>",
 )
-def decision_value(w: Point, b: Exact, query: Point) -> Exact:
-    return dot(w, query) + b
+decision_value.wrong_formula(Mistake("no_bias", "leaving out b when classifying"), "sum(w * query)")
 
 
-@decision_value.mistake("leaving out b when classifying")
-def no_bias(w: Point, query: Point) -> Exact:
-    return dot(w, query)
+@svm.form
+def is_positive(decision_value: Exact) -> bool:
+    return compare(decision_value, 0) > 0
 
 
 @svm.part(
     "The predicted class of $x = << query >>$",
     Choice((1, -1)),
-    when=lambda query: query is not None,
-    note=r"Here $w \cdot x + b = << decision_value >>$, which is <% if prediction < 0 %>not <% endif %>positive.",
+    when=has_query,
+    note={
+        is_positive: r"Here $w \cdot x + b = << decision_value >>$, which is positive.",
+        ~is_positive: r"Here $w \cdot x + b = << decision_value >>$, which is not positive.",
+    },
     hint=r"Look at the sign of $w \cdot x + b$.",
 )
 def prediction(decision_value: Exact) -> int:
     return 1 if compare(decision_value, 0) > 0 else -1
+
+
+@svm.exhibit
+def bisector_work(given: Classes, support_vectors: Rows) -> Tex:
+    (positive,), (negative,) = given.by_class(support_vectors)
+    formula = r"w = \frac{2\,(x_+ - x_-)}{\lVert x_+ - x_- \rVert^2} = \frac{2\,[@ - @]}{@}"
+    return tex(formula, positive, negative, terms("@^2", difference(positive, negative)))
+
+
+@svm.exhibit
+def margin_equations(given: Classes, support_vectors: Rows) -> Equations:
+    """w·x + b = y at each support vector."""
+    unknowns = [*numbered("w", given.dimension), tex("b")]
+    return equations(
+        tex("@ = @", linear_form((*point, 1), unknowns), label)
+        for label, points in zip((1, -1), given.by_class(support_vectors), strict=True)
+        for point in points
+    )
+
+
+@svm.exhibit
+def without_b(given: Classes, support_vectors: Rows) -> Equations:
+    """The first margin equation minus each of the others."""
+    (first, *positive), negative = given.by_class(support_vectors)
+    return equations(
+        tex("@ = @", linear_form(difference(first, point), numbered("w", given.dimension)), target)
+        for target, points in ((0, positive), (2, negative))
+        for point in points
+    )
+
+
+@svm.exhibit
+def alpha_equations(given: Classes, w: Point, support_vectors: Rows) -> Equations:
+    """Each coordinate of sum(alpha y x) = w, and then sum(alpha y) = 0."""
+    columns = [
+        [label * x if point in support_vectors else 0 for x in (*point, 1)]
+        for point, label in zip(given.points, given.labels, strict=True)
+    ]
+    unknowns = numbered(r"\alpha", len(columns))
+    rows = zip(zip(*columns, strict=True), (*w, 0), strict=True)
+    return equations(tex("@ = @", linear_form(row, unknowns), target) for row, target in rows if any(row))
+
+
+@svm.exhibit
+def check_table(points: Rows, labels: tuple[int, ...], w: Point, b: Exact) -> Grid:
+    return table(
+        ((point, label, label * (dot(w, point) + b)) for point, label in zip(points, labels, strict=True)),
+        header=(tex("x"), tex("y"), tex(r"y\,(w \cdot x + b)")),
+    )
+
+
+@svm.exhibit
+def data_plot(given: Classes) -> Figure:
+    return _plane(*_class_dots(given), description="The points of the two classes.", height=62)
+
+
+@svm.exhibit
+def margin_plot(given: Classes, w: Point, b: Exact, support_vectors: Rows) -> Figure:
+    return _plane(
+        *_class_dots(given),
+        *([drawing.Dots([given.query], 2, name="query", emphasis=True)] if given.query else []),
+        drawing.Rings(support_vectors, "support vector"),
+        drawing.Straight(w, b, series=2, name="boundary"),
+        drawing.Straight(w, b - 1, dashed=True, series=2, name="margin"),
+        drawing.Straight(w, b + 1, dashed=True, series=2),
+        description="The two classes, the boundary and its margins, with the support vectors ringed.",
+        height=70,
+    )
+
+
+@svm.exhibit
+def margin_line(given: Classes, w: Point, b: Exact) -> Figure:
+    boundary = drawing.Dots([-b / w[0]], 2, name="boundary", emphasis=True)
+    description = "The two classes and the boundary between them."
+    return drawing.number_line(*_class_dots(given), boundary, description=description)
+
+
+def _class_dots(given: Classes) -> list[drawing.Dots]:
+    return [drawing.Dots(given.positive, 0, name="class +1"), drawing.Dots(given.negative, 1, name="class −1")]
+
+
+def _plane(*layers: drawing.Layer, description: str, height: float) -> Figure:
+    return drawing.plot(
+        *layers, description=description, x_label=("x", "1"), y_label=("x", "2"), equal=True, height=height
+    )
+
+
+@svm.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=4, le=14)] = 8, support_vectors: Literal[2, 3] | None = None
+) -> Classes:
+    """Unless `support_vectors` is set, some students get two and others three, so the number cannot be passed on."""
+    normal, gap, lower, upper = _margins(rng, support_vectors or rng.integer(2, 3))
+    floor, length = _height(normal, lower[0]), math.hypot(*normal)
+    # Each spot's distance from the boundary, which is positive on the side of `upper`.
+    sides = {spot: (_height(normal, spot) - floor - gap / 2) / length for spot in GRID}
+    half_width = gap / 2 / length
+    if abs(floor + gap / 2) < gap / 10:
+        raise Unfair("the bias is clearly not 0")
+    flip = rng.choice([1, -1])
+    classes: list[tuple[Spot, ...]] = []
+    for side, on_margin in ((1, upper), (-1, lower))[::flip]:
+        spots = [spot for spot in GRID if CLEARANCE <= side * sides[spot] - half_width <= REACH]
+        count = (size + (not classes)) // 2
+        if len(spots) < count + 3:
+            raise Unfair("both classes have room on the grid")
+        classes.append(rng.shuffled([*on_margin, *rng.sample(spots, count - len(on_margin))]))
+    taken = {*classes[0], *classes[1]}
+    queries = [spot for spot in GRID if 0.4 < abs(sides[spot]) < 2.5 and abs(abs(sides[spot]) - half_width) > 0.1]
+    return Classes(positive=classes[0], negative=classes[1], query=rng.choice([q for q in queries if q not in taken]))
+
+
+def _margins(rng: Rng, support_vectors: int) -> tuple[Spot, int, list[Spot], list[Spot]]:
+    """A sloping direction, the gap along it, and whole points on the lower and the upper margin."""
+    while True:
+        shape = rng.choice(list(GAPS))
+        a, b = (entry * rng.choice([1, -1]) for entry in rng.shuffled(shape))
+        gap, square = rng.choice(GAPS[shape]), a * a + b * b
+        x, y = rng.integers(2, 8, 2)
+        if support_vectors == 2:
+            lower = [(x, y)]
+            apexes = [] if gap % square else [(x + a * gap // square, y + b * gap // square)]
+        else:
+            stride = rng.integer(1, 4)
+            lower = [(x, y), (x - stride * b, y + stride * a)]
+            # The third point lies opposite the inside of that pair, so that all three alphas are positive.
+            level = [(u, y + (gap - a * (u - x)) // b) for u in SIDE if (gap - a * (u - x)) % b == 0]
+            apexes = [(u, v) for u, v in level if 0 < a * (v - y) - b * (u - x) < stride * square]
+        if apexes and all(entry in SIDE for spot in lower + apexes for entry in spot):
+            return (a, b), gap, lower, [rng.choice(apexes)]
+
+
+def _height(normal: Spot, spot: Spot) -> int:
+    return normal[0] * spot[0] + normal[1] * spot[1]
