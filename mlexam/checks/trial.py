@@ -45,5 +45,5 @@ class Trial:
 
 
 def evidence(problem: Problem, verdicts: Mapping[str, Verdict]) -> str:
-    marks = ", ".join(f"{part} '{v.typed}' {v.status}{f' ({v.cause})' * bool(v.cause)}" for part, v in verdicts.items())
+    marks = ", ".join(f"{part} '{v.typed}' {v.status} ({v.rule})" for part, v in verdicts.items())
     return f"{marks}; given {problem.given.to_data()}"

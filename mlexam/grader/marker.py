@@ -31,6 +31,6 @@ class Marker:
             for position, (variant, question) in enumerate(zip(submission.variants, marked, strict=True))
             if (found := missed_answers(position, variant, question.keys, question.verdicts))
         ]
-        return student_marks(
-            self._scheme, submission, marked, None if submission.confirmed else self._index.lead(missed)
-        )
+        if lead := None if submission.confirmed else self._index.lead(missed):
+            marked = mark_script(self._scheme, submission, on_hold=True)
+        return student_marks(self._scheme, submission, marked, lead)

@@ -1,33 +1,28 @@
-"""The reason for a mark, in words for the student."""
+"""The reason for a verdict, in words for the student."""
 
 from collections.abc import Mapping
 
+from mlexam.core.parts import Part
 from mlexam.core.words import Language
 from mlexam.grader.formulas import mistake_name
-from mlexam.grader.marking.verdict import Status, Verdict
-from mlexam.grader.scheme import PartScheme
+from mlexam.grader.marking.verdict import Reason, Status, Verdict
 from mlexam.render.feedback_words import REASON_WORDS
 
 
-def reason(verdict: Verdict, part: PartScheme, key: object, labels: Mapping[str, str], language: Language) -> str:
+def cause_text(reason: Reason, language: Language) -> str:
+    """Why a person must look, as part of a sentence."""
+    return language.say(REASON_WORDS, reason.id, **reason.fields).rstrip(".")
+
+
+def reason_text(verdict: Verdict, part: Part, labels: Mapping[str, str], language: Language) -> str:
     """`labels` are by part id."""
-
-    def say(word: str, **fields: object) -> str:
-        return language.say(REASON_WORDS, f"reason_{word}", **fields)
-
-    if part.dropped or part.full_marks:
-        return say("dropped" if part.dropped else "full_marks")
-    match verdict.status:
-        case Status.CORRECT:
-            return say("correct" if verdict.expected is key else "rounded")
-        case Status.FOLLOW_THROUGH if verdict.mistake:
-            return say("repeated", mistake=mistake_name(verdict.mistake, language))
-        case Status.FOLLOW_THROUGH:
-            expected = part.kind.write(verdict.expected, part.accuracy.precision, language)
-            return say("follow_through", expected=expected, parts=", ".join(labels[id] for id in verdict.carried))
-        case Status.IMPRECISE if verdict.carried and verdict.expected != key:
-            return say("imprecise_carried", parts=", ".join(labels[id] for id in verdict.carried))
-        case Status.REVIEW:
-            return say("review", cause=verdict.cause.rstrip("."))
-    words = say(verdict.status.value, share=verdict.share)
-    return f"{words} {say('mistake', mistake=mistake_name(verdict.mistake, language))}" if verdict.mistake else words
+    if verdict.status is Status.REVIEW:
+        return language.say(REASON_WORDS, "reason_review", cause=cause_text(verdict.reason, language))
+    fields = {"share": verdict.share, "parts": ", ".join(labels[id] for id in verdict.carried), **verdict.reason.fields}
+    if verdict.status is Status.FOLLOW_THROUGH:
+        fields["expected"] = part.kind.write(verdict.expected, part.accuracy.precision, language)
+    sentences = [verdict.reason.id]
+    if verdict.mistake:
+        fields["mistake"] = mistake_name(verdict.mistake, language)
+        sentences += ["reason_mistake"] * (verdict.status is not Status.FOLLOW_THROUGH)
+    return " ".join(language.say(REASON_WORDS, id, **fields) for id in sentences)

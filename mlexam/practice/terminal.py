@@ -8,6 +8,7 @@ from mlexam.core.document import Blocks, Line, Paragraph, Text
 from mlexam.core.words import Language
 from mlexam.grader.formulas import mistake_name
 from mlexam.grader.marking.verdict import Status
+from mlexam.grader.reasons import cause_text
 from mlexam.practice.exercise import Exercise, Stage
 from mlexam.practice.marking import judge
 from mlexam.render import blocks_text
@@ -72,7 +73,7 @@ class Tutor:
             if verdict.status is Status.BLANK:
                 break
             if verdict.status is Status.REVIEW:
-                self._say("practice_unread", cause=verdict.cause)
+                self._say("practice_unread", cause=cause_text(verdict.reason, self.language))
                 continue
             self._say(f"practice_{verdict.status}")
             if verdict.status is Status.CORRECT:

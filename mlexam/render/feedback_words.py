@@ -16,6 +16,19 @@ REASON_WORDS = {
     "reason_reading": "Read as {reading} by the examiner. {reason}",
     "reason_dropped": "This part was dropped for everyone.",
     "reason_full_marks": "Everyone gets the points for this part.",
+    # Why a person must look. Each completes "reason_review".
+    "cause_not_typed_in": "no answer file has this script, and the part was not typed in",
+    "cause_doubtful_scan": "the scan cannot be read with confidence",
+    "cause_on_hold": "follow-through is on hold",
+    "cause_key_in_doubt": "the installed template and this paper's stored key disagree",
+    "cause_unreadable": "{cause}",
+    "cause_open": "an open answer, for a person to mark",
+    "cause_undefined": "it says that there is no value, but there is one",
+    "cause_nearly": "close to an accepted answer, but not the same",
+    "cause_after_unchecked": "it may follow from an earlier answer of unchecked reading",
+    "cause_no_work": "it follows from earlier wrong answers, but they leave no work to do",
+    "cause_no_result": "the step has no result with the student's own earlier answers",
+    "cause_working_unknown": "it may follow from earlier working, which cannot be redone",
 }
 
 FEEDBACK_WORDS = {

@@ -4,9 +4,11 @@ from mlexam import MlexamError, grade
 from mlexam.core.accuracy import Accuracy
 from mlexam.core.kinds import Count, Matrix, Number, NumberSet, PointSet, Probability, Vector
 from mlexam.core.parts import Part
+from mlexam.core.words import ENGLISH
 from mlexam.grader.formulas import readable
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.overrides import read_overrides
+from mlexam.grader.reasons import cause_text
 from tests.own.lecturing import SatExam
 from tests.support import SCREENING, write
 
@@ -53,7 +55,7 @@ options = [{ text = 'Both $\beta$', right = true }, { text = 'Only $\lambda^2$' 
 def test_a_wrong_answer_that_may_be_misread_goes_to_a_person(kind, key, typed, cause):
     verdict = mark_question([Part("x", kind, Accuracy())], {"x": kind.normal(key)}, {"x": typed}, lambda: None)["x"]
     assert (verdict.status, verdict.share) == ("review" if cause else "wrong", 0)
-    assert (cause or "") in verdict.cause
+    assert (cause or "") in cause_text(verdict.reason, ENGLISH)
 
 
 @pytest.fixture

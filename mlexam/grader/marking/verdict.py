@@ -1,10 +1,10 @@
-"""The outcome for one part, with its reasons."""
+"""The outcome for one part, with its reason."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from mlexam.core.steps import Mistake
 
@@ -20,17 +20,30 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Reason:
+    """`id` is a key of `REASON_WORDS`. Its sentence is filled from `fields`, and from the verdict's own values."""
+
+    id: str
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """`value` is what was read, and `expected` what it was held against: the key, or what follows from `carried`.
 
-    `share` is the part of the answer that is right. `cause` says why a person must look.
+    `share` is the part of the answer that is right. `rule` names the marking rule that gave the verdict.
     """
 
     status: Status
+    reason: Reason
     typed: str
     value: Any
     expected: Any
     share: Fraction = Fraction(0)
     carried: Mapping[str, Any] = field(default_factory=dict)
     mistake: Mistake | None = None
-    cause: str = ""
+    rule: str = ""
+
+    def held(self, cause: str) -> Self:
+        """This verdict, earning nothing until a person has looked."""
+        return replace(self, status=Status.REVIEW, reason=Reason(cause), share=Fraction(0))

@@ -1,0 +1,209 @@
+"""The marking policy. Each answer goes down `RULES`, at the end of this file, and the first verdict decides.
+
+A rule that returns None passes. It may look at the whole `answer.question`, and may ask `answer.by_later_rules()`
+what the rules below it would say. Its name is stored with the marks that it gives.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.parts import Part
+from mlexam.core.routes import is_zero
+from mlexam.core.typed import is_blank
+from mlexam.errors import Unreadable
+from mlexam.grader.marking.evidence import MarkingRule, StudentAnswer
+from mlexam.grader.marking.misreadings import possible_misreading
+from mlexam.grader.marking.verdict import Status, Verdict
+
+# Without the template, an answer this many tolerances from the key may still come from honest rounding.
+NEAR_MISS = 20
+
+
+def not_typed_in(answer: StudentAnswer) -> Verdict | None:
+    if answer.id in answer.circumstances.missing:
+        return answer.by_later_rules().held("cause_not_typed_in")
+    return None
+
+
+def doubtful_scan(answer: StudentAnswer) -> Verdict | None:
+    """A reading that earned nothing when it was scanned may matter under a wider key."""
+    known = answer.circumstances
+    if answer.id in known.doubtful or (answer.id in known.unchecked and answer.id in known.amended):
+        return answer.by_later_rules().held("cause_doubtful_scan" if answer.part.kind.automatic else "cause_open")
+    return None
+
+
+def follow_through_on_hold(answer: StudentAnswer) -> Verdict | None:
+    """Copied answers follow from each other too."""
+    if answer.circumstances.on_hold and answer.by_later_rules().status is Status.FOLLOW_THROUGH:
+        return answer.by_later_rules().held("cause_on_hold")
+    return None
+
+
+def also_accepted(answer: StudentAnswer) -> Verdict | None:
+    verdict, others = answer.by_later_rules(), answer.circumstances.also_accepted.get(answer.id, ())
+    if verdict.value is None or verdict.status is Status.CORRECT or verdict.rule == key_in_doubt.__name__:
+        return None
+    return answer.full_marks() if any(answer.against(other).right for other in others) else None
+
+
+def key_in_doubt(answer: StudentAnswer) -> Verdict | None:
+    """Nobody loses marks against a key that the template no longer gives."""
+    verdict = answer.by_later_rules()
+    loses = verdict.status in (Status.WRONG, Status.PARTIAL, Status.IMPRECISE)
+    if loses and answer.circumstances.template_trusted and answer.question.problem is None:
+        return verdict.held("cause_key_in_doubt")
+    return None
+
+
+def blank(answer: StudentAnswer) -> Verdict | None:
+    return answer.without_value(Status.BLANK, "reason_blank") if is_blank(answer.typed) else None
+
+
+def unchecked_scan(answer: StudentAnswer) -> Verdict | None:
+    """The scanner found that no likely reading earns anything."""
+    return answer.without_value(Status.WRONG, "reason_wrong") if answer.id in answer.circumstances.unchecked else None
+
+
+def unreadable(answer: StudentAnswer) -> Verdict | None:
+    try:
+        _ = answer.reading
+    except Unreadable as error:
+        return answer.without_value(Status.REVIEW, "cause_unreadable", cause=str(error))
+    return None
+
+
+def key(answer: StudentAnswer) -> Verdict | None:
+    return answer.full_marks() if answer.against(answer.key).right else None
+
+
+def open_answer(answer: StudentAnswer) -> Verdict | None:
+    return None if answer.part.kind.automatic else answer.for_review("cause_open")
+
+
+def said_to_be_undefined(answer: StudentAnswer) -> Verdict | None:
+    return answer.without_value(Status.REVIEW, "cause_undefined") if answer.reading.value is UNDEFINED else None
+
+
+def nearly_the_key(answer: StudentAnswer) -> Verdict | None:
+    return answer.for_review("cause_nearly") if answer.part.kind.doubtful(answer.reading, answer.key) else None
+
+
+def rounded_working(answer: StudentAnswer) -> Verdict | None:
+    fit = answer.first_fit(Status.CORRECT, answer.routes_from_right_answers())
+    return answer.verdict(fit, "reason_rounded") if fit else None
+
+
+def follow_through(answer: StudentAnswer) -> Verdict | None:
+    fit = answer.first_fit(Status.FOLLOW_THROUGH, answer.routes_from_all_answers())
+    return answer.verdict(fit, "reason_follow_through") if fit else None
+
+
+def repeated_mistake(answer: StudentAnswer) -> Verdict | None:
+    """A mistake costs marks once. Try each that has, and then all of them together."""
+    repeated = [mistake for mistake in answer.question.charged if mistake in answer.possible_mistakes()]
+    for mistakes in [[mistake] for mistake in repeated] + ([repeated] if len(repeated) > 1 else []):
+        if fit := answer.first_fit(Status.FOLLOW_THROUGH, answer.routes_with(mistakes), mistakes[0]):
+            return answer.verdict(fit, "reason_repeated")
+    return None
+
+
+def after_unchecked_scan(answer: StudentAnswer) -> Verdict | None:
+    if answer.rests_on_unchecked and answer.by_later_rules().share < 1:
+        return answer.for_review("cause_after_unchecked")
+    return None
+
+
+def no_work_left(answer: StudentAnswer) -> Verdict | None:
+    if any(fit.status is Status.FOLLOW_THROUGH and fit.trivial and fit.match.right for fit in answer.tried):
+        return answer.for_review("cause_no_work")
+    return None
+
+
+def no_result(answer: StudentAnswer) -> Verdict | None:
+    followed = (fit.route for fit in answer.tried if fit.status is Status.FOLLOW_THROUGH and not fit.mistake)
+    if any(route.value is UNDEFINED and not route.rounded for route in followed):
+        return answer.for_review("cause_no_result")
+    return None
+
+
+def working_unknown(answer: StudentAnswer) -> Verdict | None:
+    """Without the template, leave to a person whatever the working might change."""
+    if answer.problem is None:
+        slipped = any(other.own.status not in (Status.CORRECT, Status.BLANK) for other in answer.question.marked)
+        if slipped or _is_near(answer.reading.value, answer.key, answer.part):
+            return answer.for_review("cause_working_unknown")
+    return None
+
+
+def imprecise(answer: StudentAnswer) -> Verdict | None:
+    if (fit := answer.closest()).status is Status.IMPRECISE:
+        follows = fit.route.carried and fit.route.value != answer.key
+        return answer.verdict(fit, "reason_imprecise_carried" if follows else "reason_imprecise")
+    return None
+
+
+def named_mistake(answer: StudentAnswer) -> Verdict | None:
+    charged = answer.question.charged
+    for mistake in answer.possible_mistakes():
+        for route in () if mistake in charged else answer.routes_with([mistake]):
+            if answer.along(route).right and not is_zero(route.value):
+                answer.unrounded = route.value
+                return replace(partly_right(answer) or wrong(answer), mistake=mistake)
+    return None
+
+
+def partly_right(answer: StudentAnswer) -> Verdict | None:
+    fit = answer.closest()
+    return answer.verdict(fit, "reason_partial") if fit.status is Status.PARTIAL else None
+
+
+def possibly_misread(answer: StudentAnswer) -> Verdict | None:
+    cause = possible_misreading(answer.part, answer.typed, answer.reading, answer.key)
+    return answer.for_review("cause_unreadable", cause=cause) if cause else None
+
+
+def wrong(answer: StudentAnswer) -> Verdict:
+    return answer.verdict(answer.closest(), "reason_wrong")
+
+
+RULES: tuple[MarkingRule, ...] = (
+    # What is known about the script, and what the lecturer has changed.
+    not_typed_in,
+    doubtful_scan,
+    follow_through_on_hold,
+    also_accepted,
+    key_in_doubt,
+    # What was written, and the key.
+    blank,
+    unchecked_scan,
+    unreadable,
+    key,
+    open_answer,
+    said_to_be_undefined,
+    nearly_the_key,
+    # Working that earns full marks.
+    rounded_working,
+    follow_through,
+    repeated_mistake,
+    # Working that a person must judge.
+    after_unchecked_scan,
+    no_work_left,
+    no_result,
+    working_unknown,
+    # Answers that lose marks.
+    imprecise,
+    named_mistake,
+    partly_right,
+    possibly_misread,
+    wrong,
+)
+
+
+def _is_near(value: Any, key: Any, part: Part) -> bool:
+    if isinstance(value, tuple) and isinstance(key, tuple):
+        return len(value) == len(key) and all(_is_near(*pair, part) for pair in zip(value, key, strict=True))
+    if not (part.kind.numeric and is_number(value) and is_number(key)) or key is UNDEFINED or value is UNDEFINED:
+        return False
+    return abs(approximate(value) - approximate(key)) <= NEAR_MISS * part.accuracy.tolerance(approximate(key))

@@ -1,0 +1,114 @@
+"""Each marking rule decides some answer, and the documented order is the real one."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from mlexam.authoring import Given, Num, Number, Template, Vector
+from mlexam.core.accuracy import Accuracy
+from mlexam.core.kinds import Open, ShortText
+from mlexam.core.parts import Demands, Part
+from mlexam.core.problem import Problem
+from mlexam.core.words import Language
+from mlexam.grader.marking.evidence import Circumstances
+from mlexam.grader.marking.examiner import mark_question
+from mlexam.grader.marking.rules import RULES
+from mlexam.grader.reasons import reason_text
+from mlexam.grader.simulation import keys_of
+
+
+class Trip(Given):
+    distance: Num
+    time: Num
+
+
+trip = Template("trip", "A trip", given=Trip, text="")
+
+
+@trip.part("Speed", Number())
+def speed(distance, time):
+    return distance / time
+
+
+@trip.part("Hours for 1000 km", Number())
+def hours(speed):
+    return 1000 / speed
+
+
+@trip.part("Kilometres in 2 and 3 hours", Vector(2))
+def reach(speed):
+    return 2 * speed, 3 * speed
+
+
+@speed.mistake("multiplying")
+def multiplied(distance, time):
+    return distance * time
+
+
+PROBLEM = Problem(trip, Trip(distance=10, time=7))
+PARTS = [*Demands().parts(PROBLEM), Part("why", Open(), Accuracy()), Part("word", ShortText(), Accuracy())]
+KEYS = keys_of(PROBLEM, PARTS[:3]) | {"why": "Because.", "word": ("velocity",)}
+
+# The rule that decides the last answer: the status, the answers and the circumstances.
+CASES = {
+    "not_typed_in": ("review", {"speed": ""}, {"missing": ["speed"]}),
+    "doubtful_scan": ("review", {"speed": "!3"}, {"unchecked": ["speed"], "amended": ["speed"]}),
+    "follow_through_on_hold": ("review", {"speed": "4", "hours": "250"}, {"on_hold": True}),
+    "also_accepted": ("correct", {"speed": "4"}, {"also_accepted": {"speed": [Number().normal(4)]}}),
+    "key_in_doubt": ("review", {"speed": "4"}, {"template_trusted": True}),
+    "blank": ("blank", {"speed": "-"}, {}),
+    "unchecked_scan": ("wrong", {"speed": "!1.429"}, {"unchecked": ["speed"]}),
+    "unreadable": ("review", {"speed": "1 or 2"}, {}),
+    "key": ("correct", {"speed": "10/7"}, {}),
+    "open_answer": ("review", {"why": "It is far."}, {}),
+    "said_to_be_undefined": ("review", {"speed": "undefined"}, {}),
+    "nearly_the_key": ("review", {"word": "velocitty"}, {}),
+    "rounded_working": ("correct", {"speed": "1.429", "hours": "699.790"}, {}),
+    "follow_through": ("follow_through", {"speed": "4", "hours": "250"}, {}),
+    "repeated_mistake": ("follow_through", {"hours": "14.286", "reach": "140; 210"}, {}),
+    "after_unchecked_scan": ("review", {"speed": "!4", "hours": "250"}, {"unchecked": ["speed"]}),
+    "no_work_left": ("review", {"speed": "0", "reach": "0; 0"}, {}),
+    "no_result": ("review", {"speed": "0", "hours": "5"}, {}),
+    "working_unknown": ("review", {"speed": "4", "hours": "250"}, {"rekeyed": ["hours"]}),
+    "imprecise": ("imprecise", {"speed": "1.4"}, {}),
+    "named_mistake": ("wrong", {"speed": "70"}, {}),
+    "partly_right": ("partial", {"reach": "2.857; 9"}, {}),
+    "possibly_misread": ("review", {"speed": "142.9"}, {}),
+    "wrong": ("wrong", {"speed": "4"}, {}),
+}
+
+
+def last_verdict(name):
+    _, typed, known = CASES[name]
+    problem = None if name == "key_in_doubt" else PROBLEM
+    return mark_question(PARTS, KEYS, typed, lambda: problem, ".", Circumstances(**known))[list(typed)[-1]]
+
+
+def said(name, language):
+    part = next(part for part in PARTS if part.id == list(CASES[name][1])[-1])
+    return reason_text(last_verdict(name), part, {"speed": "1a", "hours": "1b", "reach": "1c"}, language)
+
+
+@pytest.mark.parametrize("name", [rule.__name__ for rule in RULES])
+def test_each_rule_decides_an_answer_and_its_reason_has_words(name):
+    verdict = last_verdict(name)
+    assert (verdict.rule, verdict.status) == (name, CASES[name][0])
+    assert "{" not in said(name, Language())
+
+
+def test_later_parts_carry_on_from_an_answer_that_is_on_hold():
+    typed = {"hours": "14.286", "reach": "140; 210"}
+    verdicts = mark_question(PARTS, KEYS, typed, lambda: PROBLEM, ".", Circumstances(on_hold=True))
+    assert (verdicts["reach"].rule, verdicts["reach"].mistake.id) == ("follow_through_on_hold", "multiplied")
+
+
+def test_reasons_and_causes_can_be_reworded():
+    words = {"reason_follow_through": "{expected} aus {parts}", "reason_review": "Offen: {cause}", "cause_open": "Text"}
+    assert {"250.000 aus 1a", "Offen: Text"} <= {said(name, Language(words)) for name in CASES}
+
+
+def test_the_manual_lists_the_rules_in_order():
+    page = (Path(__file__).parents[2] / "docs" / "marking.md").read_text(encoding="utf-8")
+    section = page.partition("## The rules")[2].partition("\n## ")[0]
+    assert re.findall(r"^\| `(\w+)`", section, re.MULTILINE) == [rule.__name__ for rule in RULES]
