@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import NumberGrid
 from mlexam.core.words import ENGLISH
 from mlexam.render import Document, FullPage, to_pdf
 from mlexam.scan.locating import locate
@@ -19,7 +19,7 @@ from mlexam.sheets import Field, draw_sheets, lay_out
 from training.crossing import MARKS
 from training.simulation import Pen, black_and_white, digits_from, flatbed, photograph, print_pages
 
-LAYOUT = lay_out([Field(str(number), Box("numbers"), Precision()) for number in range(38)])
+LAYOUT = lay_out([Field(str(number), NumberGrid(), Precision()) for number in range(38)])
 WAYS = "untouched", *MARKS, "overwritten"
 
 

@@ -17,13 +17,13 @@ def symbols_for(slot, kind, text):
             return [""] * (len(slot.cells) - 1) + [TICK]
         symbols = _numbers(slot.entries[:-1][: len(numbers)], numbers)
         return symbols and symbols + [""] * (len(slot.cells) - len(symbols))
-    value = kind.read(text).value
+    value = kind.as_entered(kind.read(text).value)
     if slot.form == "digits":
         return list(map(str, value))
     if slot.form == "many":
         chosen = [list(map(str, value)) or [""]]
     else:
-        chosen = [[str(label)] for label in value] if isinstance(value, tuple) else [[text.strip('"'), str(value)]]
+        chosen = [[str(label)] for label in value] if isinstance(value, tuple) else [[str(value)]]
     return [
         TICK * (cell.option in options) for entry, options in zip(slot.entries, chosen, strict=True) for cell in entry
     ]

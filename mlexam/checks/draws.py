@@ -5,7 +5,7 @@ from collections import Counter
 from statistics import fmean
 
 from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial
-from mlexam.core.kinds import load_kind, store_kind
+from mlexam.core.kinds import load_kind
 from mlexam.core.problem import Problem
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.simulation import worked_answers
@@ -29,7 +29,7 @@ def json_round_trips(trial: Trial) -> str:
     for problem in trial.problems:
         restored = Problem(template, template.given.from_data(json.loads(json.dumps(problem.given.to_data()))))
         for part in trial.parts:
-            kind = load_kind(json.loads(json.dumps(store_kind(part.kind))))
+            kind = load_kind(json.loads(json.dumps(part.kind.record())))
             key = kind.load(json.loads(json.dumps(kind.store(problem.key(problem.nodes[part.id])))))
             again = restored.key(restored.nodes[part.id])
             if kind != part.kind or kind.store(key) != kind.store(again):
@@ -60,10 +60,10 @@ def neighbours_differ(trial: Trial) -> str:
 def choices_are_balanced(trial: Trial) -> str:
     remarks = []
     for part in trial.parts:
-        if part.kind.guessable:
+        if part.kind.alternatives:
             counts = Counter(key[part.id] for key in trial.keys)
             ((favourite, count),) = counts.most_common(1)
-            share, even = count / len(trial.keys), 1 / len(part.kind.box().options)
+            share, even = count / len(trial.keys), 1 / len(part.kind.alternatives)
             remarks.append(f"'{part.id}' is '{favourite}' in {share:.0%}")
             if share > even + 0.05 + 1.5 / len(trial.keys) ** 0.5:
                 raise Failed(remarks[-1])

@@ -4,7 +4,6 @@ from collections import Counter
 from statistics import fmean
 
 from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial, evidence
-from mlexam.core.fairness import is_quantity
 from mlexam.core.problem import Problem
 from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
@@ -97,7 +96,7 @@ def blanks_earn_nothing(trial: Trial) -> str:
 
 
 def lazy_scripts_earn_little(trial: Trial) -> str:
-    if not any(is_quantity(part.kind) for part in trial.parts):
+    if not any(part.kind.is_quantity for part in trial.parts):
         return "not a calculation"
 
     def givens(problem: Problem) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import UNDEFINED, compare, is_number
-from mlexam.core.kinds import Members
+from mlexam.core.kinds.values import leaves
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
 from mlexam.core.steps import Mistake, Node
@@ -77,16 +77,6 @@ def routes(
         yield route({source: earlier[source].unrounded for source in kept}, None)
 
 
-def right_values(problem: Problem, node: Node, earlier: Mapping[Node, Earlier], precision: Precision) -> Iterator[Any]:
-    """The key, then what else right working gives, with or without the `earlier` answers. For marking ahead of time."""
-    key = problem.key(node)
-    yield key
-    for carried in (earlier, {}) if earlier else ({},):
-        for route in routes(problem, node, carried, precision) if problem.inputs(node) else ():
-            if route.value is not UNDEFINED and route.value != key and not needs_no_work(problem, node, route):
-                yield route.value
-
-
 def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
     """Whether the student's values make this part trivial, as the true ones do not."""
     key = problem.key(node)
@@ -111,9 +101,8 @@ def is_zero(value: Any) -> bool:
 
 
 def _is_all_or_none(problem: Problem, node: Node, value: Any) -> bool:
-    """Whether `value` is a set with nothing or everything in it."""
     kind = problem.kind(node)
-    return value == () or (isinstance(kind, Members) and value == kind.normal(kind.options))
+    return kind is not None and kind.is_all_or_none(value)
 
 
 def _nearest_answers(problem: Problem, node: Node, earlier: Mapping[Node, Earlier]) -> tuple[list[Node], bool]:
@@ -142,9 +131,7 @@ def _mixtures(sources: Sequence[Node]) -> Sequence[Sequence[Node]]:
 
 def _numbers(value: Any) -> list[Any]:
     """The numbers in a calculated value. Labels and row numbers are Python ints, and are left out."""
-    if isinstance(value, tuple | Mapping):
-        return [number for item in (value if isinstance(value, tuple) else value.values()) for number in _numbers(item)]
-    return [value] if is_number(value) and not isinstance(value, int) else []
+    return [leaf for leaf in leaves(value) if is_number(leaf) and not isinstance(leaf, int)]
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -11,12 +11,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from mlexam.core.accuracy import unit
 from mlexam.core.document import Bullets
 from mlexam.core.figure import Figure
-from mlexam.core.kinds import Matrix
+from mlexam.core.kinds.widgets import NumberGrid, PickEach
 from mlexam.export import qti
-from mlexam.export.fields import Band, Field, NumberField, OptionField, is_notation
+from mlexam.export.fields import Band, NumberField, OptionField, QuizField, is_notation
 from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
 from mlexam.export.qti import Element, element
-from mlexam.export.variant import Variant, VariantPart, step_html
+from mlexam.export.variant import QuizPart, QuizVariant, step_html
 from mlexam.frozen.model import FrozenExam
 from mlexam.render import figure_png
 from mlexam.render.characters import tidy
@@ -68,7 +68,7 @@ def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[Ite
         package.writestr(_entry("imsmanifest.xml", ZIP_DEFLATED), _DECLARATION + _manifest(exam, files))
 
 
-def write_variant(variant: Variant) -> Items:
+def write_variant(variant: QuizVariant) -> Items:
     html = Html(_PICTURES)
     title = f"<p>{bold(variant.question.title)}</p>" if variant.question.title else ""
     stem = title + html.blocks(variant.solved.question.statement)
@@ -89,22 +89,22 @@ def write_variant(variant: Variant) -> Items:
     return Items(tuple(items), html.files)
 
 
-def _asked(variant: Variant, part: VariantPart, html: Html) -> str:
+def _asked(variant: QuizVariant, part: QuizPart, html: Html) -> str:
     """A prompt may speak of the parts before it, so those that it rests on are named."""
     text = ""
     if earlier := tuple(each.printed.prompt for each in variant.parts if each.frozen.id in part.frozen.needs):
         text = f"<p>{text_html(variant.say('quiz_earlier'))}</p>{html.blocks([Bullets(earlier)])}"
     text += f"<p>{bold(part.frozen.label)} {line_html(part.printed.prompt)} {aside(f'({part.printed.request})')}</p>"
-    is_alone = len(variant.parts) == 1 and (part.printed.box.form != "numbers" or len(part.fields) == 1)
+    is_alone = len(variant.parts) == 1 and (not isinstance(part.printed.widget, NumberGrid) or len(part.fields) == 1)
     return text if is_alone or variant.question.given else f"{text}<p>{aside(variant.say('quiz_own_data'))}</p>"
 
 
-def _boxes(variant: Variant, part: VariantPart) -> Iterator[tuple[str, qti.Interaction, bool]]:
+def _boxes(variant: QuizVariant, part: QuizPart) -> Iterator[tuple[str, qti.Interaction, bool]]:
     """For each item of a part: what it adds to the text, how it is answered, and whether it is scaled."""
-    kind, box = part.frozen.kind, part.printed.box
+    kind = part.frozen.kind
     if is_notation(kind) or not kind.automatic:
         yield "", qti.essay(), False
-    elif box.form == "labels":
+    elif isinstance(part.printed.widget, PickEach):
         lists = [field for field in part.fields if isinstance(field, OptionField)]
         blanks = " ".join(f"{position}.&nbsp;[{qti.blank_name(position)}]" for position in range(1, len(lists) + 1))
         yield f"<p>{blanks}</p>", qti.drop_downs(lists), False
@@ -112,11 +112,11 @@ def _boxes(variant: Variant, part: VariantPart) -> Iterator[tuple[str, qti.Inter
         yield from (_box(variant, part, cell, field) for cell, field in enumerate(part.fields))
 
 
-def _box(variant: Variant, part: VariantPart, cell: int, field: Field) -> tuple[str, qti.Interaction, bool]:
+def _box(variant: QuizVariant, part: QuizPart, cell: int, field: QuizField) -> tuple[str, qti.Interaction, bool]:
     notes = ""
     if len(part.fields) > 1:
-        row, column = divmod(cell, part.printed.box.columns)
-        key = "quiz_matrix_entry" if isinstance(part.frozen.kind, Matrix) else "quiz_entry"
+        row, column = divmod(cell, part.printed.widget.columns)
+        key = "quiz_matrix_entry" if len(part.printed.widget.shape) > 1 else "quiz_entry"
         entry = variant.say(key, row=row + 1, column=column + 1, position=cell + 1, length=len(part.fields))
         notes = f"<p>{bold(entry)}</p>"
     if isinstance(field, OptionField):

@@ -7,12 +7,13 @@ from fractions import Fraction
 from html import escape
 
 from mlexam.core.accuracy import decimal_text
+from mlexam.core.kinds.widgets import NumberGrid, Phrase
 from mlexam.core.parts import Part
 from mlexam.core.steps import Mistake
-from mlexam.export.fields import GUARD_DIGITS, Field, NumberField, OptionField, decimal, is_notation
+from mlexam.export.fields import GUARD_DIGITS, NumberField, OptionField, QuizField, decimal
 from mlexam.export.html import text_html
 from mlexam.frozen.model import Question
-from mlexam.frozen.quiz import field_count, listed_option
+from mlexam.frozen.quiz import listed_option
 from mlexam.render.characters import tidy
 
 MAX_WEIGHT = 50_000
@@ -25,7 +26,7 @@ _NOTATION_WIDTH, _WORD_WIDTH, _COUNT_WIDTH = 60, 30, 7
 
 def weights(question: Question) -> tuple[list[int], bool]:
     """The weight of each field of each part, and whether these whole numbers are in exact proportion to the points."""
-    counts = [field_count(part.kind) for part in question.parts]
+    counts = [part.kind.widget().size for part in question.parts]
     shares = [part.points / count for part, count in zip(question.parts, counts, strict=True)]
     if not question.points:
         return [1] * len(shares), True
@@ -36,7 +37,7 @@ def weights(question: Question) -> tuple[list[int], bool]:
 
 
 def cloze(
-    field: Field, part: Part, weight: int, imprecise: tuple[Fraction, str], diagnosis: Callable[[Mistake], str]
+    field: QuizField, part: Part, weight: int, imprecise: tuple[Fraction, str], diagnosis: Callable[[Mistake], str]
 ) -> str:
     """`imprecise` is the credit and the feedback for a number that is rounded too short."""
     if isinstance(field, NumberField):
@@ -80,8 +81,8 @@ def _options(field: OptionField, diagnosis: Callable[[Mistake], str]) -> Iterato
 def _padding(part: Part) -> str:
     """A box is as wide as its longest answer, so a longer wrong one keeps the key's length secret."""
     precision = part.accuracy.precision
-    if part.kind.box().form == "free":
-        width = _NOTATION_WIDTH if is_notation(part.kind) or not part.kind.automatic else _WORD_WIDTH
+    if not isinstance(widget := part.kind.widget(), NumberGrid):
+        width = _WORD_WIDTH if isinstance(widget, Phrase) else _NOTATION_WIDTH
     elif part.kind.numeric:
         width = len("-100.") + precision.digits + GUARD_DIGITS + len("000") * precision.significant
     else:

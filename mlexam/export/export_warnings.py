@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from mlexam.core.kinds import Kind, ShortText
+from mlexam.core.kinds import Kind
+from mlexam.core.kinds.widgets import NumberGrid, Phrase, PickEach, PickMany
 from mlexam.core.parts import Part
 from mlexam.export.canvas import MAX_PLACES, Items
 from mlexam.export.cloze import weights
 from mlexam.export.fields import is_notation
 from mlexam.frozen.model import Question
-from mlexam.frozen.quiz import field_count, is_essay
+from mlexam.frozen.quiz import is_essay
 from mlexam.generator.plan import Plan
 
 _REGRADE = "`mlexam grade` on the Responses report"
@@ -34,7 +35,7 @@ def moodle_losses(questions: Sequence[Question]) -> Iterator[str]:
     for question in questions:
         yield from _about(
             question,
-            lambda kind: is_notation(kind) or isinstance(kind, ShortText),
+            lambda kind: is_notation(kind) or isinstance(kind.widget(), Phrase),
             f"Moodle compares the text with a list of spellings, so it can reject a right answer. Use {_REGRADE}.",
         )
         yield from _about(
@@ -65,7 +66,7 @@ def canvas_losses(questions: Sequence[Question], scaled_labels: Sequence[set[str
     for question, scaled in zip(questions, scaled_labels, strict=True):
         yield from _about(
             question,
-            lambda kind: kind.box().form == "numbers" and field_count(kind) > 1,
+            lambda kind: isinstance(kind.widget(), NumberGrid) and kind.widget().size > 1,
             "a Canvas item takes one number, so each entry is an item that is drawn by itself.",
         )
         yield from _about(
@@ -75,12 +76,12 @@ def canvas_losses(questions: Sequence[Question], scaled_labels: Sequence[set[str
         )
         yield from _about(
             question,
-            lambda kind: isinstance(kind, ShortText),
+            lambda kind: isinstance(kind.widget(), Phrase),
             "Canvas compares the text with a list of spellings, so check the answers that it rejects.",
         )
         yield from _about(
             question,
-            lambda kind: kind.box().form in ("labels", "many"),
+            lambda kind: isinstance(kind.widget(), PickEach | PickMany),
             "Canvas gives part credit by its own rule.",
         )
         if scaled:
@@ -95,12 +96,12 @@ def scaled_parts(pool: Sequence[Items]) -> set[str]:
 
 
 def _is_rounded(part: Part) -> bool:
-    return part.kind.numeric and part.kind.box().form == "numbers"
+    return part.kind.numeric and isinstance(part.kind.widget(), NumberGrid)
 
 
 def _credit_differs(question: Question, kind: Kind) -> bool:
     """Moodle pays for each right label, even by chance, and for ticking nearly everything."""
-    return kind.box().form in ("labels", "many") or (question.credits.partial != 1 and field_count(kind) > 1)
+    return isinstance(kind.widget(), PickEach | PickMany) or (question.credits.partial != 1 and kind.widget().size > 1)
 
 
 def _about(question: Question, applies: Callable[[Kind], bool], warning: str) -> Iterator[str]:

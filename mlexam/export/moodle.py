@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 from mlexam.core.figure import Figure
+from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickOne, Writing
 from mlexam.export.cloze import cloze, weights
-from mlexam.export.fields import SETS, NumberField, is_notation, typed_form
+from mlexam.export.fields import NumberField, is_notation
 from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
-from mlexam.export.variant import Variant, VariantPart, step_html
+from mlexam.export.variant import QuizPart, QuizVariant, step_html
 from mlexam.frozen.model import FrozenExam, Question
 from mlexam.frozen.quiz import is_essay
 from mlexam.render import figure_svg
@@ -28,19 +29,19 @@ def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[str
     stream.write(b"</quiz>\n")
 
 
-def write_variant(variant: Variant) -> str:
+def write_variant(variant: QuizVariant) -> str:
     question, essay = variant.question, is_essay(variant.question)
     text, feedback = Html(_PICTURES), Html(_PICTURES)
     solution = "".join(step_html(step, feedback) for step in variant.solved.steps)
     # Where a field cannot tell a mistake by itself, the whole wrong answer is listed.
-    listed = [part for part in variant.parts if part.printed.box.form not in ("numbers", "one")]
+    listed = [part for part in variant.parts if not isinstance(part.printed.widget, NumberGrid | PickOne)]
     content = [
         f"<name><text>Q{question.number} {variant.name} ({variant.code})</text></name>",
         _formatted("questiontext", "".join(_text(variant, text)), text),
         _formatted("generalfeedback", solution + feedback.blocks(variant.mistakes(listed)), feedback),
     ]
     if essay:
-        lines = min(_ESSAY_LINES, key=lambda offered: abs(offered - variant.parts[0].printed.box.rows))
+        lines = min(_ESSAY_LINES, key=lambda offered: abs(offered - variant.parts[0].printed.widget.lines))
         content += [
             f"<defaultgrade>{float(question.points):g}</defaultgrade>",
             f"<responseformat>plain</responseformat><responsefieldlines>{lines}</responsefieldlines>",
@@ -62,7 +63,7 @@ def _category(exam: FrozenExam, question: Question) -> str:
     return _question("category", [f"<category>{_verbatim(f'$course$/top/{path}')}</category>"])
 
 
-def _text(variant: Variant, html: Html) -> Iterator[str]:
+def _text(variant: QuizVariant, html: Html) -> Iterator[str]:
     # The code comes first, since Moodle cuts a long question short in its reports. A lecturer's words may leave it out.
     label = variant.say("quiz_code", code=variant.code)
     yield f'<p style="float:right;margin-left:1em">{aside(label if variant.code in label else variant.code)}</p>'
@@ -78,24 +79,24 @@ def _text(variant: Variant, html: Html) -> Iterator[str]:
         yield _part(variant, part, weight)
 
 
-def _part(variant: Variant, exported: VariantPart, weight: int) -> str:
-    part, printed, box = exported.outcomes.part, exported.printed, exported.printed.box
+def _part(variant: QuizVariant, exported: QuizPart, weight: int) -> str:
+    part, printed, widget = exported.frozen, exported.printed, exported.printed.widget
     imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
     fields = [cloze(field, part, weight, imprecise, variant.diagnosis) for field in exported.fields]
     request = aside(f"({printed.request}) [{variant.points(part.points)}]")
-    if is_notation(part.kind):
-        notes = [variant.say("quiz_ascending")] if isinstance(part.kind, SETS) else []
-        notes += [variant.say("quiz_form", form=form)] if (form := typed_form(part.kind)) else []
-        request += f"<br>{aside(' '.join(notes))}"
-    if box.form == "labels":
-        fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]
-    elif box.form == "numbers":
-        fields = list(map(_cell, fields))
+    match widget:
+        case NumberGrid():
+            fields = list(map(_cell, fields))
+        case PickEach():
+            fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]
+        case Writing() if is_notation(part.kind):
+            notes = [] if widget.ordered else [variant.say("quiz_ascending")]
+            notes += [variant.say("quiz_form", form=widget.example)] if widget.example else []
+            request += f"<br>{aside(' '.join(notes))}"
     # The rows of a matrix must stay rows on a narrow screen.
-    start = '<div style="white-space:nowrap;overflow-x:auto">' if box.form == "numbers" and box.rows > 1 else "<div>"
-    rows = "".join(
-        f"{start}{''.join(fields[at : at + box.columns])}</div>" for at in range(0, len(fields), box.columns)
-    )
+    start = '<div style="white-space:nowrap;overflow-x:auto">' if widget.rows > 1 else "<div>"
+    width = widget.columns
+    rows = "".join(f"{start}{''.join(fields[at : at + width])}</div>" for at in range(0, len(fields), width))
     # Moodle's tick boxes are a table, which cannot stand in a paragraph.
     heading = f"<div>{bold(printed.label)} {line_html(printed.prompt)} {request}</div>"
     return f'<div style="margin:1em 0">{heading}{rows}</div>'

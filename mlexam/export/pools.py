@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from mlexam.core.earnings import earnings_of
 from mlexam.errors import MlexamError
 from mlexam.export.fields import fields_of
-from mlexam.export.outcomes import outcomes_of
-from mlexam.export.variant import Variant, VariantPart
+from mlexam.export.variant import QuizPart, QuizVariant
 from mlexam.frozen.model import Instance
 from mlexam.frozen.quiz import variant_code
 from mlexam.generator.plan import Plan, plan_exam
@@ -30,7 +30,7 @@ class Dealt:
     written: Any
 
 
-def deal_all(plan: Plan, count: int, write: Callable[[Variant], Any], jobs: int) -> Iterator[Dealt]:
+def deal_all(plan: Plan, count: int, write: Callable[[QuizVariant], Any], jobs: int) -> Iterator[Dealt]:
     """`count` variants of the first question, then of the second, and so on."""
     # The names share no data with a paper exam from the same file, whose variants are named after papers.
     tasks = ((position, f"v{number}") for position in range(len(plan.questions)) for number in range(1, count + 1))
@@ -39,7 +39,7 @@ def deal_all(plan: Plan, count: int, write: Callable[[Variant], Any], jobs: int)
     return in_parallel_with(plan, replan, partial(_deal_task, write), tasks, jobs, BATCH_SIZE)
 
 
-def _deal_task(write: Callable[[Variant], Any], plan: Plan, task: tuple[int, str]) -> Dealt:
+def _deal_task(write: Callable[[QuizVariant], Any], plan: Plan, task: tuple[int, str]) -> Dealt:
     position, name = task
     try:
         return _deal(plan, plan.questions[position], name, write)
@@ -47,16 +47,15 @@ def _deal_task(write: Callable[[Variant], Any], plan: Plan, task: tuple[int, str
         raise MlexamError(f"{plan.file.source.path}, question {position + 1}: {error}") from None
 
 
-def _deal(plan: Plan, question: PlannedQuestion, name: str, write: Callable[[Variant], Any]) -> Dealt:
+def _deal(plan: Plan, question: PlannedQuestion, name: str, write: Callable[[QuizVariant], Any]) -> Dealt:
     frozen, language = question.frozen, plan.front.language
     problem = question.deal(plan.seed, name)
     solved = question.presentation.solved(problem)
     instance = question.instance(problem, solved.question)
     code = variant_code(plan.seed, plan.id, frozen, instance)
+    earnings = earnings_of(problem, frozen.parts)
     parts = tuple(
-        VariantPart(part, printed, outcomes, fields_of(outcomes, language))
-        for part, printed, outcomes in zip(
-            frozen.parts, solved.question.parts, outcomes_of(problem, frozen.parts), strict=True
-        )
+        QuizPart(part, printed, earnings[part.id].mistaken, fields_of(earnings[part.id], language))
+        for part, printed in zip(frozen.parts, solved.question.parts, strict=True)
     )
-    return Dealt(name, code, instance, write(Variant(frozen, name, code, solved, parts, language)))
+    return Dealt(name, code, instance, write(QuizVariant(frozen, name, code, solved, parts, language)))

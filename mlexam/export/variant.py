@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from mlexam.core.document import Block, Bullets, Paragraph, Text
 from mlexam.core.parts import Part
 from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
-from mlexam.export.fields import Field
+from mlexam.export.fields import QuizField
 from mlexam.export.html import Html, bold, line_html
-from mlexam.export.outcomes import Outcomes
 from mlexam.frozen.model import Question
 from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.grader.formulas import mistake_name
@@ -21,22 +21,22 @@ _WORDS = QUIZ_WORDS | SHEET_WORDS | REASON_WORDS
 
 
 @dataclass(frozen=True)
-class VariantPart:
+class QuizPart:
     frozen: Part
     printed: PaperPart
-    outcomes: Outcomes
-    fields: list[Field]
+    mistaken: dict[Any, Mistake]
+    fields: list[QuizField]
 
 
 @dataclass(frozen=True)
-class Variant:
+class QuizVariant:
     """`name` is its name in the frozen exam, and `code` what a report shows of it."""
 
     question: Question
     name: str
     code: str
     solved: SolvedQuestion
-    parts: tuple[VariantPart, ...]
+    parts: tuple[QuizPart, ...]
     language: Language
 
     def say(self, key: str, **fields: object) -> str:
@@ -49,16 +49,16 @@ class Variant:
     def diagnosis(self, mistake: Mistake) -> str:
         return self.say("reason_mistake", mistake=mistake_name(mistake, self.language))
 
-    def mistakes(self, parts: Iterable[VariantPart]) -> list[Block]:
+    def mistakes(self, parts: Iterable[QuizPart]) -> list[Block]:
         """The wrong answers of named mistakes, for a student to look their own up in."""
         items = tuple(
             (
                 Text(f"{part.frozen.label}: "),
-                *part.outcomes.part.kind.show(value, part.frozen.accuracy.precision, self.language),
+                *part.frozen.kind.show(value, part.frozen.accuracy.precision, self.language),
                 Text(f". {self.diagnosis(name)}"),
             )
             for part in parts
-            for name, value in part.outcomes.mistaken
+            for value, name in part.mistaken.items()
         )
         return [Paragraph((Text(self.say("quiz_mistakes"), bold=True),)), Bullets(items)] if items else []
 

@@ -12,9 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidat
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.exact import approximate
 from mlexam.core.given import to_number
-from mlexam.core.kinds import load_kind, store_kind
+from mlexam.core.kinds import load_kind
 from mlexam.core.parts import Part
-from mlexam.core.wording.renamed import Renamed, renamed
 from mlexam.core.words import Language, OwnText, Phrasebook
 from mlexam.render.problems import Presentation
 from mlexam.sheets import SheetLayout
@@ -74,11 +73,7 @@ def _load_part(value: Any) -> Part:
         return value
     record = _PartRecord.model_validate(value)
     accuracy = Accuracy(Precision(record.digits, record.significant), record.units, record.absolute, record.relative)
-    settings = dict(record.kind)
-    names = settings.pop("printed", {})
-    if not (isinstance(names, dict) and all(isinstance(name, str) for name in names.values())):
-        raise ValueError("the printed names of the options are not a table of texts")
-    kind = renamed(load_kind(settings), names)
+    kind = load_kind(record.kind)
     return Part(record.id, kind, accuracy, record.needs, record.points, record.rubric, record.label, record.text)
 
 
@@ -87,9 +82,7 @@ def _store_part(part: Part) -> _PartRecord:
     return _PartRecord(
         label=part.label,
         id=part.id,
-        kind=store_kind(kind.original) | {"printed": dict(kind.names)}
-        if isinstance(kind, Renamed)
-        else store_kind(kind),
+        kind=kind.record(),
         points=part.points,
         digits=accuracy.precision.digits,
         significant=accuracy.precision.significant,

@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.kinds import Kind, Matrix, Number
+from mlexam.core.kinds import Kind
 from mlexam.core.kinds.names import cell_safe
+from mlexam.core.kinds.widgets import NumberGrid, Pick, PickEach, PickMany
 from mlexam.core.typed import is_blank
 from mlexam.frozen.model import Instance, Question
 
@@ -41,12 +42,6 @@ def is_essay(question: Question) -> bool:
     return len(question.parts) == 1 and not question.parts[0].kind.automatic
 
 
-def field_count(kind: Kind) -> int:
-    """A grid has a field for each cell, row by row. Any other answer has one."""
-    box = kind.box()
-    return box.rows * box.columns if box.form in ("numbers", "labels") else 1
-
-
 def nothing_ticked(kind: Kind) -> str:
     """The extra tick box that stands for the empty set, since no tick at all is a blank."""
     return kind.write((), Precision())
@@ -58,28 +53,26 @@ def listed_option(option: str) -> str:
 
 
 def joined_answer(kind: Kind, fields: Sequence[str]) -> str:
-    """The responses to one part's fields, as the one line that `kind` reads."""
-    box = kind.box()
-    if box.form == "numbers":
-        return "" if all(map(is_blank, fields)) else _joined_numbers(kind, fields)
-    if not any(fields):
-        return ""
-    if box.form == "free":
+    """The responses to one part's fields, as the one line that `kind` reads. A grid's fields come row by row."""
+    widget = kind.widget()
+    if isinstance(widget, NumberGrid):
+        return "" if all(map(is_blank, fields)) else _joined_numbers(widget, fields)
+    if not (isinstance(widget, Pick) and any(fields)):
         return fields[0]
-    originals = {listed_option(option): option for option in box.options}
-    if box.form == "many":
+    originals = {listed_option(option): option for option in widget.options}
+    if isinstance(widget, PickMany):
         ticked = "; ".join(originals.get(option, option) for option in fields[0].split("; "))
         return ticked if ticked == nothing_ticked(kind) else f"{{{ticked}}}"
     fields = [originals.get(field, field) for field in fields]
-    if box.form == "labels":
+    if isinstance(widget, PickEach):
         # No label can stand for one that is left out, so a person gives the credit for the rest.
         return f"[{', '.join(field or '?' for field in fields)}]"
     return cell_safe(fields[0])
 
 
-def _joined_numbers(kind: Kind, fields: Sequence[str]) -> str:
-    if isinstance(kind, Number):
+def _joined_numbers(grid: NumberGrid, fields: Sequence[str]) -> str:
+    if not grid.shape:
         return fields[0]
-    entries, width = ["n/a" if is_blank(field) else field for field in fields], kind.box().columns
+    entries, width = ["n/a" if is_blank(field) else field for field in fields], grid.columns
     rows = [f"({'; '.join(entries[start : start + width])})" for start in range(0, len(entries), width)]
-    return f"[{'; '.join(rows)}]" if isinstance(kind, Matrix) else rows[0]
+    return f"[{'; '.join(rows)}]" if len(grid.shape) > 1 else rows[0]

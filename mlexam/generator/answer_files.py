@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xlsxwriter
 
+from mlexam.core.kinds.widgets import PickMany, PickOne
 from mlexam.errors import MlexamError
 from mlexam.files.tables import csv_text, read_tables
 from mlexam.files.text import read_text
@@ -52,7 +53,7 @@ def text_form(plan: Plan, paper: Paper, questions: Sequence[PaperQuestion]) -> s
     lines = [comment(plan.front.title), comment(plan.front.language.say(EXAM_WORDS, "form")), f"student: {paper.id}"]
     for question in questions:
         for part in question.parts:
-            options = f": {' / '.join(part.box.options)}" if part.box.form in ("one", "many") else ""
+            options = f": {' / '.join(part.widget.options)}" if isinstance(part.widget, PickOne | PickMany) else ""
             lines += "", comment(f"{line_text(part.prompt)} ({part.request}{options})"), f"{part.label}: "
     return "\n".join(lines) + "\n"
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from mlexam.core.accuracy import magnitude
 from mlexam.core.exact import UNDEFINED, approximate, is_number
-from mlexam.core.kinds import Kind, NumberSet, PointSet
+from mlexam.core.kinds.values import leaves
 from mlexam.generator.plan import Plan
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.sheets import Field, SheetLayout, lay_out
+from mlexam.sheets.shaping import member_width
 
 SAMPLES = 6
 LEAST_WHOLE_DIGITS = 2
@@ -28,22 +29,15 @@ def _fields(question: PlannedQuestion) -> Iterator[Field]:
     """Sized from sample draws that ignore the seed, with a digit to spare, so that the cells tell nobody's key."""
     samples = [question.dealer.deal("sheet", number) for number in range(SAMPLES)]
     for part in question.frozen.parts:
-        precision = part.accuracy.precision
+        widget = part.kind.widget()
         widest = max(_whole_digits(problem.key(problem.nodes[part.id])) for problem in samples)
-        if dimension := _dimension(part.kind):
+        if member_width(widget):
             # Members are picked from the data. Sized by the keys alone, narrow cells would betray an empty set.
             widest = max(widest, *(_whole_digits(value) for problem in samples for _, value in problem.given))
         least = FIXED_WHOLE_DIGITS if question.dealer.fixed else LEAST_WHOLE_DIGITS
-        yield Field(part.label, part.kind.box(), precision, max(least, widest + 1), dimension)
-
-
-def _dimension(kind: Kind) -> int | None:
-    if isinstance(kind, PointSet):
-        return kind.dimension
-    return 1 if isinstance(kind, NumberSet) else None
+        yield Field(part.label, widget, part.accuracy.precision, max(least, widest + 1))
 
 
 def _whole_digits(value: Any) -> int:
-    if isinstance(value, tuple):
-        return max(map(_whole_digits, value), default=0)
-    return magnitude(approximate(value)) + 1 if is_number(value) and value is not UNDEFINED else 0
+    numbers = (leaf for leaf in leaves(value) if is_number(leaf) and leaf is not UNDEFINED)
+    return max((magnitude(approximate(number)) + 1 for number in numbers), default=0)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.dealer import Dealer
-from mlexam.core.kinds import Choice, Kind
+from mlexam.core.kinds import Kind
 from mlexam.core.kinds.lists import clean
+from mlexam.core.kinds.values import texts_in
 from mlexam.core.problem import Problem
-from mlexam.core.wording.renamed import option_names, own_names, texts_in
 from mlexam.core.wording.solution import hint
 from mlexam.core.words import Phrasebook, any_of, fields_of
 from mlexam.errors import MlexamError, Unreadable
@@ -58,7 +58,7 @@ def check_names(exam: ExamFile, question: PlannedQuestion) -> None:
     data = list(
         dict.fromkeys(text for problem in _draws(question.dealer) for text in texts_in(problem.given.to_data()))
     )
-    options = [option_names(part.kind) for part in question.dealer.parts]
+    options = [part.kind.option_names for part in question.dealer.parts]
     # A text in the data may be a document whose words are counted.
     words = [word for text in data if text not in language.phrases.table for word in text.split()]
     for word in words:
@@ -78,8 +78,9 @@ def check_names(exam: ExamFile, question: PlannedQuestion) -> None:
                     )
     for part, worded in zip(question.dealer.parts, question.frozen.parts, strict=True):
         key = question.dealer.sample.key(question.dealer.sample.nodes[part.id])
-        for value in part.kind.options if isinstance(part.kind, Choice) else (key,):
-            if (renames := own_names(part.kind, language)) and not _reads_back(worded.kind, value):
+        renames = {name: own for name in part.kind.option_names if (own := language.translated(name)) != name}
+        for value in part.kind.alternatives or (key,):
+            if renames and not _reads_back(worded.kind, value):
                 with exam.source.at(next(iter(renames))):
                     raise MlexamError(
                         f"answers to {worded.label} cannot be read with the names {', '.join(renames.values())}. "
@@ -167,7 +168,7 @@ def _survey(question: PlannedQuestion) -> _Survey:
     for problem in problems:
         presentation.question(problem)
     for part in question.dealer.parts:
-        own_names(part.kind, listening)
+        part.kind.worded(listening)
     on_paper = listener.lacking.copy()
     listener.lacking.clear()
     for problem in problems:

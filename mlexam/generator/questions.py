@@ -11,7 +11,6 @@ from mlexam.core.accuracy import Precision
 from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
-from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import Instance, Question
@@ -105,7 +104,7 @@ def _parts(dealer: Dealer, settings: QuestionSettings, number: int, language: La
     for position, part in enumerate(dealer.parts):
         yield replace(
             part.worth(points[part.id]),
-            kind=renamed(part.kind.worded(language), own_names(part.kind, language)),
+            kind=part.kind.worded(language),
             label=part_label(number, position),
             text=texts.get(part.id, ""),
         )

@@ -147,7 +147,7 @@ class _QuestionIndex:
 
     def _chance(self, part_id: str, holders: int) -> float:
         kind = self._parts[part_id].kind
-        prior = 1 / len(kind.box().options) if kind.guessable else PRIOR_CHANCE
+        prior = 1 / len(kind.alternatives) if kind.alternatives else PRIOR_CHANCE
         return (holders - 1 + PRIOR_PAPERS * prior) / (len(self._rounded_keys) - 1 + PRIOR_PAPERS)
 
 

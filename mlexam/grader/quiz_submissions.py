@@ -10,7 +10,7 @@ from mlexam.files.answers import Script, match_students
 from mlexam.files.answers.moodle_quiz import cloze_fields
 from mlexam.files.identity import Directory
 from mlexam.frozen.model import FrozenExam, Question
-from mlexam.frozen.quiz import CODE, field_count, is_essay, joined_answer, variant_code
+from mlexam.frozen.quiz import CODE, is_essay, joined_answer, variant_code
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.submissions import Submission, decisions
@@ -124,7 +124,7 @@ def _submission(exam: FrozenExam, script: Script, codes: Codes, notices: list[st
 def _answers(question: Question, response: str, where: str, notices: list[str]) -> dict[str, str]:
     if response in ("", "-") or is_essay(question):
         return {part.label: "" if response == "-" else response for part in question.parts}
-    counts = [field_count(part.kind) for part in question.parts]
+    counts = [part.kind.widget().size for part in question.parts]
     fields = cloze_fields(response)
     if len(fields) != sum(counts):
         # A student's own typing can cause this, so it must not stop the marking of the class.

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from mlexam.core.kinds import Number
+from mlexam.core.kinds.widgets import NumberGrid
 from mlexam.core.typed import decimal_mark_in
 from mlexam.grader.copying import Lead
 from mlexam.grader.formulas import mistake_name, readable
@@ -102,7 +102,8 @@ def _decimal_mark(scheme: Scheme, answers: Mapping[str, str]) -> str | None:
     """The exam's if that is a comma, else the one that this student's single numbers show. Never the key's."""
     if scheme.exam.front.decimal_mark == ",":
         return ","
-    numbers = [typed for label, typed in answers.items() if isinstance(scheme.parts[label].kind, Number)]
+    single = (NumberGrid(), NumberGrid(whole=True))
+    numbers = [typed for label, typed in answers.items() if scheme.parts[label].kind.widget() in single]
     marks = set(map(decimal_mark_in, numbers)) - {None}
     return marks.pop() if len(marks) == 1 else None
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from mlexam.core.exact import is_number
+from mlexam.core.kinds.values import leaves
+from mlexam.core.kinds.widgets import Pick, PickMany, Writing
 from mlexam.core.numerals import number_text
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
@@ -63,26 +65,22 @@ def filled_with(parts: Sequence[Part], numbers: Sequence[str]) -> Typed:
     """A script that needs no thought: `numbers` over and over, and the first option wherever there is a choice."""
     typed = {}
     for position, part in enumerate(parts):
-        box = part.kind.box()
-        cells = box.rows * box.columns
-        picks = {"one": box.options[:1], "many": box.options, "labels": box.options[:1] * cells}
-        entries = picks.get(box.form) or [numbers[(position + cell) % len(numbers)] for cell in range(cells)]
+        match widget := part.kind.widget():
+            case PickMany(options):
+                entries = list(options)
+            case Pick(options):
+                entries = [options[0]] * widget.size
+            case _:
+                count = widget.lines if isinstance(widget, Writing) else widget.size
+                entries = [numbers[(position + cell) % len(numbers)] for cell in range(count)]
         typed[part.id] = "; ".join(entries)
     return typed
 
 
 def given_numbers(problem: Problem, part: Part) -> list[str]:
     """The numbers in a problem's data, as a student would copy them."""
-
-    def numbers(value: Any) -> Iterator[Any]:
-        if is_number(value):
-            yield value
-        elif isinstance(value, tuple | dict):
-            for item in value.values() if isinstance(value, dict) else value:
-                yield from numbers(item)
-
     data = tuple(getattr(problem.given, name) for name in type(problem.given).model_fields)
-    return [number_text(number, part.accuracy.precision, ENGLISH) for number in numbers(data)]
+    return [number_text(number, part.accuracy.precision, ENGLISH) for number in leaves(data) if is_number(number)]
 
 
 def simulated_class(exam: FrozenExam) -> Iterator[tuple[str, dict[str, str]]]:

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 from mlexam.core.dealer import Dealer
 from mlexam.core.rng import Rng
-from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
 from mlexam.practice.exercise import Exercise
@@ -34,10 +33,7 @@ class Variants:
 
     @classmethod
     def of(cls, topic: str, dealer: Dealer, language: Language) -> Self:
-        parts = [
-            replace(part, kind=renamed(part.kind.worded(language), own_names(part.kind, language)))
-            for part in dealer.parts
-        ]
+        parts = [replace(part, kind=part.kind.worded(language)) for part in dealer.parts]
         return cls(topic, dealer, Presentation(1, parts, language))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mlexam.core.document import Block, Blocks, Bullets, Inline, Line, Paragraph, Text
+from mlexam.core.kinds.widgets import PickMany, PickOne
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import hint
@@ -28,7 +29,7 @@ class Stage:
     @property
     def tries(self) -> int:
         """After this many misses the answer is shown. Of two options, a second try could only be right."""
-        return 1 if self.printed.box.form == "one" and len(self.printed.box.options) <= 2 else MAX_TRIES
+        return 1 if len(self.part.kind.alternatives) in (1, 2) else MAX_TRIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,8 @@ class Exercise:
 
     def request(self, part: PaperPart) -> str:
         """What is wanted where there are no tick boxes to show the options."""
-        options, statement = part.box.options, self.solved.question.statement
-        if part.box.form not in ("one", "many") or lettered_options(statement, options):
+        options = part.widget.options if isinstance(part.widget, PickOne | PickMany) else ()
+        if lettered_options(self.solved.question.statement, options):
             return part.request
         # "yes or no" names its options already.
         named = set(options) <= set(part.request.split())

@@ -231,7 +231,9 @@ def _heading(question: PaperQuestion | MarkedQuestion, say: _Words, word: str, a
 def _paper_question(question: PaperQuestion, section: list[PageBlock], say: _Words) -> list[PageBlock]:
     opening = (*section, _heading(question, say, "question", say.points(question.points)), *question.statement)
     boxes = [
-        AnswerBox(part.label, part.prompt, part.request, part.box, say("part_points", points=say.number(part.points)))
+        AnswerBox(
+            part.label, part.prompt, part.request, part.widget, say("part_points", points=say.number(part.points))
+        )
         for part in question.parts
     ]
     if question.working >= OWN_PAGE:

@@ -10,7 +10,7 @@ from typing import Literal, Self, TypeAlias
 
 from mlexam.core.document import Block, Line
 from mlexam.core.figure import Figure
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import Widget
 from mlexam.errors import MlexamError
 
 PaperSize: TypeAlias = Literal["a4", "letter"]
@@ -112,7 +112,7 @@ class AnswerBox:
     label: str
     prompt: Line
     request: str
-    box: Box
+    widget: Widget
     aside: str = ""
 
 

@@ -40,6 +40,7 @@ PRACTICE_WORDS = {
     "practice_unread_list": "write the numbers as in {example}",
     "practice_unread_defined": "there is a value, so give it as a number",
     "practice_unread_spelling": "check the spelling, and give the term alone",
+    "practice_unread_notation": "this page cannot judge such an answer. Show the answer, and compare yours with it",
     "practice_unread_drift": "work this out again from the earlier answers exactly as they are shown",
     "practice_entry": "Entry {number}",
     "practice_cell": "Row {row}, column {column}",

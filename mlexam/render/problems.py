@@ -41,7 +41,7 @@ class Presentation:
                 prompt(problem, part.id, self.language, OwnText(part.text)),
                 part.points,
                 part.kind.request(part.accuracy.precision, self.language),
-                part.kind.box(),
+                part.kind.widget(),
             )
             for position, part in enumerate(self.parts)
         )

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from mlexam.core.document import Blocks, Line
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import Widget
 from mlexam.core.words import ENGLISH, Language
 from mlexam.render.page import Logo, PaperSize, Picture
 
@@ -91,7 +91,7 @@ class PaperPart:
     prompt: Line
     points: Points
     request: str
-    box: Box
+    widget: Widget
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from mlexam.core.earnings import Earnings
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
-from mlexam.core.routes import Earlier, routes
+from mlexam.core.routes import Earlier
 from mlexam.core.words import Language
 from mlexam.errors import Unreadable
 from mlexam.frozen.model import Instance, Question
@@ -94,12 +95,8 @@ def _targets(
             if (found := verdicts[source]).value is not None
         }
         mistakes = {verdict.mistake for part_id, verdict in verdicts.items() if verdict.mistake and part_id != part.id}
-        ways = [(earlier, []), *((answers, [mistake]) for mistake in mistakes for answers in (earlier, {}))]
-        for answers, repeated in ways:
-            targets.update(
-                route.value
-                for route in routes(problem, problem.nodes[part.id], answers, part.accuracy.precision, repeated)
-            )
+        earnings = Earnings(problem, part, earlier)
+        targets.update(earnings.right, *map(earnings.values_of, mistakes))
     return {value for value in targets if value is not UNDEFINED}
 
 

@@ -57,7 +57,7 @@ def _fitted(field: Field, line_width: float, tallest: float) -> Slot:
         slot = _slot(field.label, block, width, block.height)
         if slot.frame.height <= tallest:
             return slot
-    lines = field.box.rows + (field.box.form != "free")
+    lines = field.widget.lines
     return _slot(field.label, Block("free"), line_width, min(lines * _WRITING_LINE + 2, tallest - 2 * PADDING - 0.01))
 
 

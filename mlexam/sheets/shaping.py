@@ -1,10 +1,10 @@
 """The cells that each form of answer gets. They are built downwards and rightwards from (0, 0)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import NumberGrid, NumberList, PickEach, PickMany, PickOne, Widget
 from mlexam.sheets.layout import Cell, Entry, Form, Rect, Role, bounds
 
 CELL_WIDTH = 6.5
@@ -38,16 +38,12 @@ _OVERFLOW_WIDTH = 30.0
 
 @dataclass(frozen=True)
 class Field:
-    """A part that needs a place. `whole_digits` must not depend on any one student's key.
-
-    A set of numbers or points has a `dimension`: how many numbers make one member.
-    """
+    """A part that needs a place. `whole_digits` must not depend on any one student's key."""
 
     label: str
-    box: Box
+    widget: Widget
     precision: Precision
     whole_digits: int = 2
-    dimension: int | None = None
 
 
 @dataclass(frozen=True)
@@ -63,19 +59,23 @@ class Block:
 
 def shape(field: Field, room: float) -> Block:
     """The cells for `field` within a width of `room`; none if they do not fit."""
-    box = field.box
-    if field.dimension:
-        return _members(field, field.dimension, room)
-    if box.form == "numbers":
-        return _grid("numbers", _number(field), box, room)
-    if box.form in ("one", "many") and box.options:
-        return _ticks(box, room)
-    if box.form == "labels" and box.options:
-        if set(box.options) <= set("0123456789"):
-            return _grid("digits", _row(["digit"]), box, room, gap=1.5)
-        if box.rows == 1:
-            return _tick_table(box, room)
+    match widget := field.widget:
+        case NumberGrid():
+            return _grid("numbers", _number(field, widget), widget, room)
+        case NumberList() if dimension := member_width(widget):
+            return _members(field, dimension, room)
+        case PickOne(options) | PickMany(options) if options:
+            return _ticks(widget, room)
+        case PickEach(options) if set(options) <= set("0123456789"):
+            return _grid("digits", _row(["digit"]), widget, room, gap=1.5)
+        case PickEach():
+            return _tick_table(widget, room)
     return Block("free")
+
+
+def member_width(widget: Widget) -> int | None:
+    """For a set of numbers or points, how many numbers make one member."""
+    return widget.width if isinstance(widget, NumberList) and not widget.ordered else None
 
 
 def digit_row(count: int) -> Block:
@@ -90,13 +90,13 @@ def moved(entry: Entry, right: float, up: float) -> Entry:
     return tuple(cell._replace(rect=cell.rect.moved(right, up)) for cell in entry)
 
 
-def _number(field: Field) -> Entry:
+def _number(field: Field, grid: NumberGrid) -> Entry:
     roles: list[Role] = ["sign"]
     roles.extend("whole" for _ in range(max(field.whole_digits, 1)))
-    if not field.box.whole:
+    if not grid.whole:
         roles.extend("decimal" for _ in range(field.precision.digits))
         if field.precision.significant:
-            if field.box.rows == field.box.columns == 1:
+            if grid.size == 1:
                 roles.extend("decimal" for _ in range(_LEADING_ZEROS))
             roles += ["power_sign", "power", "power"]
     return _row(roles)
@@ -111,15 +111,14 @@ def _row(roles: Sequence[Role]) -> Entry:
     return tuple(cells)
 
 
-def _grid(form: Form, entry: Entry, box: Box, room: float, gap: float = _ENTRY_GAP) -> Block:
+def _grid(form: Form, entry: Entry, box: Widget, room: float, gap: float = _ENTRY_GAP) -> Block:
     pitch = entry[-1].rect.right + gap
     across = min(box.columns, int((room + gap) // pitch))
     # A long vector may run on to further lines, but a matrix must keep its shape.
     if across < (box.columns if box.rows > 1 else 1):
         return Block("free")
     entries = tuple(
-        moved(entry, index % across * pitch, -(index // across) * (CELL_HEIGHT + _ROW_GAP))
-        for index in range(box.rows * box.columns)
+        moved(entry, index % across * pitch, -(index // across) * (CELL_HEIGHT + _ROW_GAP)) for index in range(box.size)
     )
     extent = bounds([cell.rect for cells in entries for cell in cells])
     return Block(form, entries, box.columns, extent.width, extent.height)
@@ -128,11 +127,11 @@ def _grid(form: Form, entry: Entry, box: Box, room: float, gap: float = _ENTRY_G
 def _members(field: Field, dimension: int, room: float) -> Block:
     """Numbers run on from line to line, and a point has a line of its own, in brackets. Below them is "none"."""
     if dimension == 1:
-        box, margin = Box("numbers", 1, _NUMBERS_IN_A_SET), 0.0
+        box, margin = NumberGrid((_NUMBERS_IN_A_SET,)), 0.0
         room -= _OVERFLOW_WIDTH
     else:
-        box, margin = Box("numbers", _POINTS_IN_A_SET, dimension), BRACKET_WIDTH
-    grid = _grid("members", _number(replace(field, box=box)), box, room - 2 * margin)
+        box, margin = NumberGrid((_POINTS_IN_A_SET, dimension)), BRACKET_WIDTH
+    grid = _grid("members", _number(field, box), box, room - 2 * margin)
     if not grid.entries:
         return grid
     height = grid.height + _ROW_GAP + 1 + TICK_SIDE
@@ -142,20 +141,20 @@ def _members(field: Field, dimension: int, room: float) -> Block:
     return Block("members", entries, dimension, max(grid.width + 2 * margin, width), height)
 
 
-def _ticks(box: Box, room: float) -> Block:
+def _ticks(box: PickOne | PickMany, room: float) -> Block:
     """Each caption stands to the right of its tick box. A set gets one more, to tell the empty set from a blank."""
     cells, left, line, widest = [], 0.0, 0, 0.0
-    for option in (*box.options, "") if box.form == "many" else box.options:
+    for option in (*box.options, "") if isinstance(box, PickMany) else box.options:
         width = TICK_SIDE + 1.5 + caption_width(option)
         if left and left + width > room:
             left, line = 0, line + 1
         cells.append(Cell("tick", Rect(left, -TICK_SIDE - 2 - line * CELL_HEIGHT, TICK_SIDE, TICK_SIDE), option))
         widest = max(widest, left + width)
         left += width + 1.5
-    return Block("many" if box.form == "many" else "one", (tuple(cells),), 1, widest, (line + 1) * CELL_HEIGHT)
+    return Block("many" if isinstance(box, PickMany) else "one", (tuple(cells),), 1, widest, (line + 1) * CELL_HEIGHT)
 
 
-def _tick_table(box: Box, room: float) -> Block:
+def _tick_table(box: PickEach, room: float) -> Block:
     """A numbered column of tick boxes for each entry, with the options down the left."""
     pitch, heading = TICK_SIDE + 2.5, 4.0
     left = max(map(caption_width, box.options)) + 1.5

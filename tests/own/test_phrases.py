@@ -6,7 +6,6 @@ import pytest
 
 import mlexam
 from mlexam.core.figure import Figure
-from mlexam.core.wording.renamed import Renamed
 from mlexam.generator.phrases import list_untranslated
 from mlexam.practice.exercise import Exercise
 from mlexam.practice.page.writer import exercise_data
@@ -42,7 +41,7 @@ def english(solution):
     lines = [*(part.prompt for part in question.parts), *solution.answers, *(step.title for step in solution.steps)]
     blocks = [*question.statement, *(block for step in solution.steps for block in step.blocks)]
     html = " ".join([question.title, *map(line_html, lines), blocks_html(blocks)])
-    html += " ".join(option for part in question.parts for option in part.box.options)
+    html += " ".join(option for part in question.parts for option in getattr(part.widget, "options", ()))
     words = set(re.findall(r"\b[A-Za-z][a-z]{2,}\b", re.sub(r"<[^>]*>|&\w+;", " ", html)))
     return words - {"log", "exp", "max", "min", "tanh", "det", "arg", "Answer", "none", "yes", "undefined"}
 
@@ -58,7 +57,7 @@ def test_the_listed_phrases_are_all_the_english_of_a_family(tmp_path, family):
         assert english(solved(plan, variant)) == set()
         problem = plan.questions[0].deal(plan.seed, variant)
         for part in plan.questions[0].frozen.parts:
-            if isinstance(part.kind, Renamed):
+            if "printed" in part.kind.record():
                 key = problem.key(problem.nodes[part.id])
                 assert part.kind.read(part.kind.write(key, part.accuracy.precision)).value == key
     exercise_data(Exercise("", problem, plan.questions[0].presentation))

@@ -13,6 +13,7 @@ from mlexam.core import kinds
 from mlexam.core.accuracy import Precision, decimal_text
 from mlexam.core.dealer import Dealer
 from mlexam.core.exact import UNDEFINED, approximate
+from mlexam.core.kinds.widgets import NumberGrid
 from mlexam.core.numerals import number_text
 from mlexam.core.parts import Demands
 from mlexam.core.replay import Replay
@@ -96,11 +97,11 @@ def values_to_try(exercise, stage):
 def entered(kind, value, precision, language):
     """`value` as the page's fields take it, and as the grader does."""
     typed = kind.write(value, precision, language)
-    if kind.box().form == "numbers":
+    if isinstance(kind.widget(), NumberGrid):
         rows = value if isinstance(kind, kinds.Matrix) else [value] if isinstance(kind, kinds.Vector) else [[value]]
         return [number_text(entry, precision, language) for row in rows for entry in row], typed
     if isinstance(kind, kinds.YesNo | kinds.Choice):
-        return [kind.box().options[not value] if isinstance(kind, kinds.YesNo) else str(value)], typed
+        return [kind.widget().options[not value] if isinstance(kind, kinds.YesNo) else str(value)], typed
     if isinstance(kind, kinds.Tree):
         columns = [column for column, _ in kind.attributes]
         return [[*(dict(tests).get(each, "not tested") for each in columns), label] for tests, label in value], typed

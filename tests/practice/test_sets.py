@@ -1,6 +1,7 @@
 import pypdfium2
 import pytest
 
+from mlexam.core.kinds.widgets import PickOne
 from mlexam.errors import MlexamError
 from mlexam.practice.output import practice_set
 from mlexam.practice.selection import select
@@ -29,7 +30,7 @@ def test_a_pdf_has_exercises_then_answers_then_worked_solutions(tmp_path):
 def test_a_pdf_lists_the_options_of_a_choice(tmp_path):
     practice_set("fit-diagnosis", tmp_path / "set.pdf", count=1, seed=1)
     (exercise,) = select(["fit-diagnosis"]).exercises("1", 1)
-    options = next(part.box.options for part in exercise.solved.question.parts if part.box.form == "one")
+    options = next(part.widget.options for part in exercise.solved.question.parts if isinstance(part.widget, PickOne))
     assert " / ".join(options) in pdf_text(tmp_path / "set.pdf").split("Answers")[0]
 
 

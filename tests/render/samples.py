@@ -9,7 +9,7 @@ import pypdfium2
 from mlexam import render
 from mlexam.core.document import Beside, Bullets, Equation, Math, Paragraph, Table, Text
 from mlexam.core.figure import Circle, Figure, Label, Polygon, Polyline
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickOne, Writing
 
 PIXELS_PER_MM = 4
 COVER = render.Cover(
@@ -53,7 +53,7 @@ def calculation(number, rng):
         "A shop records two measurements for each of six customers. Fit the line $\\hat y = a + bx$ by least squares, "
         "and use the squared Euclidean distance $\\|x - \\mu_k\\|^2$ wherever a distance is needed."
     )
-    boxes = [Box("numbers"), Box("numbers", 1, 2), Box("numbers", 2, 2), Box("labels", 1, 6, ("1", "2"))]
+    boxes = [NumberGrid(), NumberGrid((2,)), NumberGrid((2, 2)), PickEach(("1", "2"), 6)]
     parts = tuple(
         render.PaperPart(
             f"{number}{letter}", line("The centroid $\\mu_1$ after one step"), Fraction(5, 2), "3 decimal places", box
@@ -100,8 +100,8 @@ def solved(student=0, calculations=2):
     return [
         *(calculation(number + 1, rng) for number in range(calculations)),
         render.Section("Theory", "Answer any 1 of the following 2."),
-        theory(calculations + 1, Box("one", options=("A", "B", "C"))),
-        theory(calculations + 2, Box("free", 4)),
+        theory(calculations + 1, PickOne(("A", "B", "C"))),
+        theory(calculations + 2, Writing(4)),
     ]
 
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageColor
 from mlexam import render
 from mlexam.core.document import Equation, Paragraph, Text
 from mlexam.core.figure import Figure, Label
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import PickEach, PickMany, PickOne
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from tests.render.samples import CANDIDATE, COVER, PIXELS_PER_MM, answer_sheet, asked, ink, line, pages, solved, table
@@ -67,7 +67,7 @@ def test_every_fixed_word_can_be_replaced():
 def test_users_text_stays_text(pdf):
     assert SYNTAX in pages(pdf(render.Document("", (Paragraph((Text(SYNTAX),)),))))[0]
     cover = render.Cover(SYNTAX, SYNTAX, instructions=(SYNTAX,))
-    part = render.PaperPart("[1]", (Text(SYNTAX),), 1, SYNTAX, Box("one", options=(SYNTAX, "*")))
+    part = render.PaperPart("[1]", (Text(SYNTAX),), 1, SYNTAX, PickOne((SYNTAX, "*")))
     question = render.PaperQuestion(1, SYNTAX, 1, (table(["[a]", "*"], [["[b]", "&"]]),), (part,))
     printed = pages(pdf(render.paper_document(cover, render.Candidate(SYNTAX, SYNTAX), [question])))
     assert len(printed) == 2
@@ -81,8 +81,8 @@ def test_nothing_runs_into_the_margins(pdf, size, large_print):
         table(["Words", "Sum"], [["word " * 40, f"${'+'.join(['0.123'] * 20)}$"]]),
         Equation("S = " + " + ".join(["(10 - 3.25)^2"] * 12) + rf" = \frac{{{'+'.join(['12.5'] * 20)}}}{{20}}"),
         Paragraph(line(f"${', '.join(map(str, range(60)))}$")),
-        render.AnswerBox("1a", line("Labels"), "", Box("labels", 1, 30, ("yes", "no"))),
-        render.AnswerBox("1b", line("Ticks"), "", Box("many", options=("A rather long option",) * 7)),
+        render.AnswerBox("1a", line("Labels"), "", PickEach(("yes", "no"), 30)),
+        render.AnswerBox("1b", line("Ticks"), "", PickMany(("A rather long option",) * 7)),
         render.MarkerGrid(("Question", "Points", "Mark"), (("10", "12.5"),) * 25),
     )
     output = pdf(render.Document("A long title " * 20, blocks, "7", size=size, large_print=large_print))

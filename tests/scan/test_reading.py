@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Writing, number_list
 from mlexam.core.words import ENGLISH
 from mlexam.render import Document, FullPage, latex_pdfs, to_pdf
 from mlexam.scan.locating import locate
@@ -17,22 +17,22 @@ from training.simulation import DOTS_PER_MM, Pen, black_and_white, flatbed, phot
 
 # A box, and what is written in its cells; a space is an empty cell.
 ANSWERS = [
-    (Box("numbers"), "-12345"),
-    (Box("numbers"), "  0678"),
-    (Box("numbers"), "      "),
-    (Box("numbers", whole=True), "  9"),
-    (Box("one", options=("WEST", "Mm")), " x"),
-    (Box("many", options=tuple("ABC")), "x x "),
-    (Box("numbers", 2, 2, whole=True), "  1- 2 30  4"),
-    (Box("labels", 1, 4, ("1", "2")), "1221"),
-    (Box("labels", 1, 3, ("core", "noise")), "x  xx "),
-    (Box("free", 4), ""),
+    (NumberGrid(), "-12345"),
+    (NumberGrid(), "  0678"),
+    (NumberGrid(), "      "),
+    (NumberGrid(whole=True), "  9"),
+    (PickOne(("WEST", "Mm")), " x"),
+    (PickMany(tuple("ABC")), "x x "),
+    (NumberGrid((2, 2), whole=True), "  1- 2 30  4"),
+    (PickEach(("1", "2"), 4), "1221"),
+    (PickEach(("core", "noise"), 3), "x  xx "),
+    (Writing(4), ""),
 ]
 # The same for sets, by the numbers in a member. The last cell is the tick for "none".
 SETS = [(1, "x".rjust(37)), (2, " 12   - 35  ".ljust(61))]
 LAYOUT = lay_out(
     [Field(f"1{chr(97 + index)}", box, Precision()) for index, (box, _) in enumerate(ANSWERS)]
-    + [Field(f"2{chr(96 + size)}", Box("free"), Precision(), dimension=size) for size, _ in SETS]
+    + [Field(f"2{chr(96 + size)}", number_list(1, False, width=size), Precision()) for size, _ in SETS]
 )
 DOCUMENT = Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", "7", ["Test"]))))
 CODE = PageCode(exam_tag(LAYOUT, "exam"), paper_tag("7"), 1)

@@ -11,9 +11,8 @@ PLACES, FIGURES = Precision(3), Precision(3, significant=True)
 
 
 def spelled(kind, precision, cells, language=ENGLISH):
-    dimension = 1 if isinstance(kind, NumberSet) else getattr(kind, "dimension", None)
-    (slot,) = lay_out([Field("1a", kind.box(), precision, dimension=dimension)]).slots
-    if dimension:
+    (slot,) = lay_out([Field("1a", kind.widget(), precision)]).slots
+    if slot.form == "members":
         cells = cells.removesuffix("x").ljust(len(slot.cells) - 1) + ("x" if cells.endswith("x") else " ")
     return spell(slot, [symbol.strip() for symbol in cells], language)
 

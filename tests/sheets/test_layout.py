@@ -4,7 +4,7 @@ import pytest
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.figure import Label
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Writing, number_list
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from mlexam.sheets import Field, SheetLayout, draw_sheets, lay_out
@@ -13,22 +13,24 @@ from mlexam.sheets.code import PageCode, exam_tag, paper_tag
 PLACES, FIGURES = Precision(3), Precision(3, significant=True)
 # A box and its precision, then the form and the number of cells that it must get.
 CASES = [
-    (Box("numbers"), PLACES, "numbers", 6),
-    (Box("numbers", whole=True), PLACES, "numbers", 3),
-    (Box("numbers"), FIGURES, "numbers", 11),
-    (Box("numbers", 1, 9), PLACES, "numbers", 54),
-    (Box("numbers", 3, 4), PLACES, "numbers", 72),
-    (Box("numbers", 6, 6), PLACES, "free", 0),
-    (Box("numbers", 40, 2), PLACES, "free", 0),
-    (Box("one", options=("Yes", "No")), PLACES, "one", 2),
-    (Box("many", options=tuple("ABCDEFGHIJKLMNOP")), PLACES, "many", 17),
-    (Box("many"), PLACES, "free", 0),
-    (Box("labels", 1, 8, ("1", "2", "3")), PLACES, "digits", 8),
-    (Box("labels", 1, 8, ("core", "border", "noise")), PLACES, "one", 24),
-    (Box("free", 90), PLACES, "free", 0),
+    (NumberGrid(), PLACES, "numbers", 6),
+    (NumberGrid(whole=True), PLACES, "numbers", 3),
+    (NumberGrid(), FIGURES, "numbers", 11),
+    (NumberGrid((9,)), PLACES, "numbers", 54),
+    (NumberGrid((3, 4)), PLACES, "numbers", 72),
+    (NumberGrid((6, 6)), PLACES, "free", 0),
+    (NumberGrid((40, 2)), PLACES, "free", 0),
+    (PickOne(("Yes", "No")), PLACES, "one", 2),
+    (PickMany(tuple("ABCDEFGHIJKLMNOP")), PLACES, "many", 17),
+    (PickMany(()), PLACES, "free", 0),
+    (PickEach(("1", "2", "3"), 8), PLACES, "digits", 8),
+    (PickEach(("core", "border", "noise"), 8), PLACES, "one", 24),
+    (Writing(90), PLACES, "free", 0),
 ]
 FIELDS = [Field(f"{index}a", box, precision) for index, (box, precision, _, _) in enumerate(CASES)]
-FIELDS += [Field(f"{size}s", Box("free"), digits, dimension=size) for size in (1, 2, 3) for digits in (PLACES, FIGURES)]
+FIELDS += [
+    Field(f"{size}s", number_list(1, False, width=size), digits) for size in (1, 2, 3) for digits in (PLACES, FIGURES)
+]
 
 
 def overlap(first, second):
@@ -46,7 +48,7 @@ def test_each_box_gets_its_cells(box, precision, form, cells):
     ("dimension", "form", "numbers"), [(1, "members", 6), (2, "members", 10), (3, "members", 15), (4, "free", 0)]
 )
 def test_a_set_gets_a_fixed_number_of_places_unless_its_points_are_too_wide(dimension, form, numbers):
-    (slot,) = lay_out([Field("1a", Box("free"), PLACES, dimension=dimension)]).slots
+    (slot,) = lay_out([Field("1a", number_list(1, False, width=dimension), PLACES)]).slots
     assert slot.form == form
     assert [len(entry) for entry in slot.entries] == [6] * numbers + [1] * bool(numbers)
 
@@ -69,7 +71,7 @@ def test_nothing_overlaps_or_leaves_the_page(size):
 
 @pytest.mark.parametrize(("count", "pages"), [(0, 1), (38, 1), (39, 2)])
 def test_a_page_holds_38_numbers(count, pages):
-    assert lay_out([Field(str(index), Box("numbers"), PLACES) for index in range(count)]).pages == pages
+    assert lay_out([Field(str(index), NumberGrid(), PLACES) for index in range(count)]).pages == pages
 
 
 def test_a_layout_survives_json():

@@ -1,27 +1,26 @@
-"""Kinds of answer. Each knows how to read, check, compare, print and store its values."""
+"""Kinds of answer. Each knows how to read, check, compare, print and store its values, and has a widget."""
 
 from mlexam.core.kinds.arrays import Matrix, Vector
-from mlexam.core.kinds.base import Box, Kind, Match, Reading
+from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.choice import Choice, YesNo
 from mlexam.core.kinds.number import Count, Number, Probability
 from mlexam.core.kinds.number_sets import NumberSet, PointSet
 from mlexam.core.kinds.phrases import REQUEST_WORDS
 from mlexam.core.kinds.sequences import Labels, Ordering
 from mlexam.core.kinds.sets import Groups, Implications, Members
-from mlexam.core.kinds.storage import load_kind, store_kind
+from mlexam.core.kinds.storage import load_kind
 from mlexam.core.kinds.text import Open, ShortText
 from mlexam.core.kinds.tree import Tree
 
 __all__ = [
     "REQUEST_WORDS",
-    "Box",
     "Choice",
+    "Comparison",
     "Count",
     "Groups",
     "Implications",
     "Kind",
     "Labels",
-    "Match",
     "Matrix",
     "Members",
     "Number",
@@ -36,5 +35,4 @@ __all__ = [
     "Vector",
     "YesNo",
     "load_kind",
-    "store_kind",
 ]

@@ -7,14 +7,17 @@ from typing import Any, ClassVar, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Math
-from mlexam.core.exact import Exact, Point, Rows, exact, load_number, store_number
+from mlexam.core.exact import Exact, Point, Rows, exact
 from mlexam.core.kinds import entries
-from mlexam.core.kinds.base import Box, Kind, Match, Reading
+from mlexam.core.kinds.base import Comparison, Reading
 from mlexam.core.kinds.lists import clean, says_none
 from mlexam.core.kinds.number import whole_precision
 from mlexam.core.kinds.number_lists import matrix_entries, vector_entries
+from mlexam.core.kinds.numeric import Numeric
 from mlexam.core.kinds.phrases import precision_phrase, say
 from mlexam.core.kinds.shares import WRONG, realigned
+from mlexam.core.kinds.values import leaves
+from mlexam.core.kinds.widgets import NumberGrid, Widget, number_list
 from mlexam.core.numerals import number_latex, number_text
 from mlexam.core.words import ENGLISH, Language
 
@@ -22,7 +25,7 @@ _SHAPE_CROSS = re.compile(r"(?<=\d) ?[xX×*] ?(?=\d)")
 
 
 @dataclass(frozen=True)
-class Vector(Kind):
+class Vector(Numeric):
     """Numbers in order. With `open`, the length is part of the answer and stays off the paper."""
 
     name: ClassVar[str] = "vector"
@@ -53,19 +56,20 @@ class Vector(Kind):
         reading = entries.read_rows([typed], decimal_mark)
         return Reading(reading.value[0], reading.places)
 
-    def possible(self, value: Point) -> bool:
-        return self.length in (None, len(value)) and all(
-            entries.is_within(entry, self.low, self.high, self.whole) for entry in value
-        )
+    def has_shape(self, value: Point) -> bool:
+        return self.length in (None, len(value))
 
-    def compare(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Match:
+    def possible(self, value: Point) -> bool:
+        return self.has_shape(value) and all(entries.is_within(n, self.low, self.high, self.whole) for n in value)
+
+    def compare(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Comparison:
         def same(typed: Exact, wanted: Exact) -> bool:
             return entries.match_entry(typed, None, wanted, None if self.whole else accuracy).right
 
         match = self.by_position(reading, expected, accuracy)
         return realigned(match, reading.value, expected, same) if self.open else match
 
-    def by_position(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Match:
+    def by_position(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Comparison:
         if len(reading.value) != len(expected) and not self.open:
             return WRONG
         pairs = zip(reading.value, entries.places_of(reading), expected, strict=False)
@@ -95,25 +99,16 @@ class Vector(Kind):
             key = f"request_{'' if self.length else 'open_'}{'whole_' if self.whole else ''}vector"
         return say(language, key, length=self.length, precision=precision_phrase(precision, language))
 
-    def box(self) -> Box:
-        return Box("numbers", columns=self.length, whole=self.whole) if self.length else Box("free", rows=2)
+    def widget(self) -> Widget:
+        return NumberGrid((self.length,), self.whole) if self.length else number_list(2, ordered=True)
 
     def slip(self, value: Point, accuracy: Accuracy) -> Point:
         first = value[0] if value else exact(self.low or 0)
         return (entries.slip_entry(first, None if self.whole else accuracy, self.low, self.high), *value[1:])
 
-    def plain(self, value: Point) -> list[Any]:
-        return list(map(entries.plain_entry, value))
-
-    def store(self, value: Point) -> list[str]:
-        return list(map(store_number, value))
-
-    def load(self, stored: list[str]) -> Point:
-        return tuple(map(load_number, stored))
-
 
 @dataclass(frozen=True)
-class Matrix(Kind):
+class Matrix(Numeric):
     """Rows of numbers. With `open`, the number of rows is part of the answer, as for the points of a curve."""
 
     name: ClassVar[str] = "matrix"
@@ -141,18 +136,21 @@ class Matrix(Kind):
         typed = matrix_entries(text, self.rows, self.columns, "." if self.whole else decimal_mark)
         return entries.read_rows(typed, decimal_mark)
 
-    def possible(self, value: Rows) -> bool:
+    def has_shape(self, value: Rows) -> bool:
         is_rectangle = len({len(row) for row in value}) == 1
-        return is_rectangle and self.rows in (None, len(value)) and all(map(self._row.possible, value))
+        return is_rectangle and self.rows in (None, len(value)) and self._row.has_shape(value[0])
 
-    def compare(self, reading: Reading, expected: Rows, accuracy: Accuracy) -> Match:
+    def possible(self, value: Rows) -> bool:
+        return self.has_shape(value) and all(map(self._row.possible, value))
+
+    def compare(self, reading: Reading, expected: Rows, accuracy: Accuracy) -> Comparison:
         def same(typed: Point, wanted: Point) -> bool:
             return self._row.compare(Reading(typed), wanted, accuracy).right
 
         if any(len(row) != len(expected[0]) for row in reading.value):
             return WRONG
-        flat = Reading(_flat(reading.value), reading.places)
-        match = Vector(whole=self.whole, open=self.open).by_position(flat, _flat(expected), accuracy)
+        flat = Reading(leaves(reading.value), reading.places)
+        match = Vector(whole=self.whole, open=self.open).by_position(flat, tuple(leaves(expected)), accuracy)
         return realigned(match, reading.value, expected, same) if self.open else match
 
     def rounded(self, value: Rows, precision: Precision) -> Rows:
@@ -175,23 +173,10 @@ class Matrix(Kind):
         key = f"request_{'' if self.rows else 'open_'}{'whole_' if self.whole else ''}matrix"
         return say(language, key, rows=self.rows, columns=self.columns, precision=precision_phrase(precision, language))
 
-    def box(self) -> Box:
+    def widget(self) -> Widget:
         if self.rows and self.columns:
-            return Box("numbers", self.rows, self.columns, whole=self.whole)
-        return Box("free", rows=3)
+            return NumberGrid((self.rows, self.columns), self.whole)
+        return number_list(3, ordered=True, points=True, width=self.columns)
 
     def slip(self, value: Rows, accuracy: Accuracy) -> Rows:
         return (self._row.slip(value[0], accuracy), *value[1:])
-
-    def plain(self, value: Rows) -> list[list[Any]]:
-        return list(map(self._row.plain, value))
-
-    def store(self, value: Rows) -> list[list[str]]:
-        return list(map(self._row.store, value))
-
-    def load(self, stored: list[list[str]]) -> Rows:
-        return tuple(map(self._row.load, stored))
-
-
-def _flat(rows: Rows) -> Point:
-    return tuple(entry for row in rows for entry in row)

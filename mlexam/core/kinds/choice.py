@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Text
-from mlexam.core.kinds.base import Box, Match, Reading
+from mlexam.core.kinds.base import Kind, Reading
 from mlexam.core.kinds.lists import clean, excerpt, without_label
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import cell_safe, names_of
 from mlexam.core.kinds.phrases import say
-from mlexam.core.kinds.shares import RIGHT, WRONG
 from mlexam.core.kinds.values import Option, following
+from mlexam.core.kinds.widgets import PickOne, Widget
 from mlexam.core.numerals import with_minus_sign
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
@@ -24,9 +24,12 @@ class Choice(Named):
     """One of `options`."""
 
     name: ClassVar[str] = "choice"
-    guessable: ClassVar[bool] = True
 
     options: tuple[Option, ...]
+
+    @property
+    def alternatives(self) -> tuple[Option, ...]:
+        return self.options
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
@@ -42,9 +45,6 @@ class Choice(Named):
     def possible(self, value: Option) -> bool:
         return value in self.options
 
-    def compare(self, reading: Reading, expected: Option, accuracy: Accuracy) -> Match:
-        return RIGHT if reading.value == expected else WRONG
-
     def write(self, value: Option, precision: Precision, language: Language = ENGLISH) -> str:
         return cell_safe(str(value))
 
@@ -54,22 +54,25 @@ class Choice(Named):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_choice")
 
-    def box(self) -> Box:
-        return Box("one", options=tuple(map(str, self.options)))
+    def widget(self) -> Widget:
+        return PickOne(tuple(map(str, self.options)))
 
     def slip(self, value: Option, accuracy: Accuracy) -> Option:
         return following(self.options, value)
 
 
 @dataclass(frozen=True)
-class YesNo(Named):
+class YesNo(Kind):
     """True or False. The fields are the two words printed; the English ones are read as well."""
 
     name: ClassVar[str] = "yes_no"
-    guessable: ClassVar[bool] = True
 
     yes: str = "yes"
     no: str = "no"
+
+    @property
+    def alternatives(self) -> tuple[bool, ...]:
+        return True, False
 
     def worded(self, language: Language) -> Self:
         """Other words, which a question chose itself, stay."""
@@ -92,22 +95,18 @@ class YesNo(Named):
     def possible(self, value: bool) -> bool:
         return isinstance(value, bool)
 
-    def compare(self, reading: Reading, expected: bool, accuracy: Accuracy) -> Match:
-        return RIGHT if reading.value == expected else WRONG
-
     def write(self, value: bool, precision: Precision, language: Language = ENGLISH) -> str:
-        return cell_safe(self.yes if value else self.no)
+        return cell_safe(self.as_entered(value))
 
     def show(self, value: bool, precision: Precision, language: Language = ENGLISH) -> Line:
-        printed = self.worded(language)
-        return (Text(printed.yes if value else printed.no),)
+        return (Text(self.worded(language).as_entered(value)),)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         printed = self.worded(language)
         return say(language, "request_yes_no", yes=printed.yes, no=printed.no)
 
-    def box(self) -> Box:
-        return Box("one", options=(self.yes, self.no))
+    def widget(self) -> Widget:
+        return PickOne((self.yes, self.no))
 
-    def slip(self, value: bool, accuracy: Accuracy) -> bool:
-        return not value
+    def as_entered(self, value: bool) -> str:
+        return self.yes if value else self.no

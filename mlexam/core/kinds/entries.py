@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from mlexam.core.accuracy import Accuracy, Precision, unit
 from mlexam.core.document import Inline, Line, Math, Text
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact
-from mlexam.core.kinds.base import Match, Reading
+from mlexam.core.kinds.base import Comparison, Reading
 from mlexam.core.kinds.lists import clean, excerpt, without_label
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import COARSE, RIGHT, WRONG
@@ -62,7 +62,7 @@ def places_of(reading: Reading) -> Iterator[int | None]:
     return chain(reading.places, repeat(None))
 
 
-def match_entry(typed: Exact, places: int | None, expected: Exact, accuracy: Accuracy | None) -> Match:
+def match_entry(typed: Exact, places: int | None, expected: Exact, accuracy: Accuracy | None) -> Comparison:
     """Without `accuracy`, the numbers must be equal."""
     if typed is UNDEFINED or expected is UNDEFINED:
         return RIGHT if typed is expected else WRONG
@@ -74,13 +74,13 @@ def match_entry(typed: Exact, places: int | None, expected: Exact, accuracy: Acc
     return COARSE if accuracy.is_coarse(given, places, wanted) else WRONG
 
 
-def match_all(matches: Sequence[Match], count: int) -> Match:
+def match_all(matches: Sequence[Comparison], count: int) -> Comparison:
     """The share of `count` entries that are right, given their results from `match_entry`."""
     right = sum(match is RIGHT for match in matches)
     if right == count:
         return RIGHT
     coarse = sum(match.coarse for match in matches)
-    return Match(Fraction(right, count), right + coarse == count) if right or coarse else WRONG
+    return Comparison(Fraction(right, count), right + coarse == count) if right or coarse else WRONG
 
 
 def is_within(value: Exact, low: int | None = None, high: int | None = None, whole: bool = False) -> bool:
@@ -110,13 +110,6 @@ def slip_entry(value: Exact, accuracy: Accuracy | None, low: int | None = None, 
         if is_within(candidate, low, high) and not match_entry(candidate, None, value, accuracy).right:
             return candidate
     return nearby[0]
-
-
-def plain_entry(value: Exact) -> int | float | str:
-    if value is UNDEFINED:
-        return "undefined"
-    top, bottom = approximate(value).as_integer_ratio()
-    return top if bottom == 1 else top / bottom
 
 
 def show_entry(value: Exact, precision: Precision, language: Language) -> Inline:

@@ -5,10 +5,12 @@ from typing import ClassVar, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line
-from mlexam.core.exact import UNDEFINED, Exact, exact, load_number, store_number
+from mlexam.core.exact import UNDEFINED, Exact, exact
 from mlexam.core.kinds import entries
-from mlexam.core.kinds.base import Box, Kind, Match, Reading
+from mlexam.core.kinds.base import Comparison, Reading
+from mlexam.core.kinds.numeric import Numeric
 from mlexam.core.kinds.phrases import precision_phrase, say
+from mlexam.core.kinds.widgets import NumberGrid, Widget
 from mlexam.core.numerals import number_text
 from mlexam.core.words import ENGLISH, Language
 
@@ -16,7 +18,7 @@ WHOLE = Precision(0)
 
 
 @dataclass(frozen=True)
-class Number(Kind):
+class Number(Numeric):
     """A real number, or UNDEFINED. The inclusive bounds say which values later steps can carry."""
 
     name: ClassVar[str] = "number"
@@ -39,7 +41,7 @@ class Number(Kind):
     def possible(self, value: Exact) -> bool:
         return entries.is_within(value, self.low, self.high)
 
-    def compare(self, reading: Reading, expected: Exact, accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: Exact, accuracy: Accuracy) -> Comparison:
         return entries.match_entry(reading.value, reading.places[0] if reading.places else None, expected, accuracy)
 
     def rounded(self, value: Exact, precision: Precision) -> Exact:
@@ -54,20 +56,11 @@ class Number(Kind):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_number", precision=precision_phrase(precision, language))
 
-    def box(self) -> Box:
-        return Box("numbers")
+    def widget(self) -> Widget:
+        return NumberGrid()
 
     def slip(self, value: Exact, accuracy: Accuracy) -> Exact:
         return entries.slip_entry(value, accuracy, self.low, self.high)
-
-    def plain(self, value: Exact) -> int | float | str:
-        return entries.plain_entry(value)
-
-    def store(self, value: Exact) -> str:
-        return store_number(value)
-
-    def load(self, stored: str) -> Exact:
-        return load_number(stored)
 
 
 def Probability() -> Number:
@@ -87,7 +80,7 @@ class Count(Number):
     def possible(self, value: Exact) -> bool:
         return entries.is_within(value, self.low, self.high, whole=True)
 
-    def compare(self, reading: Reading, expected: Exact, accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: Exact, accuracy: Accuracy) -> Comparison:
         return entries.match_entry(reading.value, None, expected, None)
 
     def rounded(self, value: Exact, precision: Precision) -> Exact:
@@ -102,8 +95,8 @@ class Count(Number):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_count")
 
-    def box(self) -> Box:
-        return Box("numbers", whole=True)
+    def widget(self) -> Widget:
+        return NumberGrid(whole=True)
 
     def slip(self, value: Exact, accuracy: Accuracy) -> Exact:
         return entries.slip_entry(value, None, self.low, self.high)

@@ -8,13 +8,16 @@ from typing import Any, ClassVar, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Math, Text
-from mlexam.core.exact import UNDEFINED, Exact, Point, Rows, approximate, exact, load_number, store_number
+from mlexam.core.exact import UNDEFINED, Exact, Point, Rows, approximate, exact
 from mlexam.core.kinds import entries
-from mlexam.core.kinds.base import Box, Kind, Match, Reading
+from mlexam.core.kinds.base import Comparison, Reading
 from mlexam.core.kinds.lists import clean, says_none
 from mlexam.core.kinds.number_lists import matrix_entries, vector_entries
+from mlexam.core.kinds.numeric import Numeric
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import net_share
+from mlexam.core.kinds.values import leaves
+from mlexam.core.kinds.widgets import Widget, number_list
 from mlexam.core.numerals import marked_latex, number_latex, number_text, short_decimal
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
@@ -24,11 +27,12 @@ _DATA_DIGITS = 17
 
 
 @dataclass(frozen=True)
-class NumberSet(Kind):
+class NumberSet(Numeric):
     """Numbers in any order, with repeats kept, such as outliers."""
 
     name: ClassVar[str] = "number_set"
     numeric: ClassVar[bool] = True
+    arithmetic: ClassVar[bool] = False
 
     none: str = "none"
 
@@ -47,7 +51,7 @@ class NumberSet(Kind):
     def possible(self, value: Point) -> bool:
         return all(map(entries.is_within, value))
 
-    def compare(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Comparison:
         points = Reading(tuple((member,) for member in reading.value), reading.places)
         return _match_points(points, tuple((member,) for member in expected), accuracy)
 
@@ -62,28 +66,20 @@ class NumberSet(Kind):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_number_set", none=say(language, "none"))
 
-    def box(self) -> Box:
-        return Box("free")
+    def widget(self) -> Widget:
+        return number_list(1, ordered=False)
 
     def slip(self, value: Point, accuracy: Accuracy) -> Point:
         return value[:-1] if value else (exact(1),)
 
-    def plain(self, value: Point) -> list[Any]:
-        return list(map(entries.plain_entry, value))
-
-    def store(self, value: Point) -> list[str]:
-        return list(map(store_number, value))
-
-    def load(self, stored: list[str]) -> Point:
-        return tuple(map(load_number, stored))
-
 
 @dataclass(frozen=True)
-class PointSet(Kind):
+class PointSet(Numeric):
     """Distinct points in any order, such as support vectors. A point is a tuple, even in one dimension."""
 
     name: ClassVar[str] = "point_set"
     numeric: ClassVar[bool] = True
+    arithmetic: ClassVar[bool] = False
 
     dimension: int | None = None
     none: str = "none"
@@ -103,10 +99,13 @@ class PointSet(Kind):
         points = dict(_read_points(matrix_entries(text, None, self.dimension, decimal_mark), decimal_mark))
         return Reading(tuple(points), tuple(each for places in points.values() for each in places))
 
-    def possible(self, value: Rows) -> bool:
-        return all(self.dimension in (None, len(point)) and all(map(entries.is_within, point)) for point in value)
+    def has_shape(self, value: Rows) -> bool:
+        return all(self.dimension in (None, len(point)) for point in value)
 
-    def compare(self, reading: Reading, expected: Rows, accuracy: Accuracy) -> Match:
+    def possible(self, value: Rows) -> bool:
+        return self.has_shape(value) and all(map(entries.is_within, leaves(value)))
+
+    def compare(self, reading: Reading, expected: Rows, accuracy: Accuracy) -> Comparison:
         return _match_points(reading, expected, accuracy)
 
     def write(self, value: Rows, precision: Precision, language: Language = ENGLISH) -> str:
@@ -122,20 +121,11 @@ class PointSet(Kind):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_point_set")
 
-    def box(self) -> Box:
-        return Box("free", rows=2)
+    def widget(self) -> Widget:
+        return number_list(2, ordered=False, points=True, width=self.dimension)
 
     def slip(self, value: Rows, accuracy: Accuracy) -> Rows:
         return value[:-1] if value else ((exact(1),) * (self.dimension or 1),)
-
-    def plain(self, value: Rows) -> list[list[Any]]:
-        return [list(map(entries.plain_entry, point)) for point in value]
-
-    def store(self, value: Rows) -> list[list[str]]:
-        return [list(map(store_number, point)) for point in value]
-
-    def load(self, stored: list[list[str]]) -> Rows:
-        return tuple(tuple(map(load_number, point)) for point in stored)
 
 
 def _coordinates(point: Point) -> list[Any]:
@@ -155,17 +145,17 @@ def _read_points(rows: list[list[str]], decimal_mark: str | None) -> list[tuple[
     return sorted(_with_places(reading), key=lambda pair: _coordinates(pair[0]))
 
 
-def _match_points(reading: Reading, expected: Rows, accuracy: Accuracy) -> Match:
+def _match_points(reading: Reading, expected: Rows, accuracy: Accuracy) -> Comparison:
     typed = _with_places(reading)
     table = [[_match_point(point, places, wanted, accuracy) for point, places in typed] for wanted in expected]
     hits = _most_pairs([[index for index, match in enumerate(row) if match.right] for row in table])
     near = [[index for index, match in enumerate(row) if match.right or match.coarse] for row in table]
     if hits < len(typed) == len(expected) == _most_pairs(near):
-        return Match(Fraction(hits, len(expected)), coarse=True)
-    return Match(net_share(hits, len(typed), len(expected)))
+        return Comparison(Fraction(hits, len(expected)), coarse=True)
+    return Comparison(net_share(hits, len(typed), len(expected)))
 
 
-def _match_point(point: Point, places: Sequence[int | None], wanted: Point, accuracy: Accuracy) -> Match:
+def _match_point(point: Point, places: Sequence[int | None], wanted: Point, accuracy: Accuracy) -> Comparison:
     matches = [entries.match_entry(*pair, accuracy) for pair in zip(point, places, wanted, strict=False)]
     return entries.match_all(matches, max(len(point), len(wanted)))
 

@@ -16,6 +16,7 @@ REQUEST_WORDS = {
     "precision_decimals": "to {digits} decimal places",
     "precision_figure": "to 1 significant figure",
     "precision_figures": "to {digits} significant figures",
+    "request_answer": "your answer",
     "request_number": "a number, {precision}",
     "request_count": "a whole number",
     "request_vector": "{length} numbers in order, {precision}",

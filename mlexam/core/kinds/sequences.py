@@ -8,13 +8,14 @@ from itertools import combinations
 from typing import ClassVar, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
-from mlexam.core.kinds.base import Box, Match, Reading
+from mlexam.core.kinds.base import Comparison, Reading
 from mlexam.core.kinds.lists import clean, without_label
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import CODE, Names, cell_safe, names_of
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import RIGHT, WRONG, above_chance
 from mlexam.core.kinds.values import Option, following
+from mlexam.core.kinds.widgets import PickEach, Widget, Writing
 from mlexam.core.words import ENGLISH, Language
 
 # A hyphen that joins two names, and so is not a minus sign.
@@ -47,7 +48,7 @@ class Labels(Named):
     def possible(self, value: tuple[Option, ...]) -> bool:
         return self.length in (None, len(value)) and set(value) <= set(self.options)
 
-    def compare(self, reading: Reading, expected: tuple[Option, ...], accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: tuple[Option, ...], accuracy: Accuracy) -> Comparison:
         if len(reading.value) != len(expected):
             return WRONG
         hits = sum(typed == wanted for typed, wanted in zip(reading.value, expected, strict=True))
@@ -61,10 +62,8 @@ class Labels(Named):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_labels", options=", ".join(map(str, self.options)))
 
-    def box(self) -> Box:
-        if not self.length:
-            return Box("free")
-        return Box("labels", columns=self.length, options=tuple(map(str, self.options)))
+    def widget(self) -> Widget:
+        return PickEach(tuple(map(str, self.options)), self.length) if self.length else Writing()
 
     def slip(self, value: tuple[Option, ...], accuracy: Accuracy) -> tuple[Option, ...]:
         # Taken from the largest group, so that no cluster is left empty.
@@ -88,7 +87,7 @@ class Ordering(Named):
     def possible(self, value: tuple[Option, ...]) -> bool:
         return Counter(value) == Counter(self.options)
 
-    def compare(self, reading: Reading, expected: tuple[Option, ...], accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: tuple[Option, ...], accuracy: Accuracy) -> Comparison:
         if reading.value == expected:
             return RIGHT
         if Counter(reading.value) != Counter(expected):
@@ -103,8 +102,8 @@ class Ordering(Named):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_ordering", options=", ".join(map(str, self.options)))
 
-    def box(self) -> Box:
-        return Box("labels", columns=len(self.options), options=tuple(map(str, self.options)))
+    def widget(self) -> Widget:
+        return PickEach(tuple(map(str, self.options)), len(self.options), ranking=True)
 
     def slip(self, value: tuple[Option, ...], accuracy: Accuracy) -> tuple[Option, ...]:
         return (*value[1::-1], *value[2:])

@@ -4,17 +4,19 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Math, Text
-from mlexam.core.kinds.base import Box, Match, Reading
+from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.lists import bracketed, clean, says_none, split, unbracketed
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import CODE, Names, names_of
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import WRONG, match_sets
+from mlexam.core.kinds.spellings import list_spellings
 from mlexam.core.kinds.values import Option, freeze, in_order
+from mlexam.core.kinds.widgets import PickMany, SetList, Widget, Writing
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
 
@@ -33,8 +35,8 @@ class _NameSet(Named):
     options: tuple[Option, ...]
     none: str = field(default="none", kw_only=True)
 
-    def worded(self, language: Language) -> Self:
-        return replace(self, none=say(language, "none"))
+    def worded(self, language: Language) -> Kind:
+        return Named.worded(replace(self, none=say(language, "none")), language)
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
@@ -42,7 +44,7 @@ class _NameSet(Named):
             return Reading(())
         return Reading(self.normal(self._members(text, names)))
 
-    def compare(self, reading: Reading, expected: tuple[Any, ...], accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: tuple[Any, ...], accuracy: Accuracy) -> Comparison:
         return match_sets(reading.value, expected)
 
     def write(self, value: tuple[Any, ...], precision: Precision, language: Language = ENGLISH) -> str:
@@ -56,8 +58,8 @@ class _NameSet(Named):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, f"request_{self.name}", none=say(language, "none"))
 
-    def box(self) -> Box:
-        return Box("free", rows=3)
+    def spellings(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
+        return list_spellings(self, value, precision, language)
 
     @abstractmethod
     def _members(self, text: str, names: Names) -> Iterable[Any]: ...
@@ -78,15 +80,17 @@ class Members(_NameSet):
     def possible(self, value: Group) -> bool:
         return set(value) <= set(self.options)
 
-    def compare(self, reading: Reading, expected: Group, accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: Group, accuracy: Accuracy) -> Comparison:
         if set(reading.value) == set(self.options) != set(expected):
             return WRONG
         return match_sets(reading.value, expected)
 
-    def box(self) -> Box:
-        if len(self.options) > _MOST_TICK_BOXES:
-            return Box("free", rows=2)
-        return Box("many", options=tuple(map(str, self.options)))
+    def widget(self) -> Widget:
+        ticks = PickMany(tuple(map(str, self.options)))
+        return ticks if len(self.options) <= _MOST_TICK_BOXES else Writing(2, "…, …, …", ordered=False, on_screen=ticks)
+
+    def is_all_or_none(self, value: Group) -> bool:
+        return not value or set(value) == set(self.options)
 
     def slip(self, value: Group, accuracy: Accuracy) -> Group:
         return _another_group(value, self.options)
@@ -120,6 +124,9 @@ class Groups(_NameSet):
         """`A, B, C` may mean one set of three or three sets of one."""
         members = in_order(member for group in expected for member in group)
         return len(members) > 1 and {reading.value, expected} == {(members,), tuple((member,) for member in members)}
+
+    def widget(self) -> Widget:
+        return SetList(3, ordered=False, options=tuple(map(str, self.options)))
 
     def slip(self, value: tuple[Group, ...], accuracy: Accuracy) -> tuple[Group, ...]:
         if len(value) < 2:
@@ -176,6 +183,9 @@ class Implications(_NameSet):
             for piece in (Text("; "), Text(f"{_braced(given)} "), Math(r"\to"), Text(f" {_braced(implied)}"))
         ]
         return tuple(line[1:]) or super().show(value, precision, language)
+
+    def widget(self) -> Widget:
+        return SetList(3, ordered=False, options=tuple(map(str, self.options)), pairs=True)
 
     def slip(self, value: tuple[Implication, ...], accuracy: Accuracy) -> tuple[Implication, ...]:
         return value[:-1] if value else ((self.options[:1], self.options[1:2]),)

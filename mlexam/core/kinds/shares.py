@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from mlexam.core.kinds.base import Match
+from mlexam.core.kinds.base import Comparison
 
-RIGHT = Match(Fraction(1))
-WRONG = Match(Fraction(0))
-COARSE = Match(Fraction(0), coarse=True)
+RIGHT = Comparison(Fraction(1))
+WRONG = Comparison(Fraction(0))
+COARSE = Comparison(Fraction(0), coarse=True)
 
 
 def net_share(hits: int, typed: int, wanted: int) -> Fraction:
@@ -18,12 +18,14 @@ def net_share(hits: int, typed: int, wanted: int) -> Fraction:
     return Fraction(max(0, hits - (typed - hits)), wanted)
 
 
-def match_sets(typed: Iterable[object], expected: Iterable[object]) -> Match:
+def match_sets(typed: Iterable[object], expected: Iterable[object]) -> Comparison:
     given, wanted = set(typed), set(expected)
-    return Match(net_share(len(given & wanted), len(given), len(wanted)))
+    return Comparison(net_share(len(given & wanted), len(given), len(wanted)))
 
 
-def realigned(match: Match, typed: Sequence[Any], expected: Sequence[Any], same: Callable[[Any, Any], bool]) -> Match:
+def realigned(
+    match: Comparison, typed: Sequence[Any], expected: Sequence[Any], same: Callable[[Any, Any], bool]
+) -> Comparison:
     """The better of `match`, by position, and the longest common subsequence: an item left out shifts the rest."""
     if match.right:
         return match
@@ -35,10 +37,10 @@ def realigned(match: Match, typed: Sequence[Any], expected: Sequence[Any], same:
     # A few items need no work, such as the two ends of a curve.
     hits = longest[-1] if 2 * longest[-1] > len(expected) else 0
     share = net_share(hits, len(typed), len(expected))
-    return Match(share, match.coarse) if share > match.share else match
+    return Comparison(share, match.coarse) if share > match.share else match
 
 
-def above_chance(share: Fraction, chance: Fraction) -> Match:
+def above_chance(share: Fraction, chance: Fraction) -> Comparison:
     if share == 1:
         return RIGHT
-    return Match((share - chance) / (1 - chance)) if share > chance else WRONG
+    return Comparison((share - chance) / (1 - chance)) if share > chance else WRONG

@@ -1,42 +1,38 @@
-"""Kinds as JSON, for the frozen exam."""
+"""Find a stored kind: built in, in an installed plug-in, or in a template file that has been run."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from importlib.metadata import entry_points
 from typing import Any
 
-from mlexam.core.kinds.arrays import Matrix, Vector
-from mlexam.core.kinds.base import Kind
-from mlexam.core.kinds.choice import Choice, YesNo
-from mlexam.core.kinds.number import Count, Number
-from mlexam.core.kinds.number_sets import NumberSet, PointSet
-from mlexam.core.kinds.sequences import Labels, Ordering
-from mlexam.core.kinds.sets import Groups, Implications, Members
-from mlexam.core.kinds.text import Open, ShortText
-from mlexam.core.kinds.tree import Tree
-from mlexam.core.kinds.values import thaw
-from mlexam.errors import MlexamError
+from mlexam.core.kinds.base import KINDS, Kind
+from mlexam.core.kinds.named import Named
+from mlexam.errors import MlexamError, TemplateError
 
-KINDS: dict[str, type[Kind]] = {
-    kind.name: kind
-    for kind in (
-        *(Number, Count, Vector, Matrix, NumberSet, PointSet),
-        *(Choice, YesNo, Labels, Ordering, Members, Groups, Implications, Tree, ShortText, Open),
-    )
-}
+PLUG_IN_GROUP = "mlexam.kinds"
 
 
-def store_kind(kind: Kind) -> dict[str, Any]:
-    """The kind's name under `kind`, and each field that is not at its default."""
-    changed = (field.name for field in fields(kind) if getattr(kind, field.name) != field.default)
-    return {"kind": kind.name, **{name: thaw(getattr(kind, name)) for name in changed}}
-
-
-def load_kind(stored: Mapping[str, Any]) -> Kind:
-    settings = dict(stored)
+def load_kind(record: Mapping[str, Any]) -> Kind:
+    """The reverse of `Kind.record`."""
+    settings = dict(record)
+    name, printed = str(settings.pop("kind", "")), settings.pop("printed", {})
+    if not (isinstance(printed, dict) and all(isinstance(own, str) for own in printed.values())):
+        raise ValueError("the printed names of the options are not a table of texts")
+    if name not in KINDS:
+        _load_plug_in(name)
+    settings = {field: load_kind(value) if isinstance(value, dict) else value for field, value in settings.items()}
     try:
-        return KINDS[settings.pop("kind")](**settings)
+        kind = KINDS[name](**settings)
     except (KeyError, TypeError):
         raise MlexamError(
-            f"This version of mlexam does not know the answer kind {dict(stored)}. "
-            "Use the version that generated the exam."
+            f"this mlexam does not know the answer kind {dict(record)}. Upgrade mlexam, or install the plug-in that "
+            "adds this kind. If a template file defines it, name that file: --templates FILE.py"
         ) from None
+    return kind.renamed(printed) if isinstance(kind, Named) else kind
+
+
+def _load_plug_in(name: str) -> None:
+    for entry in entry_points(group=PLUG_IN_GROUP, name=name):
+        try:
+            entry.load()
+        except Exception as error:  # Importing another package can fail in any way.
+            raise TemplateError(f"the plug-in '{name}' ({entry.value}) failed to load: {error}") from error

@@ -9,12 +9,12 @@ from typing import ClassVar
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Text
-from mlexam.core.kinds.base import Box, Match, Reading
+from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.lists import clean
-from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import cell_safe
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import RIGHT, WRONG
+from mlexam.core.kinds.widgets import Phrase, Widget, Writing
 from mlexam.core.words import ENGLISH, Language
 
 _ARTICLES = ("a", "an", "the")
@@ -25,7 +25,7 @@ _SLIP = "something else"
 
 
 @dataclass(frozen=True)
-class ShortText(Named):
+class ShortText(Kind):
     """A word or phrase. The key holds every accepted spelling, the model one first."""
 
     name: ClassVar[str] = "short_text"
@@ -39,7 +39,7 @@ class ShortText(Named):
     def possible(self, value: tuple[str, ...]) -> bool:
         return bool(value)
 
-    def compare(self, reading: Reading, expected: tuple[str, ...], accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: tuple[str, ...], accuracy: Accuracy) -> Comparison:
         typed = _forms(reading.value[0])
         return RIGHT if any(typed & _forms(spelling) for spelling in expected) else WRONG
 
@@ -58,21 +58,25 @@ class ShortText(Named):
     def write(self, value: tuple[str, ...], precision: Precision, language: Language = ENGLISH) -> str:
         return cell_safe(value[0])
 
+    def spellings(self, value: tuple[str, ...], precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
+        for spelling in value:
+            yield from (spelling, spelling.replace("-", " "), re.sub(r"(?<=[^\W\d])[ -](?=[^\W\d])", "", spelling))
+
     def show(self, value: tuple[str, ...], precision: Precision, language: Language = ENGLISH) -> Line:
         return (Text(value[0]),)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_short_text")
 
-    def box(self) -> Box:
-        return Box("free")
+    def widget(self) -> Widget:
+        return Phrase()
 
     def slip(self, value: tuple[str, ...], accuracy: Accuracy) -> tuple[str, ...]:
         return (_SLIP,)
 
 
 @dataclass(frozen=True)
-class Open(Named):
+class Open(Kind):
     """Free writing that a person marks. The key is the model answer."""
 
     name: ClassVar[str] = "open"
@@ -83,10 +87,7 @@ class Open(Named):
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         return Reading(text.strip())
 
-    def possible(self, value: str) -> bool:
-        return True
-
-    def compare(self, reading: Reading, expected: str, accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: str, accuracy: Accuracy) -> Comparison:
         """Only the model answer itself is known to be right."""
         return RIGHT if cell_safe(reading.value) == cell_safe(expected) else WRONG
 
@@ -99,8 +100,8 @@ class Open(Named):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_open")
 
-    def box(self) -> Box:
-        return Box("free", rows=self.lines)
+    def widget(self) -> Widget:
+        return Writing(self.lines)
 
     def slip(self, value: str, accuracy: Accuracy) -> str:
         return _SLIP

@@ -9,19 +9,21 @@ from typing import Any, ClassVar, TypeAlias
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Math, Text
-from mlexam.core.kinds.base import Box, Match, Reading
+from mlexam.core.kinds.base import Comparison, Reading
 from mlexam.core.kinds.lists import clean, excerpt
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import ARROW, Names, cell_safe, names_of
 from mlexam.core.kinds.outlines import outline_readings
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import match_sets
-from mlexam.core.kinds.values import Option, following, freeze
+from mlexam.core.kinds.spellings import list_spellings
+from mlexam.core.kinds.values import Option, following, freeze, mapped
+from mlexam.core.kinds.widgets import RuleList, Widget
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
 
-Test: TypeAlias = tuple[str, Option]
-Rule: TypeAlias = tuple[tuple[Test, ...], Option]
+Branch: TypeAlias = tuple[str, Option]
+Leaf: TypeAlias = tuple[tuple[Branch, ...], Option]
 
 _FEWEST_LINES, _MOST_LINES = 4, 10
 # What may stand before each piece of a rule, tried in order.
@@ -48,11 +50,12 @@ class Tree(Named):
     """Rules `(((column, value), ...), label)`. `attributes` pairs each column with its values."""
 
     name: ClassVar[str] = "tree"
+    name_fields: ClassVar[tuple[str, ...]] = ("attributes", "classes")
 
     attributes: tuple[tuple[str, tuple[Option, ...]], ...]
     classes: tuple[Option, ...]
 
-    def normal(self, value: Iterable[Any]) -> tuple[Rule, ...]:
+    def normal(self, value: Iterable[Any]) -> tuple[Leaf, ...]:
         return tuple(sorted(set(freeze(value)), key=_rule_text))
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
@@ -79,7 +82,7 @@ class Tree(Named):
     def _columns(self) -> Names:
         return names_of(tuple(column for column, _ in self.attributes))
 
-    def _read_rule(self, cursor: "_Cursor") -> Rule:
+    def _read_rule(self, cursor: "_Cursor") -> Leaf:
         tests, columns, values = [], self._columns, dict(self.attributes)
         column = cursor.take(columns, _BEFORE_RULE)
         if column is None:
@@ -97,7 +100,7 @@ class Tree(Named):
             raise cursor.expected("a semicolon or a new line")
         return tuple(tests), label
 
-    def _read_path(self, path: str) -> Rule:
+    def _read_path(self, path: str) -> Leaf:
         """The lines of an outline from its root to a leaf. An attribute may stand alone, above its values."""
         cursor, tests, values = _Cursor(path), [], dict(self.attributes)
         column = cursor.take(self._columns, _BEFORE_ROOT)
@@ -113,7 +116,7 @@ class Tree(Named):
             raise cursor.expected("a class at the end of each branch")
         return tuple(tests), label
 
-    def possible(self, value: tuple[Rule, ...]) -> bool:
+    def possible(self, value: tuple[Leaf, ...]) -> bool:
         """Known names, each column tested once on a path, and no case with two classes."""
         known = {(column, each) for column, values in self.attributes for each in values}
         paths = [(dict(tests), label) for tests, label in value]
@@ -127,17 +130,17 @@ class Tree(Named):
             )
         )
 
-    def compare(self, reading: Reading, expected: tuple[Rule, ...], accuracy: Accuracy) -> Match:
+    def compare(self, reading: Reading, expected: tuple[Leaf, ...], accuracy: Accuracy) -> Comparison:
         return match_sets(_unordered(reading.value), _unordered(expected))
 
-    def write(self, value: tuple[Rule, ...], precision: Precision, language: Language = ENGLISH) -> str:
+    def write(self, value: tuple[Leaf, ...], precision: Precision, language: Language = ENGLISH) -> str:
         tests, label = value[0]
         if not tests:
             return cell_safe(str(label))
         text = " ".join("; ".join(map(_rule_text, value)).split())
         return text if cell_safe(text) == text else f"if {text}"
 
-    def show(self, value: tuple[Rule, ...], precision: Precision, language: Language = ENGLISH) -> Line:
+    def show(self, value: tuple[Leaf, ...], precision: Precision, language: Language = ENGLISH) -> Line:
         line = [
             piece
             for tests, label in value
@@ -148,15 +151,20 @@ class Tree(Named):
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, "request_tree")
 
-    def box(self) -> Box:
+    def widget(self) -> Widget:
         branches = sum(len(values) for _, values in self.attributes)
-        return Box("free", rows=min(max(branches, _FEWEST_LINES), _MOST_LINES))
+        lines = min(max(branches, _FEWEST_LINES), _MOST_LINES)
+        attributes, classes = mapped((self.attributes, self.classes), str)
+        return RuleList(lines, ordered=False, attributes=attributes, classes=classes)
 
-    def slip(self, value: tuple[Rule, ...], accuracy: Accuracy) -> tuple[Rule, ...]:
+    def spellings(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
+        return list_spellings(self, value, precision, language)
+
+    def slip(self, value: tuple[Leaf, ...], accuracy: Accuracy) -> tuple[Leaf, ...]:
         (tests, label), *others = value
         return self.normal([(tests, following(self.classes, label)), *others])
 
-    def plain(self, value: tuple[Rule, ...]) -> list[str]:
+    def plain(self, value: tuple[Leaf, ...]) -> list[str]:
         return list(map(_rule_text, value))
 
 
@@ -192,12 +200,12 @@ class _Cursor:
         return Unreadable(f"{what} was expected at {place}")
 
 
-def _as_tree(rules: Iterable[Rule]) -> list[Rule]:
+def _as_tree(rules: Iterable[Leaf]) -> list[Leaf]:
     """`rules`, if all the branches of each node test one attribute. Otherwise the indentation has misled."""
-    nodes: dict[tuple[Test, ...], str | Rule] = {}
+    nodes: dict[tuple[Branch, ...], str | Leaf] = {}
     for rule in (rules := list(rules)):
         tests = rule[0]
-        held: list[str | Rule] = [*(column for column, _ in tests), rule]
+        held: list[str | Leaf] = [*(column for column, _ in tests), rule]
         if len(dict(tests)) < len(tests) or any(
             nodes.setdefault(tests[:depth], content) != content for depth, content in enumerate(held)
         ):
@@ -205,14 +213,14 @@ def _as_tree(rules: Iterable[Rule]) -> list[Rule]:
     return rules
 
 
-def _tests_text(tests: tuple[Test, ...]) -> str:
+def _tests_text(tests: tuple[Branch, ...]) -> str:
     return " & ".join(f"{column}={value}" for column, value in tests)
 
 
-def _rule_text(rule: Rule) -> str:
+def _rule_text(rule: Leaf) -> str:
     tests, label = rule
     return f"{_tests_text(tests)} -> {label}" if tests else f"-> {label}"
 
 
-def _unordered(rules: tuple[Rule, ...]) -> list[tuple[frozenset[Test], Option]]:
+def _unordered(rules: tuple[Leaf, ...]) -> list[tuple[frozenset[Branch], Option]]:
     return [(frozenset(tests), label) for tests, label in rules]

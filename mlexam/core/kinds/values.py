@@ -1,28 +1,55 @@
-"""Names and labels, nested in tuples for hashing or in lists for JSON."""
+"""Values of answers: names and numbers, nested in tuples for hashing or in lists for JSON."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
+
+from mlexam.core.exact import UNDEFINED, Exact, approximate
 
 Option: TypeAlias = str | int | float
 
 
-def freeze(value: Any) -> Any:
-    """`value` as nested tuples of built-in scalars, whether it came from JSON, NumPy or SymPy."""
+def _built_in(number: Any) -> int | float:
+    return int(number) if float(number).is_integer() else float(number)
+
+
+def freeze(value: Any, number: Callable[[Any], Any] = _built_in) -> Any:
+    """`value` as nested tuples, whether it came from JSON, NumPy or SymPy. `number` converts any but Python's ints."""
     if value is None or type(value) in (bool, int):
         return value
     if isinstance(value, str):
         return str(value)
-    if isinstance(value, Mapping):
-        return freeze(list(value.items()))
-    if isinstance(value, set | frozenset):
-        return tuple(sorted(map(freeze, value), key=repr))
     if isinstance(value, Iterable):
-        return tuple(map(freeze, value))
-    return int(value) if float(value).is_integer() else float(value)
+        items = [freeze(item, number) for item in (value.items() if isinstance(value, Mapping) else value)]
+        return tuple(sorted(items, key=repr) if isinstance(value, set | frozenset) else items)
+    return number(value)
 
 
 def thaw(value: Any) -> Any:
     return [thaw(item) for item in value] if isinstance(value, tuple) else value
+
+
+def leaves(value: Any) -> list[Any]:
+    """The entries of `value` in order, however deep they lie in tuples, lists and the values of mappings."""
+    if isinstance(value, tuple | list | Mapping):
+        return [leaf for item in (value.values() if isinstance(value, Mapping) else value) for leaf in leaves(item)]
+    return [value]
+
+
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """`value` in tuples, with `change` done to each entry."""
+    return tuple([mapped(item, change) for item in value]) if isinstance(value, tuple | list) else change(value)
+
+
+def texts_in(value: Any) -> list[str]:
+    """Also the keys of mappings."""
+    return [leaf for leaf in leaves(freeze(value)) if isinstance(leaf, str)]
+
+
+def plain_entry(value: Exact) -> int | float | str:
+    if value is UNDEFINED:
+        return "undefined"
+    top, bottom = approximate(value).as_integer_ratio()
+    return top if bottom == 1 else top / bottom
 
 
 def in_order(members: Iterable[Any]) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 from mlexam.core.accuracy import Precision
 from mlexam.core.document import Block, Blocks, Equation, Line, Paragraph, Text
 from mlexam.core.exact import UNDEFINED, approximate, is_number
-from mlexam.core.kinds import Count, Kind, Matrix, Number, Vector
+from mlexam.core.kinds import Kind
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay, precision_for
@@ -15,7 +15,6 @@ from mlexam.core.steps import Node
 from mlexam.core.typed.lists import entry_at, positions
 from mlexam.core.wording.equations import entry_latex, formula_latex, has_entries, work_latex
 from mlexam.core.wording.pieces import rounded
-from mlexam.core.wording.renamed import own_names, renamed
 from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
 from mlexam.core.wording.writer import Writer, prompt
 from mlexam.core.words import ENGLISH, Language, OwnText
@@ -63,7 +62,7 @@ def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks
 
 def _working(problem: Problem, node: Node, precision: Precision, language: Language) -> Blocks:
     step, kind, value = node.step, problem.kind(node), problem.key(node)
-    calculated = isinstance(kind, Number | Count | Vector | Matrix)
+    calculated = kind is not None and kind.arithmetic
     guard = _guard_needed(problem, node, kind, precision) if kind and calculated else GUARD_DIGITS
 
     def writer() -> Writer:
@@ -89,7 +88,7 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     # The note of an open question is its model answer, typeset.
     if kind and (kind.automatic or not blocks):
         answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
-        shown = renamed(kind, own_names(kind, language)).show(value, precision, language)
+        shown = kind.worded(language).show(value, precision, language)
         blocks.append(Paragraph((answer, *shown)))
     return tuple(blocks)
 

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from mlexam.core.exact import UNDEFINED
-from mlexam.core.fairness import is_quantity
-from mlexam.core.kinds import Match, Reading
+from mlexam.core.kinds import Comparison, Reading
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.routes import Earlier, Route, is_zero, needs_no_work, routes
@@ -17,7 +16,7 @@ from mlexam.grader.marking.verdict import Reason, Status, Verdict
 
 MarkingRule = Callable[["StudentAnswer"], Verdict | None]
 
-_NOTHING = Match(Fraction(0))
+_NOTHING = Comparison(Fraction(0))
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Fit(NamedTuple):
 
     status: Status
     route: Route
-    match: Match
+    match: Comparison
     mistake: Mistake | None = None
     trivial: bool = False
 
@@ -110,7 +109,7 @@ class StudentAnswer:
         self.unrounded: Any = None
         self._rules = rules
         self._verdict: Verdict | None = None
-        self._compared: list[tuple[Any, Match]] = []
+        self._compared: list[tuple[Any, Comparison]] = []
 
     def by_later_rules(self) -> Verdict:
         """The verdict of the first rule that speaks, of those not yet asked. A rule calls this to overrule them."""
@@ -137,7 +136,7 @@ class StudentAnswer:
     def rests_on_unchecked(self) -> bool:
         return any(earlier in self.circumstances.unchecked for earlier in self.part.needs)
 
-    def against(self, expected: Any) -> Match:
+    def against(self, expected: Any) -> Comparison:
         # Most routes end in the very same value as another.
         for value, match in self._compared:
             if value is expected:
@@ -146,7 +145,7 @@ class StudentAnswer:
         self._compared.append((expected, match))
         return match
 
-    def along(self, route: Route) -> Match:
+    def along(self, route: Route) -> Comparison:
         return _NOTHING if route.value is UNDEFINED else self.against(route.value)
 
     def routes_from_right_answers(self) -> Iterable[Route]:
@@ -162,9 +161,9 @@ class StudentAnswer:
 
     def routes_with(self, mistakes: Sequence[Mistake]) -> Iterator[Route]:
         # The mistake may run through all the working. A choice, though, has to fit the student's own numbers.
-        if is_quantity(self.part.kind):
+        if self.part.kind.is_quantity:
             yield from self._routes({}, mistakes)
-        if not is_quantity(self.part.kind) or self._rests_on(self._earlier):
+        if not self.part.kind.is_quantity or self._rests_on(self._earlier):
             yield from self._routes(self._earlier, mistakes)
 
     def possible_mistakes(self) -> list[Mistake]:

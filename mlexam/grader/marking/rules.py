@@ -13,7 +13,6 @@ from mlexam.core.routes import is_zero
 from mlexam.core.typed import is_blank
 from mlexam.errors import Unreadable
 from mlexam.grader.marking.evidence import MarkingRule, StudentAnswer
-from mlexam.grader.marking.misreadings import possible_misreading
 from mlexam.grader.marking.verdict import Status, Verdict
 
 # Without the template, an answer this many tolerances from the key may still come from honest rounding.
@@ -160,7 +159,7 @@ def partly_right(answer: StudentAnswer) -> Verdict | None:
 
 
 def possibly_misread(answer: StudentAnswer) -> Verdict | None:
-    cause = possible_misreading(answer.part, answer.typed, answer.reading, answer.key)
+    cause = answer.part.kind.misreading(answer.typed, answer.reading, answer.key, answer.part.accuracy)
     return answer.for_review("cause_unreadable", cause=cause) if cause else None
 
 

@@ -122,6 +122,11 @@ function leafRow({ attributes, options }) {
   return { node, read: rule };
 }
 
+function textField() {
+  const node = textInput(say("answer"));
+  return { node, read: () => typedIn(node) };
+}
+
 const required = ({ node, read }) => ({ node, read: () => filled(read()) });
 
 const FIELDS = {
@@ -135,9 +140,7 @@ const FIELDS = {
   groups: (form) => orNone(growing("set", () => groupRow(form))),
   implications: (form) => orNone(growing("rule", () => implicationRow(form))),
   tree: (form) => required(growing("rule", () => leafRow(form))),
-  text: () => {
-    const node = textInput(say("answer"));
-    return { node, read: () => typedIn(node) };
-  },
+  text: textField,
+  notation: textField,
   open: () => ({ node: element("textarea", { rows: 5, "aria-label": say("answer") }) }),
 };

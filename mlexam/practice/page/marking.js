@@ -108,6 +108,12 @@ function matchText(typed, expected) {
   return WRONG;
 }
 
+/** Only the grader can read a plug-in's notation, so the page knows just the spellings that it was sent. */
+function matchNotation(typed, expected) {
+  const spaced = (text) => tidy(text).split(/\s*([^\p{L}\p{N}.\s])\s*|\s+/u).filter(Boolean).join(" ");
+  return expected.map(spaced).includes(spaced(typed)) ? RIGHT : WRONG;
+}
+
 const MATCHERS = {
   grid: matchNumbers,
   list: matchNumbers,
@@ -121,6 +127,7 @@ const MATCHERS = {
   implications: matchSets,
   tree: matchSets,
   text: matchText,
+  notation: matchNotation,
 };
 
 function statusOf({ share, coarse }) {
@@ -138,6 +145,7 @@ function mark(part, answer) {
   if (status === "correct" || status === "imprecise") return { status, mistake: null };
   if (answer.length === 1 && answer[0]?.length === 1 && answer[0][0] === null) throw new Unread("defined");
   const found = part.mistakes.find(([, values]) => values.some((value) => match(value).share === 1));
+  if (!found && part.form.type === "notation") throw new Unread("notation");
   return { status, mistake: found?.[0] ?? null };
 }
 

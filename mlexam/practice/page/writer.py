@@ -11,13 +11,13 @@ from typing import Any
 import jinja2
 
 from mlexam.core.document import Text
-from mlexam.core.fairness import is_quantity
+from mlexam.core.earnings import Earnings, earnings_of
 from mlexam.core.kinds import REQUEST_WORDS
+from mlexam.core.words import Language
 from mlexam.frozen.model import Front
 from mlexam.grader.formulas import mistake_name
 from mlexam.practice.exercise import Exercise, Stage, lettered_options
-from mlexam.practice.marking import accepted_values, mistaken_values
-from mlexam.practice.page.forms import Form, form_of
+from mlexam.practice.page.forms import form_of
 from mlexam.render import STYLESHEET, blocks_html, line_html
 from mlexam.render.practice_words import PRACTICE_WORDS, say
 
@@ -55,7 +55,9 @@ def page_html(front: Front, exercises: Sequence[Exercise]) -> str:
 @lru_cache(maxsize=1024)
 def exercise_data(exercise: Exercise) -> dict[str, Any]:
     """Cached, since personal sets share exercises."""
-    statement, parts = exercise.solved.question.statement, [_part(exercise, stage) for stage in exercise.stages]
+    statement, language = exercise.solved.question.statement, exercise.presentation.language
+    earnings = earnings_of(exercise.problem, exercise.presentation.parts)
+    parts = [_part(stage, earnings[stage.part.id], language) for stage in exercise.stages]
     fields = parts[0]["form"]
     has_ticks = len(parts) == 1 and fields["type"] in ("one", "members")
     if has_ticks and (listed := lettered_options(statement, fields["options"])):
@@ -66,9 +68,9 @@ def exercise_data(exercise: Exercise) -> dict[str, Any]:
     return {"statement": blocks_html(statement), "parts": parts, "closing": blocks_html(exercise.closing)}
 
 
-def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
-    form, language = form_of(stage.part), exercise.presentation.language
-    own_request = f"{_PREFIX}request_{stage.part.kind.name}"
+def _part(stage: Stage, earnings: Earnings, language: Language) -> dict[str, Any]:
+    marking = _marking(stage, earnings, language) if stage.part.kind.automatic else {"form": {"type": "open"}}
+    own_request = f"{_PREFIX}request_{marking['form']['type']}"
     return {
         "prompt": line_html(stage.printed.prompt),
         "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.printed.request,
@@ -76,27 +78,25 @@ def _part(exercise: Exercise, stage: Stage) -> dict[str, Any]:
         "hint": blocks_html(stage.hint),
         "answer": line_html(stage.answer),
         "working": blocks_html(stage.working),
-        **(_marking(exercise, stage, form) if form else {"form": {"type": "open"}}),
+        **marking,
     }
 
 
-def _marking(exercise: Exercise, stage: Stage, form: Form) -> dict[str, Any]:
-    kind, problem = stage.part.kind, exercise.problem
+def _marking(stage: Stage, earnings: Earnings, language: Language) -> dict[str, Any]:
+    kind, (form, encode) = stage.part.kind, form_of(earnings, language)
 
     def encoded(values: Iterable[Any], known: Sequence[Any] = ()) -> list[Any]:
-        # A wrong rule may give names that no field offers.
-        usable = (form.encode(value) for value in values if is_quantity(kind) or kind.possible(value))
-        return [value for value in {json.dumps(value): value for value in usable}.values() if value not in known]
+        return [each for each in {json.dumps(each): each for each in map(encode, values)}.values() if each not in known]
 
-    right = encoded(accepted_values(exercise, stage))
-    by_name: dict[str, list[Any]] = {}
-    for name, value in mistaken_values(exercise, stage):
-        by_name.setdefault(mistake_name(name, exercise.presentation.language), []).append(value)
-    mistakes = [[name, wrong] for name, values in by_name.items() if (wrong := encoded(values, right))]
-    marking = {"form": form.fields, "right": right, "mistakes": mistakes}
-    if kind.numeric:
-        key = problem.key(problem.nodes[stage.part.id])
-        marking["shown"] = kind.plain(kind.rounded(key, stage.part.accuracy.precision))
+    right = encoded(earnings.right)
+    mistakes = [
+        [mistake_name(mistake, language), wrong]
+        for mistake in earnings.mistakes
+        if (wrong := encoded(earnings.values_of(mistake), right))
+    ]
+    marking = {"form": form, "right": right, "mistakes": mistakes}
+    if kind.numeric and form["type"] in ("grid", "list", "points"):
+        marking["shown"] = kind.plain(kind.rounded(earnings.key, stage.part.accuracy.precision))
         marking["needs"] = [at for at, earlier in enumerate(stage.settled) if earlier.id in stage.part.needs]
     return marking
 

@@ -3,32 +3,39 @@
 from functools import lru_cache
 
 from mlexam.core.figure import Figure, Label, Polygon, Polyline, Shape
-from mlexam.core.kinds.base import Box
+from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Widget
 from mlexam.core.numerals import with_minus_sign
 from mlexam.render.characters import text_width
 from mlexam.render.layout.elements import POINT
 
 BOX_WIDTH = 44
 _HEIGHT = 9
-_NARROWEST_CELL = {"numbers": 22, "labels": 11}
+_NUMBER_CELL = 22
+_LABEL_CELL = 11
 _LINE = 8
 _TICK = 4
 _POINTS = 10
 
 
 @lru_cache(maxsize=512)
-def box_figures(box: Box, room: float) -> tuple[Figure, ...]:
-    """`box` at most `room` wide. A tall one comes in strips, so that it can go on over the page."""
-    if box.form == "free":
-        return _ruled(max(1, box.rows), room)
-    if box.form in ("one", "many"):
-        return _ticks(box.options, room)
-    widest_label = max(map(text_width, box.options), default=0) * 2 * _POINTS * POINT
-    cell = min(room, max(BOX_WIDTH / box.columns, _NARROWEST_CELL[box.form], widest_label))
+def box_figures(widget: Widget, room: float) -> tuple[Figure, ...]:
+    """`widget` at most `room` wide. A tall one comes in strips, so that it can go on over the page."""
+    match widget:
+        case NumberGrid():
+            return _grid(widget, _NUMBER_CELL, room)
+        case PickEach(options):
+            return _grid(widget, max(_LABEL_CELL, *(text_width(each) * 2 * _POINTS * POINT for each in options)), room)
+        case PickOne(options) | PickMany(options):
+            return _ticks(options, room)
+    return _ruled(max(1, widget.lines), room)
+
+
+def _grid(widget: Widget, narrowest: float, room: float) -> tuple[Figure, ...]:
+    cell = min(room, max(BOX_WIDTH / widget.columns, narrowest))
     # A list may go on in another row, but a matrix must keep its shape.
-    across = box.columns if box.rows > 1 else min(box.columns, int(room / cell))
+    across = widget.columns if widget.rows > 1 else min(widget.columns, int(room / cell))
     cell = min(cell, room / across)
-    total, per_strip = box.rows * box.columns, across * 8
+    total, per_strip = widget.size, across * 8
     return tuple(_cells(min(per_strip, total - done), across, cell) for done in range(0, total, per_strip))
 
 

@@ -62,7 +62,7 @@ def answer_box(block: AnswerBox, area: Area) -> list[Item]:
     left = max(2.6, text_width(block.label, True) + 0.7) * area.em
     right = max(2.4, text_width(block.aside) * SMALL + 0.7) * area.em
     middle = area.width - left - right
-    figures = box_figures(block.box, middle / area.zoom)
+    figures = box_figures(block.widget, middle / area.zoom)
     label: tuple[Element, ...] = (Prose((Text(block.label, bold=True),)),)
     aside: tuple[Element, ...] = (Prose((Text(block.aside),), SMALL, "right"),)
     prompt: tuple[Element, ...] = (Prose(block.prompt),) if block.prompt else ()

@@ -30,10 +30,9 @@ from mlexam.core.kinds import (
     Vector,
     YesNo,
     load_kind,
-    store_kind,
 )
+from mlexam.core.kinds.base import KINDS
 from mlexam.core.kinds.lists import MAX_LIST_LENGTH
-from mlexam.core.kinds.storage import KINDS
 from mlexam.core.typed import is_blank
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import MlexamError, Unreadable
@@ -143,7 +142,9 @@ def marked(kind, value, key, accuracy, language=ENGLISH):
 
 
 def test_every_kind_has_a_case():
-    assert {kind.name for kind, _ in KEYS} == set(KINDS)
+    assert {kind.name for kind, _ in KEYS} == {
+        name for name, kind in KINDS.items() if kind.__module__.startswith("mlexam.")
+    }
 
 
 @pytest.mark.parametrize(("kind", "value", "plain"), CASES)
@@ -170,7 +171,7 @@ def test_the_written_key_is_right_and_a_slip_is_not(kind, key):
 @every_key
 def test_kinds_and_values_survive_json(kind, key):
     kind = kind.worded(GERMAN)
-    restored = load_kind(json.loads(json.dumps(store_kind(kind))))
+    restored = load_kind(json.loads(json.dumps(kind.record())))
     loaded = restored.load(json.loads(json.dumps(kind.store(key))))
     assert {restored} == {kind}
     assert {loaded} == {restored.normal(loaded)}
@@ -184,7 +185,7 @@ def test_every_key_can_be_printed(kind, key):
     request = kind.request(Precision(), GERMAN)
     assert "None" not in request
     assert not any(f"{{{field}}}" in request for field in ("precision", "length", "rows", "none", "options"))
-    assert kind.box().rows >= 1
+    assert kind.widget().lines >= 1
 
 
 @pytest.mark.parametrize(

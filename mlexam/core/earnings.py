@@ -1,0 +1,118 @@
+"""What each answer to a part earns, worked out before anybody has answered."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from mlexam.core.accuracy import magnitude, round_half_up
+from mlexam.core.exact import UNDEFINED
+from mlexam.core.kinds import Reading
+from mlexam.core.parts import Part
+from mlexam.core.problem import Problem
+from mlexam.core.routes import Earlier, Route, is_zero, needs_no_work, routes
+from mlexam.core.steps import Mistake, Node
+from mlexam.errors import NO_RESULT, StepFault
+
+
+@dataclass(frozen=True, eq=False)
+class Earnings:
+    """The values that are right, and those of each mistake, for a student who may carry on from `earlier` answers."""
+
+    problem: Problem
+    part: Part
+    earlier: Mapping[Node, Earlier] = field(default_factory=dict)
+
+    @property
+    def node(self) -> Node:
+        return self.problem.nodes[self.part.id]
+
+    @property
+    def key(self) -> Any:
+        return self.problem.key(self.node)
+
+    @cached_property
+    def right(self) -> tuple[Any, ...]:
+        """The key, then what else right working gives, with or without rounding on the way."""
+        values = {self.key: None}
+        for carried in (self.earlier, {}) if self.earlier else ({},):
+            for route in self._routes(carried) if self.problem.inputs(self.node) else ():
+                is_new = route.value not in values and self._can_be_given(route.value)
+                if is_new and not needs_no_work(self.problem, self.node, route):
+                    values[route.value] = None
+        return tuple(values)
+
+    def accepts(self, value: Any) -> bool:
+        """Whether `value`, rounded as asked, earns full marks."""
+        kind, accuracy = self.part.kind, self.part.accuracy
+        reading = Reading(kind.rounded(value, accuracy.precision))
+        return any(kind.compare(reading, right, accuracy).right for right in self.right)
+
+    def rewards(self, mistake: Mistake) -> bool:
+        """Whether a student who makes `mistake`, and rounds nothing on the way, earns full marks all the same."""
+        route = next(self._routes({}, mistake), None)
+        return route is not None and route.value is not UNDEFINED and self.accepts(route.value)
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        """Those that can reach this part, in the order in which the grader tries them."""
+        return list(filter(self.problem.wrong_rules, self.problem.mistakes_behind(self.node)))
+
+    def values_of(self, mistake: Mistake) -> Iterator[Any]:
+        """The answers that are put down to `mistake`, the plainest first. Zero is none: it comes about in many ways."""
+        # The mistake may run through all the working. A choice, though, has to fit the student's own numbers.
+        for carried in ({}, self.earlier) if self.earlier and self.part.kind.is_quantity else (self.earlier,):
+            for route in self._routes(carried, mistake):
+                if self._can_be_given(route.value) and not is_zero(route.value):
+                    yield route.value
+
+    @cached_property
+    def mistaken(self) -> dict[Any, Mistake]:
+        """The plainest value of each mistake, where that earns nothing."""
+        mistaken: dict[Any, Mistake] = {}
+        for mistake in self.mistakes:
+            if (value := next(self.values_of(mistake), None)) is not None and not self.accepts(value):
+                mistaken.setdefault(value, mistake)
+        return mistaken
+
+    def ranges(self, number: Fraction) -> list[tuple[Fraction, Fraction]]:
+        """What passes for one `number` of a value: all within the tolerance and, however tight that is, it rounded."""
+        if not self.part.kind.numeric:
+            return [(number, number)]
+        tolerance, as_asked = self.part.accuracy.tolerance(number), self.part.accuracy.precision.round(number)
+        low, high = number - tolerance, number + tolerance
+        return [(low, high)] if low <= as_asked <= high else [(low, high), (as_asked, as_asked)]
+
+    def too_short(self, number: Fraction) -> dict[int, Fraction]:
+        """The roundings of `number` that are imprecise but not wrong, by their decimal places."""
+        accuracy = self.part.accuracy
+        places = range(-magnitude(number), accuracy.precision.places(number)) if self.part.kind.numeric else ()
+        return {at: short for at in places if accuracy.is_coarse(short := round_half_up(number, at), at, number)}
+
+    def _can_be_given(self, value: Any) -> bool:
+        """A wrong rule may give a name that no field offers, or a number that is not real."""
+        kind = self.part.kind
+        with suppress(*NO_RESULT):
+            kind.plain(value)
+            return value is not UNDEFINED and (kind.is_quantity or kind.possible(value))
+        return False
+
+    def _routes(self, carried: Mapping[Node, Earlier], *mistakes: Mistake) -> Iterator[Route]:
+        # A fault in a template must not stop an exam. It only costs a value here, and `mlexam check` reports it.
+        with suppress(StepFault):
+            yield from routes(self.problem, self.node, carried, self.part.accuracy.precision, mistakes)
+
+
+def earnings_of(problem: Problem, parts: Sequence[Part]) -> dict[str, Earnings]:
+    """By part id, for a student whose earlier answers are right, and rounded as asked."""
+    asked = {problem.nodes[part.id]: part for part in parts}
+    earlier: dict[Node, Earlier] = {}
+    earnings = {}
+    for node in filter(asked.__contains__, problem.in_working_order(asked)):
+        part, key = asked[node], problem.key(node)
+        earnings[part.id] = Earnings(problem, part, earlier)
+        if part.kind.possible(key):
+            earlier = earlier | {node: Earlier(part.kind.rounded(key, part.accuracy.precision), key, right=True)}
+    return earnings
