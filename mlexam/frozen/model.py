@@ -99,7 +99,7 @@ StoredPart = Annotated[Part, PlainValidator(_load_part), PlainSerializer(_store_
 
 
 class Probe(Record):
-    """What the template answered, by part id, with a wrong value `carried` or a `mistake` made."""
+    """What the template answered, by part id, with a wrong value `carried`. Only format 1 probed a `mistake`."""
 
     carried: dict[str, Any] = {}
     mistake: str | None = None

@@ -1,4 +1,7 @@
-"""JSON cannot freeze functions, so an exam records how its templates answered a few wrong inputs."""
+"""JSON cannot freeze functions, so an exam records how its templates answered a few wrong inputs.
+
+Only what its steps compute is recorded. Mistakes are free to improve.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,16 +16,14 @@ MAX_SLIPS = 6
 
 
 def make_probes(problem: Problem, parts: Sequence[Part]) -> Iterator[Probe]:
-    yield Probe(results=_results(problem, parts, {}, None))
+    yield Probe(results=_results(problem, parts, {}))
     for part in [part for part in parts if any(part.id in later.needs for later in parts)][:MAX_SLIPS]:
         carried = {part.id: part.kind.store(part.kind.slip(problem.key(problem.nodes[part.id]), part.accuracy))}
-        yield Probe(carried=carried, results=_results(problem, parts, carried, None))
-    for mistake in dict.fromkeys(name for part in parts for name in problem.mistakes_behind(problem.nodes[part.id])):
-        yield Probe(mistake=mistake.name, results=_results(problem, parts, {}, mistake.name))
+        yield Probe(carried=carried, results=_results(problem, parts, carried))
 
 
 def passes(probe: Probe, problem: Problem, parts: Sequence[Part]) -> bool:
-    return agree(_results(problem, parts, probe.carried, probe.mistake), probe.results)
+    return agree(_results(problem, parts, probe.carried), probe.results)
 
 
 def agree(first: Any, second: Any) -> bool:
@@ -36,9 +37,9 @@ def agree(first: Any, second: Any) -> bool:
     return first == second
 
 
-def _results(problem: Problem, parts: Sequence[Part], stored: dict[str, Any], mistake: str | None) -> dict[str, Any]:
+def _results(problem: Problem, parts: Sequence[Part], stored: dict[str, Any]) -> dict[str, Any]:
     carried = {problem.nodes[part.id]: part.kind.load(stored[part.id]) for part in parts if part.id in stored}
-    replay = Replay(problem, carried, [each for each in problem.template.mistakes.values() if each.name == mistake])
+    replay = Replay(problem, carried)
     results = {}
     for part in parts:
         try:

@@ -29,13 +29,9 @@ class Reopened:
             template = _template(question, template_files)
         except MlexamError as error:
             return cls(question, None, str(error))
-        if template.revision != question.revision:
-            return cls(
-                question, template, f"{template.id} is now revision {template.revision}, not {question.revision}"
-            )
         try:
             problem = Problem(template, template.given.from_data(question.probe_given))
-            trusted = all(passes(probe, problem, question.parts) for probe in question.probes)
+            trusted = all(passes(probe, problem, question.parts) for probe in question.probes if not probe.mistake)
         except Exception:  # Changed code can fail on old data in any way.
             trusted = False
         return cls(

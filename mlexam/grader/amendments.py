@@ -17,6 +17,7 @@ MARKING_FILE = "marking.toml"
 class Change(Settings):
     """`drop` takes points out of the total, and `full_marks` gives them to everyone who handed in."""
 
+    reason: Text = ""
     tolerance: Limits | None = None
     credits: Credits | None = None
     points: Amount | None = None
@@ -39,6 +40,7 @@ class QuestionChange(Change):
 class Amendments(Settings):
     """`question` is by number or id, `part` by label, and `papers` gives the paper that a student really sat."""
 
+    reason: Text = ""
     tolerance: Limits | None = None
     credits: Credits | None = None
     boundaries: dict[str, Amount] = {}

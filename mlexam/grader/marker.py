@@ -7,10 +7,11 @@ from typing import Self
 from mlexam.frozen.store import load_exam
 from mlexam.grader.amendments import Amendments
 from mlexam.grader.copying import KeyIndex, missed_answers
-from mlexam.grader.marks import StudentMarks
+from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.scripts import mark_script, student_marks
+from mlexam.grader.scripts import decimal_mark_of, part_marks, question_verdicts
 from mlexam.grader.submissions import Submission
+from mlexam.grader.totals import student_marks
 
 
 class Marker:
@@ -25,12 +26,16 @@ class Marker:
         return cls(Scheme.of(load_exam(folder), amendments, template_files), scripts)
 
     def marks(self, submission: Submission) -> StudentMarks:
-        marked = mark_script(self._scheme, submission)
+        scheme, mark = self._scheme, decimal_mark_of(self._scheme, submission)
+        marked = [question_verdicts(scheme, question, submission, mark) for question in scheme.questions]
         missed = [
             found
             for position, (variant, question) in enumerate(zip(submission.variants, marked, strict=True))
             if (found := missed_answers(position, variant, question.keys, question.verdicts))
         ]
         if lead := None if submission.confirmed else self._index.lead(missed):
-            marked = mark_script(self._scheme, submission, on_hold=True)
-        return student_marks(self._scheme, submission, marked, lead)
+            marked = [question_verdicts(scheme, question, submission, mark, True) for question in scheme.questions]
+        parts: dict[str, PartMark] = {}
+        for question, result in zip(scheme.questions, marked, strict=True):
+            parts |= part_marks(scheme, question, submission, result)
+        return student_marks(scheme, submission, parts, lead)

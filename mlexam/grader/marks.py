@@ -1,8 +1,23 @@
 """Marks, as plain values: what `grade` returns, prints and saves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
+
+_PLACES = 9
+
+
+def plain_points(points: Fraction) -> float:
+    return points.numerator if points.denominator == 1 else round(float(points), _PLACES)
+
+
+@lru_cache(maxsize=4096)
+def exact_points(points: float) -> Fraction:
+    """The inverse of `plain_points`, so that three thirds reach a grade's boundary."""
+    simple = Fraction(points).limit_denominator(100_000)
+    return simple if plain_points(simple) == points else Fraction(str(points))
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,7 +25,8 @@ class PartMark:
     """`value` is what was read from `typed`, or from the lecturer's `reading`. `key` is written as it was asked.
 
     `expected` is what the answer was held against: the key, or what follows from the `carried` answers (by label).
-    `decided` marks a lecturer's override.
+    `decided` marks a lecturer's override. `mistake` is a name that may be reworded, and `mistake_id` never changes.
+    `rule` names the marking rule that gave the status.
     """
 
     typed: str
@@ -25,6 +41,8 @@ class PartMark:
     reason: str
     reading: str | None = None
     decided: bool = False
+    mistake_id: str | None = None
+    rule: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +50,7 @@ class StudentMarks:
     """`parts` is by label and `questions` by id. `not_counted` are the questions beyond a section's best k.
 
     A `provisional` total has parts still in review. `variants` names the variant of each question.
+    `earlier_points` is the total before it last changed.
     """
 
     id: str
@@ -47,6 +66,7 @@ class StudentMarks:
     not_counted: tuple[str, ...]
     variants: tuple[str, ...]
     parts: Mapping[str, PartMark]
+    earlier_points: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 class PartScheme(Part):
     """A part as it is marked. `key`, unless None, replaces the stored one. `amended`: more answers may be right now.
 
-    Each of `also_accepted` gives a right answer for a student's data.
+    Each of `also_accepted` gives a right answer for a student's data. `reason` is the lecturer's for a change.
     """
 
     printed_points: Fraction
@@ -34,6 +34,12 @@ class PartScheme(Part):
     key: Any
     also_accepted: tuple[Callable[[Mapping[str, Any]], Any], ...]
     amended: bool
+    reason: str
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether everyone gets the same points."""
+        return self.dropped or self.full_marks
 
     def earned(self, verdict: Verdict) -> Fraction:
         if self.full_marks or verdict.status is Status.CORRECT:
@@ -104,6 +110,11 @@ class Scheme:
         """By label."""
         return {part.label: part for question in self.questions for part in question.parts}
 
+    def instance(self, question: QuestionScheme, variants: Sequence[str]) -> Instance:
+        """`question` as it was put to the student who sat `variants`."""
+        position = question.question.number - 1
+        return self.exam.variants[variants[position]][position]
+
     @cached_property
     def max_points(self) -> Fraction:
         points = {scheme.question.id: scheme.points for scheme in self.questions}
@@ -168,6 +179,7 @@ def _question(
         key = None if own.key is None else _typed_key(exam, question, position, own.key)
         others = [_accepted(exam, question, position, text) for text in own.also_accept]
         wider = bool(limits or others or recompute) or key is not None
+        is_changed = own.model_fields_set or change.model_fields_set or amendments.tolerance or amendments.credits
         parts.append(
             PartScheme(
                 **vars(part.worth(points)),
@@ -178,6 +190,7 @@ def _question(
                 key=key,
                 also_accepted=tuple(others),
                 amended=wider,
+                reason=own.reason or change.reason or (amendments.reason if is_changed else ""),
             )
         )
     return QuestionScheme(question, tuple(parts), reopened, recompute)

@@ -1,19 +1,17 @@
-"""Mark one student's whole script."""
+"""Mark one question of a student's script by the rules."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from mlexam.core.kinds.widgets import NumberGrid
 from mlexam.core.typed import decimal_mark_in
-from mlexam.grader.copying import Lead
 from mlexam.grader.formulas import mistake_name, readable
 from mlexam.grader.marking.evidence import Circumstances
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
-from mlexam.grader.marks import PartMark, StudentMarks
+from mlexam.grader.marks import PartMark, plain_points
 from mlexam.grader.reasons import reason_text
 from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme, choice_sections
 from mlexam.grader.submissions import Submission
@@ -31,65 +29,37 @@ class QuestionVerdicts:
     verdicts: Mapping[str, Verdict]
 
 
-def mark_script(scheme: Scheme, submission: Submission, on_hold: bool = False) -> list[QuestionVerdicts]:
-    """The automatic verdicts, with the lecturer's corrected readings. `on_hold`: the script fits another paper."""
-    answers = {**submission.answers, **{label: o.reading for label, o in submission.overrides.items() if o.reading}}
-    decimal_mark = _decimal_mark(scheme, answers)
-    marked = []
-    for question, variant in zip(scheme.questions, submission.variants, strict=True):
-        instance = scheme.exam.variants[variant][question.question.number - 1]
-        keys, parts = question.keys(instance), question.parts
-        typed = {part.id: answers.get(part.label, "") for part in parts}
-        flags = {id: text[:1] for id, text in typed.items() if submission.scanned}
-        circumstances = Circumstances(
-            doubtful=[id for id, flag in flags.items() if flag == DOUBTFUL],
-            unchecked=[id for id, flag in flags.items() if flag in (DOUBTFUL, UNCHECKED)],
-            missing=_missing(scheme, submission, question),
-            amended=[part.id for part in parts if part.amended],
-            rekeyed=[part.id for part in parts if part.key is not None],
-            also_accepted={part.id: [accepted(instance.given) for accepted in part.also_accepted] for part in parts},
-            template_trusted=not question.reopened.doubt,
-            on_hold=on_hold,
-        )
-        verdicts = mark_question(parts, keys, typed, partial(question.problem, instance), decimal_mark, circumstances)
-        marked.append(QuestionVerdicts(keys, verdicts))
-    return marked
-
-
-def student_marks(
-    scheme: Scheme, submission: Submission, marked: list[QuestionVerdicts], lead: Lead | None
-) -> StudentMarks:
-    """Turn verdicts into points, with the lecturer's decisions."""
-    parts: dict[str, PartMark] = {}
-    totals: dict[str, Fraction] = {}
-    for question, result in zip(scheme.questions, marked, strict=True):
-        labels = {part.id: part.label for part in question.parts}
-        total = Fraction(0)
-        for part in question.parts:
-            verdict = result.verdicts[part.id]
-            points, parts[part.label] = _part_mark(scheme, submission, question, part, verdict, result, labels)
-            total += points
-        totals[question.question.id] = total
-    counted = scheme.exam.counted(totals)
-    points = sum((totals[id] for id in counted), Fraction(0))
-    return StudentMarks(
-        id=submission.student,
-        name=submission.name,
-        paper=submission.paper,
-        points=_plain(points),
-        max_points=_plain(scheme.max_points),
-        provisional=any(mark.status == Status.REVIEW for mark in parts.values()),
-        grade=scheme.grade(points),
-        matches_paper_of=lead.paper if lead else None,
-        chance_of_match=lead.chance if lead else None,
-        questions={id: _plain(total) for id, total in totals.items()},
-        not_counted=tuple(id for id in totals if id not in counted),
-        variants=submission.variants,
-        parts=parts,
+def question_verdicts(
+    scheme: Scheme, question: QuestionScheme, submission: Submission, decimal_mark: str | None, on_hold: bool = False
+) -> QuestionVerdicts:
+    """With the lecturer's corrected readings. `on_hold`: the script fits another paper."""
+    instance = scheme.instance(question, submission.variants)
+    keys, parts = question.keys(instance), question.parts
+    typed = {part.id: submission.reading(part.label) or submission.answers.get(part.label, "") for part in parts}
+    flags = {id: text[:1] for id, text in typed.items() if submission.scanned}
+    circumstances = Circumstances(
+        doubtful=[id for id, flag in flags.items() if flag == DOUBTFUL],
+        unchecked=[id for id, flag in flags.items() if flag in (DOUBTFUL, UNCHECKED)],
+        missing=missing_parts(scheme, submission, question),
+        amended=[part.id for part in parts if part.amended],
+        rekeyed=[part.id for part in parts if part.key is not None],
+        also_accepted={part.id: [accepted(instance.given) for accepted in part.also_accepted] for part in parts},
+        template_trusted=not question.reopened.doubt,
+        on_hold=on_hold,
     )
+    verdicts = mark_question(parts, keys, typed, partial(question.problem, instance), decimal_mark, circumstances)
+    return QuestionVerdicts(keys, verdicts)
 
 
-def _missing(scheme: Scheme, submission: Submission, question: QuestionScheme) -> list[str]:
+def part_marks(
+    scheme: Scheme, question: QuestionScheme, submission: Submission, result: QuestionVerdicts
+) -> dict[str, PartMark]:
+    """By label, before any points that the lecturer gives. These are stored, with every field that they have."""
+    labels = {part.id: part.label for part in question.parts}
+    return {part.label: _part_mark(scheme, submission, question, part, result, labels) for part in question.parts}
+
+
+def missing_parts(scheme: Scheme, submission: Submission, question: QuestionScheme) -> list[str]:
     """Without a script, the parts that no override speaks of. A question of a choice that has none was not chosen."""
     if submission.has_script:
         return []
@@ -98,13 +68,14 @@ def _missing(scheme: Scheme, submission: Submission, question: QuestionScheme) -
     return missing if is_begun or question.question.section not in choice_sections(scheme.exam) else []
 
 
-def _decimal_mark(scheme: Scheme, answers: Mapping[str, str]) -> str | None:
+def decimal_mark_of(scheme: Scheme, submission: Submission) -> str | None:
     """The exam's if that is a comma, else the one that this student's single numbers show. Never the key's."""
     if scheme.exam.front.decimal_mark == ",":
         return ","
     single = (NumberGrid(), NumberGrid(whole=True))
-    numbers = [typed for label, typed in answers.items() if scheme.parts[label].kind.widget() in single]
-    marks = set(map(decimal_mark_in, numbers)) - {None}
+    labels = (label for label, part in scheme.parts.items() if part.kind.widget() in single)
+    typed = (submission.reading(label) or submission.answers.get(label, "") for label in labels)
+    marks = set(map(decimal_mark_in, typed)) - {None}
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -113,41 +84,29 @@ def _part_mark(
     submission: Submission,
     question: QuestionScheme,
     part: PartScheme,
-    verdict: Verdict,
     result: QuestionVerdicts,
     labels: Mapping[str, str],
-) -> tuple[Fraction, PartMark]:
-    kind, key, language = part.kind, result.keys[part.id], scheme.exam.front.language
-    override = submission.overrides.get(part.label)
+) -> PartMark:
+    kind, key, verdict, language = part.kind, result.keys[part.id], result.verdicts[part.id], scheme.exam.front.language
     written = kind.write(key, part.accuracy.precision, language)
-    points, status, words = part.earned(verdict), verdict.status, reason_text(verdict, part, labels, language)
-    if part.full_marks or part.dropped:
+    status, words = verdict.status, reason_text(verdict, part, labels, language)
+    if part.is_fixed:
         words = language.say(REASON_WORDS, "reason_dropped" if part.dropped else "reason_full_marks")
         # Nobody needs to review an answer that cannot change the total.
         status = Status.CORRECT if part.full_marks else Status.WRONG if status is Status.REVIEW else status
-    elif override and override.points is not None:
-        points = min(override.points, part.points)
-        status = Status.CORRECT if points == part.points else Status.PARTIAL if points else Status.WRONG
-        words = language.say(REASON_WORDS, "reason_decided", reason=readable(override.reason)).strip()
-    elif override:
-        read_as = language.say(REASON_WORDS, "reason_reading", reading=override.reading, reason=override.reason)
-        words = f"{words} {read_as}".strip()
     kinds = {part.id: part.kind for part in question.parts} if verdict.carried else {}
-    return points, PartMark(
+    return PartMark(
         typed=submission.answers.get(part.label, ""),
         value=None if verdict.value is None else kind.plain(verdict.value),
         status=status.value,
-        points=_plain(points),
-        max_points=_plain(part.points),
+        points=plain_points(part.earned(verdict)),
+        max_points=plain_points(part.points),
         mistake=mistake_name(verdict.mistake, language) if verdict.mistake else None,
         key=written if kind.automatic else readable(written),
         expected=kind.plain(verdict.expected),
         carried={labels[id]: kinds[id].plain(value) for id, value in verdict.carried.items()},
         reason=words,
-        reading=override.reading if override else None,
-        decided=override is not None,
+        reading=submission.reading(part.label),
+        mistake_id=verdict.mistake.id if verdict.mistake else None,
+        rule=verdict.rule,
     )
-
-
-def _plain(points: Fraction) -> float:
-    return points.numerator if points.denominator == 1 else round(float(points), 9)

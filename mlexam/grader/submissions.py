@@ -34,6 +34,10 @@ class Submission:
     overrides: Mapping[str, Override] = field(default_factory=dict)
     has_script: bool = True
 
+    def reading(self, label: str) -> str | None:
+        """What the lecturer says was written, if that was decided."""
+        return self.overrides[label].reading if label in self.overrides else None
+
 
 def paper_submissions(
     scheme: Scheme, scripts: Sequence[Script], overrides: Sequence[Override], notices: list[str]

@@ -140,7 +140,7 @@ def _points(answer: Answer, sent: _Decision) -> Fraction | None:
         raise MlexamError("Tick what the answer earns, or press 0 for no points.")
     else:
         raise MlexamError("Type the answer as it was written, with - for a blank, or give points.")
-    if answer.is_fixed:
+    if answer.part.is_fixed:
         raise MlexamError(f"Not saved: marking.toml gives everyone the same points for {answer.label}.")
     return points
 

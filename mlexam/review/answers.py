@@ -37,8 +37,7 @@ class Answer:
 
     @property
     def instance(self) -> Instance:
-        position = self.question.question.number - 1
-        return self.session.scheme.exam.variants[self.script.submission.variants[position]][position]
+        return self.session.scheme.instance(self.question, self.script.submission.variants)
 
     @property
     def prompt(self) -> str:
@@ -58,11 +57,6 @@ class Answer:
     @property
     def is_open(self) -> bool:
         return not self.part.kind.automatic
-
-    @property
-    def is_fixed(self) -> bool:
-        """Whether `marking.toml` gives everyone the same points."""
-        return self.part.dropped or self.part.full_marks
 
     @property
     def mark(self) -> PartMark | None:
@@ -135,5 +129,5 @@ def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
             if label in script.submission.overrides or not is_blank(script.submission.answers.get(label, ""))
         ]
         for label, part in session.scheme.parts.items()
-        if not (part.kind.automatic or part.dropped or part.full_marks)
+        if not (part.kind.automatic or part.is_fixed)
     }

@@ -55,9 +55,9 @@ def test_code_that_differs_only_on_wrong_inputs_is_noticed(folder, monkeypatch):
     assert (found, "stored keys" in notices) == (["wrong", "correct", "review"], True)
 
 
-def test_a_new_revision_is_noticed(folder, monkeypatch):
+def test_a_new_revision_costs_no_follow_through(folder, monkeypatch):
     monkeypatch.setattr(find_template("least-squares"), "revision", 99)
-    assert "revision 99" in statuses(folder, SLIP)[1]
+    assert statuses(folder, SLIP) == (["wrong", "correct", "follow_through"], "")
 
 
 def test_a_template_file_runs_only_when_named(tmp_path):

@@ -1,0 +1,57 @@
+"""From the marks that the rules gave to a student's total, with the lecturer's decisions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from mlexam.core.words import Language
+from mlexam.grader.copying import Lead
+from mlexam.grader.formulas import readable
+from mlexam.grader.marking.verdict import Status
+from mlexam.grader.marks import PartMark, StudentMarks, exact_points, plain_points
+from mlexam.grader.overrides import Override
+from mlexam.grader.scheme import PartScheme, Scheme
+from mlexam.grader.submissions import Submission
+from mlexam.render.feedback_words import REASON_WORDS
+
+
+def student_marks(
+    scheme: Scheme, submission: Submission, automatic: Mapping[str, PartMark], lead: Lead | None
+) -> StudentMarks:
+    """`automatic` is by label."""
+    parts = dict(automatic)
+    for label, override in submission.overrides.items():
+        parts[label] = _decided(parts[label], override, scheme.parts[label], scheme.exam.front.language)
+    totals = {
+        each.question.id: sum((exact_points(parts[part.label].points) for part in each.parts), Fraction(0))
+        for each in scheme.questions
+    }
+    counted = scheme.exam.counted(totals)
+    points = sum((totals[id] for id in counted), Fraction(0))
+    return StudentMarks(
+        id=submission.student,
+        name=submission.name,
+        paper=submission.paper,
+        points=plain_points(points),
+        max_points=plain_points(scheme.max_points),
+        provisional=any(mark.status == Status.REVIEW for mark in parts.values()),
+        grade=scheme.grade(points),
+        matches_paper_of=lead.paper if lead else None,
+        chance_of_match=lead.chance if lead else None,
+        questions={id: plain_points(total) for id, total in totals.items()},
+        not_counted=tuple(id for id in totals if id not in counted),
+        variants=submission.variants,
+        parts=parts,
+    )
+
+
+def _decided(mark: PartMark, override: Override, part: PartScheme, language: Language) -> PartMark:
+    if part.is_fixed:
+        return replace(mark, decided=True)
+    if override.points is None:
+        read_as = language.say(REASON_WORDS, "reason_reading", reading=override.reading, reason=override.reason)
+        return replace(mark, reason=f"{mark.reason} {read_as}".strip(), decided=True)
+    points = min(override.points, part.points)
+    status = Status.CORRECT if points == part.points else Status.PARTIAL if points else Status.WRONG
+    reason = language.say(REASON_WORDS, "reason_decided", reason=readable(override.reason)).strip()
+    return replace(mark, status=status.value, points=plain_points(points), reason=reason, decided=True)
