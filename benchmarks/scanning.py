@@ -22,7 +22,7 @@ from mlexam.files.storage import write_atomically
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import load_exam
 from mlexam.generator.generate import generate
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.simulation import worked_answers
 from mlexam.review.queue import queue_order, waiting_parts
 from mlexam.scan import scanned_pages
@@ -115,7 +115,7 @@ def cause(flagged, transcript, true):
 
 def count_outcomes(folder, answers, transcripts, tallies, mode):
     """A mark is wrong if, after review, it differs from the mark of the same answers typed in."""
-    work = Classwork.read(folder, [folder / "scanned.csv"], None, [])
+    work = ClassAnswers.read(folder, [folder / "scanned.csv"], None, [])
     for submission in work.submissions:
         written, tally = answers[submission.paper], tallies[submission.paper]
         shown, marks = review(work, submission, written)

@@ -7,7 +7,7 @@ from pathlib import Path
 from mlexam.errors import MlexamError
 from mlexam.files.storage import locked
 from mlexam.frozen.store import require_exam
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import MarkChange, Marks, StudentMarks
 from mlexam.grader.reports import FeedbackFormat, Reports
 from mlexam.grader.results import MARKS_FILE, RESULTS, changes_since, save_results
@@ -37,7 +37,7 @@ def grade(
     templates = [Path(file) for file in template_files]
     wanted = Reports(folder, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item, templates)
     with locked(folder):
-        work = Classwork.read(folder, paths, encoding, templates)
+        work = ClassAnswers.read(folder, paths, encoding, templates)
         if not (paths or work.scripts or work.submissions):
             raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
         if paths and not work.submissions and (folder / RESULTS / MARKS_FILE).exists():

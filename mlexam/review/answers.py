@@ -15,14 +15,14 @@ from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
 from mlexam.render.sheets import SolvedQuestion
 from mlexam.review.queue import is_unconfirmed, queue_order
 from mlexam.review.rubric import read_reason
-from mlexam.review.session import ReviewSession, Script
+from mlexam.review.session import ReviewSession, StudentRecord
 from mlexam.scan.store import Store
 
 
 @dataclass(frozen=True)
 class Answer:
     session: ReviewSession
-    script: Script
+    script: StudentRecord
     label: str
 
     @property
@@ -106,7 +106,7 @@ class Answer:
         return answers_to(self.session, self.script, self.question)
 
 
-def answers_to(session: ReviewSession, script: Script, question: QuestionScheme) -> list[Answer]:
+def answers_to(session: ReviewSession, script: StudentRecord, question: QuestionScheme) -> list[Answer]:
     return [Answer(session, script, part.label) for part in question.parts]
 
 

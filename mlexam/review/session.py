@@ -11,7 +11,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.storage import locked
 from mlexam.frozen.store import EXAM_FILE
 from mlexam.grader.amendments import MARKING_FILE
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import Override, OverridesFile
 from mlexam.grader.quiz_submissions import quiz_submissions
@@ -28,7 +28,7 @@ Stamp = tuple[tuple[int, int] | None, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Script:
+class StudentRecord:
     """`handle` stands for the student in addresses, and gives an order that has nothing to do with the roster.
 
     `marks` is None for a student with no answers. `waiting` are the labels for the queue. `sheet` is the paper whose
@@ -59,7 +59,7 @@ class ReviewSession:
 
     def __init__(self, folder: Path, template_files: Sequence[Path] = (), progress: Progress = silent) -> None:
         self.folder, self._template_files = folder, template_files
-        self.scripts: dict[str, Script] = {}
+        self.scripts: dict[str, StudentRecord] = {}
         self._stamps: tuple[Stamp, Stamp] | None = None
         self._mutex = RLock()
         self._refresh(progress)
@@ -84,7 +84,7 @@ class ReviewSession:
         with locked(self.folder, LOCK_WAIT_SECONDS, tidy=False), self.current():
             yield
 
-    def script(self, handle: str) -> Script:
+    def script(self, handle: str) -> StudentRecord:
         if handle not in self.scripts:
             raise MlexamError("That script is no longer among the answers. Choose it again under Students.")
         return self.scripts[handle]
@@ -125,14 +125,14 @@ class ReviewSession:
         self._file, self._stamps = file, (rules, answers)
 
     def _read(self, same_rules: bool) -> None:
-        self._work = work = Classwork.read(self.folder, template_files=self._template_files)
+        self._work = work = ClassAnswers.read(self.folder, template_files=self._template_files)
         exam = work.scheme.exam
         self._numbered = {paper.id for paper in exam.papers if paper.numbered}
         self._sheets = {s.student: s.paper or s.student for s in work.scripts if SCANNED_FILE in s.source}
         # Anyone with a decision gets a submission, which tells whose paper an absent student would be marked against.
         everyone = [] if exam.pools else [*(paper.id for paper in exam.papers), *work.scheme.amendments.papers]
         self._class = [
-            Script(self.handle(submission.student), replace(submission, overrides={}))
+            StudentRecord(self.handle(submission.student), replace(submission, overrides={}))
             for submission in self._submissions([Override(student, exam.labels[0]) for student in everyone])
         ]
         # Whether a script is taken for a copy also depends on the size of the class.
@@ -156,7 +156,7 @@ class ReviewSession:
             elif script.marks is None or script.submission != submission:
                 marks = self._work.marks(submission)
                 waiting = waiting_parts(self.scheme, submission, marks)
-                script = Script(absent.handle, submission, marks, waiting, self._sheet(submission))
+                script = StudentRecord(absent.handle, submission, marks, waiting, self._sheet(submission))
             scripts[absent.handle] = script
             progress("Marking", done, len(self._class))
         self.scripts = scripts

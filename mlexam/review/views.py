@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, request, send_file
 
 from mlexam.review.answers import Answer, answers_to, open_answers, queued
-from mlexam.review.session import Script
+from mlexam.review.session import StudentRecord
 from mlexam.review.state import state
 
 views = Blueprint("views", __name__)
@@ -127,7 +127,7 @@ def _unmarked(answers: Sequence[Answer]) -> list[int]:
     return [at for at, answer in enumerate(answers) if answer.is_in_review]
 
 
-def _questions(script: Script) -> list[list[Answer]]:
+def _questions(script: StudentRecord) -> list[list[Answer]]:
     session = state().session
     return [answers_to(session, script, question) for question in session.scheme.questions]
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from mlexam.files.storage import locked
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.overrides import read_overrides
 from tests.review.classroom import graded
 from tests.support import write
@@ -23,9 +23,9 @@ def test_a_corrected_reading_is_followed_through(typed, lecturer):
 
 
 def test_only_the_script_that_changed_is_marked_again(typed, lecturer, monkeypatch):
-    user, marked, marks = lecturer(typed), [], Classwork.marks
+    user, marked, marks = lecturer(typed), [], ClassAnswers.marks
     monkeypatch.setattr(
-        Classwork, "marks", lambda work, submission: marked.append(submission.student) or marks(work, submission)
+        ClassAnswers, "marks", lambda work, submission: marked.append(submission.student) or marks(work, submission)
     )
     user.decide("01", "1a", points="1")
     user.decide("02", "1a", points="1")

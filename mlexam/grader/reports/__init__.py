@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from mlexam.errors import MlexamError, suggestion
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
 from mlexam.grader.reports.folder import CLASS_REPORT, GRADEBOOK, WORKBOOK, ReportFolder
 from mlexam.grader.results import RESULTS
@@ -41,7 +41,7 @@ class Reports:
             raise MlexamError(f"{self.gradebook} is among files that each run replaces. Move it to another folder.")
 
     @contextmanager
-    def renewed(self, work: Classwork, marks: Marks, jobs: int, progress: Progress) -> Iterator[list[str]]:
+    def renewed(self, work: ClassAnswers, marks: Marks, jobs: int, progress: Progress) -> Iterator[list[str]]:
         """Save the marks in this block. Old reports go before it and new ones come after, so none is ever stale.
 
         The list holds the notices once the block has ended.

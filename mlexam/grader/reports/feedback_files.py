@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from mlexam.files.storage import safe_file_name
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
 from mlexam.grader.reports import FeedbackFormat
 from mlexam.grader.reports.crops import marked_crops
@@ -21,7 +21,7 @@ STUDENTS_PER_JOB = 24
 
 
 def feedback_files(
-    work: Classwork, marks: Marks, format: FeedbackFormat, template_files: Sequence[Path], jobs: int
+    work: ClassAnswers, marks: Marks, format: FeedbackFormat, template_files: Sequence[Path], jobs: int
 ) -> Iterator[tuple[str, bytes]]:
     """The name under `results/` and the content of each student's file, a few at a time."""
     scheme = work.scheme
@@ -33,7 +33,7 @@ def feedback_files(
     return in_parallel_with(scheme, remake, partial(_file, format), _recipients(work, marks), jobs, BATCH_SIZE)
 
 
-def _recipients(work: Classwork, marks: Marks) -> Iterator[Recipient]:
+def _recipients(work: ClassAnswers, marks: Marks) -> Iterator[Recipient]:
     exam = work.scheme.exam
     large_print = {paper.id for paper in exam.papers if paper.large_print}
     for student, submission in zip(marks.students, work.submissions, strict=True):

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.gradebook import fill_gradebook
-from mlexam.grader.classwork import Classwork
+from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
 
 _SHOWN = 5
 
 
-def filled_gradebook(export: Path, item: str | None, work: Classwork, marks: Marks) -> tuple[bytes, list[str]]:
+def filled_gradebook(export: Path, item: str | None, work: ClassAnswers, marks: Marks) -> tuple[bytes, list[str]]:
     """The file to import, and notices. `item` is the exam's title unless given."""
     exam = work.scheme.exam
     # A paper's number could pass for somebody's id on the platform.

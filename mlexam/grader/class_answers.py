@@ -25,7 +25,7 @@ ANSWERS_PER_JOB = 4000
 
 
 @dataclass(frozen=True)
-class Classwork:
+class ClassAnswers:
     folder: Path
     scheme: Scheme
     scripts: Sequence[Script]
