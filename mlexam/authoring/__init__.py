@@ -43,7 +43,7 @@ from mlexam.core.kinds import (
     YesNo,
 )
 from mlexam.core.rng import Rng
-from mlexam.core.steps import Each, Form, Mistake, Step
+from mlexam.core.steps import Convention, Each, Form, Mistake, Step
 from mlexam.core.template import Template
 from mlexam.core.wording.pieces import (
     Equations,
@@ -64,6 +64,7 @@ from mlexam.errors import IllPosed, MlexamError
 __all__ = [
     "UNDEFINED",
     "Choice",
+    "Convention",
     "Count",
     "Each",
     "Equations",

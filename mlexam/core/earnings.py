@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from mlexam.core.accuracy import magnitude, round_half_up
@@ -12,7 +13,7 @@ from mlexam.core.exact import UNDEFINED
 from mlexam.core.kinds import Reading
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
-from mlexam.core.routes import Earlier, Route, is_zero, needs_no_work, routes
+from mlexam.core.routes import Earlier, Route, further_routes, is_zero, needs_no_work, routes
 from mlexam.core.steps import Mistake, Node
 from mlexam.errors import NO_RESULT, StepFault
 
@@ -38,7 +39,7 @@ class Earnings:
         """The key, then what else right working gives, with or without rounding on the way."""
         values = {self.key: None}
         for carried in (self.earlier, {}) if self.earlier else ({},):
-            for route in self._routes(carried) if self.problem.inputs(self.node) else ():
+            for route in chain(self._routes(carried), self._further_routes(carried)):
                 is_new = route.value not in values and self._can_be_given(route.value)
                 if is_new and not needs_no_work(self.problem, self.node, route):
                     values[route.value] = None
@@ -103,6 +104,10 @@ class Earnings:
         # A fault in a template must not stop an exam. It only costs a value here, and `mlexam check` reports it.
         with suppress(StepFault):
             yield from routes(self.problem, self.node, carried, self.part.accuracy.precision, mistakes)
+
+    def _further_routes(self, carried: Mapping[Node, Earlier]) -> Iterator[Route]:
+        with suppress(StepFault):
+            yield from further_routes(self.problem, self.node, carried, self.part.accuracy.precision)
 
 
 def earnings_of(problem: Problem, parts: Sequence[Part]) -> dict[str, Earnings]:

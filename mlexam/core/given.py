@@ -1,14 +1,14 @@
 """The data of a problem, validated and exact."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator, ValidationError
 from sympy import Rational
 
-from mlexam.core.exact import Exact, exact
+from mlexam.core.exact import Exact, exact, is_number
 from mlexam.core.validation import complaint
 from mlexam.errors import IllPosed
 
@@ -79,6 +79,34 @@ class Given(BaseModel):
     def to_data(self) -> dict[str, Any]:
         """JSON that `from_data` restores exactly. Defaults are written out, so that they can change later."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+def changed_data(given: Given, changes: Mapping[str, Any]) -> Given:
+    """`given` with other values in some fields, as `Convention` describes them. Raises IllPosed."""
+    fields = {name: getattr(given, name) for name in type(given).model_fields}
+    for name, new in changes.items():
+        if callable(new):
+            fields[name] = new(fields[name])
+        else:
+            fields[name] = with_numbers(fields[name], _always(to_number(new))) if _is_amount(new) else new
+    return given.model_construct(**fields)
+
+
+def with_numbers(value: Any, change: Callable[[Exact], Exact]) -> Any:
+    """`value` with `change` done to each number in it, however deep it lies in tuples and mappings."""
+    if isinstance(value, Mapping):
+        return {name: with_numbers(item, change) for name, item in value.items()}
+    if type(value) is tuple:
+        return tuple([with_numbers(item, change) for item in value])
+    return change(value) if is_number(value) else value
+
+
+def _always(number: Exact) -> Callable[[Exact], Exact]:
+    return lambda old: int(number) if type(old) is int else number
+
+
+def _is_amount(value: Any) -> bool:
+    return is_number(value) or isinstance(value, float)
 
 
 def require(condition: object, reason: str) -> None:

@@ -3,12 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from mlexam.core.given import Given, require
+from mlexam.core.given import Given, changed_data, require
 from mlexam.core.kinds import Kind
-from mlexam.core.steps import PREVIOUS, Each, Mistake, Node, Rule, Step
+from mlexam.core.steps import PREVIOUS, Each, Mistake, Node, OtherRule, Rule, Step
 from mlexam.core.template import Template
 from mlexam.errors import IllPosed, MlexamError, StepFault, TemplateError, described, suggestion
 
@@ -117,13 +118,9 @@ class Problem:
             return value
 
         kind = self.kind(node)
-        try:
+        with _as_fault(self.template, node):
             value = self.call(rule, node.bindings, record)
             value = kind.normal(value) if kind else value
-        except (ArithmeticError, RecursionError, MemoryError, MlexamError):
-            raise
-        except Exception as error:
-            raise StepFault(f"{self.template.id}: the step '{node.id}' fails with {described(error)}") from error
         if kind:
             # Equal values become one object, so that later steps see at a glance that nothing has changed.
             for earlier, _ in remembered:
@@ -136,20 +133,52 @@ class Problem:
     def wrong_rules(self, mistake: Mistake) -> dict[Node, Rule]:
         """The steps that `mistake` does wrongly on this data, and how."""
         if mistake not in self._wrong_rules:
-            self._wrong_rules[mistake] = {
+            self._wrong_rules[mistake] = self.rules_on_other_data(self.template.conventions.get(mistake, {})) | {
                 node: wrong.rule
                 for step in self.template.steps.values()
                 if (wrong := step.mistakes.get(mistake))
                 for node in self._by_step[step.name].values()
-                if not wrong.when or self.call(wrong.when, node.bindings)
+                if self._applies(wrong, node)
             }
         return self._wrong_rules[mistake]
 
+    def rules_on_other_data(self, changes: Mapping[str, Any]) -> dict[Node, Rule]:
+        """The steps that may go otherwise if some fields of the data are taken to have other values, and how."""
+        try:
+            other = changed_data(self.given, changes) if changes else self.given
+        except IllPosed:
+            return {}
+        fields = type(other).model_fields
+        differing = {name for name in changes if getattr(other, name) != getattr(self.given, name)}
+        names = {"given", *differing, *(self.template.data_names - fields.keys())} if differing else set()
+        reads = {name: lambda _, name=name: other if name == "given" else getattr(other, name) for name in names}
+        return {
+            node: rule
+            for step in self.template.steps.values()
+            if names.intersection(step.rule.needs)
+            for rule in [step.rule.with_arguments(reads)]
+            for node in self._by_step[step.name].values()
+        }
+
+    def further_rules(self, node: Node) -> list[Rule]:
+        """The other right ways to do `node` on this data."""
+        return [route.rule for route in node.step.routes if self._applies(route, node)]
+
+    def is_possible(self, node: Node, value: Any) -> bool:
+        """Whether `value` lies in the step's range, whatever the earlier steps were."""
+        kind, at = self.kind(node), {**node.bindings, node.step.name: value}
+        if kind and not kind.fitted(self.key(node)).possible(value):
+            return False
+        with _as_fault(self.template, node):
+            return all(rule.function(*[self.look_up(n, at, self.key) for n in rule.needs]) for rule in node.step.limits)
+
     def mistakes_behind(self, node: Node) -> list[Mistake]:
-        """The mistakes declared on `node` and on what it rests on, nearest first."""
+        """The mistakes declared on `node` and on what it rests on, nearest first, and then the other conventions."""
         if node not in self._mistakes_behind:
-            steps = reversed(self.in_working_order([node]))
-            self._mistakes_behind[node] = list(dict.fromkeys(each for source in steps for each in source.step.mistakes))
+            working = self.in_working_order([node])
+            declared = [each for source in reversed(working) for each in source.step.mistakes]
+            others = [each for each in self.template.conventions if self.wrong_rules(each).keys() & working]
+            self._mistakes_behind[node] = list(dict.fromkeys(declared + others))
         return self._mistakes_behind[node]
 
     def call(self, rule: Rule, bindings: Mapping[str, Any], read: Reader | None = None) -> Any:
@@ -193,6 +222,9 @@ class Problem:
         values = list(self.call(self.template.indexes[index], {}))
         position = values.index(bindings[index])
         return {**bindings, index: values[position - 1]} if position else None
+
+    def _applies(self, other: OtherRule, node: Node) -> bool:
+        return not other.when or self.call(other.when, node.bindings)
 
     def _previous(self, step: Step, bindings: Mapping[str, Any], read: Reader, whole: bool) -> Any:
         before, start = self.iteration_before(step, bindings), self.template.starts.get(step.name)
@@ -242,6 +274,16 @@ class Problem:
             return
         for value in self.call(self.template.indexes[indexes[0]], bound):
             yield from self._all_bindings(indexes[1:], {**bound, indexes[0]: value})
+
+
+@contextmanager
+def _as_fault(template: Template, node: Node) -> Iterator[None]:
+    try:
+        yield
+    except (ArithmeticError, RecursionError, MemoryError, MlexamError):
+        raise
+    except Exception as error:
+        raise StepFault(f"{template.id}: the step '{node.id}' fails with {described(error)}") from error
 
 
 def _index_of(indexes: tuple[str, ...], bindings: Mapping[str, Any]) -> Any:

@@ -1,17 +1,18 @@
 """The ways in which a student may have reached an answer from their own earlier ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, product
 from typing import Any, NamedTuple
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.exact import UNDEFINED, compare, is_number
+from mlexam.core.exact import UNDEFINED, compare, is_number, total
 from mlexam.core.kinds.values import leaves
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
-from mlexam.core.steps import Mistake, Node
+from mlexam.core.steps import Mistake, Node, Rule
+from mlexam.errors import NO_RESULT
 
 # With more earlier answers than this, the student is taken to have rounded all of them or none.
 MAX_MIXED = 3
@@ -49,17 +50,21 @@ def routes(
     earlier: Mapping[Node, Earlier],
     precision: Precision,
     mistakes: Sequence[Mistake] = (),
+    rules: Mapping[Node, Rule] | None = None,
 ) -> Iterator[Route]:
-    """Results for `node` from the answers in `earlier`, the plainest first: every answer as it was written."""
-    nearest, unanswered = _nearest_answers(problem, node, earlier)
+    """Results for `node` from the answers in `earlier`, the plainest first: every answer as it was written.
+
+    `rules` replace the rules of some steps. Raises StepFault.
+    """
+    nearest, unanswered = _nearest_answers(problem, node, earlier, rules or {})
     written = {source: answer.written for source, answer in earlier.items()}
     rounded_off = [source for source in nearest if earlier[source].rounded_off]
     named = {source: written[source] for source in nearest}
 
     def route(carried: Mapping[Node, Any], rounding: Precision | None) -> Route:
         try:
-            value, inputs = Replay(problem, carried, mistakes, rounding).work_out(node)
-        except Exception:  # A template cannot foresee every value that a student carries.
+            value, inputs = Replay(problem, carried, mistakes, rounding, rules).work_out(node)
+        except NO_RESULT:
             value, inputs = UNDEFINED, {}
         return Route(value, inputs, named, rounding is not None)
 
@@ -75,6 +80,31 @@ def routes(
         # Working from a slip can land within tolerance of the key, and then the calculator holds another value.
         kept = (source for source, answer in earlier.items() if not answer.followed and source not in lucky)
         yield route({source: earlier[source].unrounded for source in kept}, None)
+
+
+def further_routes(
+    problem: Problem, node: Node, earlier: Mapping[Node, Earlier], precision: Precision
+) -> Iterator[Route]:
+    """Results for `node` by other right methods: those that steps declare, and 1 minus the other shares of a whole."""
+    for step in unanswered_working(problem, node, earlier):
+        for rule in problem.further_rules(step):
+            # A route that starts from a later step would go round in a circle.
+            if not any(source is step or step.bit & problem.ancestors(source) for source in _read(problem, step, rule)):
+                yield from routes(problem, node, earlier, precision, rules={step: rule})
+    shares = [source for source in earlier if _is_share(problem.key(source))] if _is_share(problem.key(node)) else []
+    siblings = [source for source in shares if source.step is node.step]
+    for rest in [[source] for source in shares] + [siblings] * (len(siblings) > 1):
+        if compare(total(map(problem.key, [node, *rest])), 1) == 0:
+            written = {source: earlier[source].written for source in rest}
+            yield Route(1 - total(written.values()), written, written, rounded=False)
+
+
+def unanswered_working(problem: Problem, node: Node, earlier: Container[Node]) -> list[Node]:
+    """`node`, and the steps that lead to it from the `earlier` answers or the data, the nearest first."""
+    steps = [node]
+    for step in steps:
+        steps += [source for source in problem.inputs(step) if source not in earlier and source not in steps]
+    return steps
 
 
 def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
@@ -105,11 +135,27 @@ def _is_all_or_none(problem: Problem, node: Node, value: Any) -> bool:
     return kind is not None and kind.is_all_or_none(value)
 
 
-def _nearest_answers(problem: Problem, node: Node, earlier: Mapping[Node, Earlier]) -> tuple[list[Node], bool]:
+def _is_share(value: Any) -> bool:
+    return is_number(value) and value is not UNDEFINED and compare(value, 0) > 0 > compare(value, 1)
+
+
+def _read(problem: Problem, node: Node, rule: Rule | None) -> Sequence[Node]:
+    """The steps that `rule`, or else the usual rule, reads."""
+    if rule is None or rule.needs == node.step.rule.needs:
+        return problem.inputs(node)
+    try:
+        return list(problem.evaluate(node, rule, problem.key)[1])
+    except NO_RESULT:
+        return ()
+
+
+def _nearest_answers(
+    problem: Problem, node: Node, earlier: Mapping[Node, Earlier], rules: Mapping[Node, Rule]
+) -> tuple[list[Node], bool]:
     """The answers that feed `node` with none between, and whether a number that could be rounded lies between."""
     nearest: list[Node] = []
     unanswered = False
-    queue = list(problem.inputs(node))
+    queue = list(_read(problem, node, rules.get(node)))
     seen = set(queue)
     for source in queue:
         if source in earlier:
@@ -117,7 +163,7 @@ def _nearest_answers(problem: Problem, node: Node, earlier: Mapping[Node, Earlie
             continue
         kind = problem.kind(source)
         unanswered |= kind is not None and kind.numeric
-        further = [step for step in problem.inputs(source) if step not in seen]
+        further = [step for step in _read(problem, source, rules.get(source)) if step not in seen]
         seen.update(further)
         queue += further
     return nearest, unanswered

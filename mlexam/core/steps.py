@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, get_origin
 
@@ -65,6 +65,15 @@ class Rule:
         needs = tuple(sorted(formula.names))
         return cls(lambda *values: formula.evaluate(dict(zip(needs, values, strict=True))), needs, formula=formula)
 
+    def with_arguments(self, changes: Mapping[str, Function]) -> Self:
+        """This rule, with `changes` done to some of its arguments first."""
+
+        def function(*values: Any) -> Any:
+            named = zip(self.needs, values, strict=True)
+            return self.function(*[changes[name](value) if name in changes else value for name, value in named])
+
+        return replace(self, function=function)
+
 
 def _is_each(annotation: Any) -> bool:
     if isinstance(annotation, str):
@@ -114,8 +123,19 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class WrongRule:
-    """How a named mistake does one step, on the data for which `when` holds."""
+class Convention:
+    """Annotate a field of the data with this: a student who makes `mistake` works as if the field had `value`.
+
+    `value` may be a function of the true value. A number stands for every number in the field.
+    """
+
+    value: Any
+    mistake: Mistake
+
+
+@dataclass(frozen=True)
+class OtherRule:
+    """How a mistake or a further route does one step, on the data for which `when` holds."""
 
     rule: Rule
     when: Rule | None
@@ -145,7 +165,9 @@ class Step:
     tolerance_units: int = 1
     points: Fraction | int = 1
     rubric: Rubric = ()
-    mistakes: dict[Mistake, WrongRule] = field(default_factory=dict)
+    mistakes: dict[Mistake, OtherRule] = field(default_factory=dict)
+    routes: list[OtherRule] = field(default_factory=list)
+    limits: list[Rule] = field(default_factory=list)
 
     def mistake(self, name: str | Mistake, when: When = None) -> Callable[[Function], Function]:
         """Declare a wrong rule for this step. The function's name is the mistake's id.
@@ -154,14 +176,24 @@ class Step:
         """
 
         def add(function: Function) -> Function:
-            self._add(self.template.named_mistake(name, function.__name__), function, when)
+            self.mistakes[self.template.named_mistake(name, function.__name__)] = self._other(function, when)
             return function
 
         return add
 
     def wrong_formula(self, mistake: Mistake, formula: str | Formula, when: When = None) -> None:
         """Declare a wrong rule as a formula."""
-        self._add(self.template.named_mistake(mistake), formula, when)
+        self.mistakes[self.template.named_mistake(mistake)] = self._other(formula, when)
+
+    def route(self, rule: Function | str, when: When = None) -> Function | str:
+        """Declare another right way to do this step, as a function or a formula."""
+        self.routes.append(self._other(rule, when))
+        return rule
+
+    def possible(self, test: Function | str) -> Function | str:
+        """Declare a test that every value of this step passes. It names this step, and may name the data."""
+        self.limits.append(self.template.rule(test, (*self.indexes, self.name), steps=False))
+        return test
 
     def initially(self, start: Function | str) -> Function | str:
         """Declare what `previous_<this step>` is in the first iteration: a function, or the name of data or a step."""
@@ -169,9 +201,9 @@ class Step:
         self.template.starts[self.name] = self.template.rule(rule, self.indexes)
         return start
 
-    def _add(self, mistake: Mistake, rule: Function | Formula | str, when: When) -> None:
+    def _other(self, rule: Function | Formula | str, when: When) -> OtherRule:
         applies = self.template.rule(when, self.indexes) if when else None
-        self.mistakes[mistake] = WrongRule(self.template.rule(rule, self.indexes), applies)
+        return OtherRule(self.template.rule(rule, self.indexes), applies)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

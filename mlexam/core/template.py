@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mlexam.core.given import Given
 from mlexam.core.kinds import Kind, Number
-from mlexam.core.steps import PREVIOUS, Form, Function, Mistake, Passage, Passages, Rubric, Rule, Step, When
+from mlexam.core.steps import PREVIOUS, Convention, Form, Function, Mistake, Passage, Passages, Rubric, Rule, Step, When
 from mlexam.core.typed import Formula, parse_formula
 from mlexam.core.validation import complaint
 from mlexam.core.words import Wording
@@ -73,6 +73,7 @@ class Template:
     indexes: dict[str, Rule] = field(default_factory=dict, init=False)
     starts: dict[str, Rule] = field(default_factory=dict, init=False)
     mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
+    conventions: dict[Mistake, dict[str, Any]] = field(default_factory=dict, init=False)
     exhibits: dict[str, Rule] = field(default_factory=dict, init=False)
     conditions: dict[str, Rule] = field(default_factory=dict, init=False)
     drawer: Function | None = field(default=None, init=False)
@@ -83,6 +84,10 @@ class Template:
         self.title = Wording.of(self.title, f"{self.id}.title")
         self.statement = self._passages("text", self.text)
         self.conclusion = self._passages("closing", self.closing)
+        for name, declared in self.given.model_fields.items():
+            for each in declared.metadata:
+                if isinstance(each, Convention):
+                    self.conventions.setdefault(self.named_mistake(each.mistake), {})[name] = each.value
 
     def passage(self, name: str, text: str, when: When = None) -> None:
         """Go on with the question, on the data for which `when` holds. A blank line starts a new paragraph."""

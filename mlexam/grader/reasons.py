@@ -9,15 +9,16 @@ from mlexam.grader.marking.verdict import Reason, Status, Verdict
 from mlexam.render.feedback_words import REASON_WORDS
 
 
-def cause_text(reason: Reason, language: Language) -> str:
+def cause_text(reason: Reason, language: Language, **fields: str) -> str:
     """Why a person must look, as part of a sentence."""
-    return language.say(REASON_WORDS, reason.id, **reason.fields).rstrip(".")
+    return language.say(REASON_WORDS, reason.id, **reason.fields, **fields).rstrip(".")
 
 
 def reason_text(verdict: Verdict, part: Part, labels: Mapping[str, str], language: Language) -> str:
     """`labels` are by part id."""
+    charged = {"charged_in": labels[verdict.charged_in]} if verdict.charged_in else {}
     if verdict.status is Status.REVIEW:
-        return language.say(REASON_WORDS, "reason_review", cause=cause_text(verdict.reason, language))
+        return language.say(REASON_WORDS, "reason_review", cause=cause_text(verdict.reason, language, **charged))
     fields = {"share": verdict.share, "parts": ", ".join(labels[id] for id in verdict.carried), **verdict.reason.fields}
     if verdict.status is Status.FOLLOW_THROUGH:
         fields["expected"] = part.kind.write(verdict.expected, part.accuracy.precision, language)
@@ -25,4 +26,4 @@ def reason_text(verdict: Verdict, part: Part, labels: Mapping[str, str], languag
     if verdict.mistake:
         fields["mistake"] = mistake_name(verdict.mistake, language)
         sentences += ["reason_mistake"] * (verdict.status is not Status.FOLLOW_THROUGH)
-    return " ".join(language.say(REASON_WORDS, id, **fields) for id in sentences)
+    return " ".join(language.say(REASON_WORDS, id, **fields, **charged) for id in sentences)

@@ -13,6 +13,7 @@ from mlexam.core.replay import Replay
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Mistake, Node
 from mlexam.core.words import ENGLISH, Language
+from mlexam.errors import NO_RESULT
 from mlexam.frozen.model import FrozenExam, Instance
 from mlexam.frozen.reopen import Reopened
 from mlexam.grader.marking.examiner import mark_question
@@ -54,7 +55,7 @@ def worked_answers(
             value, _ = Replay(problem, carried, mistakes, precision if rounding else None).work_out(node)
             value = part.kind.slip(value, part.accuracy) if node.id in slips else value
             typed[node.id] = part.kind.write(value, precision, language)
-        except Exception:  # A template cannot foresee every value that a student carries.
+        except NO_RESULT:
             continue
         if part.kind.possible(value):
             carried[node] = part.kind.rounded(value, precision) if rounding or node.id in slips else value

@@ -41,6 +41,20 @@ def reach(speed):
     return 2 * speed, 3 * speed
 
 
+@trip.part("Hours for 1 km", Number(low=0))
+def pace(speed):
+    return 1 / speed if speed != 13 else misspelt  # noqa: F821
+
+
+@trip.part("Kilometres in a day", Number())
+def daily(distance, time):
+    return 24 * distance / time
+
+
+daily.route("24 * speed")
+hours.possible("hours < 10000")
+
+
 @speed.mistake("multiplying")
 def multiplied(distance, time):
     return distance * time
@@ -48,7 +62,7 @@ def multiplied(distance, time):
 
 PROBLEM = Problem(trip, Trip(distance=10, time=7))
 PARTS = [*Demands().parts(PROBLEM), Part("why", Open(), Accuracy()), Part("word", ShortText(), Accuracy())]
-KEYS = keys_of(PROBLEM, PARTS[:3]) | {"why": "Because.", "word": ("velocity",)}
+KEYS = keys_of(PROBLEM, PARTS[:-2]) | {"why": "Because.", "word": ("velocity",)}
 
 # The rule that decides the last answer: the status, the answers and the circumstances.
 CASES = {
@@ -64,6 +78,9 @@ CASES = {
     "open_answer": ("review", {"why": "It is far."}, {}),
     "said_to_be_undefined": ("review", {"speed": "undefined"}, {}),
     "nearly_the_key": ("review", {"word": "velocitty"}, {}),
+    "faulty_step": ("review", {"speed": "13", "pace": "5"}, {}),
+    "impossible": ("wrong", {"speed": "0.05", "hours": "20000"}, {}),
+    "further_route": ("follow_through", {"speed": "4", "daily": "96"}, {}),
     "rounded_working": ("correct", {"speed": "1.429", "hours": "699.790"}, {}),
     "follow_through": ("follow_through", {"speed": "4", "hours": "250"}, {}),
     "repeated_mistake": ("follow_through", {"hours": "14.286", "reach": "140; 210"}, {}),

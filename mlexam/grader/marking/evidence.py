@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.kinds import Comparison, Reading
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
-from mlexam.core.routes import Earlier, Route, is_zero, needs_no_work, routes
+from mlexam.core.routes import Earlier, Route, further_routes, is_zero, needs_no_work, routes
 from mlexam.core.steps import Mistake, Node
 from mlexam.grader.marking.verdict import Reason, Status, Verdict
 
@@ -149,9 +150,19 @@ class StudentAnswer:
         return _NOTHING if route.value is UNDEFINED else self.against(route.value)
 
     def routes_from_right_answers(self) -> Iterable[Route]:
-        if not (self.problem and self.problem.inputs(self._node)):
+        if not self.problem:
             return ()
-        return self._routes({source: answer for source, answer in self._earlier.items() if answer.right})
+        right = {source: answer for source, answer in self._earlier.items() if answer.right}
+        return chain(self._routes(right), further_routes(self._live, self._node, right, self.part.accuracy.precision))
+
+    def further_routes(self) -> Iterable[Route]:
+        if not self.problem or all(answer.right for answer in self._earlier.values()):
+            return ()
+        return further_routes(self._live, self._node, self._earlier, self.part.accuracy.precision)
+
+    @property
+    def is_possible(self) -> bool:
+        return not self.problem or self._live.is_possible(self._node, self.reading.value)
 
     def routes_from_all_answers(self) -> Iterable[Route]:
         """None unless this part rests on a wrong answer."""

@@ -11,9 +11,9 @@ from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.parts import Part
 from mlexam.core.routes import is_zero
 from mlexam.core.typed import is_blank
-from mlexam.errors import Unreadable
+from mlexam.errors import StepFault, Unreadable
 from mlexam.grader.marking.evidence import MarkingRule, StudentAnswer
-from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.grader.marking.verdict import Reason, Status, Verdict
 
 # Without the template, an answer this many tolerances from the key may still come from honest rounding.
 NEAR_MISS = 20
@@ -89,6 +89,23 @@ def nearly_the_key(answer: StudentAnswer) -> Verdict | None:
     return answer.for_review("cause_nearly") if answer.part.kind.doubtful(answer.reading, answer.key) else None
 
 
+def faulty_step(answer: StudentAnswer) -> Verdict | None:
+    """A fault in a template must neither stop the marking nor cost a student marks."""
+    try:
+        answer.by_later_rules()
+    except StepFault as fault:
+        return answer.for_review("cause_fault", fault=str(fault))
+    return None
+
+
+def impossible(answer: StudentAnswer) -> Verdict | None:
+    """A probability of 1.5 should have told the student that something was wrong."""
+    verdict = answer.by_later_rules()
+    if verdict.status is Status.FOLLOW_THROUGH and not answer.is_possible:
+        return Verdict(Status.WRONG, Reason("reason_impossible"), answer.typed, verdict.value, answer.key)
+    return None
+
+
 def rounded_working(answer: StudentAnswer) -> Verdict | None:
     fit = answer.first_fit(Status.CORRECT, answer.routes_from_right_answers())
     return answer.verdict(fit, "reason_rounded") if fit else None
@@ -99,12 +116,18 @@ def follow_through(answer: StudentAnswer) -> Verdict | None:
     return answer.verdict(fit, "reason_follow_through") if fit else None
 
 
+def further_route(answer: StudentAnswer) -> Verdict | None:
+    fit = answer.first_fit(Status.FOLLOW_THROUGH, answer.further_routes())
+    return answer.verdict(fit, "reason_follow_through") if fit else None
+
+
 def repeated_mistake(answer: StudentAnswer) -> Verdict | None:
     """A mistake costs marks once. Try each that has, and then all of them together."""
     repeated = [mistake for mistake in answer.question.charged if mistake in answer.possible_mistakes()]
     for mistakes in [[mistake] for mistake in repeated] + ([repeated] if len(repeated) > 1 else []):
         if fit := answer.first_fit(Status.FOLLOW_THROUGH, answer.routes_with(mistakes), mistakes[0]):
-            return answer.verdict(fit, "reason_repeated")
+            first = next(other for other in answer.question.marked if other.own.mistake == mistakes[0])
+            return replace(answer.verdict(fit, "reason_repeated"), charged_in=first.id)
     return None
 
 
@@ -183,8 +206,11 @@ RULES: tuple[MarkingRule, ...] = (
     said_to_be_undefined,
     nearly_the_key,
     # Working that earns full marks.
+    faulty_step,
+    impossible,
     rounded_working,
     follow_through,
+    further_route,
     repeated_mistake,
     # Working that a person must judge.
     after_unchecked_scan,

@@ -28,10 +28,25 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
+class Slip:
+    """The student seems to have `taken` a value that has no box for its `true` one. Both are plain JSON.
+
+    `step` is the id of its step, and `entry` its place in a vector or matrix, counted from 0.
+    """
+
+    step: str
+    entry: tuple[int, ...]
+    taken: Any
+    true: Any
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """`value` is what was read, and `expected` what it was held against: the key, or what follows from `carried`.
 
     `share` is the part of the answer that is right. `rule` names the marking rule that gave the verdict.
+    Where one error shows in several parts, the later ones have the id of the first in `charged_in`, and all of them
+    have the `mistake` or the `slip`, if it is known.
     """
 
     status: Status
@@ -43,6 +58,8 @@ class Verdict:
     carried: Mapping[str, Any] = field(default_factory=dict)
     mistake: Mistake | None = None
     rule: str = ""
+    charged_in: str | None = None
+    slip: Slip | None = None
 
     def held(self, cause: str) -> Self:
         """This verdict, earning nothing until a person has looked."""
