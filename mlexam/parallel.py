@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 
 _QUEUED_PER_JOB = 3
 _HELD_PER_JOB = 12
+# Windows cannot wait on more processes than this.
+_MAX_JOBS = 61
 
 _worker_context: Callable[[], Any]
 
@@ -70,6 +72,7 @@ def _shared(
     remake: Callable[[], Any],
 ) -> Iterator[Result]:
     """This process is one of the `jobs`: it takes a task whenever the others have enough, as while they start."""
+    jobs = min(jobs, _MAX_JOBS)
     pending: deque[Future[Result]] = deque()
     pool = ProcessPoolExecutor(jobs - 1, multiprocessing.get_context("spawn"), _start_worker, (remake,))
     try:

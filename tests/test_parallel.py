@@ -1,7 +1,9 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mlexam import parallel
 from mlexam.parallel import in_parallel, in_parallel_with
 
 
@@ -18,3 +20,10 @@ def test_other_processes_make_their_own_context_and_this_one_works_too():
 def test_the_first_fault_is_reported_whichever_process_meets_it():
     with pytest.raises(ValueError, match="first"):
         list(in_parallel(int, ["1", "first", *["later"] * 20], 2))
+
+
+def test_no_more_processes_are_asked_for_than_windows_allows(monkeypatch):
+    asked = []
+    monkeypatch.setattr(parallel, "ProcessPoolExecutor", lambda count, *_: asked.append(count) or ThreadPoolExecutor(1))
+    assert list(in_parallel(abs, [-1], 128)) == [1]
+    assert asked == [60]

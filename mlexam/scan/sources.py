@@ -16,6 +16,7 @@ MAX_PIXELS = 150_000_000
 """Above a page at 1200 dots an inch, and above a photograph of 108 megapixels."""
 MAX_PAGES = 20_000
 _FORMATS = ("JPEG", "PNG", "TIFF")
+_PICTURE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"II*", b"MM\0*")
 _LONG_SIDE = 1750
 _PDF_LONG_SIDE = 1900
 
@@ -48,7 +49,9 @@ def load_pages(path: Path, numbers: list[int]) -> Iterator[Array | MlexamError]:
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image | pypdfium2.PdfDocument]:
     with _explained(), path.open("rb") as file:
-        is_pdf = b"%PDF-" in file.read(1024)
+        # A PDF's signature may stand anywhere in its first kilobyte, but so may the same letters in a picture's tags.
+        start = file.read(1024)
+        is_pdf = b"%PDF-" in start and not start.startswith(_PICTURE_SIGNATURES)
         with closing(pypdfium2.PdfDocument(path) if is_pdf else Image.open(file, formats=_FORMATS)) as source:
             yield source
 

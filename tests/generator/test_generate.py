@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import openpyxl
-import pikepdf
+import pypdf
 import pypdfium2
 import pytest
 
@@ -53,8 +53,7 @@ def test_the_latex_engine_prints_the_same_paper(pdflatex, exam, tmp_path):
     assert len(pages(tmp_path / "latex" / "papers" / "001.pdf")) == len(
         pages(tmp_path / "typst" / "papers" / "001.pdf")
     )
-    with pikepdf.open(tmp_path / "latex" / "papers" / "001.pdf") as pdf:
-        assert "pdfTeX" in str(pdf.docinfo.get("/Producer", "pdfTeX"))
+    assert "pdfTeX" in pypdf.PdfReader(tmp_path / "latex" / "papers" / "001.pdf").metadata.get("/Producer", "pdfTeX")
     assert digests(tmp_path / "latex")["key.csv"] == digests(tmp_path / "typst")["key.csv"]
 
 

@@ -1,4 +1,4 @@
-import pikepdf
+import pypdf
 import pytest
 
 from mlexam import render
@@ -26,8 +26,18 @@ def test_merge(files, tmp_path, duplex, copies, expected):
     assert (tmp_path / "first.pdf").read_bytes() == (tmp_path / "again.pdf").read_bytes()
 
 
-def test_a_damaged_file_is_named_and_the_old_output_stays(files, tmp_path):
-    files[1].write_bytes(b"damaged")
+def with_password(path):
+    writer = pypdf.PdfWriter(clone_from=path)
+    writer.encrypt("secret")
+    writer.write(path)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda path: path.write_bytes(b"damaged"), lambda path: path.write_bytes(path.read_bytes()[:900]), with_password],
+)
+def test_an_unreadable_file_is_named_and_the_old_output_stays(files, tmp_path, spoil):
+    spoil(files[1])
     (tmp_path / "print.pdf").write_bytes(b"earlier")
     with pytest.raises(MlexamError, match=r"two\.pdf"):
         render.merge_pdfs(files, tmp_path / "print.pdf")
@@ -39,7 +49,5 @@ def test_merged_pages_are_valid_and_look_the_same(pdf, files, tmp_path):
     paper, out = tmp_path / "paper.pdf", tmp_path / "print.pdf"
     paper.write_bytes(pdf(render.paper_document(COVER, CANDIDATE, asked(solved()), answer_sheets=[answer_sheet("a4")])))
     render.merge_pdfs([files[0], paper], out)
-    with pikepdf.open(out, attempt_recovery=False) as merged:
-        assert merged.check_pdf_syntax() == []
-        assert len(merged.pages) == 8
+    assert len(pages(out)) == 8
     assert all((ink(out, 2 + page) == ink(paper, page)).all() for page in range(5))

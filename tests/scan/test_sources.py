@@ -54,3 +54,8 @@ def test_a_page_that_is_too_large_does_not_stop_the_next(tmp_path, monkeypatch, 
     refusal, picture = load_pages(tmp_path / name, [1, 2])
     assert "megapixels" in str(refusal)
     assert picture.ndim == 2
+
+
+def test_a_picture_that_mentions_a_pdf_is_still_a_picture(tmp_path):
+    Image.new("L", (20, 30), 255).save(tmp_path / "page.jpg", comment=b"made from %PDF-1.4")
+    assert [picture.shape for picture in load_pages(tmp_path / "page.jpg", [1])] == [(30, 20)]
