@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias, get_args
 from mlexam.errors import MlexamError, suggestion
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
-from mlexam.grader.reports.folder import CLASS_REPORT, GRADEBOOK, WORKBOOK, ReportFolder
+from mlexam.grader.reports.folder import GRADEBOOK, WORKBOOK, ReportFolder
 from mlexam.grader.results import RESULTS
 from mlexam.progress import Progress
 
@@ -67,7 +67,8 @@ class Reports:
             from mlexam.grader.reports.workbook import marks_workbook
 
             reports.write(WORKBOOK, marks_workbook(work.scheme, marks))
-            reports.write(CLASS_REPORT, class_report(work.scheme, marks).encode())
+            for name, page in class_report(work.scheme, marks, self.feedback).items():
+                reports.write(name, page.encode())
             for done, (name, content) in enumerate(
                 feedback_files(work, marks, self.feedback, self.template_files, jobs), 1
             ):

@@ -10,6 +10,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
 
 CLASS_REPORT = "report.html"
+REPORT_STUDENTS = "report-students.html"
 WORKBOOK = "marks.xlsx"
 GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback"
@@ -35,7 +36,7 @@ class ReportFolder:
         written = set(ledger.read_bytes().split()) if ledger.is_file() else set()
         aside = next(path for number in count(1) if not (path := self.path / f"edited-{number}").exists())
         # Spreadsheets come first: Windows refuses to remove one that is open, and then the rest should stay.
-        singles = (self.path / name for name in (WORKBOOK, GRADEBOOK, CLASS_REPORT))
+        singles = (self.path / name for name in (WORKBOOK, GRADEBOOK, CLASS_REPORT, REPORT_STUDENTS))
         removed = set()
         for path in filter(Path.is_file, [*singles, *(self.path / FEEDBACK).glob("[!.]*")]):
             name = path.relative_to(self.path)

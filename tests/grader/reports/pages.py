@@ -24,6 +24,6 @@ def table(path, first_heading):
     rows = {}
     for found in page(path).find_all("table"):
         if found.thead and found.th.text == first_heading:
-            cells = ([cell.text for cell in row.children] for row in found.tbody.children)
+            cells = ([cell.text for cell in row.select("th, td")] for row in found.select("tr")[1:])
             rows |= {first: rest for first, *rest in cells}
     return rows

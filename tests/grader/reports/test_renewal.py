@@ -20,7 +20,7 @@ def test_a_regrade_renews_the_reports_and_drops_those_of_others(folder, answers,
     grade(folder, answers, feedback="pdf", gradebook=write(tmp_path / "export.csv", "ID number,Quiz\ns202,-\n"))
     write(folder / "marking.toml", "[part.1b]\nfull_marks = true\n")
     marks = grade(folder, write(tmp_path / "one.csv", "student,1a,1b,1c,1d\ns202,0.85,0.7,0.889,0.783\n"))
-    assert files(folder) == MARKS | {"marks.xlsx", "report.html", "feedback/s202.html"}
+    assert files(folder) == MARKS | {"marks.xlsx", "report.html", "report-students.html", "feedback/s202.html"}
     assert "Your total: 8 of 8" in words(feedback_file(folder, "s202"))
     assert marks.notices[1:] == ("the last run's gradebook.csv was removed. Add --gradebook FILE for a new one.",)
 
