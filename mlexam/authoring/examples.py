@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from mlexam.authoring import listed, require
 
+__all__ = ["TableStory", "assignments", "check_table", "story_columns"]
+
 TableStory = Literal["tennis", "loan", "spam", "fraud", "diagnosis"]
 
 # The attributes with their values, and last the class.

@@ -6,6 +6,8 @@ from typing import Any
 
 from mlexam.authoring import Exact, Form, Mistake, Step, Tex, ln, real, terms, tex
 
+__all__ = ["add_wrong_logarithms", "entropy_sum", "gini_sum", "weighted_sum"]
+
 NATURAL_LOGARITHM = Mistake("natural_logarithm", "taking natural logarithms instead of base 2")
 COMMON_LOGARITHM = Mistake("common_logarithm", "taking base-10 logarithms instead of base 2")
 

@@ -25,6 +25,21 @@ from mlexam.authoring import (
 )
 from mlexam.solvers.geometry import Metric
 
+__all__ = [
+    "NamedPoints",
+    "braced",
+    "can_plot",
+    "check_points",
+    "distance_formula",
+    "distance_sum",
+    "grid_points",
+    "group_dots",
+    "lettered",
+    "point_table",
+    "some_points",
+    "tabulated",
+]
+
 Item = TypeVar("Item")
 
 NamedPoints = dict[Name, Annotated[Nums, BeforeValidator(lambda at: at if isinstance(at, list | tuple) else [at])]]

@@ -23,14 +23,10 @@ class Outcomes(NamedTuple):
 
     def f1(self, precision: Exact, recall: Exact) -> Exact:
         """2TP/(2TP + FP + FN), which is the harmonic mean wherever that has a value."""
-        return harmonic_mean(precision, recall) if self.tp else ratio(0, self.fp + self.fn)
+        return ratio(2 * precision * recall, precision + recall) if self.tp else ratio(0, self.fp + self.fn)
 
 
 def one_against_rest(by_actual: Sequence[Sequence[int]], position: int) -> Outcomes:
     """From a matrix with one row for each actual class."""
     hits = by_actual[position][position]
     return Outcomes(hits, sum(by_actual[position]) - hits, sum(row[position] for row in by_actual) - hits)
-
-
-def harmonic_mean(first: Exact, second: Exact) -> Exact:
-    return ratio(2 * first * second, first + second)

@@ -9,7 +9,6 @@ from typing import Literal
 from mlexam.core.exact import Exact, Point, by_value, compare, exact
 
 Method = Literal["median_of_halves", "tukey_hinges", "linear", "exclusive"]
-FENCE_REACH = exact(1.5)
 
 
 def ascending(values: Iterable[Exact]) -> Point:

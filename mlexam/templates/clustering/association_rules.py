@@ -1,40 +1,101 @@
 """Frequent itemsets by Apriori, and the support, confidence and lift of rules."""
 
-from typing import Any
+from functools import cached_property
+from itertools import combinations
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from mlexam.authoring import (
     UNDEFINED,
     Each,
     Exact,
+    Given,
     Grid,
     Groups,
     Implications,
+    Mistake,
+    Name,
     Names,
+    Num,
     Number,
     Point,
     Probability,
+    Rng,
     Template,
     Tex,
+    Unfair,
     Vector,
     YesNo,
     beside,
     compare,
+    exact,
     listed,
     ratio,
+    require,
     rounded,
     table,
     tex,
 )
 from mlexam.authoring.named_points import braced
 from mlexam.solvers import apriori as solver
-from mlexam.solvers.apriori import Itemset, Level
-from mlexam.templates.clustering._basket_data import Market, draw
+from mlexam.solvers.apriori import Baskets, Itemset, Level
+
+Story = Literal["letters", "groceries"]
+
+ITEMS: dict[Story, Names] = {
+    "letters": ("A", "B", "C", "D", "E", "F"),
+    "groceries": ("Bread", "Cheese", "Eggs", "Jam", "Milk", "Tea"),
+}
+
 
 HEADER = ("Transaction", "Items")
 MOST_IN_ONE_TABLE = 6
 WIDEST_HALF = 24
 
 Itemsets = tuple[Itemset, ...]
+
+
+class Rule(Given):
+    condition: Names = Field(alias="if")
+    then: Names
+
+
+class Market(Given):
+    transactions: dict[Name, Names]
+    min_count: Annotated[int, Field(ge=1)]
+    min_confidence: Num
+    rule: Rule
+
+    def check(self) -> None:
+        require(self.items, "no transaction holds an item")
+        require(
+            compare(self.min_confidence, 0) >= 0 >= compare(self.min_confidence, 1),
+            "'min_confidence' must be from 0 to 1",
+        )
+        require(self.rule.condition and self.rule.then, "the rule needs items under both 'if' and 'then'")
+        require(set(self.rule.condition).isdisjoint(self.rule.then), "an item is on both sides of the rule")
+        for item in self.rule_items:
+            require(item in self.items, f"the rule names '{item}', which is in no transaction")
+
+    @cached_property
+    def baskets(self) -> Baskets:
+        return tuple(map(frozenset, self.transactions.values()))
+
+    @cached_property
+    def items(self) -> Names:
+        return tuple(item for (item,) in solver.singletons(self.baskets))
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        return solver.levels(self.baskets, self.min_count)
+
+    @property
+    def rule_items(self) -> Names:
+        return self.rule.condition + self.rule.then
+
+    def count(self, itemset: Names) -> int:
+        return solver.count(itemset, self.baskets)
 
 
 def arrow(condition: Names, consequence: Names) -> Tex:
@@ -45,16 +106,16 @@ apriori = Template(
     "association-rules",
     "Association rules",
     Market,
-    r"""
-    Mine these transactions with the Apriori algorithm. << transaction_table >>
-    An itemset is frequent if at least << min_count >> of the transactions hold it. The candidates of each size are
-    those left after joining and pruning. Support is a fraction of all the transactions. A rule is strong if its items
-    together are frequent and its confidence is at least << min_confidence >>.
-    """,
+    "Mine these transactions with the Apriori algorithm. << transaction_table >>",
     parts=["level2.frequent", "level3.candidates", "strong_rules", "rule.support", "rule.confidence", "rule.lift"],
     helpers=[arrow],
 )
-apriori.draw(draw)
+apriori.passage("frequent", "An itemset is frequent if at least << min_count >> of the transactions hold it.")
+apriori.passage("candidates", "The candidates of each size are those left after joining and pruning.")
+apriori.passage("support", "Support is a fraction of all the transactions.")
+apriori.passage(
+    "strong", "A rule is strong if its items together are frequent and its confidence is at least << min_confidence >>."
+)
 
 
 @apriori.index
@@ -66,23 +127,30 @@ def itemsets(items: Names) -> Groups:
     return Groups(items)
 
 
+singles, pairs, larger = apriori.has("n", 1), apriori.has("n", 2), ~apriori.has("n", 1, 2)
+EVERY_ITEM = "Every item is a candidate."
+JOIN_AND_PRUNE = """Join the frequent itemsets of size << n - 1 >> that differ only in their last item, and prune any
+    result that has an infrequent subset."""
+
+
 @apriori.part(
     "The candidate itemsets of size << n >>",
     itemsets,
     id="level{n}.candidates",
-    hint="""<% if n == 1 %>Every item is a candidate.<% else %>Join the frequent itemsets of size << n - 1 >> that
-        differ only in their last item, and prune any result that has an infrequent subset.<% endif %>""",
-    note="""<% if n == 1 %>Every item is a candidate.<% elif n == 2 %>Every pair of frequent items is a candidate.
-        <% else %>Join the frequent itemsets of size << n - 1 >> that differ only in their last item, and prune any
-        result that has an infrequent subset. << pruning_table >><% endif %>""",
+    hint={singles: EVERY_ITEM, ~singles: JOIN_AND_PRUNE},
+    note={
+        singles: EVERY_ITEM,
+        pairs: "Every pair of frequent items is a candidate.",
+        larger: JOIN_AND_PRUNE + " << pruning_table >>",
+    },
 )
-def candidates(given: Market, n: int, frequent: Each[Itemsets]) -> list[Itemset]:
-    return list(solver.join_and_prune(frequent[n - 1])) if n > 1 else solver.singletons(given.baskets)
+def candidates(given: Market, n: int, previous_frequent: Itemsets) -> list[Itemset]:
+    return list(solver.join_and_prune(previous_frequent)) if n > 1 else solver.singletons(given.baskets)
 
 
-@candidates.mistake("joining without pruning", when=lambda n: n > 2)
-def unpruned(n: int, frequent: Each[Itemsets]) -> list[Itemset]:
-    return list(solver.join(frequent[n - 1]))
+@candidates.mistake("joining without pruning", when=larger)
+def unpruned(previous_frequent: Itemsets) -> list[Itemset]:
+    return list(solver.join(previous_frequent))
 
 
 @apriori.part(
@@ -135,7 +203,10 @@ def confidence(given: Market, support: Exact) -> Exact:
     return ratio(support * len(given.baskets), given.count(given.rule.condition))
 
 
-@confidence.mistake("dividing by the count of the rule's right side for the confidence")
+REVERSED_RULE = Mistake("reversed_rule", "dividing by the count of the rule's right side for the confidence")
+
+
+@confidence.mistake(REVERSED_RULE)
 def reversed_confidence(given: Market, support: Exact) -> Exact:
     return ratio(support * len(given.baskets), given.count(given.rule.then))
 
@@ -175,20 +246,27 @@ def largest(frequent: Each[Itemsets]) -> Itemsets:
     return next(filter(None, (frequent[n] for n in reversed(list(frequent)))), ())
 
 
+@apriori.form
+def has_rules(largest: Itemsets) -> bool:
+    return bool(largest) and len(largest[0]) > 1
+
+
 @apriori.part(
     "All the strong rules that use every item of a frequent itemset of the largest size",
     lambda items: Implications(items),
     hint="Divide each of those itemsets into a left and a right side in every way, and find each confidence.",
-    note="""<% if largest and len(largest[0]) > 1 %>Each of these rules is frequent, so it is strong if its confidence
-        is at least << min_confidence >>. << rule_table >>
-        <% else %>No itemset of two items or more is frequent, so there is no rule.<% endif %>""",
+    note={
+        has_rules: """Each of these rules is frequent, so it is strong if its confidence is at least
+            << min_confidence >>. << rule_table >>""",
+        ~has_rules: "No itemset of two items or more is frequent, so there is no rule.",
+    },
     points=2,
 )
 def strong_rules(given: Market, largest: Itemsets) -> list[solver.Rule]:
     return [rule for rule in solver.rules(largest) if solver.is_confident(rule, given.baskets, given.min_confidence)]
 
 
-@strong_rules.mistake("dividing by the count of the rule's right side for the confidence")
+@strong_rules.mistake(REVERSED_RULE)
 def reversed_rules(given: Market, largest: Itemsets) -> list[solver.Rule]:
     rules = solver.rules(largest)
     return [
@@ -214,8 +292,8 @@ def count_table(candidates: Itemsets, counts: Point) -> Grid:
 
 
 @apriori.exhibit
-def pruning_table(n: int, frequent: Each[Itemsets]) -> Grid:
-    known = set(frequent[n - 1])
+def pruning_table(previous_frequent: Itemsets) -> Grid:
+    known = set(previous_frequent)
     missing = {itemset: solver.missing_subsets(itemset, known) for itemset in solver.join(known)}
     return table(
         (
@@ -233,3 +311,40 @@ def rule_table(given: Market, largest: Itemsets, strong_rules: tuple[solver.Rule
         both, cases = given.count(rule[0] + rule[1]), given.count(rule[0])
         lines.append((arrow(*rule), both, cases, rounded(ratio(both, cases)), "yes" if rule in kept else "no"))
     return table(lines, header=("Rule", "Count of both sides", "Count of left side", "Confidence", "Strong"))
+
+
+@apriori.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=7, le=12)] = 10,
+    items: Annotated[int, Field(ge=5, le=6)] = 5,
+    min_confidence: Annotated[float, Field(ge=0.6, le=0.75, multiple_of=0.05)] = 0.7,
+    story: Story = "letters",
+) -> Market:
+    """One item is rare, pruning removes a triple, and one triple is frequent."""
+    min_count, least = size // 3, exact(min_confidence)
+    rare, *common = rng.shuffled(ITEMS[story][:items])
+    buyers = {item: rng.sample(range(size), rng.integer(min_count + 1, size * 3 // 4)) for item in common}
+    buyers[rare] = rng.sample(range(size), min_count - 1)
+    baskets = [frozenset(item for item in buyers if row in buyers[item]) for row in range(size)]
+    levels = solver.levels(baskets, min_count)
+    if not all(baskets) or len(levels) != 3 or len(levels[2].frequent) != 1:
+        raise Unfair("no transaction is empty, and exactly one triple is frequent")
+    if len(list(solver.join(levels[1].frequent))) == len(levels[2].candidates):
+        raise Unfair("pruning removes a triple")
+    if not 0 < sum(solver.is_confident(rule, baskets, least) for rule in solver.rules(levels[2].frequent)) < 6:
+        raise Unfair("some rules of the frequent triple are strong, and some are not")
+    by_strength: dict[bool, list[solver.Rule]] = {True: [], False: []}
+    for rule in solver.rules([*combinations(sorted(common), 2), *levels[2].candidates]):
+        cases, others, both = (solver.count(itemset, baskets) for itemset in (*rule, rule[0] + rule[1]))
+        if 0 < both < cases != others and both * size != cases * others:
+            by_strength[both >= min_count and solver.is_confident(rule, baskets, least)].append(rule)
+    if not all(by_strength.values()):
+        raise Unfair("the rule asked about is as likely to be strong as not")
+    condition, then = rng.choice(by_strength[rng.chance()])
+    return Market(
+        transactions={f"T{number}": tuple(sorted(basket)) for number, basket in enumerate(baskets, 1)},
+        min_count=min_count,
+        min_confidence=least,
+        rule=Rule.model_validate({"if": condition, "then": then}),
+    )

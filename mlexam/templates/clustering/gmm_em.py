@@ -1,15 +1,27 @@
 """Take one step of expectation-maximisation for a Gaussian mixture in one dimension."""
 
+import math
+from itertools import pairwise
+from statistics import NormalDist
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from mlexam.authoring import (
     Each,
     Exact,
     Figure,
+    Given,
     Grid,
+    Mistake,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
     Tex,
+    Unfair,
     Vector,
     compare,
     drawing,
@@ -26,10 +38,36 @@ from mlexam.authoring.densities import density_plot, mixture_curve
 from mlexam.solvers import gaussian
 from mlexam.solvers import gmm as solver
 from mlexam.solvers.linear_algebra import transpose
-from mlexam.templates.clustering._mixture_data import Mixture, draw
 
+MAX_COMPONENTS = 20
+MAX_POINTS = 500
 # A variance this small beside the squared data is lost in the 30 digits of the mean.
 COLLAPSED = exact("1e-40")
+
+
+class Mixture(Given):
+    data: Nums
+    means: Nums
+    variances: Nums
+    weights: Nums | None = None
+
+    def check(self) -> None:
+        require(len(set(self.data)) > 1, "a mixture needs two different data values")
+        require(len(self.data) <= MAX_POINTS, f"there are more than {MAX_POINTS} data values")
+        require(1 <= len(self.means) <= MAX_COMPONENTS, f"a mixture needs 1 to {MAX_COMPONENTS} components")
+        sizes = {len(self.means), len(self.variances), len(self.mixing)}
+        require(len(sizes) == 1, "'means', 'variances' and 'weights' need one entry for each component")
+        require(min(self.variances) > 0, "every variance must be positive")
+        require(min(self.mixing) > 0, "every weight must be positive")
+        require(total(self.mixing) == 1, 'the weights must add up to 1; write a third as "1/3"')
+
+    @property
+    def mixing(self) -> Point:
+        return (ratio(1, len(self.means)),) * len(self.means) if self.weights is None else self.weights
+
+    @property
+    def n(self) -> int:
+        return len(self.data)
 
 
 def weighted_bells(x: Exact, weights: Point, means: Point, variances: Point) -> Tex:
@@ -40,17 +78,21 @@ em = Template(
     "gmm-em",
     "EM for a Gaussian mixture",
     Mixture,
-    r"""
+    """
     Take one step of the EM algorithm on the data << listed(data) >>, starting from this mixture of normal
     distributions. << component_table >>
-    The new variances are taken about the new means, and divide by the component's effective count, which is the sum
-    of its responsibilities. Logarithms are natural. List values in the order of the components.
     """,
     parts=["responsibility.*", "new.weights", "new.means", "new.variances"],
     closing="<< mixture_plot >>",
     helpers=[weighted_bells],
 )
-em.draw(draw)
+em.passage(
+    "variances",
+    """The new variances are taken about the new means, and divide by the component's effective count, which is the sum
+    of its responsibilities.""",
+)
+em.passage("logarithms", "Logarithms are natural.")
+em.passage("order", "List values in the order of the components.")
 
 
 @em.index
@@ -58,12 +100,22 @@ def point(n: int) -> range:
     return range(1, n + 1)
 
 
+first_point = em.has("point", 1)
+
+
+@em.form
+def uneven(mixing: Point) -> bool:
+    return len(set(mixing)) > 1
+
+
 @em.step(
     "The weighted densities at $x_<< point >> = << data[point - 1] >>$",
     Vector(low=0),
     id="weighted.{point}",
-    formula=r"""<% if point == 1 %>a_k = \pi_k N(x \mid \mu_k, \sigma_k^2) =
-        \frac{\pi_k}{\sqrt{2\pi\sigma_k^2}} \exp\left(-\frac{(x - \mu_k)^2}{2\sigma_k^2}\right)<% endif %>""",
+    formula={
+        first_point: r"""a_k = \pi_k N(x \mid \mu_k, \sigma_k^2) =
+            \frac{\pi_k}{\sqrt{2\pi\sigma_k^2}} \exp\left(-\frac{(x - \mu_k)^2}{2\sigma_k^2}\right)"""
+    },
     entry=r"""a_<< i + 1 >> = \frac{<< mixing[i] >>}{\sqrt{2\pi \cdot << variances[i] >>}}
         \exp\left(-\frac{(<< data[point - 1] >> - << means[i] >>)^2}{2 \cdot << variances[i] >>}\right)""",
     small=True,
@@ -78,9 +130,8 @@ def weighted(given: Mixture, point: int) -> Point:
     "The log-likelihood of the data before the step",
     Number(),
     formula=r"\ell = \sum_i \ln \sum_k \pi_k N(x_i \mid \mu_k, \sigma_k^2)",
-    work=r"""<% for heights in weighted.values() %><% if not loop.first %> + <% endif %>
-        \ln(<< terms('@', heights) >>)<% endfor %>""",
-    units=3,
+    work="<< logarithms_of_sums >>",
+    tolerance_units=3,
 )
 def log_likelihood(weighted: Each[Point]) -> Exact:
     return total(ln(total(heights)) for heights in weighted.values())
@@ -91,15 +142,15 @@ def log_likelihood(weighted: Each[Point]) -> Exact:
     Vector(low=0, high=1),
     id="responsibility.{point}",
     hint="Multiply each component's density at the point by its weight, then divide by the sum of these products.",
-    formula=r"<% if point == 1 %>r_{i,k} = \frac{a_k}{\sum_j a_j}<% endif %>",
+    formula={first_point: r"r_{i,k} = \frac{a_k}{\sum_j a_j}"},
     entry=r"r_{<< point >>,<< i + 1 >>} = \frac{<< weighted[i] >>}{<< terms('@', weighted) >>}",
-    units=2,
+    tolerance_units=2,
 )
 def responsibility(weighted: Point) -> Point:
     return solver.normalised(weighted)
 
 
-@responsibility.mistake("leaving the weights out of the responsibilities", when=lambda mixing: len(set(mixing)) > 1)
+@responsibility.mistake("leaving the weights out of the responsibilities", when=uneven)
 def unweighted(weighted: Point, mixing: Point) -> Point:
     return solver.normalised(tuple(map(ratio, weighted, mixing)))
 
@@ -114,7 +165,7 @@ def shares(responsibility: Each[Point]) -> Rows:
     Vector(low=0),
     formula=r"N_k = \sum_i r_{i,k}",
     entry="N_<< i + 1 >> = << terms('@', shares[i]) >>",
-    units=2,
+    tolerance_units=2,
 )
 def effective_counts(shares: Rows) -> Point:
     counts = tuple(map(total, shares))
@@ -140,7 +191,7 @@ def new_weights(effective_counts: Point, n: int) -> Point:
     id="new.means",
     formula=r"\mu_k = \frac{1}{N_k} \sum_i r_{i,k}\, x_i",
     entry=r"\mu_<< i + 1 >> = \frac{<< terms('@ \cdot @', shares[i], data) >>}{<< effective_counts[i] >>}",
-    units=2,
+    tolerance_units=2,
     points=2,
 )
 def new_means(data: Point, shares: Rows, effective_counts: Point) -> Point:
@@ -154,7 +205,7 @@ def new_means(data: Point, shares: Rows, effective_counts: Point) -> Point:
     formula=r"\sigma_k^2 = \frac{1}{N_k} \sum_i r_{i,k} (x_i - \mu_k)^2",
     entry=r"""\sigma_<< i + 1 >>^2 = \frac{1}{<< effective_counts[i] >>}
         (<< terms('@ (@ - @)^2', shares[i], data, new_means[i]) >>)""",
-    units=3,
+    tolerance_units=3,
     points=2,
 )
 def new_variances(data: Point, shares: Rows, effective_counts: Point, new_means: Point) -> Point:
@@ -166,7 +217,7 @@ def about_old_means(data: Point, shares: Rows, effective_counts: Point, means: P
     return solver.weighted_variances(data, shares, effective_counts, means)
 
 
-BY_N = "dividing by n instead of the effective count"
+BY_N = Mistake("divided_by_n", "dividing by n instead of the effective count")
 
 
 @new_means.mistake(BY_N)
@@ -187,6 +238,7 @@ def _has_collapsed(data: Point, variances: Point) -> bool:
 @em.step(
     "The density of the new mixture at each data value",
     Vector(low=0),
+    symbol="p(x_@)",
     entry="p(x_<< i + 1 >>) = << weighted_bells(data[i], new_weights, new_means, new_variances) >>",
     small=True,
 )
@@ -195,17 +247,19 @@ def new_densities(data: Point, new_weights: Point, new_means: Point, new_varianc
     return tuple(total(solver.weighted_densities(x, new_weights, new_means, new_variances)) for x in data)
 
 
-@em.part(
+em.formula(
+    "new_log_likelihood = sum(ln(new_densities))",
     "The log-likelihood of the data after the step",
-    Number(),
     id="new.log_likelihood",
-    formula=r"\ell = \sum_i \ln p(x_i)",
-    work=r"<< terms('\ln(@)', new_densities) >>",
+    symbol=r"\ell",
     hint="Find the new mixture's density at each data value, and add the logarithms.",
-    units=3,
+    tolerance_units=3,
 )
-def new_log_likelihood(new_densities: Point) -> Exact:
-    return total(map(ln, new_densities))
+
+
+@em.exhibit
+def logarithms_of_sums(weighted: Each[Point]) -> Tex:
+    return terms(r"\ln(@)", [terms("@", heights) for heights in weighted.values()])
 
 
 @em.exhibit
@@ -220,3 +274,22 @@ def mixture_plot(given: Mixture, new_weights: Point, new_means: Point, new_varia
     if not _has_collapsed(given.data, new_variances):
         curves.append(drawing.Curve(mixture_curve(new_weights, new_means, new_variances), name="after"))
     return density_plot(*curves, data=given.data, description="The mixture's density before and after the step.")
+
+
+@em.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, components: Literal[2, 3] = 2) -> Mixture:
+    # Large values would magnify the rounding of the responsibilities.
+    start = rng.integer(0, 2)
+    data = sorted(rng.sample(range(start, start + size + 4), size))
+    means = rng.sample(range(data[0], data[-1] + 1), components)
+    variances = [rng.choice([2, 4, 5, 8, 10]) for _ in means]
+    cuts = [0, *sorted(rng.sample(range(2, 9), components - 1)), 10]
+    tenths = [high - low for low, high in pairwise(cuts)]
+    if len(set(tenths)) == 1 or max(means) - min(means) < 2:
+        raise Unfair("the weights differ, and the means are apart")
+    for x in data:
+        heights = [w * NormalDist(m, math.sqrt(v)).pdf(x) for w, m, v in zip(tenths, means, variances, strict=True)]
+        if min(heights) < 0.03 * sum(heights):
+            raise Unfair("every component takes a visible share of every point")
+    weights = tuple(exact(tenth) / 10 for tenth in tenths)
+    return Mixture(data=tuple(data), means=means, variances=tuple(variances), weights=weights)

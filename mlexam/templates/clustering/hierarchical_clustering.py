@@ -1,16 +1,25 @@
 """Agglomerative clustering by single, complete, average or centroid linkage."""
 
-from functools import reduce
+import math
+from functools import cached_property, reduce
+from itertools import combinations
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Each,
     Exact,
     Figure,
+    Given,
     Grid,
     Groups,
     Members,
+    MlexamError,
     Names,
     Number,
+    Nums,
+    Rng,
     Template,
     Tex,
     compare,
@@ -20,15 +29,27 @@ from mlexam.authoring import (
     listed,
     mean,
     real,
+    require,
     table,
     terms,
     tex,
 )
-from mlexam.authoring.named_points import braced, distance_formula, distance_sum, point_table, tabulated
+from mlexam.authoring.named_points import (
+    NamedPoints,
+    braced,
+    check_points,
+    distance_formula,
+    distance_sum,
+    grid_points,
+    lettered,
+    point_table,
+    tabulated,
+)
 from mlexam.solvers import hierarchical as solver
+from mlexam.solvers.geometry import Metric, distance
 from mlexam.solvers.hierarchical import Cluster, Linkage, Stage
-from mlexam.templates.clustering._hierarchy_data import Hierarchy, draw
 
+MAX_POINTS = 50
 CLEAR_GAP = 0.15
 MOST_TABULATED = 10
 
@@ -38,6 +59,61 @@ LINKAGES = {
     "average": "the mean distance over all pairs with one point in each",
     "centroid": "the distance, not squared, between their means",
 }
+
+
+class Hierarchy(Given):
+    points: NamedPoints | None = None
+    metric: Metric = "euclidean"
+    names: Names | None = None
+    distances: tuple[Nums, ...] | None = None
+    linkage: Linkage
+    k: Annotated[int, Field(ge=1)]
+
+    def check(self) -> None:
+        require(
+            (self.points is None) != (self.names is None) and (self.names is None) == (self.distances is None),
+            "give either 'points', or 'names' with 'distances'",
+        )
+        require(2 <= len(self.leaves) <= MAX_POINTS, f"there must be 2 to {MAX_POINTS} points")
+        require(self.k <= len(self.leaves), f"{self.k} clusters need at least as many points")
+        require(
+            self.linkage != "centroid" or (self.points and self.metric == "euclidean"),
+            "centroid linkage needs points and the Euclidean metric",
+        )
+        if self.points:
+            check_points(self.points, MAX_POINTS)
+        else:
+            _check_distances(self.leaves, self.distances or ())
+
+    @cached_property
+    def leaves(self) -> Names:
+        return tuple(self.points or self.names or ())
+
+    @cached_property
+    def between(self) -> dict[tuple[str, str], Exact]:
+        """The distance between each two points, either way round."""
+        gaps = {}
+        for (i, first), (j, second) in combinations(enumerate(self.leaves), 2):
+            if self.points:
+                gaps[first, second] = distance(self.points[first], self.points[second], self.metric)
+            elif self.distances:
+                gaps[first, second] = self.distances[i][j]
+        return gaps | {(second, first): gap for (first, second), gap in gaps.items()}
+
+    def measure(self, first: Cluster, second: Cluster) -> Exact:
+        if self.points and self.linkage == "centroid":
+            return solver.centroid_distance(first, second, self.points)
+        return solver.link(solver.cross_distances(first, second, self.between), self.linkage)
+
+
+def _check_distances(names: Names, rows: tuple[Nums, ...]) -> None:
+    require(len(set(names)) == len(names), "two points have the same name")
+    require({len(rows), *map(len, rows)} == {len(names)}, "'distances' needs one row and one column for each name")
+    for i, name in enumerate(names):
+        require(rows[i][i] == 0, f"the distance from '{name}' to itself is not 0")
+    for (i, first), (j, second) in combinations(enumerate(names), 2):
+        require(rows[i][j] == rows[j][i], f"the two distances between '{first}' and '{second}' differ")
+        require(compare(rows[i][j], 0) >= 0, f"the distance between '{first}' and '{second}' is negative")
 
 
 def meaning(linkage: Linkage) -> str:
@@ -59,19 +135,29 @@ agglomerate = Template(
     "hierarchical-clustering",
     "Hierarchical clustering",
     Hierarchy,
-    r"""
-    <% if points %>Cluster these points agglomeratively, using the << metric | capitalize >> distance.
-    << point_table(points) >>
-    <% else %>Cluster these points agglomeratively, from the distances between them. << given_distances >><% endif %>
-    Start with each point alone, and merge the two closest clusters until one is left. Use << linkage >> linkage: the
-    distance between two clusters is << meaning(linkage) >>. The height of a merge is the distance between the two
-    clusters that it joins.
-    """,
     parts=["merge1.*", "merge2.*", "merge*.height", "clusters"],
     closing="<< dendrogram >>",
-    helpers=[braced, distance_formula, linkage_sum, meaning, point_table],
+    helpers=[braced, distance_formula, linkage_sum, meaning],
 )
-agglomerate.draw(draw)
+agglomerate.exhibit(point_table)
+from_points = agglomerate.has("points")
+
+agglomerate.passage(
+    "points",
+    "Cluster these points agglomeratively, using the << metric | capitalize >> distance. << point_table >>",
+    when=from_points,
+)
+agglomerate.passage(
+    "distances",
+    "Cluster these points agglomeratively, from the distances between them. << given_distances >>",
+    when=~from_points,
+)
+agglomerate.passage(
+    "linkage",
+    """Start with each point alone, and merge the two closest clusters until one is left. Use << linkage >> linkage: the
+    distance between two clusters is << meaning(linkage) >>.""",
+)
+agglomerate.passage("height", "The height of a merge is the distance between the two clusters that it joins.")
 
 
 @agglomerate.index
@@ -79,25 +165,30 @@ def m(leaves: Names) -> range:
     return range(1, len(leaves))
 
 
+later = ~agglomerate.has("m", 1)
+
+
 @agglomerate.step(id="merge{m}.stage")
-def stage(given: Hierarchy, m: int, stage: Each[Stage], members: Each[Cluster]) -> Stage:
-    return stage[m - 1].after(members[m - 1], given.measure) if m > 1 else Stage.first(given.leaves, given.measure)
+def stage(given: Hierarchy, previous_stage: Stage | None, previous_members: Cluster) -> Stage:
+    if previous_stage is None:
+        return Stage.first(given.leaves, given.measure)
+    return previous_stage.after(previous_members, given.measure)
 
 
 @stage.mistake(
     "averaging the two old distances without weighting them by cluster size",
-    when=lambda linkage, m: linkage == "average" and m > 1,
+    when=later & agglomerate.has("linkage", "average"),
 )
-def plain_mean(m: int, stage: Each[Stage], members: Each[Cluster]) -> Stage:
-    return _updated(stage[m - 1], members[m - 1], "average")
+def plain_mean(previous_stage: Stage, previous_members: Cluster) -> Stage:
+    return _updated(previous_stage, previous_members, "average")
 
 
 @stage.mistake(
     "swapping the minimum and the maximum when updating the distances",
-    when=lambda linkage, m: linkage in ("single", "complete") and m > 1,
+    when=later & agglomerate.has("linkage", "single", "complete"),
 )
-def other_extreme(linkage: Linkage, m: int, stage: Each[Stage], members: Each[Cluster]) -> Stage:
-    return _updated(stage[m - 1], members[m - 1], "single" if linkage == "complete" else "complete")
+def other_extreme(linkage: Linkage, previous_stage: Stage, previous_members: Cluster) -> Stage:
+    return _updated(previous_stage, previous_members, "single" if linkage == "complete" else "complete")
 
 
 def _updated(before: Stage, members: Cluster, linkage: Linkage) -> Stage:
@@ -110,20 +201,26 @@ def _updated(before: Stage, members: Cluster, linkage: Linkage) -> Stage:
     return before.after(members, from_old_entries)
 
 
+CLOSEST = """<< gap_table >>
+    The closest clusters are << braced(stage.closest()[0]) >> and << braced(stage.closest()[1]) >>."""
+
+
 @agglomerate.part(
     "Merge << m >>: all the points of the new cluster",
     lambda leaves: Members(leaves),
     id="merge{m}.members",
     hint="Tabulate the distances between the current clusters, and join the closest two.",
-    note="""<% if m > 1 %>Only the distances to the newest cluster change.
-        <% elif points %>Tabulate << distance_formula(metric) >> for each two points.<% endif %> << gap_table >>
-        The closest clusters are << braced(stage.closest()[0]) >> and << braced(stage.closest()[1]) >>.""",
+    note={
+        ~later & from_points: "Tabulate << distance_formula(metric) >> for each two points. " + CLOSEST,
+        ~later & ~from_points: CLOSEST,
+        later: "Only the distances to the newest cluster change. " + CLOSEST,
+    },
 )
 def members(stage: Stage) -> Cluster:
     return sum(stage.closest(), ())
 
 
-@members.mistake("merging the two clusters that are furthest apart", when=lambda linkage: linkage == "complete")
+@members.mistake("merging the two clusters that are furthest apart", when=agglomerate.has("linkage", "complete"))
 def furthest(stage: Stage) -> Cluster:
     return sum(highest(stage.gaps), ())
 
@@ -140,7 +237,7 @@ def height(stage: Stage, members: Cluster) -> Exact:
     return stage.gaps[stage.halves(members) or stage.closest()]
 
 
-@height.mistake("reporting the squared distance", when=lambda points, metric: points and metric == "euclidean")
+@height.mistake("reporting the squared distance", when=from_points & agglomerate.has("metric", "euclidean"))
 def squared(stage: Stage, members: Cluster) -> Exact:
     return stage.gaps[stage.halves(members) or stage.closest()] ** 2
 
@@ -184,6 +281,27 @@ def dendrogram(leaves: Names, k: int, stage: Each[Stage], height: Each[Exact]) -
         "The dendrogram of the merges.",
         cut=mean(map(real, heights[kept - 1 : kept + 1])) if can_cut else None,
     )
+
+
+@agglomerate.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=4, le=7)] = 5,
+    linkage: Linkage = "complete",
+    form: Literal["points", "distances"] = "points",
+    metric: Metric = "euclidean",
+    k: Annotated[int, Field(ge=2, le=4)] = 2,
+) -> Hierarchy:
+    if k >= size:
+        raise MlexamError(f"hierarchical-clustering: with k = {k}, 'size' must be above {k}, or nothing is merged.")
+    if linkage == "centroid" and (form, metric) != ("points", "euclidean"):
+        raise MlexamError("hierarchical-clustering: centroid linkage needs points and the Euclidean metric.")
+    if form == "points":
+        return Hierarchy(points=lettered(grid_points(rng, size, 14)), metric=metric, linkage=linkage, k=k)
+    places = lettered(grid_points(rng, size, 40))
+    # Rounding up keeps the triangle inequality.
+    rows = tuple(tuple(math.ceil(math.dist(here, there)) for there in places.values()) for here in places.values())
+    return Hierarchy(names=tuple(places), distances=rows, linkage=linkage, k=k)
 
 
 @agglomerate.fair("every merge is a clear winner")

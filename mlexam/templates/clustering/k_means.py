@@ -13,7 +13,6 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
-    Form,
     Given,
     Grid,
     Labels,
@@ -131,13 +130,14 @@ lloyd = Template(
 )
 
 
-def limited_to(*counts: int | None) -> Form:
-    return lloyd.form(lambda max_iterations: max_iterations in counts)
-
-
 @lloyd.form
 def can_plot(rows: Rows) -> bool:
     return len(rows[0]) <= 2
+
+
+@lloyd.form
+def on_a_line(rows: Rows) -> bool:
+    return len(rows[0]) == 1
 
 
 @lloyd.form
@@ -152,17 +152,17 @@ lloyd.passage(
     """An iteration assigns each point to its nearest centroid by Euclidean distance, then moves each centroid to the
     mean of its points. A tie goes to the lower-numbered centroid, and an empty cluster keeps its centroid.""",
 )
-lloyd.passage("one", "\n\nCarry out one iteration.", when=limited_to(1))
-lloyd.passage("two", "\n\nCarry out two iterations.", when=limited_to(2))
+lloyd.passage("one", "\n\nCarry out one iteration.", when=lloyd.has("max_iterations", 1))
+lloyd.passage("two", "\n\nCarry out two iterations.", when=lloyd.has("max_iterations", 2))
 lloyd.passage(
     "several",
     "\n\nCarry out << max_iterations >> iterations, but stop sooner if one repeats the previous assignment.",
-    when=~limited_to(None, 1, 2),
+    when=~lloyd.has("max_iterations", None, 1, 2),
 )
 lloyd.passage(
     "until_stable",
     "\n\nStop after the first iteration that repeats the previous assignment, and count that iteration too.",
-    when=limited_to(None),
+    when=lloyd.has("max_iterations", None),
 )
 lloyd.passage("final", "The final clusters are the last assignment, with the updated centroids.")
 lloyd.closing_passage("plot", "The final clusters, with hollow centroids: << cluster_plot >>", when=can_plot)
@@ -190,7 +190,7 @@ def distances(rows: Rows, previous_update: Any) -> Point:
     return solver.distances(rows, as_point(previous_update))
 
 
-@distances.mistake("using the Manhattan distance", when=lambda rows: len(rows[0]) > 1)
+@distances.mistake("using the Manhattan distance", when=~on_a_line)
 def manhattan(rows: Rows, previous_update: Any) -> Point:
     return tuple(distance(point, as_point(previous_update), "manhattan") for point in rows)
 
@@ -246,7 +246,12 @@ def history(given: Start, assignment: Each[Assignment], update: Each[Any]) -> li
     return run + list(islice(further, given.max_iterations and given.max_iterations - len(run)))
 
 
-@history.mistake("stopping after the first update", when=lambda run: len(run) > 1)
+@lloyd.form
+def goes_on(run: list[Iteration]) -> bool:
+    return len(run) > 1
+
+
+@history.mistake("stopping after the first update", when=goes_on)
 def first_pass(assignment: Each[Assignment], update: Each[Any]) -> list[Iteration]:
     return [Iteration(assignment[1], tuple(map(as_point, update.of(1))))]
 

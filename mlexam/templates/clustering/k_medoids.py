@@ -1,55 +1,109 @@
 """One swap of partitioning around medoids."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Each,
     Exact,
     Figure,
+    Given,
     Grid,
+    Mistake,
+    MlexamError,
+    Name,
     Names,
     Number,
     Point,
+    Rng,
     Template,
+    Unfair,
     Vector,
     YesNo,
+    by_value,
     compare,
     drawing,
     lead,
     lowest,
     real,
+    require,
     table,
     total,
 )
 from mlexam.authoring.named_points import (
+    NamedPoints,
     can_plot,
+    check_points,
     distance_formula,
     distance_sum,
+    grid_points,
     group_dots,
+    lettered,
     point_table,
     some_points,
     tabulated,
 )
 from mlexam.solvers import geometry
-from mlexam.solvers import k_medoids as solver
-from mlexam.templates.clustering._medoid_data import CLEAR_GAP, Proposal, draw
+from mlexam.solvers.geometry import Metric
+
+MAX_POINTS = 300
+CLEAR_GAP = 0.15
+
+
+class Swap(Given):
+    out: Name
+    incoming: Name = Field(alias="in")
+
+
+class Proposal(Given):
+    points: NamedPoints
+    metric: Metric = "manhattan"
+    medoids: Names
+    swap: Swap
+
+    def check(self) -> None:
+        check_points(self.points, MAX_POINTS)
+        require(len(set(self.medoids)) == len(self.medoids), "a medoid is listed twice")
+        for name in (*self.medoids, self.swap.incoming):
+            require(name in self.points, f"'{name}' is not one of the points")
+        require(self.swap.out in self.medoids, f"'{self.swap.out}' cannot be swapped out, as it is not a medoid")
+        require(self.swap.incoming not in self.medoids, f"'{self.swap.incoming}' is a medoid already")
+
+    @cached_property
+    def swapped(self) -> Names:
+        """The medoids after the swap, the new one in the place of the old."""
+        return tuple(self.swap.incoming if name == self.swap.out else name for name in self.medoids)
+
+
+def least_distances(distances: Mapping[str, Point]) -> Point:
+    """What each point adds to the cost. A tie between medoids does not change it."""
+    return tuple(min(gaps, key=by_value) for gaps in distances.values())
+
 
 pam = Template(
     "k-medoids",
     "k-medoids",
     Proposal,
-    r"""
+    """
     These points are clustered around the medoid<< "s" if len(medoids) > 1 else "" >> << listed(medoids) >>, by the
-    << metric | capitalize >> distance. << point_table(points) >>
-    Each point belongs to its nearest medoid, and a medoid to its own cluster. The cost is the sum of the distances, not
-    squared, from the points to their medoids. PAM now tries << swap.incoming >> as a medoid in place of
-    << swap.out >>, and accepts the swap only if the cost falls.
+    << metric | capitalize >> distance. << point_table >>
+    Each point belongs to its nearest medoid, and a medoid to its own cluster.
     """,
     parts=["cluster.*", "cost", "swap.cost", "swap.change", "swap.accepted"],
-    closing="<% if can_plot(points) %>The clusters around the final medoids: << cluster_plot >><% endif %>",
-    helpers=[can_plot, distance_formula, distance_sum, point_table, solver.least_distances],
+    helpers=[distance_formula, distance_sum, least_distances],
 )
-pam.draw(draw)
+pam.exhibit(point_table)
+
+pam.passage("cost", "The cost is the sum of the distances, not squared, from the points to their medoids.")
+pam.passage(
+    "swap",
+    """PAM now tries << swap.incoming >> as a medoid in place of << swap.out >>, and accepts the swap only if the cost
+    falls.""",
+)
+pam.closing_passage("plot", "The clusters around the final medoids: << cluster_plot >>", when=pam.form(can_plot))
 
 
 @pam.index
@@ -74,20 +128,29 @@ def distance(given: Proposal, point: str) -> Point:
     return tuple(geometry.distance(given.points[point], given.points[name], given.metric) for name in given.medoids)
 
 
+@pam.form
+def first_medoid(medoid: str, medoids: Names) -> bool:
+    return medoid == medoids[0]
+
+
 @pam.part(
     "The cluster of medoid << medoid >> before the swap",
     some_points,
     id="cluster.{medoid}",
     hint="Tabulate the distance from each point to each medoid, and take the smallest.",
-    note="""<% if medoid == medoids[0] %>Each point joins its nearest medoid, by << distance_formula(metric) >>.
-        << table_before >><% else %>These are the points whose nearest medoid is << medoid >>.<% endif %>""",
+    note={
+        first_medoid: "Each point joins its nearest medoid, by << distance_formula(metric) >>. << table_before >>",
+        ~first_medoid: "These are the points whose nearest medoid is << medoid >>.",
+    },
 )
 def cluster(medoids: Names, medoid: str, distance: Each[Point], cluster: Each[Names]) -> list[str]:
     # Sharing out what the earlier clusters left charges a misplaced point once.
     place = medoids.index(medoid)
     taken = {name for earlier in medoids[:place] for name in cluster[earlier]}
-    free = (name for name in distance if name not in taken)
-    return [name for name in free if solver.nearest_medoid(name, distance[name][place:], medoids[place:]) == medoid]
+    free = {
+        name: dict(zip(medoids[place:], distance[name][place:], strict=True)) for name in distance if name not in taken
+    }
+    return [name for name, gaps in free.items() if lowest(gaps, f"'{name}' is equally near to two medoids") == medoid]
 
 
 @pam.step()
@@ -99,17 +162,16 @@ def _to_own_medoids(distances: Mapping[str, Point], groups: list[Names]) -> Poin
     return tuple(gaps[place] for name, gaps in distances.items() for place, group in enumerate(groups) if name in group)
 
 
-@pam.part(
+cost = pam.formula(
+    "cost = sum(own_distances)",
     "The cost before the swap",
     Number(low=0),
-    formula=r"E = \sum_p d(p, m(p))",
-    work="<< terms('@', own_distances) >>",
+    symbol="E",
+    formula=r"\sum_p d(p, m(p))",
     hint="Add up the distance from each point to its own medoid.",
-    units=2,
+    tolerance_units=2,
     points=2,
 )
-def cost(own_distances: Point) -> Exact:
-    return total(own_distances)
 
 
 @pam.step(kind=Vector(low=0), id="swap.distance.{point}")
@@ -123,24 +185,23 @@ def new_distance(given: Proposal, point: str, distance: Point) -> Point:
     Number(low=0),
     id="swap.cost",
     note="Every point is assigned afresh, to the nearest of the new medoids. << table_after >>",
-    formula="E'",
+    symbol="E'",
     work="<< terms('@', least_distances(new_distance)) >>",
     hint="Assign every point afresh, and add up the distances again.",
-    units=2,
+    tolerance_units=2,
     points=2,
 )
 def new_cost(new_distance: Each[Point]) -> Exact:
-    return total(solver.least_distances(new_distance))
+    return total(least_distances(new_distance))
 
 
-@cost.mistake("adding squared distances")
-def squared_cost(own_distances: Point) -> Exact:
-    return geometry.dot(own_distances, own_distances)
+SQUARED = Mistake("squared", "adding squared distances")
+cost.wrong_formula(SQUARED, "sum(own_distances^2)")
 
 
-@new_cost.mistake("adding squared distances")
+@new_cost.mistake(SQUARED)
 def squared_new_cost(new_distance: Each[Point]) -> Exact:
-    return total(gap**2 for gap in solver.least_distances(new_distance))
+    return total(gap**2 for gap in least_distances(new_distance))
 
 
 @new_cost.mistake("not reassigning the points after the swap")
@@ -148,12 +209,15 @@ def not_reassigned(new_distance: Each[Point], cluster: Each[Names]) -> Exact:
     return total(_to_own_medoids(new_distance, list(cluster.values())))
 
 
-@cost.mistake("measuring to the cluster means instead of the medoids")
+TO_MEANS = Mistake("to_means", "measuring to the cluster means instead of the medoids")
+
+
+@cost.mistake(TO_MEANS)
 def to_means(given: Proposal, cluster: Each[Names]) -> Exact:
     return _cost_about_means(given, cluster.values())
 
 
-@new_cost.mistake("measuring to the cluster means instead of the medoids")
+@new_cost.mistake(TO_MEANS)
 def to_new_means(given: Proposal, new_distance: Each[Point]) -> Exact:
     return _cost_about_means(given, _groups(new_distance, given.swapped).values())
 
@@ -173,17 +237,19 @@ def _groups(distances: Mapping[str, Point], medoids: Names) -> dict[str, Names]:
     return {medoid: tuple(name for name in owners if owners[name] == medoid) for medoid in medoids}
 
 
-@pam.part(
+pam.formula(
+    "change = new_cost - cost",
     "The change in cost, new minus old",
-    Number(),
     id="swap.change",
-    formula=r"\Delta E = E' - E",
-    work="<< new_cost >> - << cost >>",
+    symbol=r"\Delta E",
     hint="Subtract the cost before the swap from the cost after it.",
-    units=2,
+    tolerance_units=2,
 )
-def change(cost: Exact, new_cost: Exact) -> Exact:
-    return new_cost - cost
+
+
+@pam.form
+def falls(change: Exact) -> bool:
+    return compare(change, 0) < 0
 
 
 @pam.part(
@@ -191,7 +257,7 @@ def change(cost: Exact, new_cost: Exact) -> Exact:
     YesNo(),
     id="swap.accepted",
     hint="Look at the sign of the change in cost.",
-    note="The cost <% if accepted %>falls<% else %>does not fall<% endif %>.",
+    note={falls: "The cost falls.", ~falls: "The cost does not fall."},
 )
 def accepted(change: Exact) -> bool:
     return compare(change, 0) < 0
@@ -202,7 +268,7 @@ def accepted(change: Exact) -> bool:
     some_points,
     id="medoids",
     hint="The medoids change only if the swap is accepted.",
-    note="<% if accepted %><< swap.incoming >> replaces << swap.out >><% else %>The medoids stay<% endif %>.",
+    note={falls: "<< swap.incoming >> replaces << swap.out >>.", ~falls: "The medoids stay."},
 )
 def final_medoids(given: Proposal, accepted: bool) -> Names:
     return given.swapped if accepted else given.medoids
@@ -237,6 +303,42 @@ def cluster_plot(given: Proposal, accepted: bool, distance: Each[Point], new_dis
         description="The points, each joined to its final medoid.",
         equal=True,
     )
+
+
+@pam.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=5, le=10)] = 7,
+    clusters: Annotated[int, Field(ge=2, le=3)] = 2,
+    metric: Metric = "manhattan",
+) -> Proposal:
+    """The conditions treat both sets of medoids alike, so that half of the swaps are accepted."""
+    if size <= 2 * clusters:
+        raise MlexamError(f"k-medoids: {clusters} clusters need a 'size' above {2 * clusters}.")
+    points = lettered(grid_points(rng, size, 10))
+    names = tuple(points)
+    medoids = names[:clusters]
+    swap = Swap.model_validate({"out": rng.choice(medoids), "in": rng.choice(names[clusters:])})
+    before = _nearest(points, medoids, metric)
+    after = _nearest(points, tuple(swap.incoming if name == swap.out else name for name in medoids), metric)
+    if before == after:
+        raise Unfair("the swap moves some point to another cluster")
+    return Proposal(points=points, metric=metric, medoids=medoids, swap=swap)
+
+
+def _nearest(points: dict[str, tuple[int, ...]], medoids: Names, metric: Metric) -> list[int]:
+    """The place in `medoids` of each point's nearest, in floats, which screen a draw quickly."""
+    power = 2 if metric == "euclidean" else 1
+    centres, places = [points[name] for name in medoids], []
+    for x, y in points.values():
+        gaps = [(abs(x - u) ** power + abs(y - v) ** power) ** (1 / power) for u, v in centres]
+        best, second, *_ = sorted(gaps)
+        if second - best < CLEAR_GAP:
+            raise Unfair("every point is clearly nearest to one medoid")
+        places.append(gaps.index(best))
+    if min(map(places.count, range(len(medoids)))) < 2:
+        raise Unfair("every cluster has two points or more")
+    return places
 
 
 @pam.fair("the swap clearly changes the cost")

@@ -12,6 +12,7 @@ from mlexam.authoring import (
     Figure,
     Given,
     Grid,
+    Mistake,
     Name,
     Num,
     Number,
@@ -23,12 +24,10 @@ from mlexam.authoring import (
     exact,
     lead,
     lowest,
-    mean,
     require,
     table,
 )
 from mlexam.authoring.samples import deviations
-from mlexam.solvers import moments
 
 MOST_MODELS_DRAWN = 6
 # The sizes that the bias may have, and the largest swing of a prediction: a rigid, a flexible and a middling model.
@@ -62,22 +61,8 @@ split = Template(
     """,
     parts=["bias.*", "variance.*", "error.*", "best"],
     closing="<< spread >>",
+    symbols={"true_value": "f", "noise_variance": r"\sigma^2"},
 )
-
-
-@split.draw
-def draw(
-    rng: Rng,
-    models: Annotated[int, Field(ge=2, le=3)] = 2,
-    training_sets: Annotated[int, Field(ge=4, le=8)] = 5,
-) -> Refits:
-    true_value = rng.integer(12, 40)
-    predictions = {}
-    for name, (biases, reach) in zip("ABC", rng.shuffled(TEMPERAMENTS[:models]), strict=False):
-        centre = true_value + exact(rng.choice(biases)) * rng.choice([1, -1])
-        swings = deviations(rng, training_sets, reach, distinct=3)
-        predictions[name] = tuple(centre + swing for swing in swings)
-    return Refits(true_value=true_value, noise_variance=rng.decimal(0.5, 3, 0.25), predictions=predictions)
 
 
 @split.index
@@ -85,79 +70,52 @@ def model(predictions: Predictions) -> list[str]:
     return list(predictions)
 
 
-@split.part(
-    "The mean prediction of model << model >>",
-    Number(),
-    id="mean.{model}",
-    formula=r"\bar y = \frac{1}{n} \sum \hat y_i",
-    work=r"\frac{<< terms('@', predictions[model]) >>}{<< len(predictions[model]) >>}",
-)
-def centre(predictions: Predictions, model: str) -> Exact:
-    return mean(predictions[model])
+@split.step(id="predictions.{model}", symbol=r"\hat y")
+def own(predictions: Predictions, model: str) -> Point:
+    return predictions[model]
 
 
-@split.part(
-    "The bias of model << model >>",
-    Number(),
-    id="bias.{model}",
-    formula=r"\text{bias} = \bar y - f",
-    work="<< centre >> - << true_value >>",
-)
-def bias(centre: Exact, true_value: Exact) -> Exact:
-    return centre - true_value
+@split.form
+def refitted(predictions: Predictions, model: str) -> bool:
+    return len(predictions[model]) > 1
 
 
-@split.part(
+split.formula("centre = mean(own)", "The mean prediction of model << model >>", id="mean.{model}", symbol=r"\bar y")
+split.formula("bias = centre - true_value", "The bias of model << model >>", id="bias.{model}", symbol=r"\text{bias}")
+
+bias_squared = split.formula(
+    "bias_squared = bias^2",
     "The squared bias of model << model >>",
     Number(low=0),
     id="bias_squared.{model}",
-    formula=r"\text{bias}^2",
-    work="<< bias >>^2",
+    symbol=r"\text{bias}^{2}",
 )
-def bias_squared(bias: Exact) -> Exact:
-    return bias**2
+bias_squared.wrong_formula(Mistake("unsquared", "leaving the bias unsquared"), "bias")
 
-
-@bias_squared.mistake("leaving the bias unsquared")
-def unsquared(bias: Exact) -> Exact:
-    return bias
-
-
-@split.part(
+variance = split.formula(
+    "variance = mean((own - centre)^2)",
     "The variance of model << model >>",
     Number(low=0),
     id="variance.{model}",
-    formula=r"\text{variance} = \frac{1}{n} \sum (\hat y_i - \bar y)^2",
-    work=r"\frac{1}{<< len(predictions[model]) >>} (<< terms('(@ - @)^2', predictions[model], centre) >>)",
+    symbol=r"\text{variance}",
+    work=r"\frac{1}{<< len(own) >>} (<< terms('(@ - @)^2', own, centre) >>)",
 )
-def variance(predictions: Predictions, model: str, centre: Exact) -> Exact:
-    return moments.variance(predictions[model], centre, "n")
+ABOUT_THE_TRUTH = Mistake("about_the_truth", "taking the variance about the true value instead of the mean prediction")
+variance.wrong_formula(ABOUT_THE_TRUTH, "mean((own - true_value)^2)")
+variance.wrong_formula(
+    Mistake("sample_variance", "dividing the variance by n − 1"), "sum((own - centre)^2) / (count(own) - 1)", refitted
+)
 
-
-@variance.mistake("taking the variance about the true value instead of the mean prediction")
-def about_the_truth(predictions: Predictions, model: str, true_value: Exact) -> Exact:
-    return moments.variance(predictions[model], true_value, "n")
-
-
-@variance.mistake("dividing the variance by n − 1", when=lambda predictions, model: len(predictions[model]) > 1)
-def sample_variance(predictions: Predictions, model: str, centre: Exact) -> Exact:
-    return moments.variance(predictions[model], centre, "n-1")
-
-
-@split.part(
+error = split.formula(
+    "error = bias_squared + variance + noise_variance",
     "The expected squared error of model << model >> on a new observation",
     Number(low=0),
     id="error.{model}",
-    formula=r"\text{error} = \text{bias}^2 + \text{variance} + \sigma^2",
-    work="<< bias_squared >> + << variance >> + << noise_variance >>",
+    symbol=r"\text{error}",
 )
-def error(bias_squared: Exact, variance: Exact, noise_variance: Exact) -> Exact:
-    return bias_squared + variance + noise_variance
-
-
-@error.mistake("leaving out the noise", when=lambda noise_variance: noise_variance != 0)
-def noiseless(bias_squared: Exact, variance: Exact) -> Exact:
-    return bias_squared + variance
+error.wrong_formula(
+    Mistake("noiseless", "leaving out the noise"), "bias_squared + variance", when=~split.has("noise_variance", 0)
+)
 
 
 @split.part(
@@ -198,6 +156,21 @@ def spread(predictions: Predictions, true_value: Exact) -> Figure | str:
 def _covering(values: list[Exact]) -> tuple[Exact, Exact]:
     margin = (max(values) - min(values)) / 10 or 1
     return min(values) - margin, max(values) + margin
+
+
+@split.draw
+def draw(
+    rng: Rng,
+    models: Annotated[int, Field(ge=2, le=3)] = 2,
+    training_sets: Annotated[int, Field(ge=4, le=8)] = 5,
+) -> Refits:
+    true_value = rng.integer(12, 40)
+    predictions = {}
+    for name, (biases, reach) in zip("ABC", rng.shuffled(TEMPERAMENTS[:models]), strict=False):
+        centre = true_value + exact(rng.choice(biases)) * rng.choice([1, -1])
+        swings = deviations(rng, training_sets, reach, distinct=3)
+        predictions[name] = tuple(centre + swing for swing in swings)
+    return Refits(true_value=true_value, noise_variance=rng.decimal(0.5, 3, 0.25), predictions=predictions)
 
 
 @split.fair("one model is clearly the best")

@@ -1,16 +1,143 @@
 """Work out accuracy, precision, recall and F1 from a confusion matrix."""
 
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from mlexam.authoring import Each, Exact, Grid, MlexamError, Names, Probability, Rng, Template, Tex, mean, ratio, tex
-from mlexam.solvers.confusion import Outcomes, harmonic_mean
-from mlexam.templates.evaluation._confusion_data import Axis, Results, Story, draw_counts, draw_matrix
+from mlexam.authoring import (
+    Exact,
+    Given,
+    Grid,
+    Mistake,
+    MlexamError,
+    Names,
+    Probability,
+    Rng,
+    Step,
+    Template,
+    Tex,
+    Unfair,
+    ratio,
+    require,
+    table,
+    tex,
+)
+from mlexam.solvers.confusion import Outcomes, one_against_rest
 
-SWAPPED = "swapping false positives and false negatives, as if the matrix were transposed"
-AVERAGED = "taking the ordinary mean of precision and recall for F1"
-HALVED = "leaving the factor 2 out of F1"
+MAX_CLASSES = 30
+MAX_COUNT = 10**15
+
+Story = Literal["plain", "medical", "spam", "fraud"]
+Axis = Literal["actual", "predicted"]
+Cases = Annotated[int, Field(le=MAX_COUNT)]
+
+
+class Setting(NamedTuple):
+    """The opening words for two classes, the names of those classes, and the same for several classes."""
+
+    binary: str
+    positive: str
+    negative: str
+    several: str
+    classes: tuple[str, ...]
+
+
+SETTINGS: dict[Story, Setting] = {
+    "plain": Setting(
+        "A binary classifier was run on a test set.",
+        "positive",
+        "negative",
+        "A classifier was run on a test set.",
+        ("A", "B", "C", "D"),
+    ),
+    "medical": Setting(
+        "A test for a disease was given to patients whose true condition is known. Being ill is positive.",
+        "ill",
+        "healthy",
+        "A diagnostic model was run on patients whose true condition is known.",
+        ("flu", "cold", "allergy", "asthma"),
+    ),
+    "spam": Setting(
+        "A spam filter was run on labelled emails. The positive class is spam.",
+        "spam",
+        "genuine",
+        "A filter sorted labelled emails into folders.",
+        ("spam", "work", "personal", "news"),
+    ),
+    "fraud": Setting(
+        "A fraud detector was run on audited card payments. The positive class is fraud.",
+        "fraud",
+        "genuine",
+        "A model sorted audited card payments by type.",
+        ("fraud", "genuine", "error", "refund"),
+    ),
+}
+
+
+class Results(Given):
+    """Either the counts of a binary classifier, or `classes` and a `matrix`."""
+
+    tp: Cases | None = None
+    fn: Cases | None = None
+    fp: Cases | None = None
+    tn: Cases | None = None
+    classes: Names = ()
+    matrix: tuple[tuple[Cases, ...], ...] = ()
+    rows: Axis = "actual"
+    story: Story = "plain"
+
+    def check(self) -> None:
+        counts = [count for count in (self.tp, self.fn, self.fp, self.tn) if count is not None]
+        if self.classes or self.matrix:
+            size = len(self.classes)
+            require(not counts, "give either 'tp', 'fn', 'fp' and 'tn', or 'classes' and 'matrix', but not both")
+            require(2 <= size <= MAX_CLASSES, f"'classes' must name 2 to {MAX_CLASSES} classes")
+            require(len(set(self.classes)) == size, "two classes have the same name")
+            require(
+                {len(self.matrix), *map(len, self.matrix)} == {size},
+                f"the matrix needs one row and one column for each of the {size} classes",
+            )
+            counts = [count for row in self.matrix for count in row]
+        else:
+            require(None not in (self.tp, self.fn, self.fp), "give 'tp', 'fn' and 'fp', or 'classes' and 'matrix'")
+        require(min(counts) >= 0, f"a count cannot be negative, and one is {min(counts)}")
+
+    @property
+    def binary(self) -> bool:
+        return not self.classes
+
+    @property
+    def complete(self) -> bool:
+        """Whether every case is counted, as accuracy needs."""
+        return not self.binary or self.tn is not None
+
+    @property
+    def setting(self) -> str:
+        return SETTINGS[self.story].binary if self.binary else SETTINGS[self.story].several
+
+    @cached_property
+    def by_actual(self) -> tuple[tuple[int, ...], ...]:
+        if self.binary:
+            return (self.tp or 0, self.fn or 0), (self.fp or 0, self.tn or 0)
+        return self.matrix if self.rows == "actual" else tuple(zip(*self.matrix, strict=True))
+
+    @property
+    def diagonal(self) -> list[int]:
+        return [row[position] for position, row in enumerate(self.by_actual)]
+
+    @property
+    def cases(self) -> int:
+        return sum(map(sum, self.by_actual))
+
+    def outcomes(self, label: str | None = None) -> Outcomes:
+        """For the class `label`, or for the positive class."""
+        return one_against_rest(self.by_actual, 0 if label is None else self.classes.index(label))
+
+
+SWAPPED = Mistake("swapped", "swapping false positives and false negatives, as if the matrix were transposed")
+AVERAGED = Mistake("averaged", "taking the ordinary mean of precision and recall for F1")
+HALVED = Mistake("halved", "leaving the factor 2 out of F1")
 F1_FORMULA = r"F_1 = \frac{2PR}{P + R}"
 
 
@@ -28,37 +155,36 @@ measures = Template(
     "confusion-matrix",
     "Confusion matrix",
     Results,
-    r"""
-    << setting >>
-    <% if complete %>The table counts the results. << counts >>
-    <% else %>It gave << tp >> true positives, << fp >> false positives and << fn >> false negatives.<% endif %>
-    <% if not binary %>Each class in turn is positive and all the others are negative. A macro average is the plain
-    mean of the classes' own values.<% endif %>
-    Give each measure as a proportion, from 0 to 1.
-    <% if (0 in diagonal if complete else tp == 0) %>A measure that comes to $0/0$ is
-    undefined<% if not binary %>, and so is any mean that includes it<% endif %>.
-    $F_1$ is 0 when there are errors but no true positives.<% endif %>
-    """,
+    "<< setting >>",
     parts=["accuracy", "precision*", "recall*", "specificity", "f1*", "macro_f1"],
     helpers=[share, f1_work],
 )
+binary, complete, four_counts = measures.has("binary"), measures.has("complete"), measures.has("tn")
 
 
-@measures.draw
-def draw(
-    rng: Rng,
-    form: Literal["counts", "matrix"] = "counts",
-    classes: Annotated[int, Field(ge=2, le=4)] | None = None,
-    size: Annotated[int, Field(ge=60, le=100_000)] = 200,
-    rows: Axis = "actual",
-    story: Story = "medical",
-) -> Results:
-    """`size` is the number of cases. The form "matrix" has three classes unless `classes` says otherwise."""
-    if form == "matrix":
-        return draw_matrix(rng, size, classes or 3, rows, story)
-    if classes not in (None, 2):
-        raise MlexamError(f'confusion-matrix: {classes} classes need form = "matrix", since "counts" has two.')
-    return draw_counts(rng, size, rows, story)
+@measures.form
+def has_no_hits(given: Results) -> bool:
+    return 0 in given.diagonal if given.complete else given.tp == 0
+
+
+measures.passage("table", "The table counts the results. << counts >>", when=complete)
+measures.passage(
+    "counts", "It gave << tp >> true positives, << fp >> false positives and << fn >> false negatives.", when=~complete
+)
+measures.passage(
+    "macro",
+    """Each class in turn is positive and all the others are negative. A macro average is the plain mean of the classes'
+    own values.""",
+    when=~binary,
+)
+measures.passage("proportions", "Give each measure as a proportion, from 0 to 1.")
+measures.passage("undefined", "A measure that comes to $0/0$ is undefined.", when=has_no_hits & binary)
+measures.passage(
+    "undefined_means",
+    "A measure that comes to $0/0$ is undefined, and so is any mean that includes it.",
+    when=has_no_hits & ~binary,
+)
+measures.passage("zero_f1", "$F_1$ is 0 when there are errors but no true positives.", when=has_no_hits)
 
 
 @measures.index
@@ -66,14 +192,9 @@ def label(classes: Names) -> Names:
     return classes
 
 
-@measures.exhibit
-def counts(given: Results) -> Grid:
-    return given.as_table()
-
-
 @measures.step(
     "The four counts",
-    when=lambda tn: tn is not None,
+    when=four_counts,
     note="From the table, $TP = << tp >>$, $FN = << fn >>$, $FP = << fp >>$ and $TN = << tn >>$.",
 )
 def reading() -> None:
@@ -83,37 +204,27 @@ def reading() -> None:
 @measures.part(
     "The accuracy",
     Probability(),
-    when=lambda complete: complete,
-    formula=r"\text{accuracy} = \frac{<% if binary %>TP + TN<% else %>\text{sum of the diagonal}<% endif %>}"
-    r"{\text{all cases}}",
+    when=complete,
+    symbol=r"\text{accuracy}",
+    formula={
+        binary: r"\frac{TP + TN}{\text{all cases}}",
+        ~binary: r"\frac{\text{sum of the diagonal}}{\text{all cases}}",
+    },
     work=r"\frac{<< terms('@', diagonal) >>}{<< cases >>}",
 )
 def accuracy(diagonal: list[int], cases: int, reading: None) -> Exact:
     return ratio(sum(diagonal), cases)
 
 
-@accuracy.mistake("counting only the true positives as right", when=lambda binary: binary)
-def positives_only(tp: int, cases: int) -> Exact:
-    return ratio(tp, cases)
+accuracy.wrong_formula(Mistake("positives_only", "counting only the true positives as right"), "tp / cases", binary)
 
-
-@measures.part(
-    "The error rate",
-    Probability(),
-    when=lambda tn: tn is not None,
-    formula=r"\text{error rate} = 1 - \text{accuracy}",
-    work="1 - << accuracy >>",
+measures.formula(
+    "error_rate = 1 - accuracy", "The error rate", Probability(), when=four_counts, symbol=r"\text{error rate}"
 )
-def error_rate(accuracy: Exact) -> Exact:
-    return 1 - accuracy
 
 
 @measures.part(
-    "The precision",
-    Probability(),
-    when=lambda binary: binary,
-    formula=r"P = \frac{TP}{TP + FP}",
-    work="<< share(tp, fp) >>",
+    "The precision", Probability(), when=binary, formula=r"P = \frac{TP}{TP + FP}", work="<< share(tp, fp) >>"
 )
 def precision(given: Results, reading: None) -> Exact:
     return given.outcomes().precision
@@ -122,7 +233,7 @@ def precision(given: Results, reading: None) -> Exact:
 @measures.part(
     "The recall (sensitivity)",
     Probability(),
-    when=lambda binary: binary,
+    when=binary,
     formula=r"R = \frac{TP}{TP + FN}",
     work="<< share(tp, fn) >>",
 )
@@ -130,14 +241,14 @@ def recall(given: Results, reading: None) -> Exact:
     return given.outcomes().recall
 
 
-precision.mistake(SWAPPED)(lambda given: given.outcomes().recall)
-recall.mistake(SWAPPED)(lambda given: given.outcomes().precision)
+precision.wrong_formula(SWAPPED, "tp / (tp + fn)")
+recall.wrong_formula(SWAPPED, "tp / (tp + fp)")
 
 
 @measures.part(
     "The specificity",
     Probability(),
-    when=lambda tn: tn is not None,
+    when=four_counts,
     formula=r"\text{specificity} = \frac{TN}{TN + FP}",
     work="<< share(tn, fp) >>",
 )
@@ -145,16 +256,16 @@ def specificity(tn: int, fp: int, reading: None) -> Exact:
     return ratio(tn, tn + fp)
 
 
-@specificity.mistake(SWAPPED)
-@specificity.mistake("dividing TN by TN + FN instead of TN + FP")
-def over_predicted_negatives(tn: int, fn: int) -> Exact:
-    return ratio(tn, tn + fn)
+specificity.wrong_formula(
+    Mistake("over_predicted_negatives", "dividing TN by TN + FN instead of TN + FP"), "tn / (tn + fn)"
+)
+specificity.wrong_formula(SWAPPED, "tn / (tn + fn)")
 
 
 @measures.part(
     "The $F_1$ score",
     Probability(),
-    when=lambda binary: binary,
+    when=binary,
     formula=F1_FORMULA,
     work="<< f1_work(given.outcomes(), precision, recall) >>",
 )
@@ -162,8 +273,8 @@ def f1(given: Results, precision: Exact, recall: Exact) -> Exact:
     return given.outcomes().f1(precision, recall)
 
 
-f1.mistake(AVERAGED)(lambda precision, recall: mean([precision, recall]))
-f1.mistake(HALVED)(lambda precision, recall: harmonic_mean(precision, recall) / 2)
+f1.wrong_formula(AVERAGED, "(precision + recall) / 2")
+f1.wrong_formula(HALVED, "precision * recall / (precision + recall)")
 
 
 @measures.part(
@@ -190,8 +301,8 @@ def class_recall(given: Results, label: str) -> Exact:
     return given.outcomes(label).recall
 
 
-class_precision.mistake(SWAPPED)(lambda given, label: given.outcomes(label).recall)
-class_recall.mistake(SWAPPED)(lambda given, label: given.outcomes(label).precision)
+class_precision.mistake(SWAPPED)(class_recall.rule.function)
+class_recall.mistake(SWAPPED)(class_precision.rule.function)
 
 
 @measures.part(
@@ -205,43 +316,79 @@ def class_f1(given: Results, label: str, class_precision: Exact, class_recall: E
     return given.outcomes(label).f1(class_precision, class_recall)
 
 
-class_f1.mistake(AVERAGED)(lambda class_precision, class_recall: mean([class_precision, class_recall]))
-class_f1.mistake(HALVED)(lambda class_precision, class_recall: harmonic_mean(class_precision, class_recall) / 2)
+class_f1.wrong_formula(AVERAGED, "(class_precision + class_recall) / 2")
+class_f1.wrong_formula(HALVED, "class_precision * class_recall / (class_precision + class_recall)")
 
 
-@measures.part(
-    "The macro-averaged precision",
-    Probability(),
-    when=lambda binary: not binary,
-    formula=r"\bar P = \frac{1}{k} \sum_c P_c",
-    work=r"\frac{1}{<< len(classes) >>} \left(<< terms('@', class_precision) >>\right)",
+def _macro_average(measure: str, prompt: str, symbol: str, of_class: str) -> Step:
+    return measures.formula(
+        f"macro_{measure} = mean(class_{measure})",
+        prompt,
+        Probability(),
+        when=~binary,
+        symbol=symbol,
+        formula=r"\frac{1}{k} \sum_c " + of_class,
+        work=rf"\frac{{1}}{{<< len(classes) >>}} \left(<< terms('@', class_{measure}) >>\right)",
+    )
+
+
+_macro_average("precision", "The macro-averaged precision", r"\bar P", "P_c")
+_macro_average("recall", "The macro-averaged recall", r"\bar R", "R_c")
+_macro_average("f1", "The macro-averaged $F_1$ score", r"\bar F_1", "F_{1,c}").wrong_formula(
+    Mistake("of_the_macros", "taking the harmonic mean of the macro precision and the macro recall"),
+    "2 * macro_precision * macro_recall / (macro_precision + macro_recall)",
 )
-def macro_precision(class_precision: Each[Exact]) -> Exact:
-    return mean(class_precision.values())
 
 
-@measures.part(
-    "The macro-averaged recall",
-    Probability(),
-    when=lambda binary: not binary,
-    formula=r"\bar R = \frac{1}{k} \sum_c R_c",
-    work=r"\frac{1}{<< len(classes) >>} \left(<< terms('@', class_recall) >>\right)",
-)
-def macro_recall(class_recall: Each[Exact]) -> Exact:
-    return mean(class_recall.values())
+@measures.exhibit
+def counts(given: Results) -> Grid:
+    names = given.classes or (SETTINGS[given.story].positive, SETTINGS[given.story].negative)
+    down, across = ("Actual", "Predicted") if given.rows == "actual" else ("Predicted", "Actual")
+    counts = given.by_actual if given.rows == "actual" else zip(*given.by_actual, strict=True)
+    return table(
+        ((f"{down}: {name}", *row) for name, row in zip(names, counts, strict=True)),
+        header=("", *(f"{across}: {name}" for name in names)),
+        row_headers=True,
+    )
 
 
-@measures.part(
-    "The macro-averaged $F_1$ score",
-    Probability(),
-    when=lambda binary: not binary,
-    formula=r"\bar F_1 = \frac{1}{k} \sum_c F_{1,c}",
-    work=r"\frac{1}{<< len(classes) >>} \left(<< terms('@', class_f1) >>\right)",
-)
-def macro_f1(class_f1: Each[Exact]) -> Exact:
-    return mean(class_f1.values())
+@measures.draw
+def draw(
+    rng: Rng,
+    form: Literal["counts", "matrix"] = "counts",
+    classes: Annotated[int, Field(ge=2, le=4)] | None = None,
+    size: Annotated[int, Field(ge=60, le=100_000)] = 200,
+    rows: Axis = "actual",
+    story: Story = "medical",
+) -> Results:
+    """`size` is the number of cases. The form "matrix" has three classes unless `classes` says otherwise."""
+    if form == "matrix":
+        return _several_classes(rng, size, classes or 3, rows, story)
+    if classes not in (None, 2):
+        raise MlexamError(f'confusion-matrix: {classes} classes need form = "matrix", since "counts" has two.')
+    return _two_classes(rng, size, rows, story)
 
 
-@macro_f1.mistake("taking the harmonic mean of the macro precision and the macro recall")
-def of_the_macros(macro_precision: Exact, macro_recall: Exact) -> Exact:
-    return harmonic_mean(macro_precision, macro_recall)
+def _two_classes(rng: Rng, size: int, rows: Axis, story: Story) -> Results:
+    positives = rng.integer(size // 4, size * 11 // 20)
+    fn, fp = (rng.integer(max(2, group // 12), group * 2 // 5) for group in (positives, size - positives))
+    tp, tn = positives - fn, size - positives - fp
+    if len({tp, fn, fp, tn}) < 4 or abs(fp - fn) * 40 < size or tp <= fp:
+        raise Unfair("the four counts differ clearly, and most positive predictions are right")
+    return Results(tp=tp, fn=fn, fp=fp, tn=tn, rows=rows, story=story)
+
+
+def _several_classes(rng: Rng, size: int, classes: int, rows: Axis, story: Story) -> Results:
+    share = size // classes
+    sizes = list(rng.integers(share * 3 // 4, share * 9 // 8, classes - 1))
+    by_actual = []
+    for position, cases in enumerate(rng.shuffled([*sizes, size - sum(sizes)])):
+        row = list(rng.integers(1, max(2, cases * 5 // (6 * classes)), classes - 1))
+        row.insert(position, cases - sum(row))
+        by_actual.append(tuple(row))
+    for position in range(classes):
+        tp, fn, fp = one_against_rest(by_actual, position)
+        if fn == fp or tp <= min(fn, fp):
+            raise Unfair("every class is mostly recognised, and its precision and recall differ")
+    matrix = tuple(by_actual if rows == "actual" else zip(*by_actual, strict=True))
+    return Results(classes=SETTINGS[story].classes[:classes], matrix=matrix, rows=rows, story=story)

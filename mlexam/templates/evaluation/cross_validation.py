@@ -14,6 +14,7 @@ from mlexam.authoring import (
     Exact,
     Given,
     Grid,
+    Mistake,
     Name,
     Number,
     Nums,
@@ -22,16 +23,18 @@ from mlexam.authoring import (
     Rows,
     Template,
     Vector,
+    by_value,
     exact,
+    highest,
+    lowest,
     mean,
     require,
     table,
 )
 from mlexam.authoring.samples import deviations
-from mlexam.solvers import model_selection as solver
-from mlexam.solvers.model_selection import Goal
 
 Value = bool | int | float | str | None
+Goal = Literal["max", "min"]
 Story = Literal["svm", "tree", "knn", "network"]
 GRIDS: dict[Story, dict[str, tuple[Value, ...]]] = {
     "svm": {"C": (0.1, 1, 10), "kernel": ("linear", "rbf")},
@@ -73,6 +76,14 @@ class Search(Given):
     def sizes(self) -> tuple[int, ...]:
         return tuple(map(len, self.grid.values()))
 
+    def winner(self, scores: Sequence[Exact]) -> int:
+        """The position of the best of `scores`."""
+        choose = highest if self.goal == "max" else lowest
+        return choose(dict(enumerate(scores)), tie="two candidates tie for the best score")
+
+    def best_of(self, scores: Sequence[Exact]) -> Exact:
+        return (max if self.goal == "max" else min)(scores, key=by_value)
+
     def value_in(self, row: int, setting: str) -> Value:
         return list(product(*self.grid.values()))[row][list(self.grid).index(setting)]
 
@@ -83,27 +94,18 @@ search = Template(
     Search,
     """
     A grid search tries every combination of the hyperparameter values below, with << folds >>-fold cross-validation
-    on << samples >> examples. The folds are as equal in size as they can be. The table gives each candidate's
-    validation score on each fold; a **<% if goal == 'max' %>higher<% else %>lower<% endif %>** score is better.
-    << results >>
-    Candidates are compared by the plain mean of their fold scores.
-    The best one is <% if refit %>then<% else %>not<% endif %> fitted again on all the examples.
+    on << samples >> examples. The folds are as equal in size as they can be.
     """,
     parts=["fold_sizes", "means", "best.*", "best_mean"],
 )
+higher_wins, refits = search.has("goal", "max"), search.has("refit")
 
-
-@search.draw
-def draw(rng: Rng, folds: Annotated[int, Field(ge=3, le=5)] = 4, goal: Goal = "max", story: Story = "svm") -> Search:
-    grid, level = GRIDS[story], rng.integer(58, 78)
-    rows = []
-    for centre in rng.sample(range(level, level + 12), math.prod(map(len, grid.values()))):
-        # Swings as large as the gaps between the means let a weak candidate have the best single fold.
-        swings = deviations(rng, folds, 9, distinct=folds)
-        percents = [centre + swing if goal == "max" else 100 - centre - swing for swing in swings]
-        rows.append(tuple(exact(percent) / 100 for percent in percents))
-    samples = folds * rng.integer(20, 150) + rng.integer(1, folds - 1)
-    return Search(samples=samples, folds=folds, grid=grid, scores=tuple(rows), goal=goal, refit=rng.chance())
+SCORES = "The table gives each candidate's validation score on each fold; a **{}** score is better. << results >>"
+search.passage("higher", SCORES.format("higher"), when=higher_wins)
+search.passage("lower", SCORES.format("lower"), when=~higher_wins)
+search.passage("means", "Candidates are compared by the plain mean of their fold scores.")
+search.passage("refit", "The best one is then fitted again on all the examples.", when=refits)
+search.passage("no_refit", "The best one is not fitted again on all the examples.", when=~refits)
 
 
 @search.index
@@ -111,45 +113,52 @@ def setting(grid: dict[str, tuple[Value, ...]]) -> list[str]:
     return list(grid)
 
 
+@search.form
+def uneven(samples: int, folds: int) -> bool:
+    return samples % folds > 0
+
+
+@search.form
+def sum_differs(sizes: Sequence[int]) -> bool:
+    return math.prod(sizes) != sum(sizes)
+
+
+DIVISION = r"$<< samples >> = << folds >> \cdot << samples // folds >> + << samples % folds >>$."
+
+
 @search.part(
     "The sizes of the folds, largest first",
     Vector(low=0, whole=True),
-    note=r"$<< samples >> = << folds >> \cdot << samples // folds >> + << samples % folds >>$."
-    "<% if samples % folds %> Each example left over goes to a different fold.<% endif %>",
+    note={uneven: DIVISION + " Each example left over goes to a different fold.", ~uneven: DIVISION},
     hint="Divide the examples by the folds, and share out the remainder one at a time.",
 )
-def fold_sizes(samples: int, folds: int) -> Sequence[int]:
-    return solver.fold_sizes(samples, folds)
+def fold_sizes(samples: int, folds: int) -> list[int]:
+    return [samples // folds + (fold < samples % folds) for fold in range(folds)]
 
 
-@fold_sizes.mistake("dropping the examples that are left over", when=lambda samples, folds: samples % folds)
-def rounded_down(samples: int, folds: int) -> Sequence[int]:
+@fold_sizes.mistake("dropping the examples that are left over", when=uneven)
+def rounded_down(samples: int, folds: int) -> list[int]:
     return [samples // folds] * folds
 
 
-@search.part(
+candidates = search.formula(
+    "candidates = product(sizes)",
     "The number of candidates",
     Count(1),
     formula=r"\text{candidates}",
-    work="<< factors('@', sizes) >>",
     hint="Each value of one hyperparameter is tried with each value of the others.",
 )
-def candidates(sizes: Sequence[int]) -> int:
-    return math.prod(sizes)
-
-
-@candidates.mistake(
-    "adding the sizes of the grid instead of multiplying", when=lambda sizes: math.prod(sizes) != sum(sizes)
+candidates.wrong_formula(
+    Mistake("added", "adding the sizes of the grid instead of multiplying"), "sum(sizes)", when=sum_differs
 )
-def added(sizes: Sequence[int]) -> int:
-    return sum(sizes)
 
 
 @search.part(
     "The number of times that a model is fitted, in all",
     Count(1),
-    formula=r"\text{fits} = \text{candidates} \cdot \text{folds}<% if refit %> + 1<% endif %>",
-    work=r"<< candidates >> \cdot << folds >><% if refit %> + 1<% endif %>",
+    symbol=r"\text{fits}",
+    formula={refits: r"\text{candidates} \cdot \text{folds} + 1", ~refits: r"\text{candidates} \cdot \text{folds}"},
+    work={refits: r"<< candidates >> \cdot << folds >> + 1", ~refits: r"<< candidates >> \cdot << folds >>"},
 )
 def fits(candidates: Exact, folds: int, refit: bool) -> Exact:
     return candidates * folds + int(refit)
@@ -174,37 +183,38 @@ def means(scores: Rows) -> Point:
 @search.part(
     "The mean score of the best candidate",
     Number(),
-    formula=r"<% if goal == 'max' %>\max<% else %>\min<% endif %>_i \bar s_i",
-    work=r"<% if goal == 'max' %>\max<% else %>\min<% endif %> << means >>",
+    formula={higher_wins: r"\max_i \bar s_i", ~higher_wins: r"\min_i \bar s_i"},
+    work={higher_wins: r"\max << means >>", ~higher_wins: r"\min << means >>"},
 )
-def best_mean(means: Point, goal: Goal) -> Exact:
-    return means[solver.winner(means, goal)]
+def best_mean(given: Search, means: Point) -> Exact:
+    return means[given.winner(means)]
 
 
 @search.part(
     "The value of << setting >> in the best candidate",
     lambda grid, setting: Choice(grid[setting]),
     id="best.{setting}",
-    note="Read the row with the <% if goal == 'max' %>highest<% else %>lowest<% endif %> mean, << best_mean >>.",
+    note={
+        higher_wins: "Read the row with the highest mean, << best_mean >>.",
+        ~higher_wins: "Read the row with the lowest mean, << best_mean >>.",
+    },
     hint="Compare the candidates by their means, not by single folds.",
 )
 def best(given: Search, setting: str, means: Point) -> Value:
-    return given.value_in(solver.winner(means, given.goal), setting)
+    return given.value_in(given.winner(means), setting)
 
 
-SINGLE_FOLD = "choosing by the best single fold instead of the mean"
+SINGLE_FOLD = Mistake("single_fold", "choosing by the best single fold instead of the mean")
 
 
 @best.mistake(SINGLE_FOLD)
 def luckiest(given: Search, setting: str) -> Value:
-    return given.value_in(
-        solver.winner([solver.best_score(row, given.goal) for row in given.scores], given.goal), setting
-    )
+    return given.value_in(given.winner([given.best_of(row) for row in given.scores]), setting)
 
 
 @best_mean.mistake(SINGLE_FOLD)
-def best_fold(scores: Rows, goal: Goal) -> Exact:
-    return solver.best_score([score for row in scores for score in row], goal)
+def best_fold(given: Search) -> Exact:
+    return given.best_of([score for row in given.scores for score in row])
 
 
 @search.exhibit
@@ -216,3 +226,16 @@ def results(grid: dict[str, tuple[Value, ...]], scores: Rows, folds: int) -> Gri
 def _printed(value: Value) -> Value:
     """As beside its tick box."""
     return str(value) if value is None or isinstance(value, bool) else value
+
+
+@search.draw
+def draw(rng: Rng, folds: Annotated[int, Field(ge=3, le=5)] = 4, goal: Goal = "max", story: Story = "svm") -> Search:
+    grid, level = GRIDS[story], rng.integer(58, 78)
+    rows = []
+    for centre in rng.sample(range(level, level + 12), math.prod(map(len, grid.values()))):
+        # Swings as large as the gaps between the means let a weak candidate have the best single fold.
+        swings = deviations(rng, folds, 9, distinct=folds)
+        percents = [centre + swing if goal == "max" else 100 - centre - swing for swing in swings]
+        rows.append(tuple(exact(percent) / 100 for percent in percents))
+    samples = folds * rng.integer(20, 150) + rng.integer(1, folds - 1)
+    return Search(samples=samples, folds=folds, grid=grid, scores=tuple(rows), goal=goal, refit=rng.chance())

@@ -1,13 +1,32 @@
 """Tell overfitting from underfitting by a model's training, validation and test accuracy."""
 
-from typing import Annotated, get_args
+from typing import Annotated
 
 from pydantic import Field
 
-from mlexam.authoring import Choice, Exact, Figure, Given, Num, Number, Rng, Template, drawing, exact, require
-from mlexam.solvers.model_selection import Diagnosis, diagnose
+from mlexam.authoring import (
+    Choice,
+    Exact,
+    Figure,
+    Given,
+    Mistake,
+    Num,
+    Number,
+    Rng,
+    Template,
+    compare,
+    drawing,
+    exact,
+    require,
+)
 
-DIAGNOSES = get_args(Diagnosis)
+# By whether the model overfits, and whether it underfits.
+DIAGNOSES = {
+    (True, False): "overfitting",
+    (False, True): "underfitting",
+    (True, True): "both",
+    (False, False): "good fit",
+}
 
 
 class Accuracies(Given):
@@ -34,7 +53,65 @@ fit = Template(
     if both hold, and otherwise a *good fit*.
     """,
     closing="<< bars >>",
+    symbols={"train": r"\text{training}", "validation": r"\text{validation}", "test": r"\text{test}"},
 )
+
+
+HELD_OUT_GAP = Mistake("held_out_gap", "taking the gap between the validation and test accuracies")
+for other in ("validation", "test"):
+    fit.formula(
+        f"{other}_gap = train - {other}",
+        f"The {other} gap, in percentage points (without a % sign)",
+        Number(-100, 100),
+        symbol=rf"\text{{training}} - \text{{{other}}}",
+        points=2,
+    ).wrong_formula(HELD_OUT_GAP, "validation - test")
+
+
+@fit.form
+def overfits(validation_gap: Exact, max_gap: Exact) -> bool:
+    return compare(validation_gap, max_gap) > 0
+
+
+@fit.form
+def underfits(train: Exact, min_train: Exact) -> bool:
+    return compare(train, min_train) < 0
+
+
+@fit.part(
+    "The diagnosis",
+    Choice(tuple(DIAGNOSES.values())),
+    note={
+        overfits: "The validation gap, << validation_gap >>, is more than << max_gap >>.",
+        ~overfits: "The validation gap, << validation_gap >>, is not more than << max_gap >>.",
+        underfits: "The training accuracy, << train >>, is below << min_train >>.",
+        ~underfits: "The training accuracy, << train >>, is not below << min_train >>.",
+    },
+    hint="Test the two conditions separately: the validation gap, and then the training accuracy.",
+)
+def diagnosis(train: Exact, validation_gap: Exact, min_train: Exact, max_gap: Exact) -> str:
+    return DIAGNOSES[compare(validation_gap, max_gap) > 0, compare(train, min_train) < 0]
+
+
+@diagnosis.mistake("taking a high training accuracy to mean a good fit", when=~underfits)
+def trusts_training() -> str:
+    return "good fit"
+
+
+@diagnosis.mistake("taking a small gap to mean a good fit", when=underfits)
+def trusts_the_gap(validation_gap: Exact, max_gap: Exact) -> str:
+    return "both" if validation_gap > max_gap else "good fit"
+
+
+@fit.exhibit
+def bars(train: Exact, validation: Exact, test: Exact) -> Figure:
+    return drawing.bar_chart(
+        ["training", "validation", "test"],
+        [train, validation, test],
+        "The accuracy on each set.",
+        x_label="accuracy (%)",
+        x_range=(0, 100),
+    )
 
 
 @fit.draw
@@ -50,71 +127,3 @@ def draw(
     validation = train - gap
     test = validation - exact(drift) / 10
     return Accuracies(train=train, validation=validation, test=test, max_gap=max_gap, min_train=min_train)
-
-
-@fit.part(
-    "The validation gap, in percentage points (without a % sign)",
-    Number(-100, 100),
-    formula=r"\text{training} - \text{validation}",
-    work="<< train >> - << validation >>",
-    points=2,
-)
-def validation_gap(train: Exact, validation: Exact) -> Exact:
-    return train - validation
-
-
-@fit.part(
-    "The test gap, in percentage points (without a % sign)",
-    Number(-100, 100),
-    formula=r"\text{training} - \text{test}",
-    work="<< train >> - << test >>",
-    points=2,
-)
-def test_gap(train: Exact, test: Exact) -> Exact:
-    return train - test
-
-
-BETWEEN_HELD_OUT = "taking the gap between the validation and test accuracies"
-
-
-@validation_gap.mistake(BETWEEN_HELD_OUT)
-@test_gap.mistake(BETWEEN_HELD_OUT)
-def held_out_gap(validation: Exact, test: Exact) -> Exact:
-    return validation - test
-
-
-@fit.part(
-    "The diagnosis",
-    Choice(DIAGNOSES),
-    note="""
-    The validation gap, << validation_gap >>, is <% if validation_gap <= max_gap %>not <% endif %>more than
-    << max_gap >>. The training accuracy, << train >>, is <% if train >= min_train %>not <% endif %>below
-    << min_train >>.
-    """,
-    hint="Test the two conditions separately: the validation gap, and then the training accuracy.",
-)
-def diagnosis(train: Exact, validation_gap: Exact, min_train: Exact, max_gap: Exact) -> Diagnosis:
-    return diagnose(train, validation_gap, min_train, max_gap)
-
-
-@diagnosis.mistake(
-    "taking a high training accuracy to mean a good fit", when=lambda train, min_train: train >= min_train
-)
-def trusts_training() -> Diagnosis:
-    return "good fit"
-
-
-@diagnosis.mistake("taking a small gap to mean a good fit", when=lambda train, min_train: train < min_train)
-def trusts_the_gap(validation_gap: Exact, max_gap: Exact) -> Diagnosis:
-    return "both" if validation_gap > max_gap else "good fit"
-
-
-@fit.exhibit
-def bars(train: Exact, validation: Exact, test: Exact) -> Figure:
-    return drawing.bar_chart(
-        ["training", "validation", "test"],
-        [train, validation, test],
-        "The accuracy on each set.",
-        x_label="accuracy (%)",
-        x_range=(0, 100),
-    )

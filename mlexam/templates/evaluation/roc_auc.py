@@ -1,29 +1,74 @@
 """Rates at one threshold, the ROC curve, and the area under it."""
 
 from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Count,
     Exact,
     Figure,
+    Given,
     Grid,
     Matrix,
+    Mistake,
+    Num,
+    Nums,
     Point,
     Probability,
+    Rng,
     Rows,
     Template,
     Tex,
+    Unfair,
+    compare,
     drawing,
+    exact,
     ratio,
+    require,
     table,
     terms,
     total,
 )
 from mlexam.solvers import roc as solver
 from mlexam.solvers.roc import Cut
-from mlexam.templates.evaluation._roc_data import Scores, draw
 
 MOST_DOTS = 40
+
+Story = Literal["plain", "spam", "screening", "fraud"]
+STORIES: dict[Story, str] = {
+    "plain": "A classifier gives these scores to a test set. Label 1 is positive and label 0 is negative.",
+    "spam": "A spam filter gives these scores to some emails. Label 1 (positive) is spam and label 0 is not.",
+    "screening": "A screening test gives these scores to some patients. Label 1 (positive) is ill and label 0 is well.",
+    "fraud": "A model gives these scores to some payments. Label 1 (positive) is fraud and label 0 is not.",
+}
+
+
+class Scores(Given):
+    scores: Nums
+    labels: tuple[Annotated[int, Field(ge=0, le=1)], ...]
+    threshold: Num | None = None
+    story: Story = "plain"
+
+    def check(self) -> None:
+        counts = f"there are {len(self.scores)} scores and {len(self.labels)} labels"
+        require(len(self.scores) == len(self.labels), f"{counts}: they must pair up")
+        require(set(self.labels) == {0, 1}, "an ROC curve needs both classes: a label 1 and a label 0")
+
+    @property
+    def setting(self) -> str:
+        return STORIES[self.story]
+
+    @property
+    def cuts(self) -> tuple[Cut, ...]:
+        return solver.sweep(self.scores, self.labels)
+
+    def reaching(self, label: int, strictly: bool = False) -> int:
+        """How many examples with `label` have a score that reaches the threshold."""
+        scores = (score for score, own in zip(self.scores, self.labels, strict=True) if own == label)
+        return sum(compare(score, self.threshold) >= strictly for score in scores)
+
 
 roc = Template(
     "roc-auc",
@@ -37,36 +82,43 @@ roc = Template(
     parts=["threshold.*", "points", "auc"],
     closing="<< curve >>",
 )
-roc.draw(draw)
+has_threshold = roc.has("threshold")
 
 
-def has_threshold(threshold: Exact | None) -> bool:
-    return threshold is not None
-
-
-@roc.part("The number of positives, $P$", Count(1), hint="Count the examples with label 1.")
+@roc.part("The number of positives, $P$", Count(1), symbol="P", hint="Count the examples with label 1.")
 def positives(labels: Sequence[int]) -> int:
     return labels.count(1)
 
 
-@roc.part("The number of negatives, $N$", Count(1), hint="Count the examples with label 0.")
+@roc.part("The number of negatives, $N$", Count(1), symbol="N", hint="Count the examples with label 0.")
 def negatives(labels: Sequence[int]) -> int:
     return labels.count(0)
 
 
-@roc.step("The true positives, TP: label 1 and a score of at least << threshold >>", Count(), when=has_threshold)
+@roc.step(
+    "The true positives, TP: label 1 and a score of at least << threshold >>",
+    Count(),
+    when=has_threshold,
+    symbol=r"\mathrm{TP}",
+)
 def tp(given: Scores) -> int:
     return given.reaching(1)
 
 
-@roc.step("The false positives, FP: label 0 and a score of at least << threshold >>", Count(), when=has_threshold)
+@roc.step(
+    "The false positives, FP: label 0 and a score of at least << threshold >>",
+    Count(),
+    when=has_threshold,
+    symbol=r"\mathrm{FP}",
+)
 def fp(given: Scores) -> int:
     return given.reaching(0)
 
 
-STRICT = "calling a score that equals the threshold negative"
+STRICT = Mistake("strict", "calling a score that equals the threshold negative")
 
 
+@roc.form
 def threshold_is_a_score(threshold: Exact, scores: Point) -> bool:
     return threshold in scores
 
@@ -81,40 +133,30 @@ def strict_fp(given: Scores) -> int:
     return given.reaching(0, strictly=True)
 
 
-@roc.part(
+roc.formula(
+    "tpr = tp / positives",
     "The true positive rate at threshold << threshold >>",
     Probability(),
     id="threshold.tpr",
     when=has_threshold,
-    formula=r"\mathrm{TPR} = \frac{\mathrm{TP}}{P}",
-    work=r"\frac{<< tp >>}{<< positives >>}",
+    symbol=r"\mathrm{TPR}",
 )
-def tpr(tp: Exact, positives: Exact) -> Exact:
-    return ratio(tp, positives)
-
-
-@roc.part(
+fpr = roc.formula(
+    "fpr = fp / negatives",
     "The false positive rate at threshold << threshold >>",
     Probability(),
     id="threshold.fpr",
     when=has_threshold,
-    formula=r"\mathrm{FPR} = \frac{\mathrm{FP}}{N}",
-    work=r"\frac{<< fp >>}{<< negatives >>}",
+    symbol=r"\mathrm{FPR}",
 )
-def fpr(fp: Exact, negatives: Exact) -> Exact:
-    return ratio(fp, negatives)
-
-
-@roc.part(
+roc.formula(
+    "accuracy = (tp + (negatives - fp)) / (positives + negatives)",
     "The accuracy at threshold << threshold >>",
     Probability(),
     id="threshold.accuracy",
     when=has_threshold,
-    formula=r"\text{accuracy} = \frac{\mathrm{TP} + (N - \mathrm{FP})}{P + N}",
-    work=r"\frac{<< tp >> + (<< negatives >> - << fp >>)}{<< positives >> + << negatives >>}",
+    symbol=r"\text{accuracy}",
 )
-def accuracy(tp: Exact, fp: Exact, positives: Exact, negatives: Exact) -> Exact:
-    return ratio(tp + negatives - fp, positives + negatives)
 
 
 @roc.part(
@@ -128,12 +170,8 @@ def points(cuts: Sequence[Cut], positives: Exact, negatives: Exact) -> Rows:
     return solver.curve(cuts, positives, negatives)
 
 
-FALSE_DISCOVERIES = "taking FP/(FP + TP) as the false positive rate"
-
-
-@fpr.mistake(FALSE_DISCOVERIES)
-def false_discovery_rate(fp: Exact, tp: Exact) -> Exact:
-    return ratio(fp, fp + tp)
+FALSE_DISCOVERIES = Mistake("false_discoveries", "taking FP/(FP + TP) as the false positive rate")
+fpr.wrong_formula(FALSE_DISCOVERIES, "fp / (fp + tp)")
 
 
 @points.mistake(FALSE_DISCOVERIES)
@@ -153,12 +191,13 @@ def swapped(cuts: Sequence[Cut], positives: Exact, negatives: Exact) -> Rows:
     "positive scores higher, with a tied pair counting a half.",
     formula=r"\mathrm{AUC} = \sum (\mathrm{FPR}_{i+1} - \mathrm{FPR}_i)\frac{\mathrm{TPR}_i + \mathrm{TPR}_{i+1}}{2}",
     work="<< trapezia >>",
-    units=2,
+    tolerance_units=2,
 )
 def auc(points: Rows) -> Exact:
     return solver.area(points)
 
 
+@roc.form
 def has_tied_pair(scores: Point, labels: Sequence[int]) -> bool:
     return len(set(zip(scores, labels, strict=True))) > len(set(scores))
 
@@ -193,6 +232,32 @@ def curve(points: Rows) -> Figure:
         equal=True,
         x_range=(0, 1),
         y_range=(0, 1),
+    )
+
+
+@roc.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=10, le=14)] = 10, ties: bool = True, story: Story = "plain") -> Scores:
+    positives = size // 2 + rng.integer(size % 2 - 1, 1)
+    # Positives tend to rank higher, as they do for any classifier worth a curve.
+    merit = [(rng.integer(0, 99) + 20 * label, label) for label in [1] * positives + [0] * (size - positives)]
+    labels = [label for _, label in sorted(merit, reverse=True)]
+    wins = sum(labels[rank:].count(0) for rank in range(size) if labels[rank])
+    if not 0.58 <= wins / (positives * (size - positives)) <= 0.92:
+        raise Unfair("the classifier beats chance but is far from perfect")
+    scores = sorted(rng.sample(range(5, 100, 5), size), reverse=True)
+    if ties:
+        second = rng.choice([rank for rank in range(1, size) if labels[rank] != labels[rank - 1]])
+        scores[second] = scores[second - 1]
+    threshold = rng.choice(scores[2:-2])
+    called = sum(score >= threshold for score in scores)
+    if len(set(labels[:called])) < 2 or len(set(labels[called:])) < 2:
+        raise Unfair("neither rate at the threshold is 0 or 1")
+    order = rng.shuffled(range(size))
+    return Scores(
+        scores=tuple(exact(scores[rank]) / 100 for rank in order),
+        labels=tuple(labels[rank] for rank in order),
+        threshold=exact(threshold) / 100,
+        story=story,
     )
 
 

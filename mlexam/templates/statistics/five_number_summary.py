@@ -1,25 +1,65 @@
 """Find the five-number summary of some data, its outliers and the whiskers of its box plot."""
 
+import math
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from mlexam.authoring import (
     Exact,
     Figure,
+    Given,
+    Mistake,
     Number,
     NumberSet,
+    Nums,
     Point,
     Rng,
     Template,
     Tex,
+    Unfair,
     drawing,
+    require,
     tex,
 )
 from mlexam.solvers import quartiles as solver
-from mlexam.solvers.quartiles import FENCE_REACH, Method
-from mlexam.templates.statistics._five_number_data import Sample, Story, draw_sample
+from mlexam.solvers.quartiles import Method
+
+Story = Literal["plain", "journeys", "marks", "sales"]
+STORIES: dict[Story, str] = {
+    "plain": "A sample has these values",
+    "journeys": "Some journeys to work took these times, in minutes",
+    "marks": "Some students scored these marks out of 100",
+    "sales": "On successive days, a shop sold these numbers of loaves",
+}
+
+
+class Sample(Given):
+    data: Nums
+    method: Method = "median_of_halves"
+    story: Story = "plain"
+
+    def check(self) -> None:
+        fewest = 3 if self.method == "exclusive" else 2
+        require(self.n >= fewest, f"the quartiles by {self.method} need at least {fewest} values, not {self.n}")
+
+    @property
+    def setting(self) -> str:
+        return STORIES[self.story]
+
+    @property
+    def n(self) -> int:
+        return len(self.data)
+
+    def position(self, quartile: int) -> Fraction:
+        return solver.position(quartile, self.n, self.method)
+
+    def half(self, quartile: int, ordered: Point) -> Point:
+        """The values whose median is quartile 1 or 3, under a method that takes halves."""
+        size = int(2 * self.position(1) - 1)
+        return ordered[:size] if quartile == 1 else ordered[-size:]
+
 
 METHODS: dict[Method, str] = {
     "median_of_halves": "The quartiles are the medians of the lower and upper halves of the sorted data. "
@@ -31,7 +71,6 @@ METHODS: dict[Method, str] = {
     "exclusive": "In the $n$ sorted values, counted from 1, the quartiles are at positions $(n + 1)p$ for "
     "$p = 0.25$ and $p = 0.75$. Interpolate linearly between neighbouring values.",
 }
-BY_METHOD = "".join(f"<% if method == '{method}' %>{rule}<% endif %>" for method, rule in METHODS.items())
 
 
 def value_at(ordered: Point, place: Fraction) -> Tex:
@@ -43,44 +82,35 @@ def value_at(ordered: Point, place: Fraction) -> Tex:
     return tex(r"@ + @ \cdot (@ - @)", below, place % 1, above, below)
 
 
-def where(quartile: int) -> str:
-    """Wording that leads to the position of quartile 1 or 3."""
-    position = rf"\cdot {quartile / 4} = << given.position({quartile}) >>"
-    return f"""
-        <% if method == "linear" %>Its position is $1 + (<< n >> - 1) {position}$.
-        <% elif method == "exclusive" %>Its position is $(<< n >> + 1) {position}$.
-        <% else %>Take the median of the {"lower" if quartile == 1 else "upper"} half:
-        << listed(given.half({quartile}, ordered)) >>.<% endif %>"""
-
-
 summary = Template(
     "five-number-summary",
     "Five-number summary and box plot",
     Sample,
-    rf"""
-    << setting >>:
-
-    << listed(data) >>
-
-    {BY_METHOD}
-    The fences lie $1.5 \times \mathrm{{IQR}}$ below $Q_1$ and above $Q_3$, and an outlier lies strictly beyond a fence.
-    The minimum and maximum include any outliers, but the whiskers of the box plot end at the most extreme values that
-    are not outliers.
-    """,
+    "<< setting >>:\n\n<< listed(data) >>",
     parts=["min", "q1", "median", "q3", "max", "iqr", "outliers"],
     closing="The box plot, with whiskers at << lower_whisker >> and << upper_whisker >>: << box_plot >>",
     helpers=[value_at],
 )
+by_method = {method: summary.has("method", method) for method in METHODS}
+
+for method, rule in METHODS.items():
+    summary.passage(method, "\n\n" + rule, when=by_method[method])
+summary.passage(
+    "fences",
+    r"""The fences lie $1.5 \times \mathrm{IQR}$ below $Q_1$ and above $Q_3$, and an outlier lies strictly beyond a
+    fence. The minimum and maximum include any outliers, but the whiskers of the box plot end at the most extreme values
+    that are not outliers.""",
+)
 
 
-@summary.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=8, le=24)] = 11,
-    method: Method = "median_of_halves",
-    story: Story = "journeys",
-) -> Sample:
-    return draw_sample(rng, size, method, story)
+@summary.form
+def odd(n: int) -> bool:
+    return n % 2 == 1
+
+
+@summary.form
+def shuffled(data: Point, ordered: Point) -> bool:
+    return data != ordered
 
 
 @summary.step("The data in order", note="The << n >> values, from the smallest: << listed(ordered) >>.")
@@ -88,34 +118,57 @@ def ordered(data: Point) -> Point:
     return solver.ascending(data)
 
 
-@ordered.mistake("not sorting the data first", when=lambda data, ordered: data != ordered)
+@ordered.mistake("not sorting the data first", when=shuffled)
 def unsorted(data: Point) -> Point:
     return data
 
 
-@summary.part("The minimum", Number(), id="min", formula=r"\min", hint="Take the smallest value, outlier or not.")
+def _quartile(which: int, half: str) -> None:
+    position = rf"\cdot {which / 4} = << given.position({which}) >>"
+
+    def value(ordered: Point, method: Method) -> Exact:
+        return solver.quartile(which, ordered, method)
+
+    value.__name__ = f"q{which}"
+    step = summary.part(
+        f"The {half} quartile $Q_{which}$",
+        Number(),
+        note={
+            by_method["linear"]: f"Its position is $1 + (<< n >> - 1) {position}$.",
+            by_method["exclusive"]: f"Its position is $(<< n >> + 1) {position}$.",
+            ~summary.has("method", "linear", "exclusive"): f"""Take the median of the {half} half:
+                << listed(given.half({which}, ordered)) >>.""",
+        },
+        symbol=f"Q_{which}",
+        work=f"<< value_at(ordered, given.position({which})) >>",
+        hint={by_method[method]: "Sort the data. " + rule for method, rule in METHODS.items()},
+    )(value)
+
+    @step.mistake("putting the median in both halves", when=odd & by_method["median_of_halves"])
+    def median_in_both(ordered: Point) -> Exact:
+        return value(ordered, "tukey_hinges")
+
+    @step.mistake("leaving the median out of the halves", when=odd & by_method["tukey_hinges"])
+    def median_in_neither(ordered: Point) -> Exact:
+        return value(ordered, "median_of_halves")
+
+
+@summary.part("The minimum", Number(), id="min", symbol=r"\min", hint="Take the smallest value, outlier or not.")
 def minimum(ordered: Point) -> Exact:
     return solver.ascending(ordered)[0]
 
 
-@summary.part(
-    "The lower quartile $Q_1$",
-    Number(),
-    note=where(1),
-    formula="Q_1",
-    work="<< value_at(ordered, given.position(1)) >>",
-    hint="Sort the data. " + BY_METHOD,
-)
-def q1(ordered: Point, method: Method) -> Exact:
-    return solver.quartile(1, ordered, method)
+_quartile(1, "lower")
 
 
 @summary.part(
     "The median",
     Number(),
-    note="<% if n % 2 %>It is the middle value, number << given.position(2) >> of << n >>."
-    "<% else %>It is the mean of the two middle values.<% endif %>",
-    formula=r"\text{median}",
+    note={
+        odd: "It is the middle value, number << given.position(2) >> of << n >>.",
+        ~odd: "It is the mean of the two middle values.",
+    },
+    symbol=r"\text{median}",
     work="<< value_at(ordered, given.position(2)) >>",
     hint="Sort the data, and take the middle value or the mean of the two middle values.",
 )
@@ -123,74 +176,35 @@ def median(ordered: Point, method: Method) -> Exact:
     return solver.quartile(2, ordered, method)
 
 
-@median.mistake("taking the lower of the two middle values as the median", when=lambda n: n % 2 == 0)
+@median.mistake("taking the lower of the two middle values as the median", when=~odd)
 def lower_middle(ordered: Point, n: int) -> Exact:
     return ordered[n // 2 - 1]
 
 
-@median.mistake("taking the upper of the two middle values as the median", when=lambda n: n % 2 == 0)
+@median.mistake("taking the upper of the two middle values as the median", when=~odd)
 def upper_middle(ordered: Point, n: int) -> Exact:
     return ordered[n // 2]
 
 
-@summary.part(
-    "The upper quartile $Q_3$",
-    Number(),
-    note=where(3),
-    formula="Q_3",
-    work="<< value_at(ordered, given.position(3)) >>",
-    hint="Sort the data. " + BY_METHOD,
-)
-def q3(ordered: Point, method: Method) -> Exact:
-    return solver.quartile(3, ordered, method)
+_quartile(3, "upper")
 
 
-def _add_other_halves(name: str, asked: Method, used: Method) -> None:
-    def applies(n: int, method: Method) -> bool:
-        return n % 2 == 1 and method == asked
-
-    q1.mistake(name, when=applies)(lambda ordered: solver.quartile(1, ordered, used))
-    q3.mistake(name, when=applies)(lambda ordered: solver.quartile(3, ordered, used))
-
-
-_add_other_halves("putting the median in both halves", "median_of_halves", "tukey_hinges")
-_add_other_halves("leaving the median out of the halves", "tukey_hinges", "median_of_halves")
-
-
-@summary.part("The maximum", Number(), id="max", formula=r"\max", hint="Take the largest value, outlier or not.")
+@summary.part("The maximum", Number(), id="max", symbol=r"\max", hint="Take the largest value, outlier or not.")
 def maximum(ordered: Point) -> Exact:
     return solver.ascending(ordered)[-1]
 
 
-@summary.part(
-    "The interquartile range, IQR", Number(low=0), formula=r"\mathrm{IQR} = Q_3 - Q_1", work="<< q3 >> - << q1 >>"
+iqr = summary.formula("iqr = q3 - q1", "The interquartile range, IQR", Number(low=0), symbol=r"\mathrm{IQR}")
+iqr.wrong_formula(
+    Mistake("whole_range", "taking the whole range, maximum minus minimum, as the IQR"), "maximum - minimum"
 )
-def iqr(q1: Exact, q3: Exact) -> Exact:
-    return q3 - q1
 
+lower_fence = summary.formula("lower_fence = q1 - 1.5 * iqr", "The lower fence", symbol=r"Q_1 - 1.5 \cdot \mathrm{IQR}")
+upper_fence = summary.formula("upper_fence = q3 + 1.5 * iqr", "The upper fence", symbol=r"Q_3 + 1.5 \cdot \mathrm{IQR}")
 
-@iqr.mistake("taking the whole range, maximum minus minimum, as the IQR")
-def whole_range(minimum: Exact, maximum: Exact) -> Exact:
-    return maximum - minimum
-
-
-@summary.part(
-    "The lower fence", Number(), formula=r"Q_1 - 1.5 \cdot \mathrm{IQR}", work=r"<< q1 >> - 1.5 \cdot << iqr >>"
-)
-def lower_fence(q1: Exact, iqr: Exact) -> Exact:
-    return q1 - FENCE_REACH * iqr
-
-
-@summary.part(
-    "The upper fence", Number(), formula=r"Q_3 + 1.5 \cdot \mathrm{IQR}", work=r"<< q3 >> + 1.5 \cdot << iqr >>"
-)
-def upper_fence(q3: Exact, iqr: Exact) -> Exact:
-    return q3 + FENCE_REACH * iqr
-
-
-FROM_THE_MEDIAN = "measuring the fences from the median instead of the quartiles"
-lower_fence.mistake(FROM_THE_MEDIAN)(lambda median, iqr: median - FENCE_REACH * iqr)
-upper_fence.mistake(FROM_THE_MEDIAN)(lambda median, iqr: median + FENCE_REACH * iqr)
+FROM_THE_MEDIAN = Mistake("from_the_median", "measuring the fences from the median instead of the quartiles")
+lower_fence.wrong_formula(FROM_THE_MEDIAN, "median - 1.5 * iqr")
+upper_fence.wrong_formula(FROM_THE_MEDIAN, "median + 1.5 * iqr")
 
 
 @summary.part(
@@ -223,11 +237,22 @@ def upper_whisker(data: Point, outliers: Point) -> Exact:
     return solver.without(data, outliers)[-1]
 
 
-TO_THE_FENCE, TO_AN_OUTLIER = "drawing a whisker to the fence", "drawing a whisker to an outlier"
-lower_whisker.mistake(TO_THE_FENCE)(lambda lower_fence: lower_fence)
-upper_whisker.mistake(TO_THE_FENCE)(lambda upper_fence: upper_fence)
-lower_whisker.mistake(TO_AN_OUTLIER, when=lambda minimum, outliers: minimum in outliers)(lambda minimum: minimum)
-upper_whisker.mistake(TO_AN_OUTLIER, when=lambda maximum, outliers: maximum in outliers)(lambda maximum: maximum)
+@summary.form
+def low_outlier(minimum: Exact, outliers: Point) -> bool:
+    return minimum in outliers
+
+
+@summary.form
+def high_outlier(maximum: Exact, outliers: Point) -> bool:
+    return maximum in outliers
+
+
+TO_THE_FENCE = Mistake("to_the_fence", "drawing a whisker to the fence")
+TO_AN_OUTLIER = Mistake("to_an_outlier", "drawing a whisker to an outlier")
+lower_whisker.wrong_formula(TO_THE_FENCE, "lower_fence")
+upper_whisker.wrong_formula(TO_THE_FENCE, "upper_fence")
+lower_whisker.wrong_formula(TO_AN_OUTLIER, "minimum", when=low_outlier)
+upper_whisker.wrong_formula(TO_AN_OUTLIER, "maximum", when=high_outlier)
 
 
 @summary.exhibit
@@ -245,3 +270,34 @@ def box_plot(
     return drawing.box_plot(
         lower_whisker, q1, median, q3, upper_whisker, outliers, (lower_fence, upper_fence), description
     )
+
+
+@summary.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=8, le=24)] = 11,
+    method: Method = "median_of_halves",
+    story: Story = "journeys",
+) -> Sample:
+    """Each end has an outlier, or a value just inside its fence, or both. At least one end has an outlier."""
+    start = rng.integer(22, 58)
+    data = sorted(rng.sample(range(start, start + max(size + 4, rng.integer(16, 26))), size))
+    q1, median, q3 = (float(solver.quartile(which, data, method)) for which in (1, 2, 3))
+    free = math.floor(solver.position(1, size, method)) - 1  # values at each end that no quartile depends on
+    reach = 1.5 * (q3 - q1)
+    below, above = rng.choice([(True, False), (False, True), (False, True), (True, True)])
+    low = _tail(rng, reach - q1, median - q1, below)[:free]
+    high = _tail(rng, q3 + reach, q3 - median, above)[:free]
+    data[: len(low)] = (-value for value in low)
+    data[-len(high) :] = high
+    if min(data) < 1 or max(data) > 100:
+        raise Unfair("the values lie from 1 to 100")
+    if {q1 - reach, q3 + reach} & set(data):
+        raise Unfair("no value lies on a fence")
+    return Sample(data=rng.shuffled(data), method=method, story=story)
+
+
+def _tail(rng: Rng, fence: float, slack: float, outlier: bool) -> list[int]:
+    """Whole numbers near an upper fence, largest first: perhaps one beyond it, and one within `slack` inside it."""
+    inside = math.floor(fence - 1) - rng.integer(0, max(0, int(slack) - 2))
+    return [math.ceil(fence) + rng.integer(2, 9), inside] if outlier else [inside]
