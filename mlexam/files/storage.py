@@ -54,12 +54,21 @@ def writing(path: Path | str, check: Callable[[], None] = lambda: None) -> Itera
                 stream.flush()
                 os.fsync(stream.fileno())
         check()
-        temporary.replace(path)
+        move(temporary, path)
     except OSError as error:
         raise _cannot_write(path, error) from None
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def move(source: Path, target: Path) -> None:
+    """Put `source` in the place of `target` in one step."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)
+    except OSError as error:
+        raise _cannot_write(target, error) from None
 
 
 @contextmanager

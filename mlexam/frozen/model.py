@@ -1,7 +1,10 @@
 """What `exam.json` holds. Released exams must always open: add only optional fields, or raise FORMAT and migrate."""
 
+import base64
+import hashlib
+import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,12 +17,15 @@ from mlexam.core.exact import approximate
 from mlexam.core.given import to_number
 from mlexam.core.kinds import load_kind
 from mlexam.core.parts import Part
-from mlexam.core.words import Language, OwnText, Phrasebook
-from mlexam.render.problems import Presentation
-from mlexam.sheets import SheetLayout
+from mlexam.core.words import Language, Phrasebook
+from mlexam.frozen.sheet import SheetLayout
 
-FORMAT = 1
+FORMAT = 2
 MAX_DIGITS_ASKED = 12
+
+
+def digest(text: str, length: int) -> str:
+    return base64.b32encode(hashlib.sha256(text.encode()).digest()).decode()[:length]
 
 
 def _to_amount(value: Any) -> Fraction:
@@ -137,10 +143,6 @@ class Question(Record):
         """The exam's `language` in this question. Phrases are for families, not for what a lecturer wrote."""
         return replace(language, phrases=None) if language.phrases and self.definition else language
 
-    def presentation(self, language: Language) -> Presentation:
-        text, language = OwnText(self.text), self.language(language)
-        return Presentation(self.number, self.parts, language, self.title, text, self.working)
-
     @model_validator(mode="after")
     def _needs_are_parts(self) -> Self:
         needs = {part.id: part.needs for part in self.parts}
@@ -210,6 +212,18 @@ class Front(Record):
         return Language(self.words, self.decimal_mark, None if self.phrases is None else Phrasebook(self.phrases))
 
 
+def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[Instance]) -> str:
+    """A digest of the labels, data and keys of a paper or of some of its questions, but not of wording or points.
+
+    It is printed, so it must never change, and the seed keeps a student from trying keys against it.
+    """
+    content = [
+        [[(part.label, part.id) for part in question.parts], instance.given, instance.keys]
+        for question, instance in zip(questions, instances, strict=True)
+    ]
+    return digest(json.dumps([seed, content], sort_keys=True), 10)
+
+
 class FrozenExam(Record):
     """`variants` has an Instance for each question. Papers that share a version name the same variant.
 
@@ -234,6 +248,9 @@ class FrozenExam(Record):
     @property
     def labels(self) -> list[str]:
         return [part.label for _, part in self.parts]
+
+    def fingerprint(self, variant: str) -> str:
+        return fingerprint(self.seed, self.questions, self.variants[variant])
 
     def counted(self, points: dict[str, Fraction]) -> set[str]:
         """The ids of the questions that count, given the `points` for each: the best k where there is a choice."""

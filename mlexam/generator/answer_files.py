@@ -2,16 +2,12 @@
 
 import datetime
 import io
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import xlsxwriter
 
 from mlexam.core.kinds.widgets import PickMany, PickOne
-from mlexam.errors import MlexamError
-from mlexam.files.tables import csv_text, read_tables
-from mlexam.files.text import read_text
+from mlexam.files.tables import csv_text
 from mlexam.frozen.model import FrozenExam, Paper
 from mlexam.generator.plan import EXAM_WORDS, Plan
 from mlexam.render import PaperQuestion, line_text
@@ -56,15 +52,3 @@ def text_form(plan: Plan, paper: Paper, questions: Sequence[PaperQuestion]) -> s
             options = f": {' / '.join(part.widget.options)}" if isinstance(part.widget, PickOne | PickMany) else ""
             lines += "", comment(f"{line_text(part.prompt)} ({part.request}{options})"), f"{part.label}: "
     return "\n".join(lines) + "\n"
-
-
-def holds_answers(path: Path) -> bool:
-    """Whether somebody has typed into this grid or form. One that cannot be read is taken to hold work."""
-    try:
-        if path.suffix == ".txt":
-            untouched = re.compile(r"\s*(#.*|student:.*|\d+[a-z]+:\s*)?")
-            return not all(untouched.fullmatch(line) for line in read_text(path).splitlines())
-        grid, *others = read_tables(path)
-        return bool(others) or any(any(row.cells[1:]) for row in grid.rows[1:])
-    except (MlexamError, ValueError):
-        return True

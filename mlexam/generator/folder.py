@@ -3,23 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 
 from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Paper
-from mlexam.frozen.store import save_exam
-from mlexam.generator.answer_files import empty_grid, holds_answers, key_csv
+from mlexam.frozen.store import GRID_FILE, KEY_FILE, PRINT_FILE, holds_answers, save_exam
+from mlexam.generator.answer_files import empty_grid, key_csv
 from mlexam.generator.papers import file_names
 from mlexam.render import Logo, merge_pdfs
 
-PRINT_FILE = "print.pdf"
-GRID_FILE = "answers.xlsx"
-KEY_FILE = "key.csv"
-
 
 @dataclass(frozen=True)
-class ExamFolder:
+class Output:
     """While `adding` to the `earlier` exam, the files of its papers stay as they are. Typed answers always stay."""
 
     path: Path
@@ -39,7 +34,7 @@ class ExamFolder:
         if not self.adding:
             replaced = self.earlier.papers if self.earlier else papers
             names = (name for paper in replaced for name in file_names(paper, pdf=True))
-            yield from (name for name in names if (self.path / name).exists() and not self._is_filled_in(name))
+            yield from (name for name in names if (self.path / name).exists())
             yield PRINT_FILE
 
     def complete(self, stage: Path, exam: FrozenExam, logo: Logo | None, pdf: bool) -> None:
@@ -48,11 +43,9 @@ class ExamFolder:
             for name in (name for name in file_names(paper, pdf) if (stage / name).exists()):
                 if paper.id in self._kept and (self.path / name).is_file():
                     (stage / name).unlink()
-                elif self._is_filled_in(name):
-                    (stage / name).unlink()
-                    self.notices.append(f"{self.path / name} holds answers, so it was left as it is.")
         write_atomically(stage / KEY_FILE, key_csv(exam))
-        self._write_grid(stage, exam)
+        if len(exam.papers) > len(self._kept) or not holds_answers(self.path / GRID_FILE):
+            write_atomically(stage / GRID_FILE, empty_grid(exam))
         if logo:
             write_atomically(stage / "papers" / logo.filename, logo.data)
             write_atomically(stage / "solutions" / logo.filename, logo.data)
@@ -66,15 +59,3 @@ class ExamFolder:
     @cached_property
     def _kept(self) -> frozenset[str]:
         return frozenset(paper.id for paper in self.earlier.papers) if self.earlier and self.adding else frozenset()
-
-    def _write_grid(self, stage: Path, exam: FrozenExam) -> None:
-        if not self._is_filled_in(GRID_FILE):
-            write_atomically(stage / GRID_FILE, empty_grid(exam))
-        elif len(exam.papers) > len(self._kept):
-            others = (f"answers-{number}.xlsx" for number in count(2))
-            name = next(name for name in others if not self._is_filled_in(name))
-            write_atomically(stage / name, empty_grid(exam))
-            self.notices.append(f"{self.path / GRID_FILE} holds answers, so the new empty grid is {name}.")
-
-    def _is_filled_in(self, name: str) -> bool:
-        return name.endswith((".txt", ".xlsx")) and (self.path / name).is_file() and holds_answers(self.path / name)

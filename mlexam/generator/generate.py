@@ -6,18 +6,16 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.roster import read_roster
-from mlexam.files.storage import locked
 from mlexam.frozen.model import FrozenExam, Paper
-from mlexam.frozen.store import EXAM_FILE, load_exam
+from mlexam.frozen.store import EXAM_FILE, ExamFolder, NewerRelease
 from mlexam.generator.answer_sheet import answer_sheet
 from mlexam.generator.candidates import Cohort
 from mlexam.generator.changes import changes
 from mlexam.generator.exam_file import read_exam_file
-from mlexam.generator.folder import ExamFolder
+from mlexam.generator.folder import Output
 from mlexam.generator.making import make_all
 from mlexam.generator.plan import Plan, plan_exam
 from mlexam.generator.seeds import random_seed, seed_notices
-from mlexam.generator.staging import finish_staged, staged
 from mlexam.progress import Progress, silent
 from mlexam.render import Engine
 
@@ -67,15 +65,15 @@ def generate(
     listed = read_roster(roster, id_column, name_columns, encoding) if roster is not None else None
     cohort = Cohort(listed.students if listed else (), count or 0, spares, versions, order_by, large_print)
     notices = [*seed_notices(file.settings.seed, exam_file), *(listed.notices if listed else ())]
-    with locked(out):
-        finish_staged(Path(out))
+    home = ExamFolder(Path(out), notices)
+    with home.locked():
         earlier = _earlier_exam(Path(out), force, notices)
         plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()), names)
         papers, kept = _papers(plan, cohort, earlier, force, Path(out), notices)
-        folder = ExamFolder(Path(out), earlier, kept is not None, notices)
+        folder = Output(Path(out), earlier, kept is not None, notices)
         sheet = kept.sheet if kept else answer_sheet(plan)
         wanted = [paper for paper in papers if folder.lacks(paper, pdf)]
-        with staged(Path(out), folder.outdated(papers)) as stage:
+        with home.staged(folder.outdated(papers)) as stage:
             variants = dict(kept.variants) if kept else {}
             for done, made in enumerate(make_all(plan, wanted, sheet, kept, stage, engine, pdf, jobs), 1):
                 variants[made.paper.variant] = made.variant
@@ -92,13 +90,13 @@ def generate(
 
 def _earlier_exam(out: Path, force: bool, notices: list[str]) -> FrozenExam | None:
     if not (out / EXAM_FILE).exists():
-        if not force and (taken := ExamFolder.foreign_files(out)):
+        if not force and (taken := Output.foreign_files(out)):
             raise MlexamError(f"{out} already has {taken[0]}, but no exam. Choose another folder, or use --force.")
         return None
     try:
-        return load_exam(out)
-    except MlexamError:
-        if not force:
+        return ExamFolder(out).exam()
+    except MlexamError as error:
+        if not force or isinstance(error, NewerRelease):
             raise
     notices.append(
         f"the {EXAM_FILE} in {out} could not be read, and was replaced. Papers printed earlier fit the new keys "

@@ -72,7 +72,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         probe_given=dealer.sample.given.to_data(),
         probes=tuple(make_probes(dealer.sample, dealer.parts)),
     )
-    planned = PlannedQuestion(frozen, dealer, frozen.presentation(language))
+    planned = PlannedQuestion(frozen, dealer, Presentation.of(frozen, language))
     with exam.source.at("text", sourced.table):
         _try_wording(planned.presentation.solved(dealer.sample))
     return planned

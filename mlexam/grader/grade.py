@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.storage import locked
-from mlexam.frozen.store import require_exam
+from mlexam.frozen.store import ExamFolder
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import MarkChange, Marks, StudentMarks
 from mlexam.grader.reports import FeedbackFormat, Reports
@@ -32,7 +32,7 @@ def grade(
 
     The keywords are the options of `mlexam grade`. `marking.toml` and `overrides.csv` in `folder` are applied.
     """
-    folder = require_exam(folder)
+    folder = ExamFolder.open(folder).path
     paths = [Path(file) for file in ([files] if isinstance(files, Path | str) else files)]
     templates = [Path(file) for file in template_files]
     wanted = Reports(folder, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item, templates)

@@ -17,6 +17,7 @@ from mlexam.generator.plan import plan_exam
 from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
 from mlexam.practice.similar_questions import dealer_like, demands_like
 from mlexam.render.practice_words import say
+from mlexam.render.problems import Presentation
 from mlexam.templates.theory import Bank
 
 FEWEST_UNSEEN_VARIANTS = 40
@@ -122,7 +123,7 @@ class MockExam:
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")
         topic = question.title or template.title or say(language, "practice_question", number=question.number)
-        return Variants(topic, dealer, question.presentation(language))
+        return Variants(topic, dealer, Presentation.of(question, language))
 
 
 def _generated_from(file: ExamFile) -> Iterator[FrozenExam]:

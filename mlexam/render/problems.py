@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
+from typing import Self
 
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import prompt, statement
 from mlexam.core.words import ENGLISH, Language, OwnText
+from mlexam.frozen.model import Question
 from mlexam.render.sheets import PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
 
 WORKING_SPACE = 45
@@ -33,6 +35,12 @@ class Presentation:
     title: str | None = None
     text: str = ""
     working: float = WORKING_SPACE
+
+    @classmethod
+    def of(cls, question: Question, language: Language) -> Self:
+        """`language` is the exam's."""
+        text, language = OwnText(question.text), question.language(language)
+        return cls(question.number, question.parts, language, question.title, text, question.working)
 
     def question(self, problem: Problem) -> PaperQuestion:
         printed = tuple(

@@ -12,6 +12,7 @@ from mlexam.grader.marks import PartMark
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import PartScheme, QuestionScheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
+from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SolvedQuestion
 from mlexam.review.queue import is_unconfirmed, queue_order
 from mlexam.review.rubric import read_reason
@@ -51,7 +52,7 @@ class Answer:
     def solved(self) -> SolvedQuestion | None:
         """None where the template is not at hand, or cannot be trusted."""
         problem = self.question.problem(self.instance)
-        presentation = self.question.question.presentation(self.session.scheme.exam.front.language)
+        presentation = Presentation.of(self.question.question, self.session.scheme.exam.front.language)
         return presentation.solved(problem) if problem else None
 
     @property

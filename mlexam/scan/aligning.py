@@ -6,9 +6,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from mlexam.frozen.sheet import Rect
 from mlexam.scan.glyphs import Array
 from mlexam.scan.locating import SCALE, window
-from mlexam.sheets.layout import Rect
 
 REACH = 4 * SCALE
 """The farthest that a line is sought from its place, in pixels."""

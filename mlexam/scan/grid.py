@@ -9,13 +9,13 @@ from pathlib import Path
 
 from mlexam.files.storage import write_atomically
 from mlexam.files.tables import csv_text
+from mlexam.frozen.model import digest
 from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.scanned_pages import ScannedPages
 from mlexam.scan.scripts import Bundle, write_script
 from mlexam.scan.store import Script, load
 from mlexam.scan.students import identify
-from mlexam.sheets.code import digest
 
 SCANNED_FILE = "scanned.csv"
 

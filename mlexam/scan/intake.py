@@ -11,13 +11,13 @@ from threadpoolctl import ThreadpoolController
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
+from mlexam.frozen.sheet import SheetLayout
 from mlexam.scan.glyphs import Array
 from mlexam.scan.locating import Located, locate
 from mlexam.scan.reading import Sheet
 from mlexam.scan.sources import load_pages
 from mlexam.scan.store import Finding, PageReading, Record, Store, save
 from mlexam.scan.transcript import Transcript
-from mlexam.sheets.layout import SheetLayout
 
 _JPEG_QUALITY = 80
 # One mark alone may be a chance pattern on a question page.

@@ -14,11 +14,11 @@ from mlexam.core.words import Language
 from mlexam.errors import Unreadable
 from mlexam.frozen.model import Instance, Question
 from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.sheet import Slot
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.scan.spelling import BLANK, possibilities, spell
 from mlexam.scan.transcript import DOUBTFUL, WORTHLESS, Transcript
-from mlexam.sheets.layout import Slot
 
 PLAUSIBLE = 0.6
 """A reading that earns full marks stands if each of its cells has this chance: misreadings seldom hit the key."""

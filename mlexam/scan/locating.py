@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 import zxingcpp
 
+from mlexam.frozen.sheet import Rect, SheetLayout
 from mlexam.scan.glyphs import Array
 from mlexam.sheets.code import PageCode
-from mlexam.sheets.layout import Rect, SheetLayout
 
 SCALE = 6
 """Pixels to the millimetre on an upright sheet."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from mlexam.core.figure import Label
 from mlexam.core.words import Language
+from mlexam.frozen.sheet import Cell, Rect, SheetLayout, Slot
 from mlexam.scan.aligning import darkness, straighten
 from mlexam.scan.glyphs import SYMBOLS, Array, classify, normalise
 from mlexam.scan.locating import SCALE, window
 from mlexam.scan.transcript import TICK, Chances, Doubt, Transcript
 from mlexam.sheets.drawing import label_bounds, slot_shapes
-from mlexam.sheets.layout import Cell, Rect, SheetLayout, Slot
 
 # Darkness, of 255. Light pencil is above INK; print that shows through the paper is below FAINT.
 INK = 48

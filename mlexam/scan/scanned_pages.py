@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, Self
 
 from mlexam.errors import MlexamError
-from mlexam.frozen.model import FrozenExam, Paper
+from mlexam.frozen.model import FrozenExam, Paper, digest
 from mlexam.frozen.store import load_exam
 from mlexam.scan.store import Decisions, Finding, Record, Store
 from mlexam.sheets import SheetLayout
-from mlexam.sheets.code import digest, exam_tag, paper_tag
+from mlexam.sheets.code import exam_tag, paper_tag
 
 
 @dataclass(frozen=True)

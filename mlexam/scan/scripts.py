@@ -13,10 +13,10 @@ from mlexam.core.words import Language
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.model import Instance, Question
 from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.sheet import SheetLayout
 from mlexam.scan.judging import judge
 from mlexam.scan.store import PageReading, Script, Store, load, save
 from mlexam.scan.transcript import Transcript
-from mlexam.sheets.layout import SheetLayout
 
 # A second copy of a page contradicts the first if it gives the first's reading less than this chance.
 _CONTRADICTED = 1e-3

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from mlexam.core.kinds.names import cell_safe
 from mlexam.core.words import Language
+from mlexam.frozen.sheet import Entry, Role, Slot
 from mlexam.scan.transcript import Chances
-from mlexam.sheets.layout import Entry, Role, Slot
 
 BLANK = "-"
 # A space is an empty cell. Whole digits may stand at either end of their cells, but no number has a gap.

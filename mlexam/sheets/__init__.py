@@ -1,7 +1,7 @@
 """Answer sheets that a scanner can read: where each answer goes, and the pages that show it."""
 
+from mlexam.frozen.sheet import PageSize, SheetLayout
 from mlexam.sheets.drawing import SCAN_WORDS, draw_sheets
-from mlexam.sheets.layout import PageSize, SheetLayout
 from mlexam.sheets.placing import lay_out
 from mlexam.sheets.shaping import Field
 

@@ -1,16 +1,11 @@
 """What the QR code on an answer sheet says. Digests keep it small and of one size, whatever the ids are."""
 
-import base64
-import hashlib
 import re
 from dataclasses import dataclass
 from typing import Self
 
-from mlexam.sheets.layout import SheetLayout
-
-
-def digest(text: str, length: int) -> str:
-    return base64.b32encode(hashlib.sha256(text.encode()).digest()).decode()[:length]
+from mlexam.frozen.model import digest
+from mlexam.frozen.sheet import SheetLayout
 
 
 def exam_tag(layout: SheetLayout, exam_id: str) -> str:

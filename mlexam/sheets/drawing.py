@@ -9,8 +9,8 @@ import segno
 
 from mlexam.core.figure import Figure, Label, Polygon, Shape
 from mlexam.core.words import ENGLISH, Language
+from mlexam.frozen.sheet import MARGIN, Entry, Rect, SheetLayout, Slot
 from mlexam.sheets.code import PageCode, exam_tag, paper_tag
-from mlexam.sheets.layout import MARGIN, Entry, Rect, SheetLayout, Slot
 from mlexam.sheets.placing import ID_LABEL_WIDTH, LABEL_WIDTH, PADDING
 from mlexam.sheets.shaping import BRACKET_WIDTH, CAPTION_SIZE, CELL_HEIGHT, HINT_WIDTH, LETTER_WIDTH, caption_width
 

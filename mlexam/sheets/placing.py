@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mlexam.errors import MlexamError
-from mlexam.sheets.code import digest
-from mlexam.sheets.layout import MARGIN, MARK_SIDE, PAGE_SIZES, PageSize, Rect, SheetLayout, Slot
+from mlexam.frozen.model import digest
+from mlexam.frozen.sheet import MARGIN, MARK_SIDE, PAGE_SIZES, PageSize, Rect, SheetLayout, Slot
 from mlexam.sheets.shaping import CELL_HEIGHT, Block, Field, digit_row, moved, shape
 
 MAX_ID_CELLS = 16

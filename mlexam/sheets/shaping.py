@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.kinds.widgets import NumberGrid, NumberList, PickEach, PickMany, PickOne, Widget
-from mlexam.sheets.layout import Cell, Entry, Form, Rect, Role, bounds
+from mlexam.frozen.sheet import Cell, Entry, Form, Rect, Role, bounds
 
 CELL_WIDTH = 6.5
 CELL_HEIGHT = 8.5

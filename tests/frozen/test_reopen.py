@@ -78,8 +78,8 @@ def test_a_template_file_runs_only_when_named(tmp_path):
     [
         (lambda text: text[:200], "is damaged"),
         (lambda text: "", "is damaged"),
-        (lambda text: "[1]", "not an exam"),
-        (lambda text: text.replace('"format":1', '"format":2'), "Upgrade"),
+        (lambda text: "[1]", "is damaged"),
+        (lambda text: text.replace('"format":2', '"format":3'), "Upgrade"),
         (lambda text: json.dumps({**json.loads(text), "variants": {}}), "data of paper '001' is missing"),
         (lambda text: text.replace('"label":"1a"', '"label":"1b"'), "'1b' occurs twice"),
         (lambda text: text.replace('"number":1', '"number":7'), "not numbered in order"),

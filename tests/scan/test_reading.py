@@ -7,12 +7,12 @@ import pytest
 from mlexam.core.accuracy import Precision
 from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Writing, number_list
 from mlexam.core.words import ENGLISH
+from mlexam.frozen.sheet import bounds
 from mlexam.render import Document, FullPage, latex_pdfs, to_pdf
 from mlexam.scan.locating import locate
 from mlexam.scan.reading import Sheet
 from mlexam.sheets import Field, draw_sheets, lay_out
 from mlexam.sheets.code import PageCode, exam_tag, paper_tag
-from mlexam.sheets.layout import bounds
 from training.simulation import DOTS_PER_MM, Pen, black_and_white, flatbed, photograph, print_pages
 
 # A box, and what is written in its cells; a space is an empty cell.

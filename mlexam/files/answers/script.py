@@ -18,7 +18,8 @@ class Script:
 
     `student` is the id as written, and `aliases` the other identifiers beside it. `answers` holds the parts that the
     file speaks of, a blank as "". `paper` is the paper that the file says was sat. A Moodle quiz fills
-    `quiz_responses` instead of `answers`: each question's text, with the whole response to it.
+    `quiz_responses` instead of `answers`: each question's text, with the whole response to it. `fingerprint` is
+    that of the paper for which the form or the row was made, if the file says so.
     """
 
     student: str
@@ -30,6 +31,7 @@ class Script:
     time: datetime | None = None
     paper: str | None = None
     quiz_responses: tuple[tuple[str, str], ...] = ()
+    fingerprint: str = ""
 
     @property
     def where(self) -> str:

@@ -25,6 +25,7 @@ from mlexam.render import (
     to_pdf,
 )
 from mlexam.render.feedback_words import FEEDBACK_WORDS
+from mlexam.render.problems import Presentation
 
 _CROP_SCALE = 0.8
 _LONG_WORD = re.compile(r"\S{40}(?=\S)")
@@ -62,7 +63,7 @@ class Feedback:
         question, language = scheme.question, self.scheme.exam.front.language
         problem, keys = scheme.problem(instance), scheme.keys(instance)
         # Where the template cannot be trusted, the frozen plain text still says what was asked.
-        solved = question.presentation(language).solved(problem) if problem else None
+        solved = Presentation.of(question, language).solved(problem) if problem else None
         plain = tuple(Paragraph((Text(line),)) for line in instance.text.splitlines() if line.strip())
         parts = []
         for position, part in enumerate(scheme.parts):
