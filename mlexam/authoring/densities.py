@@ -1,17 +1,18 @@
-"""Figures of densities, sampled in floating point."""
+"""Figures of densities. Curves are sampled in floating point."""
 
 import math
 from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 
-from mlexam.authoring import Exact, Figure, Point, Rows, drawing
-from mlexam.solvers.linear_algebra import determinant
+from mlexam.authoring import Exact, Figure, Point, drawing
+
+__all__ = ["density_plot", "height_marker", "mixture_curve"]
 
 _SPREAD = [step / 8 for step in range(-26, 27)]
-_TURN = [math.tau * step / 60 for step in range(61)]
 
 
 def mixture_curve(weights: Iterable[Exact], means: Point, variances: Point) -> list[tuple[float, float]]:
+    """Points for a `drawing.Curve` of a weighted sum of normal densities."""
     bells = [NormalDist(float(m), math.sqrt(v)) for m, v in zip(means, variances, strict=True)]
     shares = list(map(float, weights))
     spots = sorted({bell.mean + step * bell.stdev for bell in bells for step in _SPREAD})
@@ -25,13 +26,5 @@ def density_plot(*layers: drawing.Layer, data: Sequence[Exact], description: str
 
 
 def height_marker(x: Exact, height: Exact) -> tuple[drawing.Layer, ...]:
+    """The layers that mark the density at `x`: a dashed line up to a dot."""
     return drawing.Segments([((x, 0), (x, height))], dashed=True), drawing.Dots([(x, height)], 3, ["p(x)"])
-
-
-def contour(mean: Point, covariance: Rows, mahalanobis_squared: Exact) -> list[tuple[float, float]]:
-    """The ellipse of the points at this distance: a circle, mapped by the Cholesky factor."""
-    (a, b), _ = covariance
-    radius, wide, tall = math.sqrt(mahalanobis_squared), math.sqrt(a), math.sqrt(determinant(covariance) / a)
-    x, y, shear = float(mean[0]), float(mean[1]), float(b) / wide
-    circle = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in _TURN]
-    return [(x + wide * p, y + shear * p + tall * q) for p, q in circle]

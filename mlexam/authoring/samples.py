@@ -6,20 +6,39 @@ from mlexam.authoring import Exact, Grid, Mistake, Point, Rng, Rows, Tex, requir
 from mlexam.solvers.eigen import first_non_zero
 from mlexam.solvers.linear_algebra import Table
 
-MAX_FEATURES = 20
+__all__ = [
+    "WRONG_DIVISOR",
+    "WRONG_SIGN",
+    "average",
+    "check_classes",
+    "check_points",
+    "class_table",
+    "cloud",
+    "column",
+    "deviations",
+    "feature_rows",
+    "inverted",
+    "plane_scatter",
+    "products",
+    "to_unit_length",
+]
+
+_MAX_FEATURES = 20
 WRONG_DIVISOR = Mistake("wrong_divisor", "using the wrong divisor, n for n − 1 or the reverse")
 WRONG_SIGN = Mistake("wrong_sign", "giving the direction the opposite sign, with its first non-zero entry negative")
 
 
 def check_points(points: Sequence[Point], query: Point | None = None) -> None:
+    """Refuse an empty sample, and points or a `query` that differ in their number of features."""
     require(points, "there are no data points")
     features = len(points[0])
     require(all(len(point) == features for point in points), "the data points differ in their number of features")
-    require(1 <= features <= MAX_FEATURES, f"a point needs 1 to {MAX_FEATURES} features, not {features}")
+    require(1 <= features <= _MAX_FEATURES, f"a point needs 1 to {_MAX_FEATURES} features, not {features}")
     require(query is None or len(query) == features, f"the query needs as many features as the data: {features}")
 
 
 def check_classes(classes: Mapping[str, Rows], query: Point | None) -> None:
+    """As `check_points`, for points by class. No class may be empty."""
     for name, points in classes.items():
         require(points, f"class '{name}' has no points")
     check_points([point for points in classes.values() for point in points], query)
@@ -54,21 +73,24 @@ def feature_rows(points: Table) -> list[tuple[Tex | Exact, ...]]:
 
 
 def class_table(classes: Mapping[str, Rows]) -> Grid:
+    """A row for each point, with its class first."""
     rows = [(name, *point) for name, points in classes.items() for point in points]
     return table(rows, header=("Class", *(tex("x_@", number) for number in range(1, len(rows[0])))))
 
 
 def average(points: Table, i: int) -> Tex:
+    """The working of the mean of feature `i`, counted from 0."""
     return tex(r"\frac{@}{@}", terms("@", [point[i] for point in points]), len(points))
 
 
 def products(points: Table, about: Point, i: int, j: int) -> Tex:
-    """The sum of the products of the deviations in features `i` and `j`."""
+    """The working of the sum of the products of the deviations in features `i` and `j`."""
     first, second = ([point[axis] - about[axis] for point in points] for axis in (i, j))
     return terms("@^2", first) if i == j else terms(r"@ \cdot @", first, second)
 
 
 def column(vector: Point) -> Rows:
+    """The vector as a matrix, which prints upright."""
     return tuple((entry,) for entry in vector)
 
 

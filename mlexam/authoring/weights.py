@@ -17,14 +17,33 @@ from mlexam.authoring import (
     tex,
 )
 
+__all__ = [
+    "WITHOUT_BIASES",
+    "boundary_plot",
+    "can_draw_network",
+    "check_examples",
+    "check_matrix",
+    "check_rate",
+    "examples_table",
+    "network_diagram",
+    "sigmoid_of",
+    "signed",
+    "signed_rows",
+    "weighted_sum",
+]
+
+_MAX_UNITS_DRAWN = 6
+_MAX_LAYERS_DRAWN = 5
 WITHOUT_BIASES = Mistake("without_biases", "leaving the biases out of the count")
 
 
 def check_rate(learning_rate: Exact) -> None:
+    """Refuse a negative learning rate."""
     require(learning_rate >= 0, "'learning_rate' cannot be negative")
 
 
 def check_matrix(name: str, matrix: Rows, rows: int, columns: int) -> None:
+    """Refuse a weight matrix of the wrong shape. `name` begins the message."""
     require(
         len(matrix) == rows and all(len(row) == columns for row in matrix),
         f"{name} should be {rows} by {columns}: a row for each receiving unit, and a column for each of its inputs",
@@ -32,6 +51,7 @@ def check_matrix(name: str, matrix: Rows, rows: int, columns: int) -> None:
 
 
 def check_examples(inputs: Rows, targets: Point, weights: Point) -> None:
+    """Refuse examples unless each has a target of 0 or 1, and an input for each weight."""
     require(inputs, "'inputs' has no rows")
     require(weights, "'weights' is empty")
     require(len(inputs) == len(targets), f"there are {len(inputs)} rows of inputs and {len(targets)} targets")
@@ -46,18 +66,22 @@ def signed(rng: Rng, count: int, low: int, high: int, per: int = 1) -> Point:
 
 
 def signed_rows(rng: Rng, rows: int, columns: int, low: int, high: int, per: int = 1) -> Rows:
+    """A matrix of `signed` numbers."""
     return tuple(signed(rng, columns, low, high, per) for _ in range(rows))
 
 
 def weighted_sum(weights: Point, inputs: Point, bias: Exact) -> Tex:
+    """The working of a net input."""
     return tex("@ + @", terms(r"@ \cdot @", weights, inputs), bias)
 
 
 def sigmoid_of(net: Exact) -> Tex:
+    """The working of the sigmoid of a net input."""
     return tex(r"\frac{1}{1 + e^{@}}", -net)
 
 
 def examples_table(inputs: Rows, targets: Point, target_symbol: str) -> Grid:
+    """A numbered row for each example. `target_symbol` is the LaTeX that heads the last column."""
     return table(
         ((number, *row, target) for number, (row, target) in enumerate(zip(inputs, targets, strict=True), 1)),
         header=("Row", *(tex("x_@", j + 1) for j in range(len(inputs[0]))), tex(target_symbol)),
@@ -78,3 +102,22 @@ def boundary_plot(inputs: Rows, targets: Point, before: tuple[Point, Exact], aft
         x_range=across,
         y_range=up,
     )
+
+
+def can_draw_network(sizes: list[int]) -> bool:
+    """Whether layers of these `sizes`, inputs first, are few and small enough for `network_diagram`."""
+    return len(sizes) <= _MAX_LAYERS_DRAWN and max(sizes) <= _MAX_UNITS_DRAWN
+
+
+def network_diagram(sizes: list[int]) -> Figure:
+    """Inputs are x, outputs o and hidden units h, with the layer's number first if several layers are hidden."""
+    inputs, *hidden, outputs = sizes
+    layers = [_units("h", size, f"{number}," if len(hidden) > 1 else "") for number, size in enumerate(hidden, 1)]
+    return drawing.network(
+        [_units("x", inputs), *layers, _units("o", outputs)],
+        "The network, with its inputs on the left and each unit joined to all of the next layer.",
+    )
+
+
+def _units(symbol: str, count: int, prefix: str = "") -> list[drawing.Text]:
+    return [(symbol, f"{prefix}{unit}") for unit in range(1, count + 1)]

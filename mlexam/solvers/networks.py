@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from mlexam.core.exact import Exact, Point, Rows, approximate, compare, exact, exp, ln, total
-from mlexam.solvers.geometry import difference, dot
+from mlexam.core.exact import Exact, Point, Rows, approximate, compare, exact, exp, ln
+from mlexam.solvers.geometry import dot
 from mlexam.solvers.linear_algebra import apply, transpose
 
 Activation = Literal["relu", "sigmoid", "tanh", "none"]
@@ -47,10 +47,6 @@ def moved(values: Point, step: Exact, direction: Point) -> Point:
     return tuple(value + step * change for value, change in zip(values, direction, strict=True))
 
 
-def half_squared_error(targets: Point, outputs: Point) -> Exact:
-    return total(gap**2 for gap in difference(targets, outputs)) / 2
-
-
 def cross_entropy(net: Exact, probability: Exact, target: Exact) -> Exact:
     """The loss of a sigmoid unit for `target`, 0 or 1. `net` stands in where the probability is rounded to 0 or 1."""
     of_target = probability if target else 1 - probability
@@ -60,19 +56,11 @@ def cross_entropy(net: Exact, probability: Exact, target: Exact) -> Exact:
     return -margin if compare(margin, -SATURATED) < 0 else -ln(sigmoid(margin))
 
 
-def sigmoid_deltas(activations: Point, errors: Point) -> Point:
-    """The errors at the outputs of sigmoid units, taken back to their net inputs."""
+def deltas_passed_back(activations: Point, weights: Rows, deltas: Point) -> Point:
+    """The error terms of sigmoid units, from the `weights` and `deltas` of the layer that they feed."""
+    errors = apply(transpose(weights), deltas)
     return tuple(value * (1 - value) * error for value, error in zip(activations, errors, strict=True))
-
-
-def errors_passed_back(weights: Rows, deltas: Point) -> Point:
-    return apply(transpose(weights), deltas)
 
 
 def delta_rule(weights: Rows, rate: Exact, deltas: Point, inputs: Point) -> Rows:
     return tuple(moved(row, rate * delta, inputs) for row, delta in zip(weights, deltas, strict=True))
-
-
-def blend(first: Point, second: Point, shares: Point) -> Point:
-    """Entry by entry, the given share of `second` and the rest of `first`."""
-    return tuple((1 - share) * a + share * b for a, b, share in zip(first, second, shares, strict=True))

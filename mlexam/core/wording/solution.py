@@ -77,7 +77,7 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     if chain and calculated and not by_entry:
         return (*blocks, Equation(chain + _result(value, work, approximated, language, precision)))
     # Above its entries, a symbol by itself says nothing.
-    if chain and (work or step.formula or step.rule.formula or not by_entry):
+    if chain and (work or step.formula or " = " in chain or not by_entry):
         blocks.append(Equation(chain))
     for position in positions(value) if by_entry else ():
         numbers, entry = writer(), entry_at(value, position)

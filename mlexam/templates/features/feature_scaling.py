@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mlexam import authoring
 from mlexam.authoring import (
     Exact,
     Given,
+    Mistake,
     MlexamError,
     Num,
     Number,
@@ -15,13 +15,12 @@ from mlexam.authoring import (
     Point,
     Rng,
     Template,
+    Tex,
     Unfair,
     Vector,
     exact,
-    ratio,
-    real,
     require,
-    sqrt,
+    tex,
 )
 from mlexam.authoring.samples import WRONG_DIVISOR
 from mlexam.solvers import moments
@@ -55,6 +54,10 @@ class Feature(Given):
     def extremes(self) -> Point:
         return min(self.values), max(self.values)
 
+    @property
+    def denominator(self) -> int:
+        return moments.denominator(len(self.values), self.divisor)
+
 
 scaling = Template(
     "feature-scaling",
@@ -64,11 +67,72 @@ scaling = Template(
     << setting >>: << listed(values) >>.
 
     Min-max scaling maps them linearly onto the range from << bounds[0] >> to << bounds[1] >>.
-    The variance of the $n$ values is the sum of their squared deviations from the mean, divided by
-    $<< tex(divisor) >>$.
     """,
-    helpers=[moments.denominator],
+    symbols={"values": "x", "denominator": "<< tex(divisor) >>"},
 )
+scaling.passage(
+    "variance",
+    """The variance of the $n$ values is the sum of their squared deviations from the mean, divided by
+    $<< tex(divisor) >>$.""",
+)
+
+
+@scaling.part(
+    "The min-max scaled values, in the order given",
+    Vector(),
+    formula=r"x' = << stretch >> \frac{x - \min}{\max - \min}",
+    entry=r"""x'_<< i + 1 >> =
+        << stretch >> \frac{<< values[i] >> - << extremes[0] >>}{<< extremes[1] >> - << extremes[0] >>}""",
+)
+def min_max(values: Point, bounds: Point, extremes: Point) -> Point:
+    return _stretched(values, bounds, extremes[0], extremes[1] - extremes[0])
+
+
+@scaling.form
+def no_extreme_is_zero(extremes: Point) -> bool:
+    return all(extremes)
+
+
+@min_max.mistake("dividing by the maximum instead of the maximum minus the minimum", when=no_extreme_is_zero)
+def by_maximum(values: Point, bounds: Point, extremes: Point) -> Point:
+    return _stretched(values, bounds, *extremes)
+
+
+def _stretched(values: Point, bounds: Point, least: Exact, span: Exact) -> Point:
+    low, high = bounds
+    return tuple(low + (high - low) * (value - least) / span for value in values)
+
+
+scaling.formula("mean = mean(values)", r"The mean $\bar x$", symbol=r"\bar x")
+variance = scaling.formula(
+    "variance = sum((values - mean)^2) / denominator", "The variance", Number(low=0), askable=False, symbol="s^2"
+)
+
+
+@variance.mistake(WRONG_DIVISOR)
+def other_divisor(values: Point, mean: Exact, divisor: Divisor) -> Exact:
+    return moments.variance(values, mean, moments.other(divisor))
+
+
+scaling.formula(
+    "std = sqrt(variance)",
+    "The standard deviation $s$",
+    Number(low=0),
+    symbol="s",
+    hint=r"Add the squared deviations from the mean, divide by $<< tex(divisor) >>$, and take the square root.",
+)
+
+z_scores = scaling.formula("z_scores = (values - mean) / std", "The z-scores, in the order given", Vector(), symbol="z")
+z_scores.wrong_formula(
+    Mistake("by_variance", "dividing by the variance instead of the standard deviation"), "(values - mean) / std^2"
+)
+
+
+@scaling.exhibit
+def stretch(bounds: Point) -> Tex:
+    """What takes a share from 0 to 1 onto the range."""
+    low, high = bounds
+    return tex("") if bounds == (0, 1) else tex(r"@ + @ \cdot", low, high - low)
 
 
 @scaling.draw
@@ -88,78 +152,3 @@ def draw(
     if sum(values) % size or sum(values) // size in values:
         raise Unfair("the mean is a whole number, and not one of the values")
     return Feature.model_validate({"values": values, "range": (low, high), "divisor": divisor, "story": story})
-
-
-@scaling.part(
-    "The min-max scaled values, in the order given",
-    Vector(),
-    formula=r"""x' = <% if bounds != (0, 1) %><< bounds[0] >> + << bounds[1] - bounds[0] >> \cdot<% endif %>
-        \frac{x - \min}{\max - \min}""",
-    entry=r"""x'_<< i + 1 >> = <% if bounds != (0, 1) %><< bounds[0] >> + << bounds[1] - bounds[0] >> \cdot<% endif %>
-        \frac{<< values[i] >> - << extremes[0] >>}{<< extremes[1] >> - << extremes[0] >>}""",
-)
-def min_max(values: Point, bounds: Point, extremes: Point) -> Point:
-    return _stretched(values, bounds, extremes[0], extremes[1] - extremes[0])
-
-
-@min_max.mistake(
-    "dividing by the maximum instead of the maximum minus the minimum", when=lambda extremes: all(extremes)
-)
-def by_maximum(values: Point, bounds: Point, extremes: Point) -> Point:
-    return _stretched(values, bounds, *extremes)
-
-
-def _stretched(values: Point, bounds: Point, least: Exact, span: Exact) -> Point:
-    low, high = bounds
-    return tuple(low + (high - low) * (value - least) / span for value in values)
-
-
-@scaling.part(
-    r"The mean $\bar x$",
-    Number(),
-    formula=r"\bar x = \frac{1}{n} \sum x_i",
-    work=r"\frac{<< terms('@', values) >>}{<< len(values) >>}",
-)
-def mean(values: Point) -> Exact:
-    return authoring.mean(values)
-
-
-@scaling.step(
-    "The variance",
-    Number(low=0),
-    formula=r"s^2 = \frac{\sum (x_i - \bar x)^2}{<< tex(divisor) >>}",
-    work=r"\frac{<< terms('(@ - @)^2', values, mean) >>}{<< denominator(len(values), divisor) >>}",
-)
-def variance(values: Point, mean: Exact, divisor: Divisor) -> Exact:
-    return moments.variance(values, mean, divisor)
-
-
-@variance.mistake(WRONG_DIVISOR)
-def other_divisor(values: Point, mean: Exact, divisor: Divisor) -> Exact:
-    return moments.variance(values, mean, moments.other(divisor))
-
-
-@scaling.part(
-    "The standard deviation $s$",
-    Number(low=0),
-    formula="s",
-    work=r"\sqrt{<< variance >>}",
-    hint=r"Add the squared deviations from the mean, divide by $<< tex(divisor) >>$, and take the square root.",
-)
-def std(variance: Exact) -> Exact:
-    return real(sqrt(variance))
-
-
-@scaling.part(
-    "The z-scores, in the order given",
-    Vector(),
-    formula=r"z = \frac{x - \bar x}{s}",
-    entry=r"z_<< i + 1 >> = \frac{<< values[i] >> - << mean >>}{<< std >>}",
-)
-def z_scores(values: Point, mean: Exact, std: Exact) -> Point:
-    return tuple(ratio(value - mean, std) for value in values)
-
-
-@z_scores.mistake("dividing by the variance instead of the standard deviation")
-def by_variance(values: Point, mean: Exact, std: Exact) -> Point:
-    return tuple(ratio(value - mean, std**2) for value in values)

@@ -1,54 +1,98 @@
 """Find Fisher's linear discriminant for two classes, and classify with it."""
 
+from itertools import product
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from mlexam.authoring import (
     Choice,
     Each,
     Exact,
     Figure,
+    Given,
     Matrix,
+    Mistake,
+    Name,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
+    Unfair,
     Vector,
     approximate,
     compare,
     drawing,
     ratio,
     require,
-    total,
 )
 from mlexam.authoring.samples import (
     WRONG_SIGN,
     average,
+    check_classes,
     class_table,
+    cloud,
     column,
     inverted,
+    plane_scatter,
     products,
     to_unit_length,
 )
 from mlexam.solvers import eigen, moments
 from mlexam.solvers.geometry import centre, difference, dot
 from mlexam.solvers.linear_algebra import add, apply, determinant, quadratic_form, solve
-from mlexam.templates.features._lda_data import TwoClasses, draw
 
 Classes = dict[str, Rows]
+Story = Literal["plain", "flowers", "coins"]
+STORIES: dict[Story, tuple[str, tuple[str, str]]] = {
+    # The scatter of a class B would read as the between-class scatter.
+    "plain": ("The table gives examples of two classes.", ("P", "Q")),
+    "flowers": ("The table gives two measurements of flowers from two habitats.", ("meadow", "marsh")),
+    "coins": ("The table gives two measurements of old coins from two mints.", ("north", "south")),
+}
+
+
+class TwoClasses(Given):
+    classes: dict[Name, tuple[Nums, ...]]
+    query: Nums | None = None
+    story: Story = "plain"
+
+    def check(self) -> None:
+        require(len(self.classes) == 2, f"Fisher's discriminant needs exactly two classes, not {len(self.classes)}")
+        check_classes(self.classes, self.query)
+
+    @property
+    def setting(self) -> str:
+        return STORIES[self.story][0]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.classes)
+
+    @property
+    def features(self) -> int:
+        return len(self.classes[self.names[0]][0])
+
 
 fisher = Template(
     "lda",
     "Linear discriminant analysis",
     TwoClasses,
-    r"""
-    << setting >> Find Fisher's linear discriminant. << class_table(classes) >>
-    A scatter matrix is a sum over points, not divided by their number. The direction $w$ has length 1, and its first
-    non-zero entry is positive. A point $x$ projects to $w \cdot x$, without centring. The threshold lies midway
-    between the projected class means.
-    """,
+    "<< setting >> Find Fisher's linear discriminant. << class_table(classes) >>",
     parts=["mean.*", "within_scatter", "direction", "threshold", "query_projection", "prediction"],
-    closing="<% if features == 2 %>The boundary is at right angles to $w$. << boundary_plot >><% endif %>",
     helpers=[average, class_table, column, inverted, products, to_unit_length],
 )
-fisher.draw(draw)
+has_query = fisher.has("query")
+
+fisher.passage("scatter", "A scatter matrix is a sum over points, not divided by their number.")
+fisher.passage("sign", "The direction $w$ has length 1, and its first non-zero entry is positive.")
+fisher.passage("projection", r"A point $x$ projects to $w \cdot x$, without centring.")
+fisher.passage("threshold", "The threshold lies midway between the projected class means.")
+fisher.closing_passage(
+    "plot", "The boundary is at right angles to $w$. << boundary_plot >>", when=fisher.has("features", 2)
+)
 
 
 @fisher.index
@@ -118,9 +162,7 @@ def unscaled(within_scatter: Rows, gap: Point) -> Point:
     return solve(within_scatter, gap)
 
 
-@unscaled.mistake("using the difference of the means as the direction")
-def plain_gap(gap: Point) -> Point:
-    return gap
+unscaled.wrong_formula(Mistake("scatter_ignored", "using the difference of the means as the direction"), "gap")
 
 
 @unscaled.mistake("multiplying by the within-class scatter instead of its inverse")
@@ -134,7 +176,7 @@ def not_inverted(within_scatter: Rows, gap: Point) -> Point:
     hint="Multiply the difference of the class means by $S_W^{-1}$, then scale the result to length 1.",
     formula="w",
     work="<< to_unit_length(unscaled) >>",
-    units=2,
+    tolerance_units=2,
     points=2,
 )
 def direction(unscaled: Point) -> Point:
@@ -152,48 +194,35 @@ def opposite(unscaled: Point) -> Point:
     formula=r"J = \frac{(w \cdot d)^2}{w^\top S_W w}",
     work=r"""\frac{(<< terms('@ \cdot @', direction, gap) >>)^2}
         {<< (direction,) >> << within_scatter >> << column(direction) >>}""",
-    units=2,
+    tolerance_units=2,
 )
 def fisher_ratio(direction: Point, gap: Point, within_scatter: Rows) -> Exact:
     return ratio(dot(direction, gap) ** 2, quadratic_form(within_scatter, direction))
 
 
-@fisher.part(
+fisher.formula(
+    "projected_mean = sum(direction * mean)",
     "The projected mean of class << c >>",
-    Number(),
     id="projected_mean.{c}",
     formula=r"w \cdot m_<< c >>",
-    work=r"<< terms('@ \cdot @', direction, mean) >>",
 )
-def projected_mean(direction: Point, mean: Point) -> Exact:
-    return dot(direction, mean)
-
-
-@fisher.part(
+fisher.formula(
+    "threshold = mean(projected_mean)",
     "The threshold $t$",
-    Number(),
     formula=r"t = \frac{w \cdot m_<< names[0] >> + w \cdot m_<< names[1] >>}{2}",
-    work=r"\frac{<< terms('@', projected_mean) >>}{2}",
 )
-def threshold(projected_mean: Each[Exact]) -> Exact:
-    return total(projected_mean.values()) / 2
-
-
-@fisher.part(
+fisher.formula(
+    "query_projection = sum(direction * query)",
     "The projection of the new point $x = << query >>$",
-    Number(),
-    when=lambda query: query is not None,
+    when=has_query,
     formula=r"w \cdot x",
-    work=r"<< terms('@ \cdot @', direction, query) >>",
 )
-def query_projection(direction: Point, query: Point) -> Exact:
-    return dot(direction, query)
 
 
 @fisher.part(
     "The class predicted for $x = << query >>$",
     lambda names: Choice(names),
-    when=lambda query: query is not None,
+    when=has_query,
     hint="Choose the class whose projected mean is on the same side of the threshold as the projected point.",
     note="""The projection << rounded(query_projection) >> is << "above" if query_projection > threshold else "below" >>
         the threshold << rounded(threshold) >>, as is the projected mean of class << prediction >>.""",
@@ -220,3 +249,26 @@ def boundary_plot(given: TwoClasses, mean: Each[Point], direction: Point, thresh
         layers.append(drawing.Dots([given.query], 3, name="new point"))
     description = "The two classes with their means, the discriminant direction and the boundary."
     return drawing.plot(*layers, description=description, x_label=("x", "1"), y_label=("x", "2"), equal=True)
+
+
+@fisher.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, story: Story = "plain") -> TwoClasses:
+    """`size` is the number of points in each class."""
+    while True:
+        first, second = rng.integers(2, 9, 2), rng.integers(2, 9, 2)
+        p, q = first[0] - second[0], first[1] - second[1]
+        if p and q and 13 <= p * p + q * q <= 41:
+            break
+    clouds = cloud(rng, size, 2, first), cloud(rng, size, 2, second)
+    a, b, d = map(sum, zip(plane_scatter(clouds[0], first), plane_scatter(clouds[1], second), strict=True))
+    u, v = d * p - b * q, a * q - b * p
+    if not (b and a * d > b * b and 4 * min(abs(u), abs(v)) >= max(abs(u), abs(v))) or set(clouds[0]) & set(clouds[1]):
+        raise Unfair("the features are correlated, both matter, and the classes share no point")
+    between = product(*(range(min(pair) - 1, max(pair) + 2) for pair in zip(first, second, strict=True)))
+    way_across = {(x, y): (u * (x - second[0]) + v * (y - second[1])) / (u * p + v * q) for x, y in between}
+    taken = clouds[0] + clouds[1]
+    queries = [at for at, share in way_across.items() if 0.08 <= abs(share - 0.5) <= 0.35 and at not in taken]
+    if not queries:
+        raise Unfair("the query is a new point between the classes, clearly off the boundary")
+    classes = dict(zip(STORIES[story][1], clouds, strict=True))
+    return TwoClasses(classes=classes, query=rng.choice(queries), story=story)

@@ -1,31 +1,47 @@
 """Find principal components, and project points onto them."""
 
+import math
 from itertools import accumulate
+from string import ascii_uppercase
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Count,
     Each,
     Exact,
     Figure,
+    Given,
     Grid,
     Matrix,
+    Name,
+    Num,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
+    Tex,
     Vector,
     compare,
+    drawing,
+    exact,
     ratio,
     real,
     require,
     sqrt,
     table,
-    total,
+    tex,
 )
 from mlexam.authoring.samples import (
     WRONG_DIVISOR,
     WRONG_SIGN,
     average,
+    check_points,
+    cloud,
     feature_rows,
+    plane_scatter,
     products,
     to_unit_length,
 )
@@ -33,8 +49,44 @@ from mlexam.solvers import eigen, moments
 from mlexam.solvers.geometry import centre, difference, dot
 from mlexam.solvers.linear_algebra import transpose
 from mlexam.solvers.moments import Divisor
-from mlexam.templates.features._pca_data import Cloud, draw
-from mlexam.templates.features._pca_exhibits import axes_plot, characteristic_roots, first_row
+
+
+class Cloud(Given):
+    points: dict[Name, Nums]
+    divisor: Divisor = "n-1"
+    standardize: bool = False
+    components: Annotated[int, Field(ge=1)] = 1
+    variance_target: Num | None = None
+
+    def check(self) -> None:
+        check_points(self.rows)
+        require(len(set(self.rows)) > 1, "principal components need two different points")
+        require(self.components <= self.features, f"{self.features} features have no {self.components} components")
+        target = self.variance_target
+        require(target is None or 0 < target <= 1, "'variance_target' is a share: above 0 and at most 1")
+        for number, values in enumerate(transpose(self.rows), 1):
+            require(len(set(values)) > 1 or not self.standardize, f"feature {number} is constant: it has no z-scores")
+
+    @property
+    def rows(self) -> Rows:
+        return tuple(self.points.values())
+
+    @property
+    def features(self) -> int:
+        return len(self.rows[0])
+
+    @property
+    def denominator(self) -> int:
+        return moments.denominator(len(self.points), self.divisor)
+
+
+def characteristic_roots(matrix: Rows) -> Tex:
+    (a, b), (_, d) = matrix
+    return tex(r"\frac{@ + @ \pm \sqrt{(@ - @)^2 + 4 \cdot @^2}}{2}", a, d, a, d, b)
+
+
+def first_row(matrix: Rows, value: Exact) -> Tex:
+    return tex(r"(@ - @)\,p + @\,q = 0", matrix[0][0], value, matrix[0][1])
 
 
 def usual_parts(given: Cloud) -> list[str]:
@@ -48,19 +100,24 @@ pca = Template(
     "pca",
     "Principal component analysis",
     Cloud,
-    r"""
-    Carry out a principal component analysis of these points. << point_table >>
-    <% if standardize %>Standardise each feature first, and use the standardised data for the covariance matrix and the
-    projections.<% else %>Centre the data, but do not scale it; projections use the centred data.<% endif %>
-    Variances and covariances divide by $<< tex(divisor) >>$. Components go from the largest eigenvalue to the
-    smallest. An eigenvector has length 1, and its first non-zero entry is positive.
-    """,
+    "Carry out a principal component analysis of these points. << point_table >>",
     parts=["mean", "std", "covariance", "eigenvalues", "eigenvector.*", "explained_ratio", "projection.*"],
     parts_for=usual_parts,
-    closing="<% if features == 2 %><< principal_axes >><% endif %>",
     helpers=[accumulate, average, characteristic_roots, first_row, products, to_unit_length],
 )
-pca.draw(draw)
+standardised, in_plane, keeps_one = pca.has("standardize"), pca.has("features", 2), pca.has("components", 1)
+TREATMENTS = {standardised: "standardised", ~standardised: "centred"}
+
+pca.passage(
+    "standardised",
+    "Standardise each feature first, and use the standardised data for the covariance matrix and the projections.",
+    when=standardised,
+)
+pca.passage("centred", "Centre the data, but do not scale it; projections use the centred data.", when=~standardised)
+pca.passage("divisor", "Variances and covariances divide by $<< tex(divisor) >>$.")
+pca.passage("order", "Components go from the largest eigenvalue to the smallest.")
+pca.passage("sign", "An eigenvector has length 1, and its first non-zero entry is positive.")
+pca.closing_passage("plot", "<< principal_axes >>", when=in_plane)
 
 
 @pca.index
@@ -86,7 +143,7 @@ def mean(rows: Rows) -> Point:
 @pca.part(
     "The standard deviation of each feature",
     Vector(low=0),
-    when=lambda standardize: standardize,
+    when=standardised,
     formula=r"s_j = \sqrt{\frac{\sum (x_j - \bar x_j)^2}{<< tex(divisor) >>}}",
     entry=r"s_<< i + 1 >> = \sqrt{\frac{<< products(rows, mean, i, i) >>}{<< denominator >>}}",
 )
@@ -100,12 +157,18 @@ def other_std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
 
 
 @pca.part(
-    "The covariance matrix $C$<% if standardize %> of the standardised data<% endif %>",
+    {standardised: "The covariance matrix $C$ of the standardised data", ~standardised: "The covariance matrix $C$"},
     Matrix(),
-    formula=r"""C_{jk} = \frac{\sum (x_j - \bar x_j)(x_k - \bar x_k)}
-        {<% if standardize %>(<< tex(divisor) >>) s_j s_k<% else %><< tex(divisor) >><% endif %>}""",
-    entry=r"""C_{<< i + 1 >><< j + 1 >>} = \frac{<< products(rows, mean, i, j) >>}
-        {<< denominator >><% if standardize %> \cdot << std[i] >> \cdot << std[j] >><% endif %>}""",
+    symbol="C_{jk}",
+    formula={
+        standardised: r"\frac{\sum (x_j - \bar x_j)(x_k - \bar x_k)}{(<< tex(divisor) >>) s_j s_k}",
+        ~standardised: r"\frac{\sum (x_j - \bar x_j)(x_k - \bar x_k)}{<< tex(divisor) >>}",
+    },
+    entry={
+        standardised: r"""C_{<< i + 1 >><< j + 1 >>} =
+            \frac{<< products(rows, mean, i, j) >>}{<< denominator >> \cdot << std[i] >> \cdot << std[j] >>}""",
+        ~standardised: r"C_{<< i + 1 >><< j + 1 >>} = \frac{<< products(rows, mean, i, j) >>}{<< denominator >>}",
+    },
     note="Subtract the mean from each point. << centred_table >>",
 )
 def covariance(rows: Rows, mean: Point, std: Point | None, divisor: Divisor) -> Rows:
@@ -130,11 +193,15 @@ def _scaled(point: Point, std: Point | None) -> Point:
     "The eigenvalues of the covariance matrix, largest first",
     Vector(low=0),
     hint=r"Solve $\det(C - \lambda I) = 0$.",
-    note=r"""They solve $\det(C - \lambda I) = 0$<% if features == 2 %>, so
-        $$\lambda = \frac{C_{11} + C_{22} \pm \sqrt{(C_{11} - C_{22})^2 + 4 C_{12}^2}}{2}
-        = << characteristic_roots(covariance) >>$$<% else %>.<% endif %>""",
-    formula=r"(<% for k in range(1, features + 1) %>\lambda_<< k >><% if k < features %>, <% endif %><% endfor %>)",
-    units=2,
+    note={
+        in_plane: r"""They solve $\det(C - \lambda I) = 0$, so
+            $$\lambda = \frac{C_{11} + C_{22} \pm \sqrt{(C_{11} - C_{22})^2 + 4 C_{12}^2}}{2}
+            = << characteristic_roots(covariance) >>$$""",
+        ~in_plane: r"They solve $\det(C - \lambda I) = 0$.",
+    },
+    symbol=r"\lambda",
+    formula=r"(<< terms('\lambda_@', range(1, features + 1), between=', ') >>)",
+    tolerance_units=2,
 )
 def eigenvalues(covariance: Rows) -> Point:
     return eigen.eigenvalues(covariance)
@@ -146,17 +213,27 @@ def unscaled(k: int, covariance: Rows, eigenvalues: Point) -> Point:
     return eigen.eigenvector(covariance, eigenvalues, k - 1)
 
 
+@pca.form
+def first_row_suffices(covariance: Rows) -> bool:
+    return len(covariance) == 2 and covariance[0][1] != 0
+
+
+SOLVE = r"Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1."
+
+
 @pca.part(
     "The eigenvector $v_<< k >>$ of component << k >>",
     Vector(),
     id="eigenvector.{k}",
     hint=r"Solve $(C - \lambda_<< k >> I) v = 0$, then scale $v$ to length 1.",
-    note=r"""Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1.
-        <% if features == 2 and covariance[0][1] != 0 %>For $v = (p, q)$ the first row reads
-        $$<< first_row(covariance, eigenvalues[k - 1]) >>$$ One solution is $<< unscaled >>$.<% endif %>""",
-    formula="v_<< k >>",
-    work="<% if features == 2 %><< to_unit_length(unscaled) >><% endif %>",
-    units=2,
+    note={
+        ~first_row_suffices: SOLVE,
+        first_row_suffices: f"""{SOLVE} For $v = (p, q)$ the first row reads
+            $$<< first_row(covariance, eigenvalues[k - 1]) >>$$ One solution is $<< unscaled >>$.""",
+    },
+    symbol="v_<< k >>",
+    work={in_plane: "<< to_unit_length(unscaled) >>"},
+    tolerance_units=2,
 )
 def eigenvector(unscaled: Point) -> Point:
     return eigen.direction(unscaled)
@@ -167,25 +244,24 @@ def opposite(unscaled: Point) -> Point:
     return tuple(-entry for entry in eigen.direction(unscaled))
 
 
-@eigenvector.mistake("not scaling the eigenvector to length 1", when=lambda features: features > 1)
-def first_entry_one(unscaled: Point) -> Point:
+@eigenvector.mistake("not scaling the eigenvector to length 1", when=~pca.has("features", 1))
+def not_unit_length(unscaled: Point) -> Point:
     return tuple(entry / eigen.first_non_zero(unscaled) for entry in unscaled)
 
 
-@pca.part(
+pca.formula(
+    "explained_ratio = eigenvalues / sum(eigenvalues)",
     "The share of the variance that each component explains",
     Vector(low=0, high=1),
-    formula=r"r_k = \frac{\lambda_k}{\sum_j \lambda_j}",
-    entry=r"r_<< i + 1 >> = \frac{<< eigenvalues[i] >>}{<< terms('@', eigenvalues) >>}",
+    symbol="r",
+    formula=r"\frac{\lambda}{\sum_j \lambda_j}",
 )
-def explained_ratio(eigenvalues: Point) -> Point:
-    return tuple(ratio(value, total(eigenvalues)) for value in eigenvalues)
 
 
 @pca.part(
     "The fewest components that together explain a share of at least << variance_target >> of the variance",
     lambda features: Count(1, features),
-    when=lambda variance_target: variance_target is not None,
+    when=pca.has("variance_target"),
     hint="Add up the shares, largest first, until they reach the target.",
     note="The running totals of the shares are << listed(accumulate(explained_ratio)) >>.",
     formula=r"\text{components needed}",
@@ -205,14 +281,16 @@ def uncentred(name: str, points: dict[str, Point], std: Point | None) -> Point:
 
 
 @pca.part(
-    """The projection of point << name >> onto the first
-    <% if components == 1 %>component<% else %><< components >> components<% endif %>""",
+    {
+        keeps_one: "The projection of point << name >> onto the first component",
+        ~keeps_one: "The projection of point << name >> onto the first << components >> components",
+    },
     Vector(),
     id="projection.{name}",
-    hint="Take the dot product of the <% if standardize %>standardised<% else %>centred<% endif %> point with $v_k$.",
-    note="""The <% if standardize %>standardised<% else %>centred<% endif %> point is $z = << prepared >>$.""",
+    hint={form: f"Take the dot product of the {word} point with $v_k$." for form, word in TREATMENTS.items()},
+    note={form: f"The {word} point is $z = << prepared >>$." for form, word in TREATMENTS.items()},
     entry=r"z \cdot v_<< i + 1 >> = << terms('@ \cdot @', prepared, eigenvector[i + 1]) >>",
-    units=2,
+    tolerance_units=2,
 )
 def projection(prepared: Point, eigenvector: Each[Point], components: int) -> Point:
     return tuple(dot(prepared, eigenvector[k]) for k in range(1, components + 1))
@@ -230,4 +308,45 @@ def centred_table(points: dict[str, Point], rows: Rows, mean: Point) -> Grid:
 
 @pca.exhibit
 def principal_axes(prepared: Each[Point], covariance: Rows, eigenvalues: Point, standardize: bool) -> Figure:
-    return axes_plot(prepared, covariance, eigenvalues, "standardised" if standardize else "centred")
+    """Each arrow is two standard deviations long. Equal eigenvalues have no axes to draw."""
+    arrows, treatment = [], "standardised" if standardize else "centred"
+    for position, value in enumerate(eigenvalues):
+        if compare(value, 0) > 0 and not eigen.is_repeated(eigenvalues, position):
+            unit = eigen.direction(eigen.eigenvector(covariance, eigenvalues, position))
+            arrows.append(drawing.Arrow((0, 0), [2 * real(sqrt(value)) * at for at in unit], ("v", str(position + 1))))
+    return drawing.plot(
+        *arrows,
+        drawing.Dots(list(prepared.values()), labels=list(prepared)),
+        description=f"The {treatment} points with arrows along their principal axes.",
+        x_label=(f"{treatment} x", "1"),
+        y_label=(f"{treatment} x", "2"),
+        equal=True,
+    )
+
+
+@pca.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=4, le=8)] = 5,
+    divisor: Divisor = "n-1",
+    standardize: bool = False,
+    components: Literal[1, 2] = 1,
+) -> Cloud:
+    middle, target = rng.integers(4, 9, 2), rng.choice([75, 80, 85, 90])
+    while True:
+        points = cloud(rng, size, 4, middle)
+        a, b, d = plane_scatter(points, middle)
+        gap = math.sqrt((a - d) ** 2 + 4 * b * b)
+        percent = 50 + 50 * (abs(b) / math.sqrt(a * d) if standardize else gap / (a + d))
+        # With equal variances every student would have the eigenvectors (1, 1) and (1, -1).
+        pleasant = standardize or (gap.is_integer() and a != d)
+        if not (pleasant and b and 68 <= percent <= 97 and abs(percent - target) >= 1):
+            continue
+        # The weights of the centred features in the first projection, up to a factor.
+        p, q = (math.sqrt(d), math.copysign(math.sqrt(a), b)) if standardize else (2 * b, d - a + gap)
+        if all(abs(p * (x - middle[0]) + q * (y - middle[1])) > 0.1 * math.hypot(p, q) for x, y in points):
+            named = dict(zip(ascii_uppercase, points, strict=False))
+            share = exact(target) / 100
+            return Cloud(
+                points=named, divisor=divisor, standardize=standardize, components=components, variance_target=share
+            )

@@ -1,24 +1,68 @@
 """One step of backpropagation in a network with one hidden layer of sigmoid units."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from mlexam.authoring import (
     Exact,
+    Given,
     Matrix,
+    Mistake,
+    Num,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
     Vector,
     approximate,
+    require,
 )
-from mlexam.authoring.weights import sigmoid_of, weighted_sum
+from mlexam.authoring.weights import (
+    can_draw_network,
+    check_matrix,
+    check_rate,
+    network_diagram,
+    sigmoid_of,
+    signed,
+    signed_rows,
+    weighted_sum,
+)
 from mlexam.solvers import networks as solver
-from mlexam.solvers.geometry import difference
 from mlexam.solvers.linear_algebra import transpose
-from mlexam.templates.neural_networks._backprop_data import Example, draw
-from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 
 # Three significant figures of a smaller hidden δ would be finer than the rounding of the output's δ allows.
 SMALLEST_DELTA = 0.01
+
+
+class Example(Given):
+    x: Nums
+    target: Nums
+    learning_rate: Num
+    hidden_weights: tuple[Nums, ...]
+    hidden_biases: Nums
+    output_weights: tuple[Nums, ...]
+    output_biases: Nums
+    update_biases: bool = True
+
+    def check(self) -> None:
+        inputs, hidden, outputs = self.sizes
+        require(all(self.sizes), "'x', 'hidden_biases' and 'output_biases' each need a value for every unit")
+        require(len(self.target) == outputs, f"there are {len(self.target)} targets for {outputs} output biases")
+        check_matrix("'hidden_weights'", self.hidden_weights, hidden, inputs)
+        check_matrix("'output_weights'", self.output_weights, outputs, hidden)
+        check_rate(self.learning_rate)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(self.x), len(self.hidden_biases), len(self.output_biases)]
+
+    @property
+    def bias_rate(self) -> Exact:
+        return self.learning_rate if self.update_biases else 0
+
 
 training = Template(
     "backprop",
@@ -29,16 +73,28 @@ training = Template(
     $\sigma(z) = 1 / (1 + e^{-z})$ and each weight matrix has a row for each receiving unit.
     $$W = << hidden_weights >>, \quad b = << hidden_biases >>, \quad V = << output_weights >>, \quad
     c = << output_biases >>$$
-    <% if can_draw(sizes) %><< diagram(sizes) >><% endif %>
-    Take one step of gradient descent on the error $E = \frac{1}{2} \sum_k (t_k - o_k)^2$, for the input
-    $x = << x >>$ and the target $t = << target >>$, with learning rate $\eta = << learning_rate >>$.
-    The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before $\sigma$.
-    The step updates all the weights at once, and the biases << "with them" if update_biases else "stay fixed" >>.
     """,
     parts=["*.activation", "*.delta", "new.output_weights", "new.hidden_weights"],
-    helpers=[can_draw, diagram, sigmoid_of, weighted_sum, transpose],
+    helpers=[network_diagram, sigmoid_of, weighted_sum, transpose],
+    symbols={"target": "t"},
 )
-training.draw(draw)
+biases_move = training.has("update_biases")
+
+training.passage("diagram", "<< network_diagram(sizes) >>", when=training.form(can_draw_network))
+training.passage(
+    "task",
+    r"""Take one step of gradient descent on the error $E = \frac{1}{2} \sum_k (t_k - o_k)^2$, for the input
+    $x = << x >>$ and the target $t = << target >>$, with learning rate $\eta = << learning_rate >>$.""",
+)
+training.passage(
+    "delta",
+    r"""The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before
+    $\sigma$.""",
+)
+training.passage(
+    "update",
+    'The step updates all the weights at once, and the biases << "with them" if update_biases else "stay fixed" >>.',
+)
 
 
 @training.part(
@@ -69,7 +125,7 @@ def h(hidden_net: Point) -> Point:
     id="output.net",
     formula=r"\mathrm{net}_o = Vh + c",
     entry=r"\mathrm{net}_{o_<< i + 1 >>} = << weighted_sum(output_weights[i], h, output_biases[i]) >>",
-    units=2,
+    tolerance_units=2,
 )
 def output_net(output_weights: Rows, h: Point, output_biases: Point) -> Point:
     return solver.net_inputs(output_weights, h, output_biases)
@@ -86,33 +142,22 @@ def o(output_net: Point) -> Point:
     return solver.activate(output_net, "sigmoid")
 
 
-@training.part(
-    "The error $E$ before the update",
-    Number(low=0),
-    formula=r"E = \frac{1}{2} \sum_k (t_k - o_k)^2",
-    work=r"\frac{<< terms('(@ - @)^2', target, o) >>}{2}",
-    small=True,
+training.formula(
+    "error = sum((target - o)^2) / 2", "The error $E$ before the update", Number(low=0), symbol="E", small=True
 )
-def error(target: Point, o: Point) -> Exact:
-    return solver.half_squared_error(target, o)
 
-
-@training.part(
+output_delta = training.formula(
+    "output_delta = o * (1 - o) * (target - o)",
     r"The error term $\delta$ of each output unit",
     Vector(),
     id="output.delta",
-    formula=r"\delta_{o_k} = o_k (1 - o_k)(t_k - o_k)",
-    entry=r"\delta_{o_<< i + 1 >>} = << o[i] >> (1 - << o[i] >>)(<< target[i] >> - << o[i] >>)",
+    symbol=r"\delta_{o_@}",
     small=True,
-    units=2,
+    tolerance_units=2,
 )
-def output_delta(target: Point, o: Point) -> Point:
-    return solver.sigmoid_deltas(o, difference(target, o))
-
-
-@output_delta.mistake("taking t − o as the output's error term, without the sigmoid's derivative")
-def bare_error(target: Point, o: Point) -> Point:
-    return difference(target, o)
+output_delta.wrong_formula(
+    Mistake("no_derivative", "taking t − o as the output's error term, without the sigmoid's derivative"), "target - o"
+)
 
 
 @training.part(
@@ -124,16 +169,18 @@ def bare_error(target: Point, o: Point) -> Point:
     entry=r"""\delta_{h_<< i + 1 >>} = << h[i] >> (1 - << h[i] >>)
         (<< terms('@ \cdot @', transpose(output_weights)[i], output_delta) >>)""",
     small=True,
-    units=3,
+    tolerance_units=3,
 )
 def hidden_delta(h: Point, output_weights: Rows, output_delta: Point) -> Point:
-    return solver.sigmoid_deltas(h, solver.errors_passed_back(output_weights, output_delta))
+    return solver.deltas_passed_back(h, output_weights, output_delta)
 
 
 @hidden_delta.mistake("passing the error back through output weights that are already updated")
 def updated_first(h: Point, output_weights: Rows, learning_rate: Exact, output_delta: Point) -> Point:
-    updated = solver.delta_rule(output_weights, learning_rate, output_delta, h)
-    return solver.sigmoid_deltas(h, solver.errors_passed_back(updated, output_delta))
+    return solver.deltas_passed_back(h, solver.delta_rule(output_weights, learning_rate, output_delta, h), output_delta)
+
+
+UPHILL = Mistake("uphill", "subtracting the update, although δ already holds the minus sign")
 
 
 @training.part(
@@ -148,16 +195,24 @@ def new_v(output_weights: Rows, learning_rate: Exact, output_delta: Point, h: Po
     return solver.delta_rule(output_weights, learning_rate, output_delta, h)
 
 
-@training.part(
+@new_v.mistake(UPHILL)
+def v_uphill(output_weights: Rows, learning_rate: Exact, output_delta: Point, h: Point) -> Rows:
+    return solver.delta_rule(output_weights, -learning_rate, output_delta, h)
+
+
+new_c = training.formula(
+    "new_c = output_biases + bias_rate * output_delta",
     "The output biases $c$ after the update",
     Vector(),
     id="new.output_biases",
-    formula=r"c' = c <% if update_biases %> + \eta \, \delta_o <% endif %>",
-    entry=r"""c'_<< i + 1 >> = << output_biases[i] >>
-        <% if update_biases %> + << learning_rate >> \cdot << output_delta[i] >><% endif %>""",
+    symbol="c'",
+    formula={biases_move: r"c + \eta \, \delta_o", ~biases_move: "c"},
+    entry={
+        biases_move: r"c'_<< i + 1 >> = << output_biases[i] >> + << learning_rate >> \cdot << output_delta[i] >>",
+        ~biases_move: "c'_<< i + 1 >> = << output_biases[i] >>",
+    },
 )
-def new_c(output_biases: Point, bias_rate: Exact, output_delta: Point) -> Point:
-    return solver.moved(output_biases, bias_rate, output_delta)
+new_c.wrong_formula(UPHILL, "output_biases - learning_rate * output_delta", when=biases_move)
 
 
 @training.part(
@@ -172,39 +227,24 @@ def new_w(hidden_weights: Rows, learning_rate: Exact, hidden_delta: Point, x: Po
     return solver.delta_rule(hidden_weights, learning_rate, hidden_delta, x)
 
 
-@training.part(
-    "The hidden biases $b$ after the update",
-    Vector(),
-    id="new.hidden_biases",
-    formula=r"b' = b <% if update_biases %> + \eta \, \delta_h <% endif %>",
-    entry=r"""b'_<< i + 1 >> = << hidden_biases[i] >>
-        <% if update_biases %> + << learning_rate >> \cdot << hidden_delta[i] >><% endif %>""",
-)
-def new_b(hidden_biases: Point, bias_rate: Exact, hidden_delta: Point) -> Point:
-    return solver.moved(hidden_biases, bias_rate, hidden_delta)
-
-
-UPHILL = "subtracting the update, although δ already holds the minus sign"
-
-
-@new_v.mistake(UPHILL)
-def v_uphill(output_weights: Rows, learning_rate: Exact, output_delta: Point, h: Point) -> Rows:
-    return solver.delta_rule(output_weights, -learning_rate, output_delta, h)
-
-
-@new_c.mistake(UPHILL, when=lambda update_biases: update_biases)
-def c_uphill(output_biases: Point, learning_rate: Exact, output_delta: Point) -> Point:
-    return solver.moved(output_biases, -learning_rate, output_delta)
-
-
 @new_w.mistake(UPHILL)
 def w_uphill(hidden_weights: Rows, learning_rate: Exact, hidden_delta: Point, x: Point) -> Rows:
     return solver.delta_rule(hidden_weights, -learning_rate, hidden_delta, x)
 
 
-@new_b.mistake(UPHILL, when=lambda update_biases: update_biases)
-def b_uphill(hidden_biases: Point, learning_rate: Exact, hidden_delta: Point) -> Point:
-    return solver.moved(hidden_biases, -learning_rate, hidden_delta)
+new_b = training.formula(
+    "new_b = hidden_biases + bias_rate * hidden_delta",
+    "The hidden biases $b$ after the update",
+    Vector(),
+    id="new.hidden_biases",
+    symbol="b'",
+    formula={biases_move: r"b + \eta \, \delta_h", ~biases_move: "b"},
+    entry={
+        biases_move: r"b'_<< i + 1 >> = << hidden_biases[i] >> + << learning_rate >> \cdot << hidden_delta[i] >>",
+        ~biases_move: "b'_<< i + 1 >> = << hidden_biases[i] >>",
+    },
+)
+new_b.wrong_formula(UPHILL, "hidden_biases - learning_rate * hidden_delta", when=biases_move)
 
 
 @training.step(
@@ -219,23 +259,42 @@ def new_h(new_w: Rows, x: Point, new_b: Point) -> Point:
 @training.step(
     "The output after the update",
     Vector(low=0, high=1),
+    symbol="o'",
     entry=r"o'_<< i + 1 >> = \sigma(<< weighted_sum(new_v[i], new_h, new_c[i]) >>)",
 )
 def new_o(new_v: Rows, new_h: Point, new_c: Point) -> Point:
     return solver.activate(solver.net_inputs(new_v, new_h, new_c), "sigmoid")
 
 
-@training.part(
+training.formula(
+    "new_error = sum((target - new_o)^2) / 2",
     "The error $E$ for the same input after the update",
     Number(low=0),
     id="new.error",
-    formula=r"E' = \frac{1}{2} \sum_k (t_k - o'_k)^2",
-    work=r"\frac{<< terms('(@ - @)^2', target, new_o) >>}{2}",
+    symbol="E'",
     small=True,
-    units=2,
+    tolerance_units=2,
 )
-def new_error(target: Point, new_o: Point) -> Exact:
-    return solver.half_squared_error(target, new_o)
+
+
+@training.draw
+def draw(
+    rng: Rng,
+    inputs: Annotated[int, Field(ge=1, le=3)] = 2,
+    hidden: Annotated[int, Field(ge=1, le=3)] = 2,
+    outputs: Annotated[int, Field(ge=1, le=2)] = 1,
+    update_biases: bool = True,
+) -> Example:
+    return Example(
+        x=signed(rng, inputs, 1, 2),
+        target=rng.integers(0, 1, outputs),
+        learning_rate=rng.choice(("0.5", "0.8", "1")),
+        hidden_weights=signed_rows(rng, hidden, inputs, 1, 6, per=10),
+        hidden_biases=signed(rng, hidden, 1, 5, per=10),
+        output_weights=signed_rows(rng, outputs, hidden, 6, 12, per=10),
+        output_biases=signed(rng, outputs, 1, 5, per=10),
+        update_biases=update_biases,
+    )
 
 
 @training.fair("no net input is 0, and every weight changes visibly")

@@ -8,8 +8,8 @@ from mlexam.authoring import (
     Exact,
     Given,
     Grid,
+    Mistake,
     Num,
-    Number,
     Nums,
     Point,
     Probability,
@@ -21,8 +21,7 @@ from mlexam.authoring import (
     table,
     tex,
 )
-from mlexam.authoring.weights import signed, weighted_sum
-from mlexam.solvers.geometry import dot
+from mlexam.authoring.weights import signed
 
 Scaling = Literal["inverted", "classic"]
 
@@ -58,15 +57,13 @@ class Layer(Given):
     def dropped(self) -> int:
         return self.mask.count(0)
 
-    def masked(self, values: Point) -> Point:
-        return tuple(bit * value for bit, value in zip(self.mask, values, strict=True))
-
-    def scaled(self, factor: Exact) -> Point:
-        return tuple(factor * value for value in self.activations)
+    @property
+    def masked(self) -> Point:
+        return tuple(bit * value for bit, value in zip(self.mask, self.activations, strict=True))
 
     @property
     def at_test(self) -> Point:
-        return self.scaled(1 if self.inverted else self.keep_rate)
+        return tuple(value if self.inverted else self.keep_rate * value for value in self.activations)
 
 
 dropout = Template(
@@ -78,13 +75,100 @@ dropout = Template(
     In training, dropout removes each unit of the layer independently with probability $p = << drop_rate >>$.
     One training pass draws the mask $m$, in which 1 keeps a unit.
     << units >>
-    <% if inverted %>Use inverted dropout, which rescales the activations in training so that their expected values
-    are unchanged.<% else %>Use classic dropout, which rescales the activations at test time to their expected values
-    in training.<% endif %> The bias is never scaled.
     """,
     parts=["train.*", "test.output", "mask_probability"],
-    helpers=[weighted_sum],
+    symbols={
+        "weights": "w",
+        "bias": "b",
+        "drop_rate": "p",
+        "keep_rate": "(1 - p)",
+        "kept": r"\text{kept}",
+        "dropped": r"\text{dropped}",
+    },
 )
+inverted, drops = dropout.has("inverted"), ~dropout.has("drop_rate", 0)
+
+dropout.passage(
+    "inverted",
+    "Use inverted dropout, which rescales the activations in training so that their expected values are unchanged.",
+    when=inverted,
+)
+dropout.passage(
+    "classic",
+    "Use classic dropout, which rescales the activations at test time to their expected values in training.",
+    when=~inverted,
+)
+dropout.passage("bias", "The bias is never scaled.")
+
+WRONG_RATE = Mistake("wrong_rate", "scaling with p instead of 1 − p")
+BOTH_PHASES = Mistake("both_phases", "scaling both in training and at test time")
+
+
+@dropout.part(
+    "The activations that the output unit receives in this training pass",
+    Vector(),
+    id="train.activations",
+    note={
+        inverted: "The mask sets the dropped units to 0, and the rest are scaled up.",
+        ~inverted: "The mask sets the dropped units to 0.",
+    },
+    symbol=r"\tilde a",
+    formula={inverted: r"\frac{1}{1 - p} (m_i a_i)", ~inverted: "(m_i a_i)"},
+    work={inverted: r"\frac{1}{<< keep_rate >>} << masked >>"},
+)
+def in_training(masked: Point, keep_rate: Exact, inverted: bool) -> Point:
+    return tuple(value / keep_rate for value in masked) if inverted else masked
+
+
+in_training.wrong_formula(WRONG_RATE, "masked / drop_rate", when=inverted & drops)
+in_training.wrong_formula(BOTH_PHASES, "masked / keep_rate", when=~inverted)
+
+dropout.formula(
+    "training_output = sum(weights * in_training) + bias",
+    "The output in this training pass",
+    id="train.output",
+    symbol="y",
+)
+
+
+@dropout.part(
+    "The activations that the output unit receives at test time",
+    Vector(),
+    id="test.activations",
+    note={
+        inverted: "No unit is dropped at test time, and the scaling was done in training.",
+        ~inverted: "No unit is dropped at test time.",
+    },
+    symbol=r"\bar a",
+    formula={inverted: "a", ~inverted: "(1 - p) a"},
+    work={~inverted: r"<< keep_rate >> \cdot << activations >>"},
+)
+def in_testing(at_test: Point) -> Point:
+    return at_test
+
+
+in_testing.wrong_formula(WRONG_RATE, "drop_rate * activations", when=~inverted)
+in_testing.wrong_formula(BOTH_PHASES, "keep_rate * activations", when=inverted)
+in_testing.wrong_formula(Mistake("divided_at_test", "dividing by 1 − p at test time"), "activations / keep_rate")
+in_testing.wrong_formula(Mistake("masked_at_test", "applying the mask at test time"), "mask * at_test")
+
+dropout.formula(
+    "test_output = sum(weights * in_testing) + bias", "The output at test time", id="test.output", symbol="y"
+)
+dropout.formula(
+    "mask_probability = keep_rate^kept * drop_rate^dropped",
+    "The probability of drawing exactly this mask",
+    Probability(),
+    symbol="P(m)",
+    small=True,
+)
+
+
+@dropout.exhibit
+def units(activations: Point, mask: Point, weights: Point) -> Grid:
+    numbers = range(1, len(mask) + 1)
+    rows = [("Unit", *numbers), (tex("a"), *activations), (tex("m"), *mask), (tex("w"), *weights)]
+    return table(rows, row_headers=True)
 
 
 @dropout.draw
@@ -101,104 +185,6 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=8)] = 6, scaling: Scaling
         weights=signed(rng, size, 1, 4, per=2),
         bias=signed(rng, 1, 1, 9, per=10)[0],
     )
-
-
-@dropout.part(
-    "The activations that the output unit receives in this training pass",
-    Vector(),
-    id="train.activations",
-    note="The mask sets the dropped units to 0<% if inverted %>, and the rest are scaled up<% endif %>.",
-    formula=r"\tilde a = <% if inverted %>\frac{1}{1 - p}<% endif %> (m_i a_i)",
-    work=r"<% if inverted %>\frac{1}{<< keep_rate >>} << given.masked(activations) >><% endif %>",
-)
-def in_training(given: Layer) -> Point:
-    return given.masked(given.scaled(1 / given.keep_rate if given.inverted else 1))
-
-
-@dropout.part(
-    "The output in this training pass",
-    Number(),
-    id="train.output",
-    formula=r"y = w \cdot \tilde a + b",
-    work="<< weighted_sum(weights, in_training, bias) >>",
-)
-def training_output(weights: Point, in_training: Point, bias: Exact) -> Exact:
-    return dot(weights, in_training) + bias
-
-
-@dropout.part(
-    "The activations that the output unit receives at test time",
-    Vector(),
-    id="test.activations",
-    note="No unit is dropped at test time<% if inverted %>, and the scaling was done in training<% endif %>.",
-    formula=r"\bar a = <% if not inverted %>(1 - p)<% endif %> a",
-    work=r"<% if not inverted %><< keep_rate >> \cdot << activations >><% endif %>",
-)
-def in_testing(given: Layer) -> Point:
-    return given.at_test
-
-
-@dropout.part(
-    "The output at test time",
-    Number(),
-    id="test.output",
-    formula=r"y = w \cdot \bar a + b",
-    work="<< weighted_sum(weights, in_testing, bias) >>",
-)
-def test_output(weights: Point, in_testing: Point, bias: Exact) -> Exact:
-    return dot(weights, in_testing) + bias
-
-
-@dropout.part(
-    "The probability of drawing exactly this mask",
-    Probability(),
-    formula=r"(1 - p)^{\text{kept}} \, p^{\text{dropped}}",
-    work=r"<< keep_rate >>^<< kept >> \cdot << drop_rate >>^<< dropped >>",
-    small=True,
-)
-def mask_probability(keep_rate: Exact, kept: int, drop_rate: Exact, dropped: int) -> Exact:
-    return keep_rate**kept * drop_rate**dropped
-
-
-WRONG_RATE = "scaling with p instead of 1 − p"
-BOTH_PHASES = "scaling both in training and at test time"
-
-
-@in_training.mistake(WRONG_RATE, when=lambda inverted, drop_rate: inverted and drop_rate > 0)
-def divided_by_drop_rate(given: Layer) -> Point:
-    return given.masked(given.scaled(1 / given.drop_rate))
-
-
-@in_testing.mistake(WRONG_RATE, when=lambda inverted: not inverted)
-def times_drop_rate(given: Layer) -> Point:
-    return given.scaled(given.drop_rate)
-
-
-@in_training.mistake(BOTH_PHASES, when=lambda inverted: not inverted)
-def also_in_training(given: Layer) -> Point:
-    return given.masked(given.scaled(1 / given.keep_rate))
-
-
-@in_testing.mistake(BOTH_PHASES, when=lambda inverted: inverted)
-def also_at_test(given: Layer) -> Point:
-    return given.scaled(given.keep_rate)
-
-
-@in_testing.mistake("dividing by 1 − p at test time")
-def divided_at_test(given: Layer) -> Point:
-    return given.scaled(1 / given.keep_rate)
-
-
-@in_testing.mistake("applying the mask at test time")
-def masked_at_test(given: Layer) -> Point:
-    return given.masked(given.at_test)
-
-
-@dropout.exhibit
-def units(activations: Point, mask: Point, weights: Point) -> Grid:
-    numbers = range(1, len(mask) + 1)
-    rows = [("Unit", *numbers), (tex("a"), *activations), (tex("m"), *mask), (tex("w"), *weights)]
-    return table(rows, row_headers=True)
 
 
 @dropout.fair("the two outputs differ, and neither is 0")

@@ -13,6 +13,7 @@ from mlexam.authoring import (
     Figure,
     Given,
     Grid,
+    Mistake,
     Number,
     Nums,
     Point,
@@ -51,36 +52,18 @@ stopping = Template(
     r"""
     The table gives the validation loss that a network would have after each epoch of training.
     << record >>
-    Apply early stopping with a patience of << patience >>. Only a loss strictly below the best so far is an
-    improvement. Training stops as soon as the number of epochs in a row without one reaches the patience, or else after
-    the last epoch. The best model seen by then is kept.
+    Apply early stopping with a patience of << patience >>.
     """,
     parts=["stop_epoch", "best_epoch", "best_loss"],
     closing="<< loss_curve >>",
 )
-
-
-@stopping.draw
-def draw(
-    rng: Rng,
-    epochs: Annotated[int, Field(ge=12, le=20)] = 16,
-    patience: Annotated[int, Field(ge=2, le=4)] = 3,
-    always_stops: bool = True,
-) -> Record:
-    """Without `always_stops`, patience runs out for half of the students: the setting for asking `triggered`."""
-    stops = always_stops or rng.chance()
-    setback = rng.integer(1, patience - 1)
-    best = rng.integer(max(FIRST_BEST, setback + 3), epochs - patience - 1) if stops else epochs - setback
-    # In thousandths: a fall to the best epoch, with one setback on the way that is too short to stop training.
-    falls = rng.integers(CLEAR_GAP, 70, best - setback - 1)
-    losses = list(accumulate(falls, initial=rng.integer(150, 600)))[::-1]
-    at = rng.integer(2, len(losses) - 1)
-    losses[at:at] = [losses[at - 1] + rise for rise in rng.sample(range(CLEAR_GAP, 60), setback)]
-    floor = losses[-1]
-    losses += [floor + rise for rise in rng.sample(range(CLEAR_GAP, 90), epochs - best)]
-    if stops:
-        losses[rng.integer(best + patience, epochs - 1)] = floor - rng.integer(CLEAR_GAP, 40)
-    return Record(validation_loss=tuple(ratio(loss, 1000) for loss in losses), patience=patience)
+stopping.passage("improvement", "Only a loss strictly below the best so far is an improvement.")
+stopping.passage(
+    "stop",
+    """Training stops as soon as the number of epochs in a row without one reaches the patience, or else after the last
+    epoch.""",
+)
+stopping.passage("kept", "The best model seen by then is kept.")
 
 
 @stopping.part(
@@ -94,7 +77,7 @@ def stop_epoch(validation_loss: Point, patience: int) -> int:
     return solver.stop_epoch(validation_loss, patience)
 
 
-@stop_epoch.mistake("stopping at the first rise", when=lambda patience: patience > 1)
+@stop_epoch.mistake("stopping at the first rise", when=~stopping.has("patience", 1))
 def impatient(validation_loss: Point) -> int:
     return solver.stop_epoch(validation_loss, 1)
 
@@ -120,15 +103,15 @@ def best_epoch(validation_loss: Point, stop_epoch: Exact) -> int:
     return solver.best_epoch(validation_loss[:stop_epoch])
 
 
-@best_epoch.mistake("keeping the model of the last epoch that was run")
-def last_model(stop_epoch: Exact) -> Exact:
-    return stop_epoch
+best_epoch.wrong_formula(Mistake("last_model", "keeping the model of the last epoch that was run"), "stop_epoch")
 
 
-@best_epoch.mistake(
-    "taking a minimum that comes after training has stopped",
-    when=lambda validation_loss, stop_epoch: solver.best_epoch(validation_loss) > stop_epoch,
-)
+@stopping.form
+def stops_too_soon(validation_loss: Point, stop_epoch: Exact) -> bool:
+    return solver.best_epoch(validation_loss) > stop_epoch
+
+
+@best_epoch.mistake("taking a minimum that comes after training has stopped", when=stops_too_soon)
 def hindsight(validation_loss: Point) -> int:
     return solver.best_epoch(validation_loss)
 
@@ -179,3 +162,26 @@ def loss_curve(validation_loss: Point, stop_epoch: Exact, best_epoch: Exact) -> 
         y_label="validation loss",
         width=100,
     )
+
+
+@stopping.draw
+def draw(
+    rng: Rng,
+    epochs: Annotated[int, Field(ge=12, le=20)] = 16,
+    patience: Annotated[int, Field(ge=2, le=4)] = 3,
+    always_stops: bool = True,
+) -> Record:
+    """Without `always_stops`, patience runs out for half of the students: the setting for asking `triggered`."""
+    stops = always_stops or rng.chance()
+    setback = rng.integer(1, patience - 1)
+    best = rng.integer(max(FIRST_BEST, setback + 3), epochs - patience - 1) if stops else epochs - setback
+    # In thousandths: a fall to the best epoch, with one setback on the way that is too short to stop training.
+    falls = rng.integers(CLEAR_GAP, 70, best - setback - 1)
+    losses = list(accumulate(falls, initial=rng.integer(150, 600)))[::-1]
+    at = rng.integer(2, len(losses) - 1)
+    losses[at:at] = [losses[at - 1] + rise for rise in rng.sample(range(CLEAR_GAP, 60), setback)]
+    floor = losses[-1]
+    losses += [floor + rise for rise in rng.sample(range(CLEAR_GAP, 90), epochs - best)]
+    if stops:
+        losses[rng.integer(best + patience, epochs - 1)] = floor - rng.integer(CLEAR_GAP, 40)
+    return Record(validation_loss=tuple(ratio(loss, 1000) for loss in losses), patience=patience)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from mlexam.authoring import (
     Count,
-    Each,
+    Equations,
     Exact,
     Given,
     Nums,
@@ -18,14 +18,23 @@ from mlexam.authoring import (
     Unfair,
     Vector,
     approximate,
+    equations,
     require,
     tex,
 )
-from mlexam.authoring.weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
+from mlexam.authoring.weights import (
+    WITHOUT_BIASES,
+    can_draw_network,
+    check_matrix,
+    network_diagram,
+    sigmoid_of,
+    signed,
+    signed_rows,
+    weighted_sum,
+)
 from mlexam.solvers import networks as solver
 from mlexam.solvers.linear_algebra import transpose
 from mlexam.solvers.networks import Activation
-from mlexam.templates.neural_networks._diagrams import can_draw, diagram
 
 MAX_LAYERS = 30
 LARGEST_SQUASHED = {"sigmoid": 3, "tanh": 2}
@@ -47,10 +56,6 @@ class Layer(Given):
     weights: tuple[Nums, ...]
     biases: Nums
     activation: Activation
-
-    @property
-    def function(self) -> Tex:
-        return FUNCTIONS[self.activation]
 
     def applied_to(self, net: Exact) -> Tex:
         if self.activation == "sigmoid":
@@ -76,9 +81,6 @@ class Network(Given):
     def layer(self, k: int) -> Layer:
         return self.layers[k - 1]
 
-    def into(self, k: int, activation: Each[Point]) -> Point:
-        return activation[k - 1] if k > 1 else self.x
-
 
 def worth_asking(given: Network) -> list[str]:
     """A layer without an activation function only repeats its net inputs."""
@@ -93,16 +95,100 @@ network = Template(
     A fully connected network receives the input $a^{(0)} = x = << x >>$. Layer $k$ forms the net inputs
     $z^{(k)} = W^{(k)} a^{(k-1)} + b^{(k)}$, where $W^{(k)}$ has a row for each of its units, and applies its
     activation function $f_k$ to each of them to give $a^{(k)}$.
-    <% for layer in layers %>
-    $$W^{(<< loop.index >>)} = << layer.weights >>, \quad b^{(<< loop.index >>)} = << layer.biases >>, \quad
-    f_<< loop.index >>(z) = << layer.function >>$$
-    <% endfor %>
-    <% if can_draw(sizes) %>In the diagram, the outputs $o$ are the activations of the last layer
-    <%- if len(layers) > 1 %>, and the hidden units $h$ give the others<% endif %>. << diagram(sizes) >><% endif %>
+    << layer_equations >>
     """,
     parts_for=worth_asking,
-    helpers=[can_draw, diagram, weighted_sum],
+    helpers=[network_diagram, weighted_sum],
 )
+can_draw = network.form(can_draw_network)
+
+
+@network.form
+def has_hidden_layer(layers: tuple[Layer, ...]) -> bool:
+    return len(layers) > 1
+
+
+OUTPUTS = "In the diagram, the outputs $o$ are the activations of the last layer"
+network.passage("outputs", f"{OUTPUTS}.", when=can_draw & ~has_hidden_layer)
+network.passage("hidden", f"{OUTPUTS}, and the hidden units $h$ give the others.", when=can_draw & has_hidden_layer)
+network.passage("diagram", "<< network_diagram(sizes) >>", when=can_draw)
+
+
+@network.index
+def k(layers: tuple[Layer, ...]) -> range:
+    return range(1, len(layers) + 1)
+
+
+@network.part(
+    "The net inputs $z^{(<< k >>)}$ of layer << k >>",
+    Vector(),
+    id="layer{k}.net",
+    formula="z^{(<< k >>)} = W^{(<< k >>)} a^{(<< k - 1 >>)} + b^{(<< k >>)}",
+    entry="""z^{(<< k >>)}_<< i + 1 >> =
+        << weighted_sum(given.layer(k).weights[i], previous_activation, given.layer(k).biases[i]) >>""",
+    tolerance_units=2,
+    points=2,
+)
+def net(given: Network, k: int, previous_activation: Point) -> Point:
+    return solver.net_inputs(given.layer(k).weights, previous_activation, given.layer(k).biases)
+
+
+@network.form
+def follows_a_function(given: Network, k: int) -> bool:
+    return k > 1 and given.layer(k - 1).activation != "none"
+
+
+@net.mistake("passing the net inputs on without the activation function", when=follows_a_function)
+def not_activated(given: Network, k: int, previous_net: Point) -> Point:
+    return solver.net_inputs(given.layer(k).weights, previous_net, given.layer(k).biases)
+
+
+@network.form
+def is_square(sizes: list[int], k: int) -> bool:
+    return sizes[k] == sizes[k - 1] > 1
+
+
+@net.mistake("using the columns of the weight matrix as its rows", when=is_square)
+def by_columns(given: Network, k: int, previous_activation: Point) -> Point:
+    return solver.net_inputs(transpose(given.layer(k).weights), previous_activation, given.layer(k).biases)
+
+
+@network.part(
+    "The activations $a^{(<< k >>)}$ of layer << k >>",
+    lambda given, k: RANGES[given.layer(k).activation],
+    id="layer{k}.activation",
+    formula="a^{(<< k >>)} = f_<< k >>(z^{(<< k >>)})",
+    entry="a^{(<< k >>)}_<< i + 1 >> = << given.layer(k).applied_to(net[i]) >>",
+)
+def activation(given: Network, k: int, net: Point) -> Point:
+    return solver.activate(net, given.layer(k).activation)
+
+
+activation.initially("x")
+
+
+@network.part(
+    "The number of parameters, weights and biases together",
+    Count(),
+    formula=r"\sum_{\text{layers}} (\text{inputs} + 1) \cdot \text{units}",
+    work=r"<< terms('(@ + 1) \cdot @', sizes[:-1], sizes[1:]) >>",
+)
+def parameters(sizes: list[int]) -> int:
+    return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
+
+
+@parameters.mistake(WITHOUT_BIASES)
+def weights_only(sizes: list[int]) -> int:
+    return sum(inputs * units for inputs, units in pairwise(sizes))
+
+
+@network.exhibit
+def layer_equations(layers: tuple[Layer, ...]) -> Equations:
+    latex = r"W^{(@)} = @, \quad b^{(@)} = @, \quad f_@(z) = @"
+    return equations(
+        tex(latex, k, layer.weights, k, layer.biases, k, FUNCTIONS[layer.activation])
+        for k, layer in enumerate(layers, 1)
+    )
 
 
 @network.draw
@@ -128,62 +214,3 @@ def draw(
         layers.append(Layer(weights=weights, biases=biases, activation=function))
         values = solver.activate(nets, function)
     return Network(x=x, layers=tuple(layers))
-
-
-@network.index
-def k(layers: tuple[Layer, ...]) -> range:
-    return range(1, len(layers) + 1)
-
-
-@network.part(
-    "The net inputs $z^{(<< k >>)}$ of layer << k >>",
-    Vector(),
-    id="layer{k}.net",
-    formula="z^{(<< k >>)} = W^{(<< k >>)} a^{(<< k - 1 >>)} + b^{(<< k >>)}",
-    entry="""z^{(<< k >>)}_<< i + 1 >> = << weighted_sum(
-        given.layer(k).weights[i], given.into(k, every('activation')), given.layer(k).biases[i]) >>""",
-    units=2,
-    points=2,
-)
-def net(given: Network, k: int, activation: Each[Point]) -> Point:
-    return solver.net_inputs(given.layer(k).weights, given.into(k, activation), given.layer(k).biases)
-
-
-@net.mistake(
-    "passing the net inputs on without the activation function",
-    when=lambda given, k: k > 1 and given.layer(k - 1).activation != "none",
-)
-def not_activated(given: Network, k: int, net: Each[Point]) -> Point:
-    return solver.net_inputs(given.layer(k).weights, net[k - 1], given.layer(k).biases)
-
-
-@net.mistake("using the columns of the weight matrix as its rows", when=lambda sizes, k: sizes[k] == sizes[k - 1] > 1)
-def by_columns(given: Network, k: int, activation: Each[Point]) -> Point:
-    layer = given.layer(k)
-    return solver.net_inputs(transpose(layer.weights), given.into(k, activation), layer.biases)
-
-
-@network.part(
-    "The activations $a^{(<< k >>)}$ of layer << k >>",
-    lambda given, k: RANGES[given.layer(k).activation],
-    id="layer{k}.activation",
-    formula="a^{(<< k >>)} = f_<< k >>(z^{(<< k >>)})",
-    entry="a^{(<< k >>)}_<< i + 1 >> = << given.layer(k).applied_to(net[i]) >>",
-)
-def activation(given: Network, k: int, net: Point) -> Point:
-    return solver.activate(net, given.layer(k).activation)
-
-
-@network.part(
-    "The number of parameters, weights and biases together",
-    Count(),
-    formula=r"\sum_{\text{layers}} (\text{inputs} + 1) \cdot \text{units}",
-    work=r"<< terms('(@ + 1) \cdot @', sizes[:-1], sizes[1:]) >>",
-)
-def parameters(sizes: list[int]) -> int:
-    return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
-
-
-@parameters.mistake(WITHOUT_BIASES)
-def weights_only(sizes: list[int]) -> int:
-    return sum(inputs * units for inputs, units in pairwise(sizes))

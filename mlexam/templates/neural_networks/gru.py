@@ -4,7 +4,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mlexam.authoring import Count, Given, Nums, Point, Rng, Rows, Template, Vector, approximate, ratio, require
+from mlexam.authoring import (
+    Count,
+    Given,
+    Mistake,
+    Nums,
+    Point,
+    Rng,
+    Rows,
+    Template,
+    Vector,
+    approximate,
+    ratio,
+    require,
+)
 from mlexam.authoring.weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
 from mlexam.solvers import networks as solver
 
@@ -54,24 +67,13 @@ cell = Template(
     $$z = \sigma(W_z x + U_z h + b_z), \quad r = \sigma(W_r x + U_r h + b_r),$$
     $$\tilde h = \tanh(W_h x + U_h (r \odot h) + b_h), \quad h' = (1 - z) \odot h + z \odot \tilde h,$$
     where $\sigma(a) = 1 / (1 + e^{-a})$ and $\odot$ multiplies entry by entry. The parameters are:
-    <% for gate, (w, u, b) in gates.items() %>
-    $$W_<< tex(gate) >> = << w >>, \quad U_<< tex(gate) >> = << u >>, \quad b_<< tex(gate) >> = << b >>$$
-    <% endfor %>
+    $$W_z = << w_z >>, \quad U_z = << u_z >>, \quad b_z = << b_z >>$$
+    $$W_r = << w_r >>, \quad U_r = << u_r >>, \quad b_r = << b_r >>$$
+    $$W_h = << w_h >>, \quad U_h = << u_h >>, \quad b_h = << b_h >>$$
     """,
     parts=["update_gate", "reset_gate", "candidate", "new_state"],
     helpers=[sigmoid_of, weighted_sum],
 )
-
-
-@cell.draw
-def draw(rng: Rng, inputs: Annotated[int, Field(ge=1, le=3)] = 1, units: Annotated[int, Field(ge=1, le=3)] = 2) -> Cell:
-    parameters: dict[str, Rows | Point] = {}
-    for gate in GATES:
-        parameters[f"w_{gate}"] = signed_rows(rng, units, inputs, 1, 6, per=10)
-        parameters[f"u_{gate}"] = signed_rows(rng, units, units, 1, 2, per=2)
-        parameters[f"b_{gate}"] = signed(rng, units, 0, 4, per=10)
-    state = tuple(ratio(rng.choice((1, -1)) * tenths, 10) for tenths in rng.sample(range(2, 9), units))
-    return Cell(x=signed(rng, inputs, 1, 2), h=state, **parameters)
 
 
 @cell.step(
@@ -87,7 +89,8 @@ def update_net(given: Cell) -> Point:
 @cell.part(
     "The update gate $z$",
     Vector(low=0, high=1),
-    formula=r"z = \sigma(W_z x + U_z h + b_z)",
+    symbol="z",
+    formula=r"\sigma(W_z x + U_z h + b_z)",
     entry="z_<< i + 1 >> = << sigmoid_of(update_net[i]) >>",
 )
 def update_gate(update_net: Point) -> Point:
@@ -107,25 +110,18 @@ def reset_net(given: Cell) -> Point:
 @cell.part(
     "The reset gate $r$",
     Vector(low=0, high=1),
-    formula=r"r = \sigma(W_r x + U_r h + b_r)",
+    symbol="r",
+    formula=r"\sigma(W_r x + U_r h + b_r)",
     entry="r_<< i + 1 >> = << sigmoid_of(reset_net[i]) >>",
 )
 def reset_gate(reset_net: Point) -> Point:
     return solver.activate(reset_net, "sigmoid")
 
 
-@cell.step(
-    r"The state after the reset, $r \odot h$",
-    Vector(),
-    entry=r"r_<< i + 1 >> h_<< i + 1 >> = << reset_gate[i] >> \cdot << h[i] >>",
+reset_state = cell.formula(
+    "reset_state = reset_gate * h", r"The state after the reset, $r \odot h$", Vector(), askable=False, symbol="r_@ h_@"
 )
-def reset_state(reset_gate: Point, h: Point) -> Point:
-    return tuple(share * value for share, value in zip(reset_gate, h, strict=True))
-
-
-@reset_state.mistake("leaving the reset gate out of the candidate")
-def not_reset(h: Point) -> Point:
-    return h
+reset_state.wrong_formula(Mistake("not_reset", "leaving the reset gate out of the candidate"), "h")
 
 
 @cell.step(
@@ -141,9 +137,10 @@ def candidate_net(given: Cell, reset_state: Point) -> Point:
 @cell.part(
     r"The candidate state $\tilde h$",
     Vector(low=-1, high=1),
-    formula=r"\tilde h = \tanh(W_h x + U_h (r \odot h) + b_h)",
+    symbol=r"\tilde h",
+    formula=r"\tanh(W_h x + U_h (r \odot h) + b_h)",
     entry=r"\tilde h_<< i + 1 >> = \tanh(<< candidate_net[i] >>)",
-    units=2,
+    tolerance_units=2,
 )
 def candidate(candidate_net: Point) -> Point:
     return solver.activate(candidate_net, "tanh")
@@ -154,21 +151,16 @@ def sigmoid_candidate(candidate_net: Point) -> Point:
     return solver.activate(candidate_net, "sigmoid")
 
 
-@cell.part(
+new_state = cell.formula(
+    "new_state = (1 - update_gate) * h + update_gate * candidate",
     "The new state $h'$",
     Vector(),
-    formula=r"h' = (1 - z) \odot h + z \odot \tilde h",
-    entry=r"""h'_<< i + 1 >> =
-        (1 - << update_gate[i] >>) \cdot << h[i] >> + << update_gate[i] >> \cdot << candidate[i] >>""",
-    units=2,
+    symbol="h'",
+    tolerance_units=2,
 )
-def new_state(h: Point, update_gate: Point, candidate: Point) -> Point:
-    return solver.blend(h, candidate, update_gate)
-
-
-@new_state.mistake("swapping z and 1 − z")
-def swapped(h: Point, update_gate: Point, candidate: Point) -> Point:
-    return solver.blend(candidate, h, update_gate)
+new_state.wrong_formula(
+    Mistake("gate_swapped", "swapping z and 1 − z"), "update_gate * h + (1 - update_gate) * candidate"
+)
 
 
 @cell.part(
@@ -186,6 +178,17 @@ def parameters(x: Point, h: Point) -> int:
 @parameters.mistake(WITHOUT_BIASES)
 def weights_only(x: Point, h: Point) -> int:
     return len(GATES) * len(h) * (len(x) + len(h))
+
+
+@cell.draw
+def draw(rng: Rng, inputs: Annotated[int, Field(ge=1, le=3)] = 1, units: Annotated[int, Field(ge=1, le=3)] = 2) -> Cell:
+    parameters: dict[str, Rows | Point] = {}
+    for gate in GATES:
+        parameters[f"w_{gate}"] = signed_rows(rng, units, inputs, 1, 6, per=10)
+        parameters[f"u_{gate}"] = signed_rows(rng, units, units, 1, 2, per=2)
+        parameters[f"b_{gate}"] = signed(rng, units, 0, 4, per=10)
+    state = tuple(ratio(rng.choice((1, -1)) * tenths, 10) for tenths in rng.sample(range(2, 9), units))
+    return Cell(x=signed(rng, inputs, 1, 2), h=state, **parameters)
 
 
 @cell.fair("no net input is near 0, and no gate is saturated")

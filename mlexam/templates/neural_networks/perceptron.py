@@ -1,6 +1,10 @@
 """Train a perceptron by hand, one row at a time."""
 
 from fractions import Fraction
+from itertools import product
+from typing import Annotated
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Choice,
@@ -8,22 +12,61 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
+    Given,
     Grid,
+    Mistake,
+    Num,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
+    Tex,
+    Unfair,
     Vector,
     YesNo,
+    exact,
+    require,
     table,
+    terms,
     tex,
 )
-from mlexam.authoring.weights import boundary_plot, examples_table, weighted_sum
+from mlexam.authoring.weights import boundary_plot, check_examples, check_rate, examples_table, weighted_sum
 from mlexam.solvers import perceptron as solver
 from mlexam.solvers.networks import moved
-from mlexam.templates.neural_networks._perceptron_data import Training, draw
 
+MAX_UPDATES = 400
+SEARCHES = 2000
 HALF = Fraction(1, 2)
+
+
+class Training(Given):
+    inputs: tuple[Nums, ...]
+    targets: Nums
+    weights: Nums
+    bias: Num = exact(0)
+    learning_rate: Num
+    epochs: Annotated[int, Field(ge=1)] = 1
+
+    def check(self) -> None:
+        check_examples(self.inputs, self.targets, self.weights)
+        check_rate(self.learning_rate)
+        require(self.last <= MAX_UPDATES, f"rows times epochs is {self.last}, and the limit is {MAX_UPDATES}")
+
+    @property
+    def last(self) -> int:
+        return len(self.inputs) * self.epochs
+
+    def row(self, n: int) -> Point:
+        return self.inputs[(n - 1) % len(self.inputs)]
+
+    def target(self, n: int) -> Exact:
+        return self.targets[(n - 1) % len(self.targets)]
+
+    def steps_of(self, epoch: int) -> range:
+        return range((epoch - 1) * len(self.inputs) + 1, epoch * len(self.inputs) + 1)
+
 
 rule = Template(
     "perceptron",
@@ -33,16 +76,28 @@ rule = Template(
     Train a perceptron on these rows for << epochs >> << "epoch" if epochs == 1 else "epochs" >>, starting from the
     weights $w = << weights >>$ and the bias $b = << bias >>$, with learning rate $\eta = << learning_rate >>$.
     << examples_table(inputs, targets, "t") >>
-    The output $y$ is 1 when the net input $w \cdot x + b$ is 0 or more, and otherwise 0. A step takes the next row
-    and updates the weights and the bias by the perceptron rule, with the error $t - y$.
-    <% if epochs > 1 %>Steps are numbered on across the epochs, and every epoch is run in full.<% endif %>
     """,
     # With every update asked, a slip in one is carried forward instead of costing all the later steps.
     parts=["step*.net", "step*.weights", "step*.bias"],
-    closing="The whole run: << trace >> <% if len(weights) == 2 %><< boundaries >><% endif %>",
+    closing="The whole run: << trace >>",
     helpers=[examples_table, weighted_sum],
 )
-rule.draw(draw)
+
+
+@rule.form
+def can_plot(weights: Point) -> bool:
+    return len(weights) == 2
+
+
+rule.passage("output", r"The output $y$ is 1 when the net input $w \cdot x + b$ is 0 or more, and otherwise 0.")
+rule.passage(
+    "step",
+    "A step takes the next row and updates the weights and the bias by the perceptron rule, with the error $t - y$.",
+)
+rule.passage(
+    "epochs", "Steps are numbered on across the epochs, and every epoch is run in full.", when=~rule.has("epochs", 1)
+)
+rule.closing_passage("plot", "<< boundaries >>", when=can_plot)
 
 
 @rule.index
@@ -60,11 +115,10 @@ def epoch(epochs: int) -> range:
     Number(),
     id="step{n}.net",
     formula=r"\mathrm{net} = w \cdot x + b",
-    work="""<< weighted_sum(
-        given.weights_before(n, every('new_weights')), given.row(n), given.bias_before(n, every('new_bias'))) >>""",
+    work="<< weighted_sum(previous_w, given.row(n), previous_b) >>",
 )
-def net(given: Training, n: int, new_weights: Each[Point], new_bias: Each[Exact]) -> Exact:
-    return solver.net_input(given.weights_before(n, new_weights), given.bias_before(n, new_bias), given.row(n))
+def net(given: Training, n: int, previous_w: Point, previous_b: Exact) -> Exact:
+    return solver.net_input(previous_w, previous_b, given.row(n))
 
 
 @rule.part(
@@ -85,19 +139,32 @@ def strictly_positive(net: Exact) -> int:
     return 1 if net > 0 else 0
 
 
+@rule.form
+def is_right(given: Training, n: int, fired: int) -> bool:
+    return given.target(n) == fired
+
+
+OUTCOME = """The net input is << "at least" if fired else "below" >> 0, so $y = << fired >>$.
+    The target is $t = << given.target(n) >>$"""
+REVERSED = Mistake("error_reversed", "updating with y − t instead of t − y")
+
+
 @rule.part(
     "Step << n >>: the weights after the update",
     Vector(),
     id="step{n}.weights",
-    note=r"""The net input is << "at least" if fired else "below" >> 0, so $y = << fired >>$.
-        The target is $t = << given.target(n) >>$<% if given.target(n) == fired %>, so nothing changes<% endif %>.""",
+    note={is_right: f"{OUTCOME}, so nothing changes.", ~is_right: f"{OUTCOME}."},
     formula=r"w_{\text{new}} = w + \eta (t - y) x",
-    work=r"""<< given.weights_before(n, every('new_weights')) >>
-        + << learning_rate >> (<< given.target(n) >> - << fired >>) << given.row(n) >>""",
+    work="<< previous_w >> + << learning_rate >> (<< given.target(n) >> - << fired >>) << given.row(n) >>",
     points=HALF,
 )
-def new_weights(given: Training, n: int, fired: int, new_weights: Each[Point]) -> Point:
-    return moved(given.weights_before(n, new_weights), given.learning_rate * (given.target(n) - fired), given.row(n))
+def w(given: Training, n: int, previous_w: Point, fired: int) -> Point:
+    return moved(previous_w, given.learning_rate * (given.target(n) - fired), given.row(n))
+
+
+@w.mistake(REVERSED)
+def w_reversed(given: Training, n: int, previous_w: Point, fired: int) -> Point:
+    return moved(previous_w, given.learning_rate * (fired - given.target(n)), given.row(n))
 
 
 @rule.part(
@@ -105,29 +172,21 @@ def new_weights(given: Training, n: int, fired: int, new_weights: Each[Point]) -
     Number(),
     id="step{n}.bias",
     formula=r"b_{\text{new}} = b + \eta (t - y)",
-    work="<< given.bias_before(n, every('new_bias')) >> + << learning_rate >> (<< given.target(n) >> - << fired >>)",
+    work="<< previous_b >> + << learning_rate >> (<< given.target(n) >> - << fired >>)",
     points=HALF,
 )
-def new_bias(given: Training, n: int, fired: int, new_bias: Each[Exact]) -> Exact:
-    return given.bias_before(n, new_bias) + given.learning_rate * (given.target(n) - fired)
+def b(given: Training, n: int, previous_b: Exact, fired: int) -> Exact:
+    return previous_b + given.learning_rate * (given.target(n) - fired)
 
 
-@new_bias.mistake("never updating the bias")
-def bias_kept(bias: Exact) -> Exact:
-    return bias
+w.initially("weights")
+b.initially("bias")
+b.wrong_formula(Mistake("bias_kept", "never updating the bias"), "bias")
 
 
-REVERSED = "updating with y − t instead of t − y"
-
-
-@new_weights.mistake(REVERSED)
-def weights_reversed(given: Training, n: int, fired: int, new_weights: Each[Point]) -> Point:
-    return moved(given.weights_before(n, new_weights), given.learning_rate * (fired - given.target(n)), given.row(n))
-
-
-@new_bias.mistake(REVERSED)
-def bias_reversed(given: Training, n: int, fired: int, new_bias: Each[Exact]) -> Exact:
-    return given.bias_before(n, new_bias) + given.learning_rate * (fired - given.target(n))
+@b.mistake(REVERSED)
+def b_reversed(given: Training, n: int, previous_b: Exact, fired: int) -> Exact:
+    return previous_b + given.learning_rate * (fired - given.target(n))
 
 
 @rule.part(
@@ -136,21 +195,20 @@ def bias_reversed(given: Training, n: int, fired: int, new_bias: Each[Exact]) ->
     id="epoch{epoch}.errors",
     hint="Count the steps of this epoch whose output differs from the target.",
     formula=r"\sum |t - y|",
-    work="""<% for step in given.steps_of(epoch) %><% if not loop.first %> + <% endif %>
-        |<< given.target(step) >> - << fired[step] >>|<% endfor %>""",
+    work="<< error_sum >>",
 )
 def errors(given: Training, epoch: int, fired: Each[int]) -> int:
     return sum(fired[n] != given.target(n) for n in given.steps_of(epoch))
 
 
 @rule.part("The final weights", Vector(), id="weights", hint="Take the weights after the last step.", formula="w")
-def final_weights(last: int, new_weights: Each[Point]) -> Point:
-    return new_weights[last]
+def final_weights(last: int, w: Each[Point]) -> Point:
+    return w[last]
 
 
 @rule.part("The final bias", Number(), id="bias", hint="Take the bias after the last step.", formula="b")
-def final_bias(last: int, new_bias: Each[Exact]) -> Exact:
-    return new_bias[last]
+def final_bias(last: int, b: Each[Exact]) -> Exact:
+    return b[last]
 
 
 @rule.part(
@@ -164,6 +222,11 @@ def converged(inputs: Rows, targets: Point, final_weights: Point, final_bias: Ex
 
 
 @rule.exhibit
+def error_sum(given: Training, epoch: int, fired: Each[int]) -> Tex:
+    return terms("@", [tex("|@ - @|", given.target(n), fired[n]) for n in given.steps_of(epoch)])
+
+
+@rule.exhibit
 def final_outputs(inputs: Rows, targets: Point, final_weights: Point, final_bias: Exact) -> Grid:
     nets = [solver.net_input(final_weights, final_bias, row) for row in inputs]
     return table(
@@ -172,9 +235,9 @@ def final_outputs(inputs: Rows, targets: Point, final_weights: Point, final_bias
 
 
 @rule.exhibit
-def trace(given: Training, net: Each[Exact], fired: Each[int], new_weights: Each[Point], new_bias: Each[Exact]) -> Grid:
+def trace(given: Training, net: Each[Exact], fired: Each[int], w: Each[Point], b: Each[Exact]) -> Grid:
     return table(
-        ((n, given.row(n), net[n], fired[n], given.target(n), new_weights[n], new_bias[n]) for n in net),
+        ((n, given.row(n), net[n], fired[n], given.target(n), w[n], b[n]) for n in net),
         header=("Step", *map(tex, ("x", r"\mathrm{net}", "y", "t", r"w_{\text{new}}", r"b_{\text{new}}"))),
     )
 
@@ -182,3 +245,40 @@ def trace(given: Training, net: Each[Exact], fired: Each[int], new_weights: Each
 @rule.exhibit
 def boundaries(given: Training, final_weights: Point, final_bias: Exact) -> Figure:
     return boundary_plot(given.inputs, given.targets, (given.weights, given.bias), (final_weights, final_bias))
+
+
+@rule.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=3, le=6)] = 4,
+    dimensions: Annotated[int, Field(ge=2, le=3)] = 2,
+    epochs: Annotated[int, Field(ge=1, le=2)] = 1,
+    boundary: bool = False,
+) -> Training:
+    """With `boundary`, one net input is exactly 0; otherwise none is."""
+    # The outcome is chosen first, so that half of the runs converge. The search counts in tenths.
+    converges = rng.chance()
+    spots = [spot for spot in product(range(-3, 4), repeat=dimensions) if any(spot)]
+    for _ in range(SEARCHES):
+        inputs, teacher = rng.sample(spots, size), rng.integers(-3, 3, dimensions)
+        targets = tuple(solver.output(solver.net_input(teacher, 0, row)) for row in inputs)
+        if len(set(targets)) == 1:
+            continue
+        weights, bias, rate = rng.integers(-9, 9, dimensions), rng.integer(-9, 9), rng.choice((1, 2, 5))
+        run = list(solver.train(inputs, targets, weights, bias, rate, epochs))
+        end = run[-1]
+        if (
+            len(run) / 2 <= sum(abs(update.error) for update in run) < len(run)
+            and sum(update.net == 0 for update in run) == boundary
+            and end.bias not in (0, bias)
+            and solver.separates(end.weights, end.bias, inputs, targets) == converges
+        ):
+            return Training(
+                inputs=inputs,
+                targets=targets,
+                weights=tuple(exact(weight) / 10 for weight in weights),
+                bias=exact(bias) / 10,
+                learning_rate=exact(rate) / 10,
+                epochs=epochs,
+            )
+    raise Unfair("half of the steps or more cause an update, but not all")

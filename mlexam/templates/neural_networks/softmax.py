@@ -11,6 +11,8 @@ from mlexam.authoring import (
     Exact,
     Figure,
     Given,
+    Grid,
+    Mistake,
     Name,
     Num,
     Number,
@@ -26,6 +28,8 @@ from mlexam.authoring import (
     ln,
     ratio,
     require,
+    table,
+    tex,
     total,
 )
 
@@ -60,24 +64,17 @@ softmax = Template(
     Scores,
     r"""
     A classifier gives these logits for an example whose true class is *<< target >>*.
-    << table([["Class"] + logits | list, [tex("\text{Logit } z")] + logits.values() | list], row_headers=True) >>
-    Softmax turns them into probabilities $p$; take the exponentials of the logits as they stand, without shifting them.
-    The loss $L$ is the cross-entropy, with the natural logarithm.
+    << logit_table >>
     """,
     parts=["exp_sum", "probability.*", "prediction", "loss"],
     closing="<< chart >>",
 )
-
-
-@softmax.draw
-def draw(rng: Rng, classes: Annotated[int, Field(ge=3, le=5)] = 4, story: Story = "plain") -> Scores:
-    tenths = rng.sample([value for value in range(-10, 26) if value], classes)
-    *_, second, first = sorted(tenths)
-    if first - second < 3:
-        raise Unfair("one logit is clearly the largest")
-    names = CLASSES[story][:classes]
-    logits = {name: exact(value) / 10 for name, value in zip(names, tenths, strict=True)}
-    return Scores(logits=logits, target=rng.choice(names))
+softmax.passage(
+    "softmax",
+    """Softmax turns them into probabilities $p$; take the exponentials of the logits as they stand, without shifting
+    them.""",
+)
+softmax.passage("loss", "The loss $L$ is the cross-entropy, with the natural logarithm.")
 
 
 @softmax.index
@@ -89,7 +86,7 @@ def c(logits: Logits) -> list[str]:
     "The exponential of the logit of class << c >>",
     Number(low=0),
     id="exp.{c}",
-    formula="e^{z_<< c >>}",
+    symbol="e^{z_<< c >>}",
     work="e^{<< logits[c] >>}",
     quiet=True,
 )
@@ -97,31 +94,25 @@ def exponential(logits: Logits, c: str) -> Exact:
     return exp(logits[c])
 
 
-@softmax.part(
+exp_sum = softmax.formula(
+    "exp_sum = sum(exponential)",
     "The sum $S$ of the exponentials of the logits",
     Number(low=0),
     hint=r"$S = \sum_c e^{z_c}$",
-    formula="S = << terms('e^{@}', logits) >>",
-    work="<< terms('@', exponential) >>",
-    units=2,
+    symbol="S",
+    formula="<< terms('e^{@}', logits) >>",
+    tolerance_units=2,
 )
-def exp_sum(exponential: Each[Exact]) -> Exact:
-    return total(exponential.values())
-
-
-@softmax.part(
+probability = softmax.formula(
+    "probability = exponential / exp_sum",
     "The probability of class << c >>",
     Probability(),
     id="probability.{c}",
-    formula=r"p_<< c >> = \frac{e^{z_<< c >>}}{S}",
-    work=r"\frac{<< exponential >>}{<< exp_sum >>}",
+    symbol="p_<< c >>",
     small=True,
 )
-def probability(exponential: Exact, exp_sum: Exact) -> Exact:
-    return ratio(exponential, exp_sum)
 
-
-BARE_LOGITS = "normalising the logits themselves, without exponentials"
+BARE_LOGITS = Mistake("bare_logits", "normalising the logits themselves, without exponentials")
 
 
 @exp_sum.mistake(BARE_LOGITS)
@@ -149,7 +140,7 @@ def prediction(probability: Each[Exact]) -> str:
     Number(low=0),
     formula=r"L = -\ln p_<< target >>",
     work=r"-\ln << probability[target] >>",
-    units=3,
+    tolerance_units=3,
 )
 def loss(target: str, probability: Each[Exact]) -> Exact:
     return -ln(probability[target])
@@ -160,11 +151,13 @@ def base_ten(target: str, probability: Each[Exact]) -> Exact:
     return -ln(probability[target]) / ln(10)
 
 
-@loss.mistake(
-    "taking the loss of the predicted class instead of the true one",
-    when=lambda logits, target: logits[target] != logits[highest(logits)],
-)
-def of_the_winner(probability: Each[Exact]) -> Exact:
+@softmax.form
+def mispredicts(logits: Logits, target: str) -> bool:
+    return logits[target] != logits[highest(logits)]
+
+
+@loss.mistake("taking the loss of the predicted class instead of the true one", when=mispredicts)
+def predicted_class(probability: Each[Exact]) -> Exact:
     return -ln(probability[highest(probability)])
 
 
@@ -188,7 +181,23 @@ def gradient(c: str, target: str, probability: Each[Exact]) -> Exact:
 
 
 @softmax.exhibit
+def logit_table(logits: Logits) -> Grid:
+    return table([("Class", *logits), (tex(r"\text{Logit } z"), *logits.values())], row_headers=True)
+
+
+@softmax.exhibit
 def chart(probability: Each[Exact]) -> Figure:
     return drawing.bar_chart(
         list(probability), list(probability.values()), "The probability of each class.", "probability", (0, 1)
     )
+
+
+@softmax.draw
+def draw(rng: Rng, classes: Annotated[int, Field(ge=3, le=5)] = 4, story: Story = "plain") -> Scores:
+    tenths = rng.sample([value for value in range(-10, 26) if value], classes)
+    *_, second, first = sorted(tenths)
+    if first - second < 3:
+        raise Unfair("one logit is clearly the largest")
+    names = CLASSES[story][:classes]
+    logits = {name: exact(value) / 10 for name, value in zip(names, tenths, strict=True)}
+    return Scores(logits=logits, target=rng.choice(names))

@@ -22,7 +22,6 @@ from mlexam.authoring import (
     highest,
     lead,
     lowest,
-    ratio,
     require,
     table,
     tex,
@@ -75,26 +74,30 @@ decision = Template(
     r"""
     << setting >> The table gives the prior of each class $c$, and the likelihood of the observation $x$.
     << belief_table >>
-    <% if loss %>The next table gives the loss $L(a, c)$ of taking action $a$ (row) when the true class is $c$ (column).
-    <% if loss.keys() == priors.keys() %>Each action decides for the class of that name.<% endif %>
-    The risk of an action is its expected loss, given $x$. << loss_table >><% endif %>
     """,
     parts=["evidence_probability", "posterior.*", "risk.*", "best_action"],
 )
+has_loss = decision.has("loss")
 
 
-@decision.draw
-def draw(rng: Rng, classes: Literal[2, 3] = 2, story: Story = "plain") -> Decision:
-    """Each action decides for one class, and costs nothing when it is right."""
-    names = STORIES[story][1][:classes]
-    cuts = [0, *sorted(rng.sample(range(2, 19), classes - 1)), 20]
-    priors = {name: exact(cuts[i + 1] - cuts[i]) / 20 for i, name in enumerate(names)}
-    if len(set(priors.values())) < classes:
-        raise Unfair("the priors differ")
-    likelihoods = {name: exact(n) / 20 for name, n in zip(names, rng.sample(range(1, 19), classes), strict=True)}
-    costs = iter(rng.sample(range(2, 13), classes * (classes - 1)))
-    loss = {action: {name: 0 if name == action else next(costs) for name in names} for action in names}
-    return Decision(priors=priors, likelihoods=likelihoods, loss=loss, story=story)
+@decision.form
+def actions_are_classes(loss: dict[str, ByClass], priors: ByClass) -> bool:
+    return loss.keys() == priors.keys()
+
+
+@decision.form
+def square_loss(loss: dict[str, ByClass], priors: ByClass) -> bool:
+    return len(loss) == len(priors)
+
+
+decision.passage(
+    "loss",
+    "The next table gives the loss $L(a, c)$ of taking action $a$ (row) when the true class is $c$ (column).",
+    when=has_loss,
+)
+decision.passage("actions", "Each action decides for the class of that name.", when=actions_are_classes)
+decision.passage("risk", "The risk of an action is its expected loss, given $x$.", when=has_loss)
+decision.passage("loss_table", "<< loss_table >>", when=has_loss)
 
 
 @decision.index
@@ -111,7 +114,8 @@ def action(loss: dict[str, ByClass]) -> list[str]:
     "The joint probability $P(x, << c >>)$",
     Number(low=0),
     id="score.{c}",
-    formula=r"P(x, << c >>) = P(<< c >>)\, P(x \mid << c >>)",
+    symbol="P(x, << c >>)",
+    formula=r"P(<< c >>)\, P(x \mid << c >>)",
     work=r"<< priors[c] >> \cdot << likelihoods[c] >>",
     small=True,
 )
@@ -124,26 +128,21 @@ def without_prior(c: str, likelihoods: ByClass) -> Exact:
     return likelihoods[c]
 
 
-@decision.part(
+decision.formula(
+    "evidence_probability = sum(score)",
     "The evidence $P(x)$",
     Number(low=0),
-    formula=r"P(x) = \sum_c P(c)\, P(x \mid c)",
-    work="<< terms('@', score) >>",
+    symbol="P(x)",
+    formula=r"\sum_c P(c)\, P(x \mid c)",
     small=True,
 )
-def evidence_probability(score: Each[Exact]) -> Exact:
-    return total(score.values())
-
-
-@decision.part(
+decision.formula(
+    "posterior = score / evidence_probability",
     r"The posterior $P(<< c >> \mid x)$",
     Probability(),
     id="posterior.{c}",
-    formula=r"P(<< c >> \mid x) = \frac{P(x, << c >>)}{P(x)}",
-    work=r"\frac{<< score >>}{<< evidence_probability >>}",
+    symbol=r"P(<< c >> \mid x)",
 )
-def posterior(score: Exact, evidence_probability: Exact) -> Exact:
-    return ratio(score, evidence_probability)
 
 
 @decision.part(
@@ -166,14 +165,12 @@ def ml_class(likelihoods: ByClass) -> str:
     return highest(likelihoods, tie="two classes tie for the highest likelihood")
 
 
-@decision.part(
+decision.formula(
+    "error_probability = 1 - max(posterior)",
     "The probability that the MAP class is wrong, given $x$",
     Probability(),
     formula=r"1 - \max_c P(c \mid x)",
-    work=r"1 - \max << posterior >>",
 )
-def error_probability(posterior: Each[Exact]) -> Exact:
-    return 1 - posterior[highest(posterior)]
 
 
 @decision.part(
@@ -187,7 +184,7 @@ def risk(given: Decision, action: str, posterior: Each[Exact]) -> Exact:
     return dot(given.losses(action), list(posterior.values()))
 
 
-@risk.mistake("reading the loss table by columns instead of rows", when=lambda loss, priors: len(loss) == len(priors))
+@risk.mistake("reading the loss table by columns instead of rows", when=square_loss)
 def transposed(given: Decision, action: str, posterior: Each[Exact]) -> Exact:
     position = list(given.loss).index(action)
     return dot([given.losses(row)[position] for row in given.loss], list(posterior.values()))
@@ -201,7 +198,7 @@ def by_priors(given: Decision, action: str) -> Exact:
 @decision.part(
     "The best action",
     lambda loss: Choice(tuple(loss)),
-    when=lambda loss: bool(loss),
+    when=has_loss,
     hint="Compare the risks.",
     note="The action “<< best_action >>” has the least risk, $<< rounded(risk[best_action]) >>$.",
 )
@@ -219,6 +216,20 @@ def belief_table(priors: ByClass, likelihoods: ByClass) -> Grid:
 def loss_table(given: Decision) -> Grid:
     header = ("Action", *(f"True class {name}" for name in given.priors))
     return table(((action, *given.losses(action)) for action in given.loss), header, row_headers=True)
+
+
+@decision.draw
+def draw(rng: Rng, classes: Literal[2, 3] = 2, story: Story = "plain") -> Decision:
+    """Each action decides for one class, and costs nothing when it is right."""
+    names = STORIES[story][1][:classes]
+    cuts = [0, *sorted(rng.sample(range(2, 19), classes - 1)), 20]
+    priors = {name: exact(cuts[i + 1] - cuts[i]) / 20 for i, name in enumerate(names)}
+    if len(set(priors.values())) < classes:
+        raise Unfair("the priors differ")
+    likelihoods = {name: exact(n) / 20 for name, n in zip(names, rng.sample(range(1, 19), classes), strict=True)}
+    costs = iter(rng.sample(range(2, 13), classes * (classes - 1)))
+    loss = {action: {name: 0 if name == action else next(costs) for name in names} for action in names}
+    return Decision(priors=priors, likelihoods=likelihoods, loss=loss, story=story)
 
 
 @decision.fair("the MAP class and the best action are clear, and no class is ruled out")

@@ -1,64 +1,175 @@
 """Evaluate a normal density, from its parameters or from data."""
 
-from typing import Any
+import math
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, Field
 
 from mlexam.authoring import (
+    Equations,
     Exact,
     Figure,
+    Given,
     Grid,
     Matrix,
+    Num,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
+    Tex,
+    Unfair,
     Vector,
     drawing,
+    equations,
     ratio,
+    require,
     table,
+    tex,
 )
-from mlexam.authoring.densities import contour, density_plot, height_marker, mixture_curve
+from mlexam.authoring.densities import density_plot, height_marker, mixture_curve
 from mlexam.authoring.samples import (
     WRONG_DIVISOR,
     average,
+    check_points,
+    cloud,
     column,
     feature_rows,
+    plane_scatter,
     products,
 )
 from mlexam.solvers import gaussian, linear_algebra, moments
 from mlexam.solvers.geometry import centre, difference
 from mlexam.solvers.moments import Divisor
-from mlexam.templates.probability._normal_data import Normal, as_point, draw
+
+FULL_TURN = [math.tau * step / 60 for step in range(61)]
+PLEASANT_COVARIANCES = [
+    ((a, b), (b, d))
+    for a in range(1, 10)
+    for d in range(1, 10)
+    for b in range(-6, 7)
+    if b and a * d - b * b in (2, 4, 5, 8, 10, 16, 20, 25, 40, 50)
+]
+
+
+def as_point(value: Any) -> Point:
+    return value if isinstance(value, tuple) else (value,)
+
+
+class Normal(Given):
+    """In one dimension the data are a flat list, and `x`, the mean and the variance are plain numbers."""
+
+    data: tuple[Num | Nums, ...] | None = None
+    divisor: Divisor = "n"
+    mean: Num | Nums | None = None
+    covariance: Num | tuple[Nums, ...] | None = Field(
+        default=None, validation_alias=AliasChoices("covariance", "variance")
+    )
+    x: Num | Nums
+
+    def check(self) -> None:
+        stated = [self.mean is not None, self.covariance is not None]
+        require(stated == [self.data is None] * 2, "give either 'data', or 'mean' and 'covariance'")
+        check_points(self.rows if self.estimated else [as_point(self.mean)])
+        require(len(self.point) == self.dimensions, f"x needs as many entries as the mean: {self.dimensions}")
+        if self.estimated:
+            require(len(self.rows) > 1, "a variance needs at least two data points")
+        matrix = moments.scatter(self.rows, centre(self.rows)) if self.estimated else self.stated_covariance
+        shape = [len(row) for row in matrix]
+        require(shape == [self.dimensions] * self.dimensions, "the covariance needs a row and a column per dimension")
+        require(matrix == linear_algebra.transpose(matrix), "the covariance matrix is not symmetric")
+        require(
+            linear_algebra.is_positive_definite(matrix), "the covariance is not positive definite: no density exists"
+        )
+
+    @property
+    def estimated(self) -> bool:
+        return self.data is not None
+
+    @cached_property
+    def rows(self) -> Rows:
+        return tuple(map(as_point, self.data or ()))
+
+    @property
+    def stated_covariance(self) -> Rows:
+        return tuple(map(as_point, as_point(self.covariance)))
+
+    @property
+    def point(self) -> Point:
+        return as_point(self.x)
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.rows[0] if self.estimated else as_point(self.mean))
+
+    @property
+    def flat(self) -> bool:
+        return self.dimensions == 1
+
+    @property
+    def denominator(self) -> int:
+        return moments.denominator(len(self.rows), self.divisor)
+
+
+def contour(mean: Point, covariance: Rows, mahalanobis_squared: Exact) -> list[tuple[float, float]]:
+    """The ellipse of the points at this distance: a circle, mapped by the Cholesky factor."""
+    (a, b), _ = covariance
+    radius, wide, tall = (
+        math.sqrt(mahalanobis_squared),
+        math.sqrt(a),
+        math.sqrt(linear_algebra.determinant(covariance) / a),
+    )
+    x, y, shear = float(mean[0]), float(mean[1]), float(b) / wide
+    circle = [(radius * math.cos(angle), radius * math.sin(angle)) for angle in FULL_TURN]
+    return [(x + wide * p, y + shear * p + tall * q) for p, q in circle]
+
 
 normal = Template(
     "gaussian-density",
     "Gaussian density",
     Normal,
-    r"""
-    <% if estimated %>Fit a normal distribution to these $n = << len(rows) >>$ points. << data_table >>
-    <% if flat %>The variance divides<% else %>Variances and covariances divide<% endif %> by $<< tex(divisor) >>$
-    <%- if divisor == "n" %>, which gives the maximum-likelihood estimate<% endif %>.
-    <% elif flat %>A normal distribution has mean $\mu = << as_point(mean)[0] >>$ and variance
-    $\sigma^2 = << stated_covariance[0][0] >>$.
-    <% else %>A normal distribution has this mean and covariance matrix:
-    $$\mu = << mean >>, \qquad \Sigma = << covariance >>$$
-    <% endif %>Evaluate the density at $x = << point[0] if flat else point >>$.
-    """,
     parts=["determinant", "inverse", "mahalanobis_squared", "density"],
     parts_for=lambda given: ["*"] if given.estimated else [],
-    closing="<% if flat %><< bell_plot >><% elif dimensions == 2 %><< contour_plot >><% endif %>",
-    helpers=[linear_algebra.adjugate, as_point, average, column, difference, products],
+    helpers=[linear_algebra.adjugate, as_point, column, difference, products],
 )
-normal.draw(draw)
+estimated, flat, in_plane = normal.has("estimated"), normal.has("flat"), normal.has("dimensions", 2)
+by_n = normal.has("divisor", "n")
+
+normal.passage(
+    "sample", "Fit a normal distribution to these $n = << len(rows) >>$ points. << data_table >>", when=estimated
+)
+for shape, subject in {flat: "The variance divides", ~flat: "Variances and covariances divide"}.items():
+    for rule, remark in {by_n: ", which gives the maximum-likelihood estimate", ~by_n: ""}.items():
+        text = f"{subject} by $<< tex(divisor) >>${remark}."
+        normal.passage(f"divisor.{(shape & rule).name}", text, when=estimated & shape & rule)
+normal.passage(
+    "variance",
+    r"""A normal distribution has mean $\mu = << as_point(mean)[0] >>$ and variance
+    $\sigma^2 = << stated_covariance[0][0] >>$.""",
+    when=~estimated & flat,
+)
+normal.passage(
+    "covariance",
+    r"""A normal distribution has this mean and covariance matrix:
+    $$\mu = << mean >>, \qquad \Sigma = << covariance >>$$""",
+    when=~estimated & ~flat,
+)
+normal.passage("task", "Evaluate the density at $x = << point[0] if flat else point >>$.")
+normal.closing_passage("bell", "<< bell_plot >>", when=flat)
+normal.closing_passage("contour", "<< contour_plot >>", when=in_plane)
 
 
 @normal.part(
     r"The mean $\mu$",
     lambda flat: Number() if flat else Vector(),
     id="mean",
-    hint="<% if estimated %>Average the data.<% else %>The question states it.<% endif %>",
-    formula=r"\mu",
-    work=r"""<% if estimated and flat %><< average(rows, 0) >><% elif estimated %>\left(<% for i in range(dimensions) %>
-        << average(rows, i) >><% if not loop.last %>, <% endif %><% endfor %>\right)<% endif %>""",
+    hint={estimated: "Average the data.", ~estimated: "The question states it."},
+    symbol=r"\mu",
+    work={estimated: "<< averages >>"},
 )
 def mu(given: Normal) -> Any:
     point = centre(given.rows) if given.estimated else as_point(given.mean)
@@ -72,15 +183,16 @@ def _spread(given: Normal, mu: Any, divisor: Divisor) -> Rows:
 @normal.part(
     r"The variance $\sigma^2$",
     Number(low=0),
-    when=lambda flat: flat,
-    formula=r"\sigma^2<% if estimated %> = \frac{\sum (x_i - \mu)^2}{<< tex(divisor) >>}<% endif %>",
-    work=r"<% if estimated %>\frac{<< products(rows, (mu,), 0, 0) >>}{<< denominator >>}<% endif %>",
+    when=flat,
+    symbol=r"\sigma^2",
+    formula={estimated: r"\frac{\sum (x_i - \mu)^2}{<< tex(divisor) >>}"},
+    work={estimated: r"\frac{<< products(rows, (mu,), 0, 0) >>}{<< denominator >>}"},
 )
 def variance(given: Normal, mu: Exact, divisor: Divisor) -> Exact:
     return _spread(given, mu, divisor)[0][0]
 
 
-@variance.mistake(WRONG_DIVISOR, when=lambda estimated: estimated)
+@variance.mistake(WRONG_DIVISOR, when=estimated)
 def other_variance(given: Normal, mu: Exact, divisor: Divisor) -> Exact:
     return _spread(given, mu, moments.other(divisor))[0][0]
 
@@ -89,24 +201,22 @@ def other_variance(given: Normal, mu: Exact, divisor: Divisor) -> Exact:
     r"The covariance matrix $\Sigma$",
     Matrix(),
     id="covariance",
-    when=lambda flat: not flat,
-    formula=r"\Sigma<% if estimated %> = \frac{1}{<< tex(divisor) >>} \sum (x_i - \mu)(x_i - \mu)^\top<% endif %>",
-    note=r"""<% if estimated %>The sums of products of the deviations from the mean are:
-        <% for i in range(dimensions) %><% for j in range(i, dimensions) %>
-        $$S_{<< i + 1 >><< j + 1 >>} = << products(rows, mu, i, j) >> = << scatter[i][j] >>$$
-        <% endfor %><% endfor %><% endif %>""",
-    work=r"<% if estimated %>\frac{1}{<< denominator >>} << scatter >><% endif %>",
+    when=~flat,
+    note={estimated: "The sums of products of the deviations from the mean are: << scatter_sums >>"},
+    symbol=r"\Sigma",
+    formula={estimated: r"\frac{1}{<< tex(divisor) >>} \sum (x_i - \mu)(x_i - \mu)^\top"},
+    work={estimated: r"\frac{1}{<< denominator >>} << scatter >>"},
 )
 def sigma(given: Normal, mu: Point, divisor: Divisor) -> Rows:
     return _spread(given, mu, divisor)
 
 
-@sigma.mistake(WRONG_DIVISOR, when=lambda estimated: estimated)
+@sigma.mistake(WRONG_DIVISOR, when=estimated)
 def other_sigma(given: Normal, mu: Point, divisor: Divisor) -> Rows:
     return _spread(given, mu, moments.other(divisor))
 
 
-@normal.step(when=lambda estimated, flat: estimated and not flat)
+@normal.step(when=estimated & ~flat)
 def scatter(rows: Rows, mu: Point) -> Rows:
     return moments.scatter(rows, mu)
 
@@ -114,11 +224,10 @@ def scatter(rows: Rows, mu: Point) -> Rows:
 @normal.part(
     r"The determinant of the covariance matrix, $\det \Sigma$",
     Number(low=0),
-    when=lambda flat: not flat,
+    when=~flat,
     hint="For a 2 × 2 matrix, take the product of the diagonal minus the product of the other two entries.",
-    formula=r"\det \Sigma",
-    work=r"""<% if dimensions == 2 %><< sigma[0][0] >> \cdot << sigma[1][1] >> - << sigma[0][1] >>^2
-        <% else %>\det << sigma >><% endif %>""",
+    symbol=r"\det \Sigma",
+    work={in_plane: r"<< sigma[0][0] >> \cdot << sigma[1][1] >> - << sigma[0][1] >>^2", ~in_plane: r"\det << sigma >>"},
 )
 def determinant(sigma: Rows) -> Exact:
     return linear_algebra.determinant(sigma)
@@ -127,7 +236,7 @@ def determinant(sigma: Rows) -> Exact:
 @normal.part(
     r"The inverse of the covariance matrix, $\Sigma^{-1}$",
     Matrix(),
-    when=lambda flat: not flat,
+    when=~flat,
     formula=r"\Sigma^{-1} = \frac{1}{\det \Sigma} \operatorname{adj} \Sigma",
     work=r"\frac{1}{<< determinant >>} << adjugate(sigma) >>",
 )
@@ -138,10 +247,12 @@ def inverse(sigma: Rows, determinant: Exact) -> Rows:
 @normal.part(
     r"The squared Mahalanobis distance $D^2$ of $x$ from the mean",
     Number(low=0),
-    formula=r"""D^2 = <% if flat %>\frac{(x - \mu)^2}{\sigma^2}
-        <% else %>(x - \mu)^\top \Sigma^{-1} (x - \mu)<% endif %>""",
-    work=r"""<% if flat %>\frac{(<< point[0] >> - << mu >>)^2}{<< variance >>}
-        <% else %><< (difference(point, mu),) >> << inverse >> << column(difference(point, mu)) >><% endif %>""",
+    symbol="D^2",
+    formula={flat: r"\frac{(x - \mu)^2}{\sigma^2}", ~flat: r"(x - \mu)^\top \Sigma^{-1} (x - \mu)"},
+    work={
+        flat: r"\frac{(<< point[0] >> - << mu >>)^2}{<< variance >>}",
+        ~flat: "<< (difference(point, mu),) >> << inverse >> << column(difference(point, mu)) >>",
+    },
 )
 def mahalanobis_squared(point: Point, mu: Any, variance: Exact | None, inverse: Rows | None) -> Exact:
     return linear_algebra.quadratic_form(inverse or [[ratio(1, variance)]], difference(point, as_point(mu)))
@@ -160,12 +271,17 @@ def volume(variance: Exact | None, determinant: Exact | None) -> Exact:
 @normal.part(
     "The density $p(x)$",
     Number(low=0),
-    formula=r"""p(x) = \frac{e^{-D^2/2}}
-        {\sqrt{<% if flat %>2\pi\sigma^2<% else %>(2\pi)^<< dimensions >> \det \Sigma<% endif %>}}""",
-    work=r"""\frac{e^{-<< mahalanobis_squared >>/2}}
-        {\sqrt{<% if flat %>2\pi<% else %>(2\pi)^<< dimensions >><% endif %> \cdot << volume >>}}""",
+    symbol="p(x)",
+    formula={
+        flat: r"\frac{e^{-D^2/2}}{\sqrt{2\pi\sigma^2}}",
+        ~flat: r"\frac{e^{-D^2/2}}{\sqrt{(2\pi)^<< dimensions >> \det \Sigma}}",
+    },
+    work={
+        flat: r"\frac{e^{-<< mahalanobis_squared >>/2}}{\sqrt{2\pi \cdot << volume >>}}",
+        ~flat: r"\frac{e^{-<< mahalanobis_squared >>/2}}{\sqrt{(2\pi)^<< dimensions >> \cdot << volume >>}}",
+    },
     small=True,
-    units=2,
+    tolerance_units=2,
 )
 def density(mahalanobis_squared: Exact, volume: Exact, dimensions: int) -> Exact:
     return gaussian.bell(mahalanobis_squared, volume, dimensions)
@@ -174,6 +290,18 @@ def density(mahalanobis_squared: Exact, volume: Exact, dimensions: int) -> Exact
 @density.mistake("dividing by the variance or determinant instead of its square root")
 def without_root(mahalanobis_squared: Exact, volume: Exact, dimensions: int) -> Exact:
     return gaussian.bell(mahalanobis_squared, volume**2, dimensions)
+
+
+@normal.exhibit
+def averages(rows: Rows, dimensions: int) -> Tex:
+    means = tuple(average(rows, i) for i in range(dimensions))
+    return tex("@", means) if dimensions > 1 else means[0]
+
+
+@normal.exhibit
+def scatter_sums(rows: Rows, mu: Point, scatter: Rows) -> Equations:
+    pairs = combinations_with_replacement(range(len(mu)), 2)
+    return equations(tex("S_{@@} = @ = @", i + 1, j + 1, products(rows, mu, i, j), scatter[i][j]) for i, j in pairs)
 
 
 @normal.exhibit
@@ -203,6 +331,29 @@ def contour_plot(rows: Rows, point: Point, mu: Point, sigma: Rows, mahalanobis_s
         y_label=("x", "2"),
         equal=True,
     )
+
+
+@normal.draw
+def draw(
+    rng: Rng,
+    form: Literal["parameters", "sample-1d", "sample-2d"] = "parameters",
+    size: Annotated[int, Field(ge=4, le=8)] = 5,
+    divisor: Divisor = "n",
+) -> Normal:
+    """`parameters` states a mean and a 2 x 2 covariance matrix. The other forms give a sample of `size` points."""
+    if form == "sample-1d":
+        middle = rng.integer(8, 30)
+        values = tuple(value for (value,) in cloud(rng, size, 7, [middle]))
+        return Normal(data=values, divisor=divisor, x=middle + rng.choice([-1, 1]) * rng.integer(2, 7))
+    mean = rng.integers(3, 8, 2)
+    x = tuple(at + rng.choice([-3, -2, -1, 1, 2, 3]) for at in mean)
+    if form == "parameters":
+        return Normal(mean=mean, covariance=rng.choice(PLEASANT_COVARIANCES), x=x)
+    points = cloud(rng, size, 3, mean)
+    a, b, d = plane_scatter(points, mean)
+    if not 0 < b * b < 0.8 * a * d:
+        raise Unfair("the features are correlated, but not closely")
+    return Normal(data=points, divisor=divisor, x=x)
 
 
 @normal.fair("x is neither at the mean nor far out in the tail")

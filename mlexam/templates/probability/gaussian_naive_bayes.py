@@ -9,6 +9,7 @@ from mlexam.authoring import (
     Each,
     Exact,
     Given,
+    Mistake,
     Name,
     Number,
     Nums,
@@ -71,32 +72,21 @@ bayes = Template(
     r"""
     << setting >> Classify the new point $x = << query >>$ by Gaussian naive Bayes.
     << class_table(classes) >>
-    The priors are the class frequencies. A variance divides by $<< tex(divisor) >>$, where $n$ is the number of
-    examples in the class, and is not smoothed.
     """,
     parts=["variance.*", "density.*", "posterior.*", "prediction"],
     helpers=[average, class_table, moments.denominator, products],
 )
+bayes.passage("priors", "The priors are the class frequencies.")
+bayes.passage(
+    "variance",
+    """A variance divides by $<< tex(divisor) >>$, where $n$ is the number of examples in the class, and is not
+    smoothed.""",
+)
 
 
-@bayes.draw
-def draw(
-    rng: Rng,
-    size: Annotated[int, Field(ge=3, le=5)] = 3,
-    classes: Literal[2, 3] = 2,
-    features: Literal[1, 2, 3] = 2,
-    divisor: Divisor = "n-1",
-    story: Story = "plain",
-) -> Training:
-    """One class, chosen at random, has two examples more than `size`, so that the priors matter."""
-    query = rng.integers(8, 15, features)
-    sizes = rng.shuffled([size + 2, *[size] * (classes - 1)])
-    offsets = zip(*(rng.sample([-3, -2, -1, 1, 2, 3], classes) for _ in query), strict=True)
-    middles = [[at + step for at, step in zip(query, offset, strict=True)] for offset in offsets]
-    clouds = [cloud(rng, count, 4, middle) for count, middle in zip(sizes, middles, strict=True)]
-    return Training(
-        classes=dict(zip(STORIES[story][1], clouds, strict=False)), divisor=divisor, query=query, story=story
-    )
+@bayes.form
+def several_features(query: Point) -> bool:
+    return len(query) > 1
 
 
 @bayes.index
@@ -153,7 +143,7 @@ def other_divisor(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Po
     entry=r"""p(x_<< i + 1 >> \mid << c >>) = \frac{1}{\sqrt{2\pi \cdot << variance[i] >>}}
         \exp\left(-\frac{(<< query[i] >> - << mean[i] >>)^2}{2 \cdot << variance[i] >>}\right)""",
     small=True,
-    units=2,
+    tolerance_units=2,
 )
 def density(query: Point, mean: Point, variance: Point) -> Point:
     return tuple(map(gaussian.density, query, mean, variance))
@@ -171,20 +161,18 @@ def deviation_as_variance(query: Point, mean: Point, variance: Point) -> Point:
     formula=r"s_<< c >> = P(<< c >>) \prod_j p(x_j \mid << c >>)",
     work=r"<< prior >> \cdot << factors('@', density) >>",
     small=True,
-    units=2,
+    tolerance_units=2,
 )
 def score(prior: Exact, density: Point) -> Exact:
     return gaussian.product((prior, *density))
 
 
-@score.mistake("leaving out the prior")
-def without_prior(density: Point) -> Exact:
-    return gaussian.product(density)
-
-
-@score.mistake("adding the densities instead of multiplying them", when=lambda query: len(query) > 1)
-def added(prior: Exact, density: Point) -> Exact:
-    return prior * total(density)
+score.wrong_formula(Mistake("without_prior", "leaving out the prior"), "product(density)")
+score.wrong_formula(
+    Mistake("densities_added", "adding the densities instead of multiplying them"),
+    "prior * sum(density)",
+    when=several_features,
+)
 
 
 @bayes.step()
@@ -194,17 +182,16 @@ def evidence(score: Each[Exact]) -> Exact:
     return whole
 
 
-@bayes.part(
+bayes.formula(
+    "posterior = score / evidence",
     r"The posterior $P(<< c >> \mid x)$",
     Probability(),
     id="posterior.{c}",
     formula=r"P(<< c >> \mid x) = \frac{s_<< c >>}{\sum_k s_k}",
     work=r"\frac{<< score >>}{<< terms('@', every('score')) >>}",
     hint="Multiply each class's prior by its densities, then divide this class's product by the sum of them all.",
-    units=2,
+    tolerance_units=2,
 )
-def posterior(score: Exact, evidence: Exact) -> Exact:
-    return score / evidence
 
 
 @bayes.part(
@@ -215,6 +202,26 @@ def posterior(score: Exact, evidence: Exact) -> Exact:
 )
 def prediction(posterior: Each[Exact]) -> str:
     return highest(posterior, tie="two classes tie for the highest posterior")
+
+
+@bayes.draw
+def draw(
+    rng: Rng,
+    size: Annotated[int, Field(ge=3, le=5)] = 3,
+    classes: Literal[2, 3] = 2,
+    features: Literal[1, 2, 3] = 2,
+    divisor: Divisor = "n-1",
+    story: Story = "plain",
+) -> Training:
+    """One class, chosen at random, has two examples more than `size`, so that the priors matter."""
+    query = rng.integers(8, 15, features)
+    sizes = rng.shuffled([size + 2, *[size] * (classes - 1)])
+    offsets = zip(*(rng.sample([-3, -2, -1, 1, 2, 3], classes) for _ in query), strict=True)
+    middles = [[at + step for at, step in zip(query, offset, strict=True)] for offset in offsets]
+    clouds = [cloud(rng, count, 4, middle) for count, middle in zip(sizes, middles, strict=True)]
+    return Training(
+        classes=dict(zip(STORIES[story][1], clouds, strict=False)), divisor=divisor, query=query, story=story
+    )
 
 
 @bayes.fair("one class leads clearly, and none is ruled out")

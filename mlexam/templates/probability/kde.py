@@ -8,6 +8,7 @@ from mlexam.authoring import (
     Exact,
     Figure,
     Given,
+    Mistake,
     Num,
     Number,
     Nums,
@@ -21,7 +22,6 @@ from mlexam.authoring import (
     exact,
     require,
     tex,
-    total,
 )
 from mlexam.authoring.densities import density_plot, height_marker
 from mlexam.solvers import kde as solver
@@ -32,6 +32,11 @@ STORIES: dict[Story, str] = {
     "plain": "A sample has the values",
     "waiting": "Some patients waited these numbers of minutes",
     "seedlings": "Some seedlings have these heights, in centimetres",
+}
+DEFINITIONS: dict[Kernel, str] = {
+    "gaussian": r"Gaussian kernel $K(u) = \frac{1}{\sqrt{2\pi}} e^{-u^2/2}$",
+    "epanechnikov": r"Epanechnikov kernel: $K(u) = \frac{3}{4}(1 - u^2)$ for $-1 \le u \le 1$, and 0 elsewhere",
+    "box": r"box kernel: $K(u) = 1$ for $-\frac{1}{2} \le u \le \frac{1}{2}$, and 0 elsewhere",
 }
 BANDWIDTHS: dict[Kernel, list[float]] = {
     "gaussian": [2, 2.5, 4, 5],
@@ -79,86 +84,69 @@ parzen = Template(
     "kde",
     "Kernel density estimation",
     Sample,
-    r"""
-    << setting >>: << listed(data) >>.
-
-    Estimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the
-    <% if kernel == "gaussian" %>Gaussian kernel $K(u) = \frac{1}{\sqrt{2\pi}} e^{-u^2/2}$.
-    <% elif kernel == "box" %>box kernel: $K(u) = 1$ for $-\frac{1}{2} \le u \le \frac{1}{2}$, and 0 elsewhere.
-    <% else %>Epanechnikov kernel: $K(u) = \frac{3}{4}(1 - u^2)$ for $-1 \le u \le 1$, and 0 elsewhere.
-    <% endif %>The scaled distance from a data point $x_i$ is $u_i = (x - x_i)/h$, with its sign.
-    """,
+    "<< setting >>: << listed(data) >>.",
     # A box's values are 0 or 1, so guessing would get half of them.
     parts_for=lambda given: ["scaled_distances", "density"] if given.kernel == "box" else [],
-    closing=f"<% if n <= {MAX_PLOTTED} %>The estimate is the sum of one bump for each point. << bumps >><% endif %>",
     helpers=[kernel_at],
+    symbols={"data": "x", "bandwidth": "h"},
 )
 
 
-@parzen.draw
-def draw(
-    rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 6, kernel: Kernel = "gaussian", story: Story = "plain"
-) -> Sample:
-    # With h = n, leaving out one divisor could not be told from leaving out the other.
-    bandwidth = rng.choice([h for h in BANDWIDTHS[kernel] if h != size])
-    reach = max(size - 2, int(bandwidth * (2.6 if kernel == "gaussian" else 1.4)))
-    gaps = rng.sample([gap for gap in range(-reach, reach + 1) if gap], size)
-    inside = sum(solver.rough_height(kernel, gap / bandwidth) > 0 for gap in gaps)
-    if kernel != "gaussian" and not size / 2 <= inside < size:
-        raise Unfair("at least half of the points are inside the window, and one is outside")
-    x = reach + rng.integer(1, 12)
-    return Sample(data=tuple(x + gap for gap in gaps), kernel=kernel, bandwidth=exact(bandwidth), x=x, story=story)
+@parzen.form
+def can_plot(n: int) -> bool:
+    return n <= MAX_PLOTTED
 
 
-@parzen.part(
+for name, definition in DEFINITIONS.items():
+    text = f"\n\nEstimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the {definition}."
+    parzen.passage(name, text, when=parzen.has("kernel", name))
+parzen.passage("distance", "The scaled distance from a data point $x_i$ is $u_i = (x - x_i)/h$, with its sign.")
+parzen.closing_passage("plot", "The estimate is the sum of one bump for each point. << bumps >>", when=can_plot)
+
+scaled_distances = parzen.formula(
+    "scaled_distances = (x - data) / bandwidth",
     "The scaled distances $u_i$, in the order of the data",
     Vector(),
-    formula=r"u_i = \frac{x - x_i}{h}",
-    entry=r"u_<< i + 1 >> = \frac{<< x >> - << data[i] >>}{<< bandwidth >>}",
+    symbol="u",
 )
-def scaled_distances(data: Point, x: Exact, bandwidth: Exact) -> Point:
-    return tuple((x - value) / bandwidth for value in data)
-
-
-@scaled_distances.mistake("subtracting x from the data point instead of the reverse")
-def reversed_sign(data: Point, x: Exact, bandwidth: Exact) -> Point:
-    return tuple((value - x) / bandwidth for value in data)
+scaled_distances.wrong_formula(
+    Mistake("reversed_sign", "subtracting x from the data point instead of the reverse"), "(data - x) / bandwidth"
+)
 
 
 @parzen.part(
     "The kernel values $K(u_i)$, in the order of the data",
     Vector(low=0),
     hint="Put each scaled distance into the kernel.",
+    symbol="K(u_@)",
     entry="<< kernel_at(kernel, scaled_distances[i]) >>",
 )
 def kernel_values(scaled_distances: Point, kernel: Kernel) -> Point:
     return tuple(solver.height(kernel, u) for u in scaled_distances)
 
 
-@kernel_values.mistake("letting the box reach a whole bandwidth to each side", when=lambda kernel: kernel == "box")
+@kernel_values.mistake("letting the box reach a whole bandwidth to each side", when=parzen.has("kernel", "box"))
 def double_width(scaled_distances: Point) -> Point:
     return tuple(solver.height("box", u / 2) for u in scaled_distances)
 
 
-@parzen.part(
+density = parzen.formula(
+    "density = sum(kernel_values) / (n * bandwidth)",
     r"The estimated density $\hat p(<< x >>)$",
     Number(low=0),
-    formula=r"\hat p(x) = \frac{1}{nh} \sum K(u_i)",
-    work=r"\frac{<< terms('@', kernel_values) >>}{<< n >> \cdot << bandwidth >>}",
+    symbol=r"\hat p(x)",
     small=True,
 )
-def density(kernel_values: Point, n: int, bandwidth: Exact) -> Exact:
-    return total(kernel_values) / (n * bandwidth)
-
-
-@density.mistake("not dividing by the bandwidth", when=lambda bandwidth: bandwidth != 1)
-def without_bandwidth(kernel_values: Point, n: int) -> Exact:
-    return total(kernel_values) / n
-
-
-@density.mistake("not dividing by the number of points", when=lambda n: n > 1)
-def without_count(kernel_values: Point, bandwidth: Exact) -> Exact:
-    return total(kernel_values) / bandwidth
+density.wrong_formula(
+    Mistake("without_bandwidth", "not dividing by the bandwidth"),
+    "sum(kernel_values) / n",
+    when=~parzen.has("bandwidth", 1),
+)
+density.wrong_formula(
+    Mistake("without_count", "not dividing by the number of points"),
+    "sum(kernel_values) / bandwidth",
+    when=~parzen.has("n", 1),
+)
 
 
 @parzen.exhibit
@@ -177,3 +165,18 @@ def bumps(given: Sample, density: Exact) -> Figure:
         data=given.data,
         description="The kernel around each data point, and their sum, which is the estimated density.",
     )
+
+
+@parzen.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 6, kernel: Kernel = "gaussian", story: Story = "plain"
+) -> Sample:
+    # With h = n, leaving out one divisor could not be told from leaving out the other.
+    bandwidth = rng.choice([h for h in BANDWIDTHS[kernel] if h != size])
+    reach = max(size - 2, int(bandwidth * (2.6 if kernel == "gaussian" else 1.4)))
+    gaps = rng.sample([gap for gap in range(-reach, reach + 1) if gap], size)
+    inside = sum(solver.rough_height(kernel, gap / bandwidth) > 0 for gap in gaps)
+    if kernel != "gaussian" and not size / 2 <= inside < size:
+        raise Unfair("at least half of the points are inside the window, and one is outside")
+    x = reach + rng.integer(1, 12)
+    return Sample(data=tuple(x + gap for gap in gaps), kernel=kernel, bandwidth=exact(bandwidth), x=x, story=story)

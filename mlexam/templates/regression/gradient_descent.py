@@ -9,21 +9,29 @@ from mlexam.authoring import (
     Exact,
     Figure,
     Given,
+    Mistake,
     Num,
     Number,
     Nums,
     Point,
     Rng,
     Template,
+    Tex,
     Unfair,
     Vector,
     drawing,
+    mean,
     require,
+    terms,
+    total,
 )
 from mlexam.authoring.weights import check_rate
-from mlexam.solvers import gradient_descent as solver
+from mlexam.solvers.geometry import dot
+from mlexam.solvers.networks import moved
 
 MAX_UPDATES = 200
+MAX_MAGNITUDE = 100
+MAX_EXACT_DIGITS = 2000
 
 
 class Descent(Given):
@@ -43,11 +51,16 @@ class Descent(Given):
     def m(self) -> int:
         return len(self.x)
 
-    def before(self, n: int, new_theta: Each[Point]) -> Point:
-        return new_theta[n - 1] if n > 1 else self.theta
-
     def errors(self, theta: Point) -> Point:
-        return solver.residuals(self.x, self.y, theta)
+        return tuple(theta[0] + theta[1] * at - observed for at, observed in zip(self.x, self.y, strict=True))
+
+
+def mean_square(errors: Point) -> Exact:
+    return dot(errors, errors) / len(errors)
+
+
+def gradient_sum(i: int, errors: Point, x: Point) -> Tex:
+    return terms(r"@ \cdot @", errors, x) if i else terms("@", errors)
 
 
 descent = Template(
@@ -65,22 +78,8 @@ descent = Template(
     """,
     parts=["initial_cost", "step1.gradient", "step1.theta", "step1.cost", "step*.gradient", "step*.theta"],
     closing="<< lines >>",
+    helpers=[gradient_sum],
 )
-
-
-@descent.draw
-def draw(
-    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, steps: Annotated[int, Field(ge=1, le=3)] = 2
-) -> Descent:
-    x = sorted(rng.sample(range(-1, size + 1), size))
-    intercept, slope = rng.integer(-2, 5), rng.choice((-2, -1, 1, 2, 3))
-    y = [intercept + slope * at + rng.integer(-1, 1) for at in x]
-    theta = (rng.integer(-2, 3), slope + rng.choice((-2, -1, 1, 2)))
-    errors = solver.residuals(tuple(x), tuple(y), theta)
-    sums = sum(errors), sum(error * at for error, at in zip(errors, x, strict=True))
-    if not all(sums) or any(2 * value % size for value in sums):
-        raise Unfair("the first gradient is in halves, and moves both parameters")
-    return Descent(x=tuple(x), y=tuple(y), theta=theta, learning_rate=rng.choice(("0.05", "0.1")), steps=steps)
 
 
 @descent.index
@@ -93,11 +92,10 @@ def n(steps: int) -> range:
     Vector(),
     id="step{n}.residuals",
     formula=r"e_i = \theta_0 + \theta_1 x_i - y_i",
-    entry=r"""<% set now = given.before(n, every('new_theta')) %>
-        e_<< i + 1 >> = << now[0] >> + << now[1] >> \cdot << x[i] >> - << y[i] >>""",
+    entry=r"e_<< i + 1 >> = << previous_parameters[0] >> + << previous_parameters[1] >> \cdot << x[i] >> - << y[i] >>",
 )
-def residuals(given: Descent, n: int, new_theta: Each[Point]) -> Point:
-    return given.errors(given.before(n, new_theta))
+def residuals(given: Descent, previous_parameters: Point) -> Point:
+    return given.errors(previous_parameters)
 
 
 @descent.part(
@@ -107,7 +105,15 @@ def residuals(given: Descent, n: int, new_theta: Each[Point]) -> Point:
     work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', residuals[1]) >>)",
 )
 def initial_cost(residuals: Each[Point]) -> Exact:
-    return solver.cost(residuals[1])
+    return mean_square(residuals[1]) / 2
+
+
+NOT_HALVED = Mistake("not_halved", "dividing the cost by m instead of 2m")
+
+
+@initial_cost.mistake(NOT_HALVED)
+def initial_mean_square(residuals: Each[Point]) -> Exact:
+    return mean_square(residuals[1])
 
 
 @descent.part(
@@ -115,23 +121,21 @@ def initial_cost(residuals: Each[Point]) -> Exact:
     Vector(),
     id="step{n}.gradient",
     formula=r"\nabla J = \left(\frac{1}{m} \sum e_i, \; \frac{1}{m} \sum e_i x_i\right)",
-    entry=r"""\frac{\partial J}{\partial \theta_<< i >>} =
-        \frac{1}{<< m >>} (<< terms('@ \cdot @', residuals, x) if i else terms('@', residuals) >>)""",
+    entry=r"\frac{\partial J}{\partial \theta_<< i >>} = \frac{1}{<< m >>} (<< gradient_sum(i, residuals, x) >>)",
 )
 def gradient(x: Point, residuals: Point) -> Point:
-    return solver.gradient(x, residuals)
+    return mean(residuals), dot(residuals, x) / len(x)
 
 
 @gradient.mistake("working out the slope's gradient from the new intercept")
 def one_at_a_time(x: Point, learning_rate: Exact, residuals: Point) -> Point:
-    for_intercept, _ = solver.gradient(x, residuals)
-    _, for_slope = solver.gradient(x, tuple(error - learning_rate * for_intercept for error in residuals))
-    return for_intercept, for_slope
+    for_intercept = mean(residuals)
+    return for_intercept, dot([error - learning_rate * for_intercept for error in residuals], x) / len(x)
 
 
-@gradient.mistake("not dividing the gradient by m", when=lambda m: m > 1)
-def summed(x: Point, m: int, residuals: Point) -> Point:
-    return tuple(m * value for value in solver.gradient(x, residuals))
+@gradient.mistake("not dividing the gradient by m", when=~descent.has("m", 1))
+def summed(x: Point, residuals: Point) -> Point:
+    return total(residuals), dot(residuals, x)
 
 
 @descent.part(
@@ -139,54 +143,67 @@ def summed(x: Point, m: int, residuals: Point) -> Point:
     Vector(),
     id="step{n}.theta",
     formula=r"\theta_{\text{new}} = \theta - \alpha \nabla J",
-    entry=r"""\theta_<< i >> =
-        << given.before(n, every('new_theta'))[i] >> - << learning_rate >> \cdot << gradient[i] >>""",
+    entry=r"\theta_<< i >> = << previous_parameters[i] >> - << learning_rate >> \cdot << gradient[i] >>",
 )
-def new_theta(given: Descent, n: int, gradient: Point, new_theta: Each[Point]) -> Point:
-    return solver.descend(given.before(n, new_theta), given.learning_rate, gradient)
+def parameters(previous_parameters: Point, learning_rate: Exact, gradient: Point) -> Point:
+    theta = moved(previous_parameters, -learning_rate, gradient)
+    for value in theta:
+        require(abs(value.p) < value.q * 10**MAX_MAGNITUDE, f"theta diverges past 1e{MAX_MAGNITUDE}: take fewer steps")
+        require(value.q < 10**MAX_EXACT_DIGITS, f"theta needs over {MAX_EXACT_DIGITS} digits: take fewer steps")
+    return theta
+
+
+parameters.initially("theta")
 
 
 @descent.part(
     "Step << n >>: the cost $J$ after the update",
     Number(low=0),
     id="step{n}.cost",
-    note=r"""The line is now $h(x) = << new_theta[0] >> + << new_theta[1] >> \, x$, and its residuals $h(x_i) - y_i$ are
-        $<< given.errors(new_theta) >>$.""",
+    note=r"""The line is now $h(x) = << parameters[0] >> + << parameters[1] >> \, x$, and its residuals
+        $h(x_i) - y_i$ are $<< given.errors(parameters) >>$.""",
     formula=r"J = \frac{1}{2m} \sum e_i^2",
-    work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', given.errors(new_theta)) >>)",
-    units=2,
+    work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', given.errors(parameters)) >>)",
+    tolerance_units=2,
 )
-def cost(given: Descent, new_theta: Point) -> Exact:
-    return solver.cost(given.errors(new_theta))
-
-
-NOT_HALVED = "dividing the cost by m instead of 2m"
-
-
-@initial_cost.mistake(NOT_HALVED)
-def initial_mean_square(residuals: Each[Point]) -> Exact:
-    return 2 * solver.cost(residuals[1])
+def cost(given: Descent, parameters: Point) -> Exact:
+    return mean_square(given.errors(parameters)) / 2
 
 
 @cost.mistake(NOT_HALVED)
-def mean_square(given: Descent, new_theta: Point) -> Exact:
-    return 2 * solver.cost(given.errors(new_theta))
+def new_mean_square(given: Descent, parameters: Point) -> Exact:
+    return mean_square(given.errors(parameters))
 
 
 @descent.exhibit
-def lines(given: Descent, new_theta: Each[Point]) -> Figure:
+def lines(given: Descent, parameters: Each[Point]) -> Figure:
     def line(theta: Point, name: str, dashed: bool) -> drawing.Curve:
         ends = [(at, theta[0] + theta[1] * at) for at in (min(given.x), max(given.x))]
         return drawing.Curve(ends, series=1, dashed=dashed, name=name)
 
     return drawing.plot(
         line(given.theta, "start", dashed=True),
-        line(new_theta[given.steps], f"after step {given.steps}", dashed=False),
+        line(parameters[given.steps], f"after step {given.steps}", dashed=False),
         drawing.Dots(list(zip(given.x, given.y, strict=True)), name="data"),
         description="The points, with the line at the start and after the last step.",
         x_label="x",
         y_label="y",
     )
+
+
+@descent.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, steps: Annotated[int, Field(ge=1, le=3)] = 2
+) -> Descent:
+    x = sorted(rng.sample(range(-1, size + 1), size))
+    intercept, slope = rng.integer(-2, 5), rng.choice((-2, -1, 1, 2, 3))
+    y = [intercept + slope * at + rng.integer(-1, 1) for at in x]
+    theta = (rng.integer(-2, 3), slope + rng.choice((-2, -1, 1, 2)))
+    errors = [theta[0] + theta[1] * at - observed for at, observed in zip(x, y, strict=True)]
+    sums = sum(errors), sum(error * at for error, at in zip(errors, x, strict=True))
+    if not all(sums) or any(2 * value % size for value in sums):
+        raise Unfair("the first gradient is in halves, and moves both parameters")
+    return Descent(x=tuple(x), y=tuple(y), theta=theta, learning_rate=rng.choice(("0.05", "0.1")), steps=steps)
 
 
 @descent.fair("the first step lowers the cost")

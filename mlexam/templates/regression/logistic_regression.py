@@ -1,34 +1,70 @@
 """One step of batch gradient descent for logistic regression."""
 
+from itertools import product
+from typing import Annotated
+
+from pydantic import Field
+
 from mlexam.authoring import (
     Exact,
     Figure,
+    Given,
     Labels,
+    Mistake,
+    Num,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
     Tex,
+    Unfair,
     Vector,
     approximate,
     compare,
-    mean,
+    exact,
     tex,
-    total,
 )
 from mlexam.authoring.weights import (
     boundary_plot,
+    check_examples,
+    check_rate,
     examples_table,
     sigmoid_of,
+    signed,
     weighted_sum,
 )
 from mlexam.solvers import networks as solver
-from mlexam.solvers.geometry import difference, dot
-from mlexam.templates.regression._logistic_data import Batch, draw
+from mlexam.solvers.geometry import dot
+from mlexam.solvers.linear_algebra import transpose
 
 SMALLEST_GRADIENT = 0.05
 # Beyond this net input, a printed probability has too few digits to give the loss.
 CONFIDENT = 5
+
+
+class Batch(Given):
+    inputs: tuple[Nums, ...]
+    targets: Nums
+    weights: Nums
+    bias: Num = exact(0)
+    learning_rate: Num
+
+    def check(self) -> None:
+        check_examples(self.inputs, self.targets, self.weights)
+        check_rate(self.learning_rate)
+
+    @property
+    def m(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def columns(self) -> Rows:
+        return transpose(self.inputs)
+
+    def nets(self, weights: Point, bias: Exact) -> Point:
+        return tuple(dot(weights, row) + bias for row in self.inputs)
 
 
 def loss_of(net: Exact, probability: Exact, target: Exact) -> Tex:
@@ -50,10 +86,26 @@ model = Template(
     descent on $L$, with learning rate $\eta = << learning_rate >>$.
     """,
     parts=["probabilities", "loss", "gradient.*", "new.weights", "new.bias"],
-    closing="<% if len(weights) == 2 %><< boundaries >><% endif %>",
     helpers=[examples_table, loss_of, sigmoid_of, weighted_sum],
+    symbols={"targets": "y", "weights": "w", "bias": "b", "learning_rate": r"\eta"},
 )
-model.draw(draw)
+several_rows = ~model.has("m", 1)
+
+
+@model.form
+def can_plot(weights: Point) -> bool:
+    return len(weights) == 2
+
+
+@model.form
+def has_class_zero(targets: Point) -> bool:
+    return 0 in targets
+
+
+model.closing_passage("plot", "<< boundaries >>", when=can_plot)
+
+ALL_POSITIVE = Mistake("all_positive", "using −ln p also where y = 0")
+SUMMED = Mistake("summed", "summing over the rows instead of averaging")
 
 
 @model.part(
@@ -69,7 +121,8 @@ def net(given: Batch) -> Point:
 @model.part(
     "The probability $p$ of class 1 for each row, in order",
     Vector(low=0, high=1),
-    formula=r"p_i = \sigma(w \cdot x_i + b)",
+    symbol="p_@",
+    formula=r"\sigma(w \cdot x_i + b)",
     entry="p_<< i + 1 >> = << sigmoid_of(net[i]) >>",
 )
 def probabilities(net: Point) -> Point:
@@ -89,81 +142,74 @@ def predictions(probabilities: Point) -> tuple[int, ...]:
 @model.part(
     "The cross-entropy of each row, in order",
     Vector(low=0),
-    formula=r"\ell_i = -y_i \ln p_i - (1 - y_i) \ln(1 - p_i)",
+    symbol=r"\ell_@",
+    formula=r"-y_i \ln p_i - (1 - y_i) \ln(1 - p_i)",
     entry=r"\ell_<< i + 1 >> = << loss_of(net[i], probabilities[i], targets[i]) >>",
 )
 def losses(net: Point, probabilities: Point, targets: Point) -> Point:
     return tuple(map(solver.cross_entropy, net, probabilities, targets))
 
 
-@model.part(
+@losses.mistake(ALL_POSITIVE, when=has_class_zero)
+def as_class_one(net: Point, probabilities: Point) -> Point:
+    return tuple(solver.cross_entropy(*row, 1) for row in zip(net, probabilities, strict=True))
+
+
+loss = model.formula(
+    "loss = mean(losses)",
     "The loss $L$ before the step",
     Number(low=0),
-    formula=r"L = \frac{1}{m} \sum \ell_i",
-    work=r"\frac{<< terms('@', losses) >>}{<< m >>}",
+    symbol="L",
     hint=r"Average $-y \ln p - (1 - y) \ln(1 - p)$ over the rows.",
 )
-def loss(losses: Point) -> Exact:
-    return mean(losses)
+loss.wrong_formula(SUMMED, "sum(losses)", when=several_rows)
 
-
-@model.step(
-    "The error of each row", Vector(), entry="p_<< i + 1 >> - y_<< i + 1 >> = << probabilities[i] >> - << targets[i] >>"
+errors = model.formula(
+    "errors = probabilities - targets", "The error of each row", Vector(), askable=False, symbol="p_@ - y_@"
 )
-def errors(probabilities: Point, targets: Point) -> Point:
-    return difference(probabilities, targets)
-
-
-@errors.mistake("putting an extra factor p(1 − p) in the gradient")
-def damped(probabilities: Point, targets: Point) -> Point:
-    return solver.sigmoid_deltas(probabilities, difference(probabilities, targets))
+errors.wrong_formula(
+    Mistake("damped", "putting an extra factor p(1 − p) in the gradient"),
+    "probabilities * (1 - probabilities) * (probabilities - targets)",
+)
 
 
 @model.part(
     "The gradient of $L$ with respect to the weights",
     Vector(),
     id="gradient.weights",
-    formula=r"\frac{\partial L}{\partial w_j} = \frac{1}{m} \sum_i (p_i - y_i) x_{ij}",
+    symbol=r"\frac{\partial L}{\partial w_@}",
+    formula=r"\frac{1}{n} \sum_k (p_k - y_k) x_{ki}",
     entry=r"""\frac{\partial L}{\partial w_<< i + 1 >>} =
         \frac{1}{<< m >>} (<< terms('@ \cdot @', errors, columns[i]) >>)""",
     small=True,
 )
 def weight_gradient(given: Batch, errors: Point) -> Point:
-    return given.column_means(errors)
+    return tuple(dot(errors, column) / given.m for column in given.columns)
 
 
-@model.part(
+@weight_gradient.mistake(SUMMED, when=several_rows)
+def summed_weight_gradient(columns: Rows, errors: Point) -> Point:
+    return tuple(dot(errors, column) for column in columns)
+
+
+bias_gradient = model.formula(
+    "bias_gradient = mean(errors)",
     "The gradient of $L$ with respect to the bias",
-    Number(),
     id="gradient.bias",
-    formula=r"\frac{\partial L}{\partial b} = \frac{1}{m} \sum_i (p_i - y_i)",
-    work=r"\frac{1}{<< m >>} (<< terms('@', errors) >>)",
+    symbol=r"\frac{\partial L}{\partial b}",
+    formula=r"\frac{1}{n} \sum_k (p_k - y_k)",
     small=True,
 )
-def bias_gradient(errors: Point) -> Exact:
-    return mean(errors)
+bias_gradient.wrong_formula(SUMMED, "sum(errors)", when=several_rows)
 
-
-@model.part(
+model.formula(
+    "new_weights = weights - learning_rate * weight_gradient",
     "The weights after the step",
     Vector(),
     id="new.weights",
-    formula=r"w'_j = w_j - \eta \frac{\partial L}{\partial w_j}",
-    entry=r"w'_<< i + 1 >> = << weights[i] >> - << learning_rate >> \cdot << weight_gradient[i] >>",
+    symbol="w'",
 )
-def new_weights(weights: Point, learning_rate: Exact, weight_gradient: Point) -> Point:
-    return solver.moved(weights, -learning_rate, weight_gradient)
-
-
-@model.part(
-    "The bias after the step",
-    Number(),
-    id="new.bias",
-    formula=r"b' = b - \eta \frac{\partial L}{\partial b}",
-    work=r"<< bias >> - << learning_rate >> \cdot << bias_gradient >>",
-)
-def new_bias(bias: Exact, learning_rate: Exact, bias_gradient: Exact) -> Exact:
-    return bias - learning_rate * bias_gradient
+model.formula("new_bias = bias - learning_rate * bias_gradient", "The bias after the step", id="new.bias", symbol="b'")
 
 
 @model.step()
@@ -183,64 +229,54 @@ def new_probabilities(new_net: Point) -> Point:
 @model.step(
     "The cross-entropy of each row after the step",
     Vector(low=0),
+    symbol=r"\ell'",
     entry=r"\ell'_<< i + 1 >> = << loss_of(new_net[i], new_probabilities[i], targets[i]) >>",
 )
 def new_losses(new_net: Point, new_probabilities: Point, targets: Point) -> Point:
     return tuple(map(solver.cross_entropy, new_net, new_probabilities, targets))
 
 
-@model.part(
-    "The loss $L$ after the step",
-    Number(low=0),
-    id="new.loss",
-    formula=r"L' = \frac{1}{m} \sum \ell'_i",
-    work=r"\frac{<< terms('@', new_losses) >>}{<< m >>}",
-    hint="Work out the probabilities again with the new weights and bias, and average the cross-entropies.",
-    units=2,
-)
-def new_loss(new_losses: Point) -> Exact:
-    return mean(new_losses)
-
-
-ALL_POSITIVE = "using −ln p also where y = 0"
-
-
-@losses.mistake(ALL_POSITIVE, when=lambda targets: 0 in targets)
-def as_class_one(net: Point, probabilities: Point) -> Point:
-    return tuple(solver.cross_entropy(*row, 1) for row in zip(net, probabilities, strict=True))
-
-
-@new_losses.mistake(ALL_POSITIVE, when=lambda targets: 0 in targets)
+@new_losses.mistake(ALL_POSITIVE, when=has_class_zero)
 def new_as_class_one(new_net: Point, new_probabilities: Point) -> Point:
     return as_class_one(new_net, new_probabilities)
 
 
-SUMMED = "summing over the rows instead of averaging"
-
-
-@loss.mistake(SUMMED, when=lambda m: m > 1)
-def summed_loss(losses: Point) -> Exact:
-    return total(losses)
-
-
-@weight_gradient.mistake(SUMMED, when=lambda m: m > 1)
-def summed_weight_gradient(columns: Rows, errors: Point) -> Point:
-    return tuple(dot(errors, column) for column in columns)
-
-
-@bias_gradient.mistake(SUMMED, when=lambda m: m > 1)
-def summed_bias_gradient(errors: Point) -> Exact:
-    return total(errors)
-
-
-@new_loss.mistake(SUMMED, when=lambda m: m > 1)
-def summed_new_loss(new_losses: Point) -> Exact:
-    return total(new_losses)
+new_loss = model.formula(
+    "new_loss = mean(new_losses)",
+    "The loss $L$ after the step",
+    Number(low=0),
+    id="new.loss",
+    symbol="L'",
+    hint="Work out the probabilities again with the new weights and bias, and average the cross-entropies.",
+    tolerance_units=2,
+)
+new_loss.wrong_formula(SUMMED, "sum(new_losses)", when=several_rows)
 
 
 @model.exhibit
 def boundaries(given: Batch, new_weights: Point, new_bias: Exact) -> Figure:
     return boundary_plot(given.inputs, given.targets, (given.weights, given.bias), (new_weights, new_bias))
+
+
+@model.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=2, le=5)] = 3, features: Annotated[int, Field(ge=1, le=3)] = 2
+) -> Batch:
+    batch = Batch(
+        inputs=rng.sample([spot for spot in product(range(-2, 4), repeat=features) if any(spot)], size),
+        targets=rng.shuffled([0, 1, *rng.integers(0, 1, size - 2)]),
+        weights=signed(rng, features, 1, 8, per=10),
+        bias=signed(rng, 1, 1, 6, per=10)[0],
+        learning_rate=rng.choice(("0.1", "0.2", "0.5")),
+    )
+    nets = [approximate(net) for net in batch.nets(batch.weights, batch.bias)]
+    if not all(0.05 < abs(net) <= 2.5 for net in nets):
+        raise Unfair("no probability is near 0, 0.5 or 1")
+    if len(set(map(abs, nets))) < size:
+        raise Unfair("each row's probability needs its own working")
+    if not min(nets) < 0 < max(nets):
+        raise Unfair("the boundary passes between the rows")
+    return batch
 
 
 @model.fair("every parameter changes visibly")

@@ -8,6 +8,7 @@ from mlexam.authoring import (
     Exact,
     Figure,
     Given,
+    Mistake,
     Number,
     Nums,
     Point,
@@ -17,14 +18,11 @@ from mlexam.authoring import (
     Vector,
     compare,
     drawing,
-    mean,
     ratio,
     require,
-    sqrt,
 )
 from mlexam.authoring.samples import deviations
-from mlexam.solvers.geometry import difference, dot
-from mlexam.solvers.least_squares import cross_sum
+from mlexam.solvers.geometry import difference
 
 Story = Literal["plain", "delivery", "energy", "sales"]
 STORIES: dict[Story, str] = {
@@ -66,101 +64,36 @@ metrics = Template(
     with always predicting the mean of the actual values.
     """,
     closing="Each residual is the vertical gap between a point and the line of perfect predictions. << gaps >>",
+    symbols={"actual": "y", "predicted": r"\hat y"},
 )
 
 
-@metrics.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Predictions:
-    middle = rng.integer(20, 40)
-    actual = [middle + step for step in deviations(rng, size, 12)]
-    errors = rng.integers(-7, 7, size)
-    if not (min(errors) < 0 < max(errors) and sum(errors) != 0 and errors.count(0) <= 1):
-        raise Unfair("the residuals have both signs and do not cancel, and at most one is 0")
-    if not 0.05 < sum(error**2 for error in errors) / sum((value - middle) ** 2 for value in actual) < 0.45:
-        raise Unfair("the model is useful but not perfect")
-    return Predictions(actual=tuple(actual), predicted=difference(actual, errors), story=story)
-
-
-@metrics.part(
-    "The residuals, in the order of the table",
-    Vector(),
-    formula=r"e_i = y_i - \hat y_i",
-    entry="e_<< i + 1 >> = << actual[i] >> - << predicted[i] >>",
+residuals = metrics.formula(
+    "residuals = actual - predicted", "The residuals, in the order of the table", Vector(), symbol="e"
 )
-def residuals(actual: Point, predicted: Point) -> Point:
-    return difference(actual, predicted)
-
-
-@residuals.mistake("subtracting the actual value from the predicted one")
-def reversed_sign(actual: Point, predicted: Point) -> Point:
-    return difference(predicted, actual)
-
-
-@metrics.part(
-    "The sum of squared errors, SSE",
-    Number(low=0),
-    formula=r"\mathrm{SSE} = \sum e_i^2",
-    work="<< terms('@^2', residuals) >>",
+residuals.wrong_formula(
+    Mistake("reversed_sign", "subtracting the actual value from the predicted one"), "predicted - actual"
 )
-def sse(residuals: Point) -> Exact:
-    return dot(residuals, residuals)
 
+metrics.formula("sse = sum(residuals^2)", "The sum of squared errors, SSE", Number(low=0), symbol=r"\mathrm{SSE}")
+metrics.formula("mse = sse / n", "The mean squared error, MSE", Number(low=0), symbol=r"\mathrm{MSE}")
 
-@metrics.part(
-    "The mean squared error, MSE",
-    Number(low=0),
-    formula=r"\mathrm{MSE} = \frac{\mathrm{SSE}}{n}",
-    work=r"\frac{<< sse >>}{<< n >>}",
+rmse = metrics.formula("rmse = sqrt(mse)", "The root mean squared error, RMSE", Number(low=0), symbol=r"\mathrm{RMSE}")
+rmse.wrong_formula(Mistake("root_first", "taking the square root before dividing by n"), "sqrt(sse) / n")
+
+mae = metrics.formula(
+    "mae = mean(abs(residuals))", "The mean absolute error, MAE", Number(low=0), symbol=r"\mathrm{MAE}"
 )
-def mse(sse: Exact, n: int) -> Exact:
-    return sse / n
+mae.wrong_formula(Mistake("signs_kept", "averaging the residuals without taking absolute values"), "mean(residuals)")
 
-
-@metrics.part(
-    "The root mean squared error, RMSE",
-    Number(low=0),
-    formula=r"\mathrm{RMSE} = \sqrt{\mathrm{MSE}}",
-    work=r"\sqrt{<< mse >>}",
-)
-def rmse(mse: Exact) -> Exact:
-    return sqrt(mse)
-
-
-@rmse.mistake("taking the square root before dividing by n")
-def root_first(sse: Exact, n: int) -> Exact:
-    return sqrt(sse) / n
-
-
-@metrics.part(
-    "The mean absolute error, MAE",
-    Number(low=0),
-    formula=r"\mathrm{MAE} = \frac{1}{n} \sum |e_i|",
-    work=r"\frac{<< terms('@', residuals | map('abs')) >>}{<< n >>}",
-)
-def mae(residuals: Point) -> Exact:
-    return mean(map(abs, residuals))
-
-
-@mae.mistake("averaging the residuals without taking absolute values")
-def signed(residuals: Point) -> Exact:
-    return mean(residuals)
-
-
-@metrics.step(
-    "The mean of the actual values", Number(), formula=r"\bar y", work=r"\frac{<< terms('@', actual) >>}{<< n >>}"
-)
-def mean_actual(actual: Point) -> Exact:
-    return mean(actual)
-
-
-@metrics.step(
+metrics.formula("mean_actual = mean(actual)", "The mean of the actual values", askable=False, symbol=r"\bar y")
+metrics.formula(
+    "sst = sum((actual - mean_actual)^2)",
     "The total sum of squares, SST",
     Number(low=0),
-    formula=r"\mathrm{SST} = \sum (y_i - \bar y)^2",
-    work="<< terms('(@ - @)^2', actual, mean_actual) >>",
+    askable=False,
+    symbol=r"\mathrm{SST}",
 )
-def sst(actual: Point, mean_actual: Exact) -> Exact:
-    return cross_sum(actual, actual, mean_actual, mean_actual)
 
 
 @metrics.part(
@@ -174,9 +107,9 @@ def r_squared(sse: Exact, sst: Exact) -> Exact:
     return 1 - ratio(sse, sst)
 
 
-@r_squared.mistake("reporting SSE/SST, the share that the model leaves unexplained")
-def unexplained(sse: Exact, sst: Exact) -> Exact:
-    return ratio(sse, sst)
+r_squared.wrong_formula(
+    Mistake("unexplained", "reporting SSE/SST, the share that the model leaves unexplained"), "sse / sst"
+)
 
 
 @metrics.exhibit
@@ -190,3 +123,15 @@ def gaps(actual: Point, predicted: Point) -> Figure:
         x_label="predicted",
         y_label="actual",
     )
+
+
+@metrics.draw
+def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Predictions:
+    middle = rng.integer(20, 40)
+    actual = [middle + step for step in deviations(rng, size, 12)]
+    errors = rng.integers(-7, 7, size)
+    if not (min(errors) < 0 < max(errors) and sum(errors) != 0 and errors.count(0) <= 1):
+        raise Unfair("the residuals have both signs and do not cancel, and at most one is 0")
+    if not 0.05 < sum(error**2 for error in errors) / sum((value - middle) ** 2 for value in actual) < 0.45:
+        raise Unfair("the model is useful but not perfect")
+    return Predictions(actual=tuple(actual), predicted=difference(actual, errors), story=story)

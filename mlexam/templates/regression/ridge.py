@@ -1,14 +1,24 @@
 """Fit a linear model with a penalty on its weights."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from mlexam.authoring import (
     Exact,
     Figure,
+    Given,
     Grid,
     Matrix,
+    Mistake,
+    Num,
     Number,
+    Nums,
     Point,
+    Rng,
     Rows,
     Template,
+    Tex,
     Vector,
     compare,
     drawing,
@@ -18,38 +28,66 @@ from mlexam.authoring import (
     table,
     tex,
 )
-from mlexam.authoring.samples import average, column, feature_rows, inverted
-from mlexam.solvers import ridge as solver
+from mlexam.authoring.samples import average, check_points, column, deviations, feature_rows, inverted
 from mlexam.solvers.geometry import centre, dot
-from mlexam.solvers.linear_algebra import determinant, gram, solve, transpose
+from mlexam.solvers.linear_algebra import add, apply, determinant, diagonal, gram, solve, transpose
 from mlexam.solvers.moments import centred
-from mlexam.templates.regression._ridge_data import Examples, draw
+
+
+class Examples(Given):
+    inputs: tuple[Nums, ...]
+    targets: Nums
+    strength: Num = Field(alias="lambda")
+    intercept: bool = True
+    query: Nums | None = None
+
+    def check(self) -> None:
+        check_points(self.inputs, self.query)
+        require(self.n == len(self.targets), f"there are {self.n} inputs and {len(self.targets)} targets")
+        require(self.strength >= 0, "lambda cannot be negative")
+
+    @property
+    def n(self) -> int:
+        return len(self.inputs)
+
+
+def penalised_gram(design: Rows, strength: Exact) -> Rows:
+    """XᵀX + λI."""
+    return add(gram(design), diagonal([strength] * len(design[0])))
+
 
 ridge = Template(
     "ridge",
     "Ridge regression",
     Examples,
     r"""
-    Fit $\hat y = w \cdot x<% if intercept %> + b<% endif %>$ to these examples by minimising the cost
+    Fit $\hat y = << model >>$ to these examples by minimising the cost
     $J = \mathrm{SSE} + \lambda {\lVert w \rVert}^2$ with $\lambda = << strength >>$, where SSE is the sum of squared
     residuals. << example_table >>
-    <% if intercept %>The bias $b$ is not penalised. $X$ has a row for each example, holding its features minus their
-    means, and no column of ones.<% else %>There is no bias ($b = 0$). $X$ has a row for each example, holding its
-    features as they are.<% endif %>
     """,
     parts=["matrix", "vector", "weights", "bias", "cost", "prediction"],
     parts_for=lambda given: [] if given.intercept else ["matrix", "vector", "weights", "cost", "prediction"],
-    closing="<% if len(inputs[0]) == 1 %>The fitted line: << fitted_line >><% endif %>",
     helpers=[average, column, inverted, transpose],
+    symbols={"strength": r"\lambda", "query": "x"},
 )
-ridge.draw(draw)
+has_bias, penalised = ridge.has("intercept"), ~ridge.has("strength", 0)
+
+
+@ridge.form
+def one_feature(inputs: Rows) -> bool:
+    return len(inputs[0]) == 1
+
+
+ridge.passage("bias", "The bias $b$ is not penalised.", when=has_bias)
+ridge.passage("no_bias", "There is no bias ($b = 0$).", when=~has_bias)
+DESIGN = "$X$ has a row for each example, holding its features"
+ridge.passage("centred", f"{DESIGN} minus their means, and no column of ones.", when=has_bias)
+ridge.passage("uncentred", f"{DESIGN} as they are.", when=~has_bias)
+ridge.closing_passage("plot", "The fitted line: << fitted_line >>", when=one_feature)
 
 
 @ridge.step(
-    "The means of the features",
-    Vector(),
-    when=lambda intercept: intercept,
-    entry=r"\bar x_<< i + 1 >> = << average(inputs, i) >>",
+    "The means of the features", Vector(), when=has_bias, entry=r"\bar x_<< i + 1 >> = << average(inputs, i) >>"
 )
 def input_means(inputs: Rows) -> Point:
     return centre(inputs)
@@ -68,19 +106,17 @@ def design(inputs: Rows, input_means: Point | None) -> Rows:
     hint=r"Multiply the columns of $X$ with each other, then add $\lambda$ on the diagonal only.",
 )
 def matrix(design: Rows, strength: Exact) -> Rows:
-    return solver.penalised_gram(design, strength)
+    return penalised_gram(design, strength)
 
 
-@matrix.mistake(
-    "adding λ to every entry instead of the diagonal", when=lambda inputs, strength: len(inputs[0]) > 1 and strength > 0
-)
+@matrix.mistake("adding λ to every entry instead of the diagonal", when=penalised & ~one_feature)
 def added_everywhere(design: Rows, strength: Exact) -> Rows:
     return tuple(tuple(entry + strength for entry in row) for row in gram(design))
 
 
-@matrix.mistake("using nλ in place of λ", when=lambda strength: strength > 0)
+@matrix.mistake("using nλ in place of λ", when=penalised)
 def scaled_by_n(design: Rows, strength: Exact, n: int) -> Rows:
-    return solver.penalised_gram(design, n * strength)
+    return penalised_gram(design, n * strength)
 
 
 @ridge.part(
@@ -91,13 +127,14 @@ def scaled_by_n(design: Rows, strength: Exact, n: int) -> Rows:
     hint="Multiply each column of $X$ with the targets.",
 )
 def vector(design: Rows, targets: Point) -> Point:
-    return solver.correlations(design, targets)
+    return apply(transpose(design), targets)
 
 
 @ridge.part(
     "The weights $w$",
     Vector(),
-    formula=r"w = (X^\top X + \lambda I)^{-1} X^\top y",
+    symbol="w",
+    formula=r"(X^\top X + \lambda I)^{-1} X^\top y",
     work="<< inverted(matrix) >> << column(vector) >>",
 )
 def weights(matrix: Rows, vector: Point) -> Point:
@@ -108,28 +145,24 @@ def weights(matrix: Rows, vector: Point) -> Point:
 @ridge.part(
     "The bias $b$",
     Number(),
-    formula=r"b<% if intercept %> = \bar y - w \cdot \bar x<% endif %>",
-    work=r"""<% if intercept %>
-        << average(column(targets), 0) >> - (<< terms('@ \cdot @', weights, input_means) >>)<% endif %>""",
+    symbol="b",
+    formula={has_bias: r"\bar y - w \cdot \bar x"},
+    work={has_bias: r"<< average(column(targets), 0) >> - (<< terms('@ \cdot @', weights, input_means) >>)"},
 )
 def bias(targets: Point, weights: Point, input_means: Point | None) -> Exact:
     return mean(targets) - dot(weights, input_means) if input_means else exact(0)
 
 
-PENALISED_BIAS = "penalising the bias as well as the weights"
+PENALISED_BIAS = Mistake("penalised_bias", "penalising the bias as well as the weights")
 
 
-def has_bias_to_penalise(intercept: bool, strength: Exact) -> bool:
-    return intercept and strength > 0
-
-
-@weights.mistake(PENALISED_BIAS, when=has_bias_to_penalise)
+@weights.mistake(PENALISED_BIAS, when=has_bias & penalised)
 def weights_beside_ones(inputs: Rows, targets: Point, strength: Exact) -> Point:
-    padded = [(exact(1), *row) for row in inputs]
-    return solve(solver.penalised_gram(padded, strength), solver.correlations(padded, targets))[1:]
+    padded = tuple((exact(1), *row) for row in inputs)
+    return solve(penalised_gram(padded, strength), apply(transpose(padded), targets))[1:]
 
 
-@bias.mistake(PENALISED_BIAS, when=has_bias_to_penalise)
+@bias.mistake(PENALISED_BIAS, when=has_bias & penalised)
 def shrunken_bias(targets: Point, weights: Point, input_means: Point, strength: Exact, n: int) -> Exact:
     return (mean(targets) - dot(weights, input_means)) * n / (n + strength)
 
@@ -137,54 +170,39 @@ def shrunken_bias(targets: Point, weights: Point, input_means: Point, strength: 
 @ridge.step(
     "The residuals",
     Vector(),
-    formula=r"e_i = y_i - (w \cdot x_i + b)",
+    symbol="e_@",
+    formula=r"y_i - (w \cdot x_i + b)",
     entry=r"e_<< i + 1 >> = << targets[i] >> - (<< terms('@ \cdot @', weights, inputs[i]) >> + << bias >>)",
 )
 def residuals(inputs: Rows, targets: Point, weights: Point, bias: Exact) -> Point:
     return tuple(target - dot(weights, row) - bias for row, target in zip(inputs, targets, strict=True))
 
 
-@ridge.part(
+ridge.formula(
+    "sse = sum(residuals^2)",
     "The sum of squared residuals, SSE",
     Number(low=0),
-    formula=r"\mathrm{SSE} = \sum e_i^2",
-    work="<< terms('@^2', residuals) >>",
-    units=2,
+    symbol=r"\mathrm{SSE}",
+    tolerance_units=2,
 )
-def sse(residuals: Point) -> Exact:
-    return dot(residuals, residuals)
-
-
-@ridge.part(
+ridge.formula(
+    "penalty = strength * sum(weights^2)",
     "The penalty term of the cost",
     Number(low=0),
-    formula=r"\lambda {\lVert w \rVert}^2",
-    work=r"<< strength >> \cdot (<< terms('@^2', weights) >>)",
+    symbol=r"\lambda {\lVert w \rVert}^2",
 )
-def penalty(weights: Point, strength: Exact) -> Exact:
-    return strength * dot(weights, weights)
-
-
-@ridge.part(
-    "The cost $J$ of the fitted model",
-    Number(low=0),
-    formula=r"J = \mathrm{SSE} + \lambda {\lVert w \rVert}^2",
-    work="<< sse >> + << penalty >>",
-    units=2,
-)
-def cost(sse: Exact, penalty: Exact) -> Exact:
-    return sse + penalty
-
-
-@ridge.part(
+ridge.formula("cost = sse + penalty", "The cost $J$ of the fitted model", Number(low=0), symbol="J", tolerance_units=2)
+ridge.formula(
+    "prediction = sum(weights * query) + bias",
     r"The prediction $\hat y$ at $x = << query if len(query) > 1 else query[0] >>$",
-    Number(),
-    when=lambda query: query is not None,
-    formula=r"\hat y = w \cdot x + b",
-    work=r"<< terms('@ \cdot @', weights, query) >> + << bias >>",
+    symbol=r"\hat y",
+    when=ridge.has("query"),
 )
-def prediction(weights: Point, bias: Exact, query: Point) -> Exact:
-    return dot(weights, query) + bias
+
+
+@ridge.exhibit
+def model(intercept: bool) -> Tex:
+    return tex(r"w \cdot x + b" if intercept else r"w \cdot x")
 
 
 @ridge.exhibit
@@ -201,3 +219,42 @@ def fitted_line(inputs: Rows, targets: Point, weights: Point, bias: Exact) -> Fi
         x_label=("x", "1"),
         y_label="y",
     )
+
+
+@ridge.draw
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, features: Literal[1, 2] = 2, intercept: bool = True
+) -> Examples:
+    while True:
+        columns = [deviations(rng, size, 2) if intercept else rng.integers(-1, 3, size) for _ in range(features)]
+        strength = rng.integer(1, 6)
+        if targets := _pleasant_targets(rng, columns, strength):
+            break
+    shifts = rng.integers(2, 5, features) if intercept else (0,) * features
+    inputs = transpose([[at + shift for at in values] for values, shift in zip(columns, shifts, strict=True)])
+    while (query := rng.integers(1, 7, features)) in (*inputs, shifts):
+        pass
+    return Examples.model_validate(
+        {"inputs": inputs, "targets": targets, "lambda": strength, "intercept": intercept, "query": query}
+    )
+
+
+def _pleasant_targets(rng: Rng, columns: list[tuple[int, ...]], strength: int) -> list[int] | None:
+    """Targets with a whole mean that give weights in tenths, none 0 and one of at least a half, if some turn up."""
+
+    def inner(first: tuple[int, ...], second: tuple[int, ...]) -> int:
+        return sum(p * q for p, q in zip(first, second, strict=True))
+
+    first, last = columns[0], columns[-1]
+    a, d = inner(first, first) + strength, inner(last, last) + strength
+    b = inner(first, last) if len(columns) == 2 else 0
+    if (len(columns) == 2 and (not b or first == last)) or (det := a * d - b * b) % 5:
+        return None
+    for _ in range(8):
+        middle = rng.integer(5, 12)
+        targets = tuple(middle + step for step in deviations(rng, len(first), 5))
+        u, v = inner(first, targets), inner(last, targets)
+        tops = abs(d * u - b * v), abs(a * v - b * u)
+        if u and v and 2 * max(tops) >= det and all(top and 10 * top % det == 0 for top in tops):
+            return list(targets)
+    return None

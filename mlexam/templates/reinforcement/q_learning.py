@@ -2,22 +2,91 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import pairwise
+from typing import Annotated
+
+from pydantic import Field
 
 from mlexam.authoring import (
     Choice,
     Each,
     Exact,
+    Given,
     Grid,
+    Mistake,
+    Name,
+    Names,
+    Num,
     Number,
     Point,
+    Rng,
     Template,
+    Tex,
+    Unfair,
     highest,
     lead,
+    require,
     table,
+    terms,
 )
-from mlexam.templates.reinforcement._experience import Experience, Transition, draw
 
+MAX_TRANSITIONS = 300
 CLEAR_GAP = 0.2
+STATES = "ABCD"
+ACTIONS = ("left", "right")
+
+
+class Transition(Given):
+    state: Name
+    action: Name
+    reward: Num
+    next: Name
+
+
+class Experience(Given):
+    q: dict[Name, dict[Name, Num]]
+    terminal: Names = ()
+    learning_rate: Num
+    discount: Num
+    transitions: tuple[Transition, ...]
+
+    def check(self) -> None:
+        require(0 <= self.learning_rate <= 1, "'learning_rate' must be from 0 to 1")
+        require(0 <= self.discount <= 1, "'discount' must be from 0 to 1")
+        require(0 < len(self.transitions) <= MAX_TRANSITIONS, f"there must be 1 to {MAX_TRANSITIONS} transitions")
+        for state, row in self.q.items():
+            require(row, f"state '{state}' has no actions")
+            require(state not in self.terminal, f"state '{state}' is terminal, so it cannot have a row in 'q'")
+        for number, move in enumerate(self.transitions, 1):
+            require(
+                move.action in self.q.get(move.state, ()),
+                f"transition {number}: 'q' has no action '{move.action}' in state '{move.state}'",
+            )
+            require(
+                move.next in self.q or move.next in self.terminal,
+                f"transition {number}: '{move.next}' is neither in 'q' nor terminal",
+            )
+
+    @property
+    def end(self) -> int:
+        return len(self.transitions) + 1
+
+    def move(self, n: int) -> Transition:
+        return self.transitions[n - 1]
+
+    def last_update(self, n: int, state: str, action: str) -> int:
+        """The latest step before `n` that updated this entry, or 0."""
+        earlier = enumerate(self.transitions[: n - 1], 1)
+        return max((step for step, move in earlier if (move.state, move.action) == (state, action)), default=0)
+
+    def value(self, n: int, state: str, action: str, updated: Each[Exact]) -> Exact:
+        """An entry of the table as step `n` finds it."""
+        step = self.last_update(n, state, action)
+        return updated[step] if step else self.q[state][action]
+
+    def row(self, n: int, state: str, updated: Each[Exact]) -> Point:
+        """A terminal state has no values."""
+        return tuple(self.value(n, state, action, updated) for action in self.q.get(state, ()))
 
 
 def q_table(q: Mapping[str, Mapping[str, Exact]]) -> Grid:
@@ -40,13 +109,12 @@ agent = Template(
     << beside(q_table(q), transition_table(transitions)) >>
     Apply Q-learning with learning rate $\alpha = << learning_rate >>$ and discount $\gamma = << discount >>$, updating
     the table after each step.
-    <% if terminal %>Terminal states (<< listed(terminal) >>) have value 0.<% endif %>
     """,
     parts=["step*.q"],
     closing="The table after the last step: << final_table >>",
     helpers=[q_table, transition_table],
 )
-agent.draw(draw)
+agent.passage("terminal", "Terminal states (<< listed(terminal) >>) have value 0.", when=agent.has("terminal"))
 
 
 @agent.index
@@ -64,7 +132,25 @@ def action(given: Experience, state: str) -> list[str]:
     return list(given.q[state])
 
 
-@agent.step(id="step{n}.current")
+first_step = agent.has("n", 1)
+
+
+@agent.form
+def ends(given: Experience, n: int) -> bool:
+    return given.move(n).next in given.terminal
+
+
+@agent.form
+def stays(given: Experience, n: int) -> bool:
+    return given.move(n).next == given.move(n).state
+
+
+@agent.form
+def ever_updated(given: Experience, state: str, action: str) -> bool:
+    return given.last_update(given.end, state, action) > 0
+
+
+@agent.step(id="step{n}.current", symbol="Q(<< given.move(n).state >>, << given.move(n).action >>)")
 def current(given: Experience, n: int, updated: Each[Exact]) -> Exact:
     return given.value(n, given.move(n).state, given.move(n).action, updated)
 
@@ -74,23 +160,20 @@ def ahead(given: Experience, n: int, updated: Each[Exact]) -> Point:
     return given.row(n, given.move(n).next, updated)
 
 
-@ahead.mistake(
-    "taking the maximum over the current state instead of the next",
-    when=lambda given, n: given.move(n).next not in (given.move(n).state, *given.terminal),
-)
+@ahead.mistake("taking the maximum over the current state instead of the next", when=~ends & ~stays)
 def own_row(given: Experience, n: int, updated: Each[Exact]) -> Point:
     return given.row(n, given.move(n).state, updated)
 
 
-STALE = "reading the starting table at every step"
+STALE = Mistake("stale_table", "reading the starting table at every step")
 
 
-@current.mistake(STALE, when=lambda n: n > 1)
+@current.mistake(STALE, when=~first_step)
 def starting_value(given: Experience, n: int) -> Exact:
     return given.q[given.move(n).state][given.move(n).action]
 
 
-@ahead.mistake(STALE, when=lambda n: n > 1)
+@ahead.mistake(STALE, when=~first_step)
 def starting_row(given: Experience, n: int) -> Point:
     return tuple(given.q.get(given.move(n).next, {}).values())
 
@@ -100,42 +183,39 @@ def starting_row(given: Experience, n: int) -> Point:
     Number(),
     id="step{n}.target",
     hint=r"The target is $r + \gamma \max_a Q(s', a)$ for the next state $s'$, or $r$ alone if that is terminal.",
-    note="<% if not ahead %>State << given.move(n).next >> is terminal.<% endif %>",
-    formula=r"""\text{target} = r
-        <% if given.move(n).next not in terminal %> + \gamma \max_a Q(<< given.move(n).next >>, a)<% endif %>""",
-    work=r"<< given.move(n).reward >><% if ahead %> + << discount >> \cdot \max << ahead >><% endif %>",
+    note={ends: "State << given.move(n).next >> is terminal."},
+    symbol=r"\text{target}",
+    formula={ends: "r", ~ends: r"r + \gamma \max_a Q(<< given.move(n).next >>, a)"},
+    work={
+        ends: "<< given.move(n).reward >>",
+        ~ends: r"<< given.move(n).reward >> + << discount >> \cdot \max << ahead >>",
+    },
 )
 def target(given: Experience, n: int, ahead: Point) -> Exact:
     return given.move(n).reward + given.discount * max(ahead, default=0)
 
 
-@agent.part(
+agent.formula(
+    "td_error = target - current",
     "Step << n >>: the temporal-difference error, target minus current value",
-    Number(),
     id="step{n}.td_error",
-    formula=r"\delta = \text{target} - Q(<< given.move(n).state >>, << given.move(n).action >>)",
-    work="<< target >> - << current >>",
+    symbol=r"\delta",
     quiet=True,
 )
-def td_error(target: Exact, current: Exact) -> Exact:
-    return target - current
 
-
-@agent.part(
+updated = agent.formula(
+    "updated = current + learning_rate * td_error",
     "Step << n >>: $Q(<< given.move(n).state >>, << given.move(n).action >>)$ after the update",
-    Number(),
     id="step{n}.q",
     hint=r"$Q_{\text{new}} = Q + \alpha (r + \gamma \max_a Q(s', a) - Q)$, where $s'$ is the next state.",
+    # The error is printed only if it is asked, so the working spells it out.
     formula=r"Q_{\text{new}} = Q + \alpha (\text{target} - Q)",
     work=r"<< current >> + << learning_rate >> \cdot (<< target >> - << current >>)",
 )
-def updated(current: Exact, learning_rate: Exact, td_error: Exact) -> Exact:
-    return current + learning_rate * td_error
-
-
-@updated.mistake("adding the learning rate times the target, without subtracting the old value")
-def accumulated(current: Exact, learning_rate: Exact, target: Exact) -> Exact:
-    return current + learning_rate * target
+updated.wrong_formula(
+    Mistake("accumulated", "adding the learning rate times the target, without subtracting the old value"),
+    "current + learning_rate * target",
+)
 
 
 @agent.part(
@@ -143,8 +223,10 @@ def accumulated(current: Exact, learning_rate: Exact, target: Exact) -> Exact:
     Number(),
     id="q.{state}.{action}",
     hint="Take the last update of this entry, or its starting value if it has none.",
-    note="""<% set step = given.last_update(end, state, action) %>
-        <% if step %>It was last updated in step << step >>.<% else %>No step updates it.<% endif %>""",
+    note={
+        ever_updated: "It was last updated in step << given.last_update(end, state, action) >>.",
+        ~ever_updated: "No step updates it.",
+    },
     quiet=True,
     points=Fraction(1, 2),
 )
@@ -157,8 +239,7 @@ def final(given: Experience, state: str, action: str, updated: Each[Exact]) -> E
     lambda q, state: Choice(tuple(q[state])),
     id="policy.{state}",
     hint="Take the action with the highest final value in this state.",
-    note=r"""Take the highest of the final values
-        $$<< terms('Q(@, @) = @', state, q[state] | list, final.of(state), between=', \quad ') >>$$""",
+    note="Take the highest of the final values $$<< final_row >>$$",
 )
 def policy(given: Experience, state: str, final: Each[Exact]) -> str:
     values = {action: final[state, action] for action in given.q[state]}
@@ -166,8 +247,39 @@ def policy(given: Experience, state: str, final: Each[Exact]) -> str:
 
 
 @agent.exhibit
+def final_row(given: Experience, state: str, final: Each[Exact]) -> Tex:
+    return terms("Q(@, @) = @", state, list(given.q[state]), final.of(state), between=r", \quad ")
+
+
+@agent.exhibit
 def final_table(given: Experience, final: Each[Exact]) -> Grid:
     return q_table({state: {action: final[state, action] for action in row} for state, row in given.q.items()})
+
+
+@agent.draw
+def draw(
+    rng: Rng, states: Annotated[int, Field(ge=2, le=4)] = 3, steps: Annotated[int, Field(ge=3, le=8)] = 5
+) -> Experience:
+    """One episode in a corridor with a terminal state at each end."""
+    corridor = ("X", *STATES[:states], "Y")
+    # The walk is built backwards from its exit.
+    places = list(rng.choice([(0, 1), (states + 1, states)]))
+    while len(places) <= steps:
+        places.append(rng.choice([place for place in (places[-1] - 1, places[-1] + 1) if 1 <= place <= states]))
+    places.reverse()
+    if len(set(places)) == len(places):
+        raise Unfair("the agent returns to a state whose values have changed")
+    rewards = [*(rng.choice((-3, -2, -1, 1, 2, 3)) for _ in range(steps - 1)), rng.choice((1, -1)) * rng.integer(5, 10)]
+    return Experience(
+        q={state: dict(zip(ACTIONS, rng.sample(range(10), 2), strict=True)) for state in corridor[1:-1]},
+        terminal=(corridor[0], corridor[-1]),
+        learning_rate=rng.choice(("0.2", "0.4", "0.5")),
+        discount=rng.choice(("0.5", "0.8", "0.9")),
+        transitions=tuple(
+            Transition(state=corridor[here], action=ACTIONS[there > here], reward=reward, next=corridor[there])
+            for (here, there), reward in zip(pairwise(places), rewards, strict=True)
+        ),
+    )
 
 
 @agent.fair("every step changes its value, and not to 0")
