@@ -1,6 +1,7 @@
 """Everything that a template needs. The modules of this package hold what several families on one topic share."""
 
 from mlexam.core import drawing
+from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.dealer import Unfair
 from mlexam.core.exact import (
     UNDEFINED,
@@ -27,9 +28,11 @@ from mlexam.core.figure import Figure
 from mlexam.core.given import Given, Name, Names, Num, Nums, require
 from mlexam.core.kinds import (
     Choice,
+    Comparison,
     Count,
     Groups,
     Implications,
+    Kind,
     Labels,
     Matrix,
     Members,
@@ -38,9 +41,11 @@ from mlexam.core.kinds import (
     Ordering,
     PointSet,
     Probability,
+    Reading,
     Tree,
     Vector,
     YesNo,
+    widgets,
 )
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Convention, Each, Form, Mistake, Step
@@ -59,11 +64,13 @@ from mlexam.core.wording.pieces import (
     terms,
     tex,
 )
-from mlexam.errors import IllPosed, MlexamError
+from mlexam.errors import IllPosed, MlexamError, Unreadable
 
 __all__ = [
     "UNDEFINED",
+    "Accuracy",
     "Choice",
+    "Comparison",
     "Convention",
     "Count",
     "Each",
@@ -76,6 +83,7 @@ __all__ = [
     "Groups",
     "IllPosed",
     "Implications",
+    "Kind",
     "Labels",
     "Matrix",
     "Members",
@@ -90,7 +98,9 @@ __all__ = [
     "Ordering",
     "Point",
     "PointSet",
+    "Precision",
     "Probability",
+    "Reading",
     "Rng",
     "Rows",
     "Step",
@@ -98,6 +108,7 @@ __all__ = [
     "Tex",
     "Tree",
     "Unfair",
+    "Unreadable",
     "Vector",
     "YesNo",
     "approximate",
@@ -126,4 +137,5 @@ __all__ = [
     "terms",
     "tex",
     "total",
+    "widgets",
 ]

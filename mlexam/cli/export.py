@@ -32,11 +32,4 @@ def export(exam_file: Path, out: Path, jobs: int | None, **options: Any) -> None
         click.echo(
             f"  Q{pool.question} {pool.title}: {pool.size} variant{'s' * (pool.size != 1)}, mark {pool.points:g}"
         )
-    if options["to"] == "moodle":
-        click.echo(
-            "Import it as Moodle XML. Add one random question from each category to a quiz, with the mark above.\n"
-            "Afterwards, download the Responses report with question text, as an HTML table, and run:\n"
-            f"  mlexam grade {made.folder} REPORT"
-        )
-    else:
-        click.echo("Import it as a QTI .zip file into classic quizzes. Hide its figures in Files: some show solutions.")
+    click.echo(made.next_steps)

@@ -1,7 +1,7 @@
 """Exams as pools of questions for Moodle and Canvas.
 
-`pools` deals the variants. `outcomes` finds each part's right and mistaken values, and `fields` turns them into what a
-platform can check. `moodle` and `canvas` write those out, and `losses` says what they cannot express.
+`pools` deals the variants, and `fields` turns what each answer earns into what a platform can check. `moodle` and
+`canvas` each write those out as a `Target`. To add a platform, write another, and list it in `run`.
 """
 
 from mlexam.export.run import Exported, Pool, export_quiz

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape
-from typing import assert_never
 
-from mlexam.core.document import Beside, Block, Bullets, Equation, Inline, Line, Paragraph, Table, Text
+from mlexam.core.document import Line
 from mlexam.core.figure import Figure
 from mlexam.render.characters import tidy
+from mlexam.render.html import HtmlWriter
 from mlexam.render.maths.breaks import wrapped
 from mlexam.render.maths.mathml import WORDS, unescape
 
@@ -18,7 +18,15 @@ PIXELS_PER_MM = 4.2
 FORMULA_EMS = 24
 """MathJax does not break a formula, so one longer than this is cut into several."""
 
-_CELL = "padding:.2em .7em;text-align:center;border:1px solid #ccc"
+_STYLES = {
+    "equation": "margin:.8em 0 .8em 1.5em",
+    "option": "margin:.3em 0 .3em 1.5em",
+    "figure": "margin:.8em 0",
+    "beside": "display:flex;flex-wrap:wrap;align-items:center;column-gap:2em",
+    "table": "overflow-x:auto;margin:.8em 0",
+    "grid": "border-collapse:collapse;text-align:center",
+    "cell": "padding:.2em .7em;border:1px solid #ccc",
+}
 # MathJax would take these for the start of a formula, unless a tag parts them.
 _DELIMITER = re.compile(r"\\(?=[(\[$]|begin|(?:eq)?ref)|\$(?=\$)")
 # Moodle would take these for a cloze field or its place, for a file, or for part of a smiley.
@@ -38,43 +46,31 @@ class Pictures:
 
 
 @dataclass
-class Html:
-    """Writes HTML, and collects the `files` that it refers to, by name."""
+class Html(HtmlWriter):
+    """Collects the `files` that its HTML refers to, by name."""
 
     pictures: Pictures
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def blocks(self, blocks: Iterable[Block]) -> str:
-        return "".join(map(self._block, blocks))
+    def look(self, role: str) -> str:
+        return f' style="{_STYLES[role]}"' if role in _STYLES else ""
 
-    def _block(self, block: Block) -> str:
-        match block:
-            case Paragraph(line):
-                return f"<p>{line_html(line)}</p>"
-            case Equation(latex):
-                return f'<p style="margin-left:1.5em">{_math(latex, display=True)}</p>'
-            case Bullets(items, ()):
-                return f"<ul>{''.join(f'<li>{line_html(item)}</li>' for item in items)}</ul>"
-            case Bullets(items, labels):
-                lines = (f"{bold(label)} {line_html(item)}" for label, item in zip(labels, items, strict=True))
-                return "".join(f'<p style="margin:.3em 0 .3em 1.5em">{line}</p>' for line in lines)
-            case Table():
-                return _table(block)
-            case Figure():
-                return self._figure(block)
-            case Beside(blocks):
-                style = "display:inline-block;vertical-align:middle;max-width:100%;margin-right:2em"
-                cells = "".join(f'<div style="{style}">{self._block(each)}</div>' for each in blocks)
-                return f"<div>{cells}</div>"
-        assert_never(block)
+    def labelled(self, items: Iterable[tuple[str, Line]]) -> str:
+        return "".join(f"<p{self.look('option')}>{bold(label)} {self.line(item)}</p>" for label, item in items)
 
-    def _figure(self, figure: Figure) -> str:
+    def text(self, text: str) -> str:
+        return text_html(text)
+
+    def math(self, latex: str, display: bool) -> str:
+        return _math(latex, display)
+
+    def figure(self, figure: Figure) -> str:
         data = self.pictures.draw(figure)
         name = f"{hashlib.sha256(data).hexdigest()[:16]}.{self.pictures.extension}"
         self.files[name] = data
         return (
-            f'<p><img src="{self.pictures.folder}/{name}" alt="{_escaped(figure.description, quote=True)}" '
-            f'width="{round((figure.width + 2) * PIXELS_PER_MM)}" style="max-width:100%;height:auto"></p>'
+            f'<img src="{self.pictures.folder}/{name}" alt="{_escaped(figure.description, quote=True)}" '
+            f'width="{round((figure.width + 2) * PIXELS_PER_MM)}" style="max-width:100%;height:auto">'
         )
 
 
@@ -91,22 +87,8 @@ def aside(text: str) -> str:
     return f"<small>{text_html(text)}</small>"
 
 
-def line_html(line: Line) -> str:
-    return "".join(map(_inline, line))
-
-
 def _escaped(text: str, quote: bool = False) -> str:
     return _MOODLE_MARK.sub(lambda found: f"&#{ord(found[0])};", escape(tidy(text), quote))
-
-
-def _inline(inline: Inline) -> str:
-    if not isinstance(inline, Text):
-        return _math(inline.latex, display=False)
-    markup = text_html(inline.text)
-    for wanted, tag in ((inline.code, "code"), (inline.italic, "em"), (inline.bold, "strong")):
-        if wanted:
-            markup = f"<{tag}>{markup}</{tag}>"
-    return markup
 
 
 @lru_cache(maxsize=4096)
@@ -124,14 +106,3 @@ def _words(found: re.Match[str]) -> str:
         for piece in filter(None, _SPECIAL.split(unescape(found[2])))
     )
     return f"{{{''.join(pieces)}}}"
-
-
-def _table(table: Table) -> str:
-    def cell(line: Line, scope: str) -> str:
-        tag = f'th scope="{scope}"' if scope else "td"
-        return f'<{tag} style="{_CELL}">{line_html(line)}</{tag[:2]}>'
-
-    rows = [[cell(line, "col") for line in table.header]]
-    rows += ([cell(line, "row" * (table.row_headers and not at)) for at, line in enumerate(row)] for row in table.rows)
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows if row)
-    return f'<div style="overflow-x:auto;margin:.8em 0"><table style="border-collapse:collapse">{body}</table></div>'

@@ -2,13 +2,16 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import BinaryIO
 
 from mlexam.core.figure import Figure
-from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickOne, Writing
+from mlexam.core.kinds import Kind
+from mlexam.core.kinds.widgets import NumberGrid, Phrase, PickEach, PickMany, PickOne, Writing
 from mlexam.export.cloze import cloze, weights
 from mlexam.export.fields import NumberField, is_notation
-from mlexam.export.html import Html, Pictures, aside, bold, line_html, text_html
+from mlexam.export.html import Html, Pictures, aside, bold, text_html
+from mlexam.export.target import Target, about_parts, named
 from mlexam.export.variant import QuizPart, QuizVariant, step_html
 from mlexam.frozen.model import FrozenExam, Question
 from mlexam.frozen.quiz import is_essay
@@ -18,6 +21,7 @@ from mlexam.render.characters import tidy
 MAX_NAME_LENGTH = 200
 
 _ESSAY_LINES = range(5, 41, 5)
+_REGRADE = "`mlexam grade` on the Responses report"
 
 
 def write_pools(stream: BinaryIO, exam: FrozenExam, pools: Iterable[Sequence[str]]) -> None:
@@ -71,15 +75,15 @@ def _text(variant: QuizVariant, html: Html) -> Iterator[str]:
         yield f"<p>{bold(variant.question.title)}</p>"
     yield html.blocks(variant.solved.question.statement)
     if is_essay(variant.question):
-        yield f"<p>{line_html(variant.parts[0].printed.prompt)}</p>"
+        yield f"<p>{html.line(variant.parts[0].printed.prompt)}</p>"
         return
     if any(isinstance(field, NumberField) for part in variant.parts for field in part.fields):
         yield f"<p><em>{text_html(variant.say('quiz_decimals'))}</em></p>"
     for part, weight in zip(variant.parts, weights(variant.question)[0], strict=True):
-        yield _part(variant, part, weight)
+        yield _part(variant, part, weight, html)
 
 
-def _part(variant: QuizVariant, exported: QuizPart, weight: int) -> str:
+def _part(variant: QuizVariant, exported: QuizPart, weight: int, html: Html) -> str:
     part, printed, widget = exported.frozen, exported.printed, exported.printed.widget
     imprecise = variant.question.credits.imprecise, variant.say("reason_imprecise")
     fields = [cloze(field, part, weight, imprecise, variant.diagnosis) for field in exported.fields]
@@ -98,7 +102,7 @@ def _part(variant: QuizVariant, exported: QuizPart, weight: int) -> str:
     width = widget.columns
     rows = "".join(f"{start}{''.join(fields[at : at + width])}</div>" for at in range(0, len(fields), width))
     # Moodle's tick boxes are a table, which cannot stand in a paragraph.
-    heading = f"<div>{bold(printed.label)} {line_html(printed.prompt)} {request}</div>"
+    heading = f"<div>{bold(printed.label)} {html.line(printed.prompt)} {request}</div>"
     return f'<div style="margin:1em 0">{heading}{rows}</div>'
 
 
@@ -128,4 +132,45 @@ def _svg_file(figure: Figure) -> bytes:
     return figure_svg(figure).replace("<svg ", start, 1).encode()
 
 
+def _losses(questions: Sequence[Question]) -> Iterator[str]:
+    if chained := [question for question in questions if any(part.needs for part in question.parts)]:
+        yield f"{named(chained)}: Moodle's own marks have no follow-through. {_REGRADE} gives it."
+    for question in questions:
+        yield from about_parts(
+            question,
+            lambda kind: is_notation(kind) or isinstance(kind.widget(), Phrase),
+            f"Moodle compares the text with a list of spellings, so it can reject a right answer. Use {_REGRADE}.",
+        )
+        yield from about_parts(
+            question,
+            partial(_credit_differs, question),
+            f"Moodle gives part credit by its own rule. {_REGRADE} applies the exam's.",
+        )
+        yield from about_parts(
+            question,
+            lambda kind: not kind.automatic,
+            "it is an essay, which a person must mark."
+            if is_essay(question)
+            else f"Moodle gives an open answer one line, and marks it as wrong. {_REGRADE} sends it to review.",
+        )
+        if not weights(question)[1]:
+            yield f"{named([question])}: Moodle's weights are whole numbers, so the parts' shares are rounded."
+
+
+def _credit_differs(question: Question, kind: Kind) -> bool:
+    """Moodle pays for each right label, even by chance, and for ticking nearly everything."""
+    return isinstance(kind.widget(), PickEach | PickMany) or (question.credits.partial != 1 and kind.widget().size > 1)
+
+
 _PICTURES = Pictures("@@PLUGINFILE@@", "svg", _svg_file)
+
+MOODLE = Target(
+    ".xml",
+    write_variant,
+    write_pools,
+    _losses,
+    "Import it as Moodle XML. Add one random question from each category to a quiz, with the mark above.\n"
+    "In the quiz's review options, hold back feedback and right answers until it closes.\n"
+    "Afterwards, download the Responses report with question text, as an HTML table, and run:\n"
+    "  mlexam grade {folder} REPORT",
+)

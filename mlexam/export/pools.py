@@ -22,12 +22,13 @@ VARIANTS_PER_JOB = 150
 
 @dataclass(frozen=True)
 class Dealt:
-    """`written` is the variant in the platform's format."""
+    """`written` is the variant in the platform's format. Each warning has the label of its part."""
 
     name: str
     code: str
     instance: Instance
     written: Any
+    warnings: list[tuple[str, str]]
 
 
 def deal_all(plan: Plan, count: int, write: Callable[[QuizVariant], Any], jobs: int) -> Iterator[Dealt]:
@@ -58,4 +59,5 @@ def _deal(plan: Plan, question: PlannedQuestion, name: str, write: Callable[[Qui
         QuizPart(part, printed, earnings[part.id].mistaken, fields_of(earnings[part.id], language))
         for part, printed in zip(frozen.parts, solved.question.parts, strict=True)
     )
-    return Dealt(name, code, instance, write(QuizVariant(frozen, name, code, solved, parts, language)))
+    variant = QuizVariant(frozen, name, code, solved, parts, language)
+    return Dealt(name, code, instance, write(variant), variant.warnings)

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mlexam.errors import MlexamError
-from mlexam.export import canvas, moodle
-from mlexam.export.export_warnings import canvas_losses, exam_losses, moodle_losses, scaled_parts
+from mlexam.export.canvas import CANVAS
+from mlexam.export.moodle import MOODLE
 from mlexam.export.pools import deal_all
+from mlexam.export.target import Target, exam_losses, named
 from mlexam.files.storage import locked
 from mlexam.frozen.model import FrozenExam, Instance
 from mlexam.frozen.store import EXAM_FILE, load_exam, save_exam
@@ -24,7 +25,7 @@ from mlexam.progress import Progress, silent
 MAX_VARIANTS = 20_000
 """Of all questions together."""
 
-_EXTENSIONS = {"moodle": ".xml", "canvas": ".zip"}
+TARGETS = {"moodle": MOODLE, "canvas": CANVAS}
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Exported:
     folder: Path
     pools: tuple[Pool, ...]
     notices: tuple[str, ...]
+    next_steps: str = ""
 
 
 def export_quiz(
@@ -62,30 +64,30 @@ def export_quiz(
     The keywords are the options of `mlexam export`. A refusal raises MlexamError and leaves both as they were.
     """
     out = Path(out)
-    if to not in _EXTENSIONS:
-        raise MlexamError(f"the platform is 'moodle' or 'canvas', not '{to}'.")
+    if (target := TARGETS.get(to)) is None:
+        raise MlexamError(f"the platform is {' or '.join(map(repr, TARGETS))}, not '{to}'.")
     if out.is_dir():
-        raise MlexamError(f"{out} is a folder. Name a file, such as {out / f'quiz{_EXTENSIONS[to]}'}.")
+        raise MlexamError(f"{out} is a folder. Name a file, such as {out / f'quiz{target.extension}'}.")
     file = read_exam_file(exam_file)
     if out.exists() and out.samefile(exam_file):
-        raise MlexamError(f"{out} is the exam file. Name another, such as {out.with_suffix(_EXTENSIONS[to])}.")
+        raise MlexamError(f"{out} is the exam file. Name another, such as {out.with_suffix(target.extension)}.")
     folder = out.with_name(f"{out.stem}-exam")
     earlier = _earlier_exam(folder, force)
     plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()))
     if not 1 <= count <= (most := MAX_VARIANTS // len(plan.questions)):
         raise MlexamError(f"the count for this exam is from 1 to {most}: an export holds {MAX_VARIANTS} questions.")
     notices = seed_notices(file.settings.seed, exam_file)
-    if out.suffix.lower() != _EXTENSIONS[to]:
-        notices.append(f"{to.title()} takes this file only if its name ends in {_EXTENSIONS[to]}.")
+    if out.suffix.lower() != target.extension:
+        notices.append(f"{to.title()} takes this file only if its name ends in {target.extension}.")
     if earlier and earlier.id != plan.id:
         _replace(folder, force, notices)
         earlier = None
     with locked(folder), _draft(folder) as draft:
         if not force and _earlier_exam(folder, force) != earlier:
             raise MlexamError(f"another export has just written {folder}. Run this one again.")
-        dealing = _Dealing(plan, count, to, jobs, progress)
+        dealing = _Dealing(plan, count, target, jobs, progress)
         with draft.open("wb") as stream:
-            (moodle if to == "moodle" else canvas).write_pools(stream, plan.frozen(), dealing.pools())
+            target.write_pools(stream, plan.frozen(), dealing.pools())
         exam = _with_earlier_variants(dealing.frozen(), earlier, folder, force, notices)
         if out.exists() and not force and not filecmp.cmp(draft, out, shallow=False):
             raise MlexamError(f"{out} exists, and this export differs from it. Choose another name, or use --force.")
@@ -96,8 +98,8 @@ def export_quiz(
         Pool(question.number, question.title or question.id, float(question.points), size)
         for question, size in zip(exam.questions, dealing.sizes, strict=True)
     )
-    losses = moodle_losses(exam.questions) if to == "moodle" else canvas_losses(exam.questions, dealing.scaled)
-    return Exported(out, folder, tuple(pools), (*notices, *exam_losses(plan), *losses))
+    notices += [*exam_losses(plan), *target.losses(exam.questions), *dealing.warnings]
+    return Exported(out, folder, tuple(pools), tuple(notices), target.next_steps.format(folder=folder))
 
 
 @dataclass
@@ -106,25 +108,29 @@ class _Dealing:
 
     plan: Plan
     count: int
-    to: str
+    target: Target
     jobs: int
     progress: Progress
     instances: dict[str, list[Instance]] = field(default_factory=dict)
     sizes: list[int] = field(default_factory=list)
-    scaled: list[set[str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def pools(self) -> Iterator[list[Any]]:
-        write = moodle.write_variant if self.to == "moodle" else canvas.write_variant
-        dealt = enumerate(deal_all(self.plan, self.count, write, self.jobs), 1)
-        for _ in self.plan.questions:
+        dealt = enumerate(deal_all(self.plan, self.count, self.target.write_variant, self.jobs), 1)
+        for question in self.plan.questions:
             by_code: dict[str, Any] = {}
+            warned: dict[str, set[str]] = {}
             for done, variant in islice(dealt, self.count):
                 self.instances.setdefault(variant.name, []).append(variant.instance)
                 by_code.setdefault(variant.code, variant.written)
+                for label, warning in variant.warnings:
+                    warned.setdefault(warning, set()).add(label)
                 self.progress("Making variants", done, self.count * len(self.plan.questions))
             pool = list(by_code.values())
             self.sizes.append(len(pool))
-            self.scaled.append(scaled_parts(pool) if self.to == "canvas" else set())
+            self.warnings += (
+                f"{named([question.frozen])}, {', '.join(sorted(labels))}: {text}" for text, labels in warned.items()
+            )
             yield pool
 
     def frozen(self) -> FrozenExam:

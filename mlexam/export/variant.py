@@ -1,7 +1,7 @@
 """One variant of one question, with the wording that both platforms give it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +10,7 @@ from mlexam.core.parts import Part
 from mlexam.core.steps import Mistake
 from mlexam.core.words import Language
 from mlexam.export.fields import QuizField
-from mlexam.export.html import Html, bold, line_html
+from mlexam.export.html import Html, bold
 from mlexam.frozen.model import Question
 from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.grader.formulas import mistake_name
@@ -38,6 +38,10 @@ class QuizVariant:
     solved: SolvedQuestion
     parts: tuple[QuizPart, ...]
     language: Language
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+
+    def warn(self, part: QuizPart, warning: str) -> None:
+        self.warnings.append((part.frozen.label, warning))
 
     def say(self, key: str, **fields: object) -> str:
         return self.language.say(_WORDS, key, **fields)
@@ -65,5 +69,5 @@ class QuizVariant:
 
 def step_html(step: WorkedStep, html: Html) -> str:
     """A question of one part without a prompt needs no heading."""
-    title = f"<p>{bold(step.label) + ' ' if step.label else ''}{line_html(step.title)}</p>" if step.title else ""
+    title = f"<p>{bold(step.label) + ' ' if step.label else ''}{html.line(step.title)}</p>" if step.title else ""
     return title + html.blocks(step.blocks)

@@ -19,6 +19,7 @@ _WIDE_LESS_THAN = "＜"
 QUIZ_WORDS = {
     "quiz_code": "Question code: {code}",
     "quiz_decimals": "Type each number as a decimal with a point, such as 0.75: no fractions, percentages or units.",
+    "quiz_three_decimals": "If it has exactly three decimals, add a zero: type 0.1250, not 0.125.",
     "quiz_own_data": "This item has its own data. Use only the numbers shown in it.",
     "quiz_earlier": "Earlier steps, which you need not enter here:",
     "quiz_entry": "Give only number {position} of {length}.",

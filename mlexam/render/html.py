@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
+from itertools import chain, repeat
 from typing import assert_never
 
 from mlexam.core.document import Beside, Block, Bullets, Equation, Inline, Line, Paragraph, Table, Text
@@ -25,13 +26,76 @@ _BOX_ROOM = 140
 _MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg"}
 
 
-def line_html(line: Line) -> str:
-    # A browser may otherwise start a new line with the full stop after a formula.
-    return _STOPPED_FORMULA.sub(r'<span class="unbroken">\g<0></span>', "".join(map(_inline, line)))
+class HtmlWriter:
+    """Writes blocks for a page that has `STYLESHEET`. For another page, override what must look otherwise."""
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        return "".join(map(self.block, blocks))
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Paragraph(line):
+                return f"<p>{self.line(line)}</p>"
+            case Equation(latex):
+                return f"<div{self.look('equation')}>{self.math(latex, display=True)}</div>"
+            case Bullets(items, ()):
+                return f"<ul>{''.join(f'<li>{self.line(item)}</li>' for item in items)}</ul>"
+            case Bullets(items, labels):
+                return self.labelled(zip(labels, items, strict=True))
+            case Table():
+                return self.table(block)
+            case Figure():
+                return f"<div{self.look('figure')}>{self.figure(block)}</div>"
+            case Beside(blocks):
+                return f"<div{self.look('beside')}>{self.blocks(blocks)}</div>"
+        assert_never(block)
+
+    def line(self, line: Line) -> str:
+        # A browser may otherwise start a new line with the full stop after a formula.
+        return _STOPPED_FORMULA.sub(r'<span class="unbroken">\g<0></span>', "".join(map(self.inline, line)))
+
+    def inline(self, inline: Inline) -> str:
+        if not isinstance(inline, Text):
+            return self.math(inline.latex, display=False)
+        markup = self.text(inline.text)
+        for wanted, tag in ((inline.code, "code"), (inline.italic, "i"), (inline.bold, "b")):
+            if wanted:
+                markup = f"<{tag}>{markup}</{tag}>"
+        return markup
+
+    def table(self, table: Table) -> str:
+        def row(lines: Iterable[Line], is_header: bool = False) -> str:
+            first = "th" if is_header else 'th scope="row"' if table.row_headers else "td"
+            cells = zip(chain([first], repeat("th" if is_header else "td")), map(self.line, lines), strict=False)
+            return f"<tr>{''.join(f'<{tag}{in_cell}>{content}</{tag[:2]}>' for tag, content in cells)}</tr>"
+
+        in_cell = self.look("cell")
+        head = f"<thead>{row(table.header, is_header=True)}</thead>" if table.header else ""
+        body = f"<tbody>{''.join(map(row, table.rows))}</tbody>"
+        return f"<div{self.look('table')}><table{self.look('grid')}>{head}{body}</table></div>"
+
+    def labelled(self, items: Iterable[tuple[str, Line]]) -> str:
+        pairs = "".join(f"<dt>{self.text(label)}</dt><dd>{self.line(item)}</dd>" for label, item in items)
+        return f'<dl class="labelled">{pairs}</dl>'
+
+    def look(self, role: str) -> str:
+        """The attribute that styles an element. The style sheet finds a table's grid and cells by their tags."""
+        return "" if role in ("grid", "cell") else f' class="{role}"'
+
+    def text(self, text: str) -> str:
+        return escape(tidy(text))
+
+    def math(self, latex: str, display: bool) -> str:
+        """Browsers do not break a `<math>` element, so a long formula is several, each narrow enough for a phone."""
+        start = '<math displaystyle="true">' if display else "<math>"
+        return "<wbr>".join(f"{start}{mathml(piece, display)}</math>" for piece, _ in wrapped(latex, SHORT, display))
+
+    def figure(self, figure: Figure) -> str:
+        return figure_svg(figure)
 
 
-def blocks_html(blocks: Iterable[Block]) -> str:
-    return "".join(map(_block, blocks))
+_HTML = HtmlWriter()
+line_html, blocks_html, _text = _HTML.line, _HTML.blocks, _HTML.text
 
 
 def to_html(document: page.Document) -> str:
@@ -44,60 +108,6 @@ def to_html(document: page.Document) -> str:
         f"<span><b>{_text(document.marking)}</b> {_text(document.paper_id)}</span></header>\n"
         f"<main>{_page_blocks(document.blocks)}</main></body></html>\n"
     )
-
-
-def _text(text: str) -> str:
-    return escape(tidy(text))
-
-
-def _inline(inline: Inline) -> str:
-    if not isinstance(inline, Text):
-        return _math(inline.latex, display=False)
-    markup = _text(inline.text)
-    for wanted, tag in ((inline.code, "code"), (inline.italic, "i"), (inline.bold, "b")):
-        if wanted:
-            markup = f"<{tag}>{markup}</{tag}>"
-    return markup
-
-
-def _math(latex: str, display: bool) -> str:
-    """Browsers do not break a `<math>` element, so a long formula is several, each narrow enough for a phone."""
-    start = '<math displaystyle="true">' if display else "<math>"
-    return "<wbr>".join(f"{start}{mathml(piece, display)}</math>" for piece, _ in wrapped(latex, SHORT, display))
-
-
-def _block(block: Block) -> str:
-    match block:
-        case Paragraph(line):
-            return f"<p>{line_html(line)}</p>"
-        case Equation(latex):
-            return f'<div class="equation">{_math(latex, display=True)}</div>'
-        case Bullets(items, ()):
-            return f"<ul>{''.join(f'<li>{line_html(item)}</li>' for item in items)}</ul>"
-        case Bullets(items, labels):
-            return _labelled(zip(labels, items, strict=True))
-        case Table():
-            return _table(block)
-        case Figure():
-            return f'<div class="figure">{figure_svg(block)}</div>'
-        case Beside(blocks):
-            return f'<div class="beside">{blocks_html(blocks)}</div>'
-    assert_never(block)
-
-
-def _labelled(items: Iterable[tuple[str, Line]]) -> str:
-    pairs = "".join(f"<dt>{_text(label)}</dt><dd>{line_html(item)}</dd>" for label, item in items)
-    return f'<dl class="labelled">{pairs}</dl>'
-
-
-def _table(table: Table) -> str:
-    def cell(line: Line, names_row: bool) -> str:
-        return f'<th scope="row">{line_html(line)}</th>' if names_row else f"<td>{line_html(line)}</td>"
-
-    head = "".join(f"<th>{line_html(line)}</th>" for line in table.header)
-    rows = ("".join(cell(line, table.row_headers and not at) for at, line in enumerate(row)) for row in table.rows)
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<div class="table"><table>{head and f"<thead><tr>{head}</tr></thead>"}<tbody>{body}</tbody></table></div>'
 
 
 def _page_blocks(blocks: Iterable[page.PageBlock]) -> str:
@@ -127,13 +137,13 @@ def _page_block(block: page.PageBlock) -> str:
                 f"{blocks_html(box_figures(widget, _BOX_ROOM))}</div><span>{_text(aside)}</span></div>"
             )
         case page.CandidateBlock(fields):
-            return _labelled((label, (Text(value or "_" * 24),)) for label, value in fields)
+            return _HTML.labelled((label, (Text(value or "_" * 24),)) for label, value in fields)
         case page.MarkerGrid(labels, columns):
             rows = zip(labels, *((*column, "") for column in columns), strict=True)
-            return _table(Table((), tuple(tuple((Text(text),) for text in row) for row in rows), row_headers=True))
+            return _HTML.table(Table((), tuple(tuple((Text(text),) for text in row) for row in rows), True))
         case page.FullPage(figure):
-            return f'<div class="new-page">{_block(figure)}</div>'
-    return _block(block)
+            return f'<div class="new-page">{_HTML.block(figure)}</div>'
+    return _HTML.block(block)
 
 
 def _data_address(image: bytes, format: str) -> str:

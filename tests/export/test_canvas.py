@@ -2,6 +2,8 @@ import re
 import zipfile
 from xml.etree import ElementTree
 
+import pytest
+
 from tests.export.exams import THEORY, exported
 from tests.export.platforms import canvas_groups, shown
 from tests.support import SCREENING, questions
@@ -44,5 +46,46 @@ def test_the_manifest_lists_every_file_and_every_picture_is_there(tmp_path):
             file.get("href") for file in ElementTree.fromstring(package.read("imsmanifest.xml")).iterfind(".//{*}file")
         }
         pictures = set(re.findall(r"FILEBASE%24/([^\"]+)", package.read("quiz.xml").decode()))
-        assert listed == set(package.namelist()) - {"imsmanifest.xml"} == {"quiz.xml", *pictures}
+        quiz = ElementTree.fromstring(package.read("quiz.xml")).find("{*}assessment").get("ident")
+        settings = f"{quiz}/assessment_meta.xml"
+        chosen = ElementTree.fromstring(package.read(settings))
+        assert [chosen.findtext(f"{{*}}{tag}") for tag in ("hide_results", "show_correct_answers")] == [
+            "always",
+            "false",
+        ]
+        assert listed == set(package.namelist()) - {"imsmanifest.xml"} == {"quiz.xml", settings, *pictures}
         assert pictures and all(package.read(name).startswith(b"\x89PNG") for name in pictures)
+
+
+def division(settings="", text=""):
+    return f"""
+[[question]]
+kind = "numeric"
+text = '''Divide << a >> by 81. {text}'''
+variables.a = 10
+steps = [{{ name = "r", formula = "a / 81", prompt = "The value" }}]
+{settings}"""
+
+
+@pytest.mark.parametrize("tolerance", ["abs = 0.00001", "rel = 0.00002", "abs = 0.00009"])
+def test_a_band_is_scaled_until_four_decimals_can_hit_it(tmp_path, tolerance):
+    made = exported(tmp_path, division(f"tolerance = {{ {tolerance} }}"), to="canvas")
+    [(_, [item])] = canvas_groups(made.file)
+    factor = int(re.search(r"Multiply your result by (\d+)", shown(item.html))[1])
+    assert item.accepts(f"{factor * 10 / 81:.4f}") and item.accepts(f"{factor * 0.123:.4f}")
+    assert not item.accepts(f"{factor * 0.1236:.4f}")
+    assert any("1a" in notice and "power of ten" in notice for notice in made.notices)
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 4])
+def test_three_decimals_may_be_read_as_thousands(tmp_path, decimals):
+    made = exported(tmp_path, division(f"decimals = {decimals}"), to="canvas")
+    [(_, [item])] = canvas_groups(made.file)
+    assert "add a zero" in shown(item.html)
+    assert any("as 889" in notice for notice in made.notices) == (decimals == 3)
+
+
+@pytest.mark.parametrize(("words", "too_long"), [(2000, False), (3400, True)])
+def test_a_text_that_canvas_would_drop(tmp_path, words, too_long):
+    made = exported(tmp_path, division(text="word " * words), to="canvas")
+    assert any("1a" in notice and "16,384" in notice for notice in made.notices) == too_long

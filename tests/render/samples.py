@@ -88,7 +88,9 @@ def calculation(number, rng):
 
 def theory(number, box):
     options = Bullets(tuple(map(line, ["More data", "A larger $\\lambda$", "More features"])), ("A", "B", "C"))
-    part = render.PaperPart(f"{number}a", line("Your answer"), 1, "Tick one box" if box.options else "", box)
+    part = render.PaperPart(
+        f"{number}a", line("Your answer"), 1, "Tick one box" if hasattr(box, "options") else "", box
+    )
     question = render.PaperQuestion(
         number, "Overfitting", 1, (Paragraph(line("What raises variance?")), options), (part,)
     )

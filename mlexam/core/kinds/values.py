@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from mlexam.core.exact import UNDEFINED, Exact, approximate
+from mlexam.core.typed.lists import leaves as leaves
 
 Option: TypeAlias = str | int | float
 
@@ -26,13 +27,6 @@ def freeze(value: Any, number: Callable[[Any], Any] = _built_in) -> Any:
 
 def thaw(value: Any) -> Any:
     return [thaw(item) for item in value] if isinstance(value, tuple) else value
-
-
-def leaves(value: Any) -> list[Any]:
-    """The entries of `value` in order, however deep they lie in tuples, lists and the values of mappings."""
-    if isinstance(value, tuple | list | Mapping):
-        return [leaf for item in (value.values() if isinstance(value, Mapping) else value) for leaf in leaves(item)]
-    return [value]
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:

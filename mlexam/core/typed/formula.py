@@ -9,7 +9,7 @@ from typing import Any
 from mlexam.core.exact import UNDEFINED, Exact, compare, exact
 from mlexam.core.typed.formula_latex import Numbers, Symbols, typeset
 from mlexam.core.typed.formula_syntax import CONDITIONS, Expression, parse, walk
-from mlexam.core.typed.lists import by_entry, entries_of
+from mlexam.core.typed.lists import by_entry, leaves
 from mlexam.core.typed.literals import read_literal
 from mlexam.core.typed.operations import CONSTANTS, OPERATIONS, bounded, settled
 from mlexam.errors import MlexamError, suggestion
@@ -57,9 +57,9 @@ class Formula:
                 return self._value(node.operands[0], values)
         operands = [self._value(operand, values) for operand in node.operands]
         if node.operation == "product":
-            return reduce(partial(self._apply, "multiply"), entries_of(operands[0]), exact(1))
+            return reduce(partial(self._apply, "multiply"), leaves(operands[0]), exact(1))
         if node.is_summary:
-            return self._apply(node.operation, *entries_of(operands[0]))
+            return self._apply(node.operation, *leaves(operands[0]))
         return by_entry(partial(self._apply, node.operation), *operands)
 
     def _number(self, value: Any) -> Exact:

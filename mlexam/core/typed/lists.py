@@ -1,6 +1,6 @@
 """Formulas work on lists entry by entry. A single number goes with every entry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 
@@ -28,5 +28,8 @@ def positions(value: Any) -> list[tuple[int, ...]]:
     return [(at, *rest) for at, item in enumerate(value) for rest in positions(item)] if is_list(value) else [()]
 
 
-def entries_of(value: Any) -> list[Any]:
-    return [entry_at(value, position) for position in positions(value)]
+def leaves(value: Any) -> list[Any]:
+    """The entries of `value` in order, however deep they lie in lists and in the values of mappings."""
+    if isinstance(value, tuple | list | range | Mapping):
+        return [leaf for item in (value.values() if isinstance(value, Mapping) else value) for leaf in leaves(item)]
+    return [value]
