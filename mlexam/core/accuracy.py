@@ -78,7 +78,8 @@ class Accuracy:
     relative: Fraction | None = None
 
     def tolerance(self, expected: Fraction) -> Fraction:
-        if self.absolute is not None or self.relative is not None:
+        # A share of 0 would allow nothing, so there the usual tolerance applies.
+        if self.absolute is not None or (self.relative is not None and (expected or not self.relative)):
             return max(self.absolute or Fraction(0), (self.relative or 0) * abs(expected))
         if self.precision.significant and not expected:
             return Fraction(0)

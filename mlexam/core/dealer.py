@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from mlexam.core.fairness import flawed_key, mistakes_shown
+from mlexam.core.exact import UNDEFINED
+from mlexam.core.fairness import costs_marks, mistakes_reaching, vanishing_keys
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
@@ -43,17 +44,38 @@ class Dealer:
         self.options = template.read_options(options or {})
         self.parts: tuple[Part, ...] = ()
         self._guarded: list[Mistake] = []
+        self._vanishing: set[str] = set()
         if given is not None:
             self.sample = Problem(template, template.given.from_data(given))
+            self.demands = self.demands.significant_for(vanishing_keys(self.sample, self.demands.parts(self.sample)))
             self.parts = self.demands.parts(self.sample)
         elif template.drawer is None:
             raise MlexamError(f"{template.id} cannot draw its own data: set 'given'.")
         else:
-            self._run_trial()
+            try:
+                self._run_trial()
+            except MlexamError:
+                if not self._vanishing:
+                    raise
+                self.demands, self.parts = self.demands.significant_for(self._vanishing), ()
+                self._run_trial()
 
     def deal(self, *seed: str | int) -> Problem:
         """The variant for `seed`. Raises MlexamError, naming the condition, when no fair draw can be found."""
         return self.sample if self.fixed else next(self._fair_draws(Rng(*seed)))
+
+    def leniencies(self, equal_too: bool = False) -> Iterator[tuple[Part, Mistake | None]]:
+        """The parts in which 0 (None) or a named mistake earns full marks on every paper.
+
+        A mistake that gives the very key is no fault of the tolerance, so it is left out unless `equal_too`.
+        """
+        vanishing = set(vanishing_keys(self.sample, self.parts))
+        yield from ((part, None) for part in self.parts if part.id in vanishing)
+        unguarded = [mistake for mistake in self.template.mistakes.values() if mistake not in self._guarded]
+        for mistake, asked in mistakes_reaching(self.sample, self.parts, unguarded):
+            near = [each for each in asked if equal_too or each.plainest(mistake) != each.key]
+            if near and not costs_marks(mistake, asked):
+                yield near[0].part, mistake
 
     def _run_trial(self) -> None:
         """Fix the shape, and stop guarding mistakes that the asked parts cannot show, such as FP for FN in F1."""
@@ -64,8 +86,8 @@ class Dealer:
         shown: set[Mistake] = set()
         hidden: set[Mistake] = set()
         for problem in islice(draws, TRIAL_DRAWS):
-            for mistake, visible in mistakes_shown(problem, self.parts, [m for m in mistakes if m not in shown]):
-                (shown if visible else hidden).add(mistake)
+            for mistake, asked in mistakes_reaching(problem, self.parts, [m for m in mistakes if m not in shown]):
+                (shown if costs_marks(mistake, asked) else hidden).add(mistake)
             if hidden <= shown:
                 break
         self._guarded = [mistake for mistake in mistakes if mistake in shown or mistake not in hidden]
@@ -98,10 +120,14 @@ class Dealer:
         if self.parts and not self._has_the_shape(problem):
             raise Unfair("every student has the same parts")
         parts = self.parts or self.demands.parts(problem)
-        if unmet := flawed_key(problem, parts):
-            raise Unfair(unmet)
-        for mistake, visible in mistakes_shown(problem, parts, self._guarded):
-            if not visible:
+        for part in parts:
+            if problem.key(problem.nodes[part.id]) is UNDEFINED:
+                raise Unfair(f"'{part.id}' is defined")
+        if vanishing := list(vanishing_keys(problem, parts)):
+            self._vanishing.update(vanishing)
+            raise Unfair(f"'{vanishing[0]}' can be told from 0 at the precision and tolerance asked")
+        for mistake, asked in mistakes_reaching(problem, parts, self._guarded):
+            if not costs_marks(mistake, asked):
                 raise Unfair(f"an answer changes visibly through {mistake.name}")
 
     def _has_the_shape(self, problem: Problem) -> bool:

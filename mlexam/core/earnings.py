@@ -53,8 +53,11 @@ class Earnings:
 
     def rewards(self, mistake: Mistake) -> bool:
         """Whether a student who makes `mistake`, and rounds nothing on the way, earns full marks all the same."""
-        route = next(self._routes({}, mistake), None)
-        return route is not None and route.value is not UNDEFINED and self.accepts(route.value)
+        return (value := self.plainest(mistake)) is not UNDEFINED and self.accepts(value)
+
+    def plainest(self, mistake: Mistake) -> Any:
+        """What `mistake` gives from the data, with nothing rounded."""
+        return next((route.value for route in self._routes({}, mistake)), UNDEFINED)
 
     @property
     def mistakes(self) -> list[Mistake]:

@@ -3,42 +3,42 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from mlexam.core.earnings import Earnings
-from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.exact import UNDEFINED, compare, exact
+from mlexam.core.kinds import Reading
+from mlexam.core.kinds.values import leaves, mapped
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.steps import Mistake, Node
 
 
-def flawed_key(problem: Problem, parts: Sequence[Part]) -> str | None:
-    """The condition that an asked key fails, if any."""
+def vanishing_keys(problem: Problem, parts: Sequence[Part]) -> Iterator[str]:
+    """The ids of the parts whose key is not 0, but for which 0 in every box would earn full marks."""
     for part in parts:
         key = problem.key(problem.nodes[part.id])
-        if key is UNDEFINED:
-            return f"'{part.id}' is defined"
-        if part.kind.numeric and is_number(key) and 0 < abs(size := approximate(key)) <= part.accuracy.tolerance(size):
-            return f"'{part.id}' can be told from 0 at the precision and tolerance asked"
-    return None
+        if part.kind.numeric and part.kind.arithmetic and UNDEFINED not in leaves(key):
+            zeros = Reading(mapped(key, lambda _: exact(0)))
+            if part.kind.compare(zeros, key, part.accuracy).right and any(compare(n, 0) for n in leaves(key)):
+                yield part.id
 
 
-def mistakes_shown(
+def mistakes_reaching(
     problem: Problem, parts: Sequence[Part], mistakes: Iterable[Mistake]
-) -> Iterator[tuple[Mistake, bool]]:
-    """Each of the named mistakes that can reach an asked number here, and whether it changes one visibly."""
+) -> Iterator[tuple[Mistake, list[Earnings]]]:
+    """Each of the named mistakes that can reach an asked number here, with the parts in which it could cost marks."""
     numbers = {problem.nodes[part.id]: Earnings(problem, part) for part in parts if part.kind.is_quantity}
     working = problem.in_working_order(numbers)
     for mistake in mistakes:
-        reached = _reached(problem, working, problem.wrong_rules(mistake))
-        if asked := [node for node in reached if node in numbers]:
-            yield mistake, not all(numbers[node].rewards(mistake) for node in asked)
+        changed = problem.wrong_rules(mistake)
+        reached: dict[Node, None] = {}
+        for node in working:
+            # The search stops at answers, since what follows from one earns its marks. It also stops at choices:
+            # selecting draws in which a mistake changes a choice would give the choice away.
+            passed_on = any(source in reached and source not in numbers for source in problem.inputs(node))
+            if (node in changed or passed_on) and ((kind := problem.kind(node)) is None or kind.is_quantity):
+                reached[node] = None
+        if asked := [numbers[node] for node in reached if node in numbers]:
+            yield mistake, asked
 
 
-def _reached(problem: Problem, working: Sequence[Node], sources: Iterable[Node]) -> list[Node]:
-    # The search stops at choices: selecting draws in which a mistake changes a choice would give the choice away.
-    changed = set(sources)
-    reached: dict[Node, None] = {}
-    for node in working:
-        kind = problem.kind(node)
-        touched = node in changed or any(source in reached for source in problem.inputs(node))
-        if touched and (kind is None or kind.is_quantity):
-            reached[node] = None
-    return list(reached)
+def costs_marks(mistake: Mistake, asked: Iterable[Earnings]) -> bool:
+    return not all(earnings.rewards(mistake) for earnings in asked)

@@ -1,6 +1,6 @@
 """Which parts of a problem are asked, and how precisely."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Self
@@ -58,6 +58,11 @@ class Demands:
     def precision(self, node: Node) -> Precision:
         chosen = [precision for pattern, precision in self.precisions.items() if fits(node.id, pattern)]
         return chosen[-1] if chosen else precision_for(node, self.usual)
+
+    def significant_for(self, ids: Iterable[str]) -> Self:
+        """Ask these parts to significant figures, unless their question sets a precision."""
+        figures = Precision(max(3, self.usual.digits), significant=True)
+        return replace(self, precisions={**dict.fromkeys(sorted(ids), figures), **self.precisions})
 
     def accuracy(self, node: Node) -> Accuracy:
         chosen = [tolerance for pattern, tolerance in self.tolerances.items() if fits(node.id, pattern)]

@@ -98,7 +98,7 @@ def export_quiz(
         Pool(question.number, question.title or question.id, float(question.points), size)
         for question, size in zip(exam.questions, dealing.sizes, strict=True)
     )
-    notices += [*exam_losses(plan), *target.losses(exam.questions), *dealing.warnings]
+    notices += [*plan.notices, *exam_losses(plan), *target.losses(exam.questions), *dealing.warnings]
     return Exported(out, folder, tuple(pools), tuple(notices), target.next_steps.format(folder=folder))
 
 

@@ -14,7 +14,7 @@ from mlexam.files.toml import line_of, read_toml, with_known_keys
 from mlexam.frozen.model import Credits, Section
 from mlexam.frozen.settings import Limits
 from mlexam.generator.settings import MAX_QUESTIONS, ExamSettings, PartSettings, QuestionSettings
-from mlexam.templates.catalogue import find_template, template_ids
+from mlexam.templates.catalogue import find_template, run_template_files, template_ids
 from mlexam.templates.own import DEFINITION_KEYS
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -71,7 +71,10 @@ def read_exam_file(path: Path | str) -> ExamFile:
         if len(tables) > MAX_QUESTIONS:
             raise MlexamError(f"an exam has at most {MAX_QUESTIONS} questions, not {len(tables)}.")
     questions = (_validated(QuestionSettings, _gathered(table), source, n) for n, table in enumerate(tables))
-    return ExamFile(source, settings, tuple(questions))
+    file = ExamFile(source, settings, tuple(questions))
+    with source.at("template_files"):  # They may define answer kinds, without which the exam's folder cannot be read.
+        run_template_files(map(file.beside, settings.template_files))
+    return file
 
 
 def _gathered(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -69,6 +69,7 @@ def generate(
     with home.locked():
         earlier = _earlier_exam(Path(out), force, notices)
         plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()), names)
+        notices += plan.notices
         papers, kept = _papers(plan, cohort, earlier, force, Path(out), notices)
         folder = Output(Path(out), earlier, kept is not None, notices)
         sheet = kept.sheet if kept else answer_sheet(plan)

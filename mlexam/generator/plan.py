@@ -63,6 +63,10 @@ class Plan:
     def max_points(self) -> Fraction:
         return self.frozen().max_points
 
+    @property
+    def notices(self) -> list[str]:
+        return [notice for question in self.questions for notice in question.leniencies()]
+
     def frozen(
         self,
         papers: Sequence[Paper] = (),

@@ -33,6 +33,14 @@ class PlannedQuestion:
         """Depends on nothing but the seed, the variant's name and this question."""
         return self.dealer.deal(seed, variant, self.frozen.id)
 
+    def leniencies(self) -> Iterator[str]:
+        """Warnings of wrong answers that would earn full marks."""
+        labels = {part.id: part.label for part in self.frozen.parts}
+        remedy = "Ask for more digits, set a tighter tolerance, or change the data."
+        for part, mistake in self.dealer.leniencies(equal_too=self.frozen.definition is not None):
+            what = f"the mistake '{mistake.name}'" if mistake else "the answer 0"
+            yield f"{labels[part.id]} ({part.id}): {what} is so near the key that it earns full marks. {remedy}"
+
     def instance(self, problem: Problem, printed: PaperQuestion) -> Instance:
         return Instance(
             given=problem.given.to_data(),

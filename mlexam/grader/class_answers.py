@@ -18,6 +18,7 @@ from mlexam.grader.results import RESULTS, load_scripts
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.submissions import SCANNED_FILE, Submission, paper_submissions
 from mlexam.parallel import in_parallel_with
+from mlexam.templates.catalogue import run_template_files
 
 BATCH_SIZE = 16
 # Starting a process costs about as much as marking this many answers.
@@ -37,6 +38,7 @@ class ClassAnswers:
         cls, folder: Path, files: Sequence[Path] = (), encoding: str | None = None, template_files: Sequence[Path] = ()
     ) -> Self:
         """Without `files`, the scripts are those of the last run, with `scanned.csv` as it is now."""
+        run_template_files(template_files)
         scheme = Scheme.of(load_exam(folder), read_amendments(folder), template_files)
         scripts: list[Script] = []
         if not files:

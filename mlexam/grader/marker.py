@@ -12,6 +12,7 @@ from mlexam.grader.scheme import Scheme
 from mlexam.grader.scripts import decimal_mark_of, part_marks, question_verdicts
 from mlexam.grader.submissions import Submission
 from mlexam.grader.totals import student_marks
+from mlexam.templates.catalogue import run_template_files
 
 
 class Marker:
@@ -23,6 +24,7 @@ class Marker:
 
     @classmethod
     def load(cls, folder: Path, amendments: Amendments, template_files: Sequence[Path], scripts: int) -> Self:
+        run_template_files(template_files)
         return cls(Scheme.of(load_exam(folder), amendments, template_files), scripts)
 
     def marks(self, submission: Submission) -> StudentMarks:

@@ -18,6 +18,7 @@ from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_
 from mlexam.practice.similar_questions import dealer_like, demands_like
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
+from mlexam.templates.catalogue import run_template_files
 from mlexam.templates.theory import Bank
 
 FEWEST_UNSEEN_VARIANTS = 40
@@ -36,6 +37,7 @@ class MockExam:
 
     @classmethod
     def of_folder(cls, folder: Path, template_files: Sequence[Path] = ()) -> Self:
+        run_template_files(template_files)
         exam = load_exam(folder)
         return cls(str(folder), exam, (exam,), _bank_ids([exam]), tuple(template_files))
 

@@ -66,6 +66,12 @@ def unchecked_templates_in_file(path: Path) -> list[Template]:
     raise TemplateError(f"{path} defines no Template. Assign one to a name at the top level of the file.")
 
 
+def run_template_files(paths: Iterable[Path | str]) -> None:
+    """This registers the answer kinds that they define."""
+    for path in paths:
+        unchecked_templates_in_file(Path(path))
+
+
 def _templates_in(values: Iterable[object]) -> list[Template]:
     return list(dict.fromkeys(value for value in values if isinstance(value, Template)))
 

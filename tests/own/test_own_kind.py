@@ -41,6 +41,8 @@ def test_it_is_printed_and_marked(file, tmp_path):
     exam = SatExam.of(tmp_path, QUESTION, count=3, head=HEADING, pdf=True)
     assert exam.keys["001"] == {"1a": "3 to 10"}
     forget()
+    assert len(SatExam.of(tmp_path, QUESTION, count=4, head=HEADING).keys) == 4
+    forget()
     rows = {"001": {"1a": "6 : 20"}, "002": {"1a": "10:3"}, "003": {"1a": "0.3"}}
     marks = [student.parts["1a"] for student in exam.grade(rows, template_files=[file])]
     assert [mark.status for mark in marks] == ["correct", "wrong", "review"]
@@ -60,8 +62,9 @@ def test_it_is_found_by_its_entry_point_or_asked_for(file, tmp_path, monkeypatch
 
 
 def test_it_is_practised(file, tmp_path):
-    exam_file = write(tmp_path / "exam.toml", HEADING + '[[question]]\ntemplate = "odds"\n')
-    exercise = next(iter(select([exam_file]).exercises("1", 1)))
+    exam = SatExam.of(tmp_path, '[[question]]\ntemplate = "odds"\n', head=HEADING)
+    forget()
+    exercise = next(iter(select([exam.folder], [file]).exercises("1", 1)))
     (part,), given = exercise_data(exercise)["parts"], exercise.problem.given
     [[right]], [[_, [[wrong]]]] = part["right"], part["mistakes"]
     spam, genuine = map(int, right.split(" to "))

@@ -168,3 +168,14 @@ def test_decimal_commas(opened):
     front = Front(title="Übung", decimal_mark=",")
     names = ("svm", "five-number-summary", "roc-auc", "k-means")
     assert compare(opened, [one(name, Language(decimal_mark=",")) for name in names], front)["imprecise"]
+
+
+def test_one_table_of_short_texts_for_both(opened):
+    table = json.loads((HERE.parent / "data" / "short-texts.json").read_text(encoding="utf-8"))
+    cases = [(key, typed, status) for key, by_status in table for status, texts in by_status.items() for typed in texts]
+    sent = [[list(kinds.ShortText().spellings((key,), Precision())), typed] for key, typed, _ in cases]
+    script = """(cases) => cases.map(([spellings, typed]) => {
+      try { return statusOf(matchText(typed, spellings)); } catch { return "review"; }
+    })"""
+    told = opened([one("confusion-matrix")]).evaluate(script, sent)
+    assert [(*case[:2], status) for case, status in zip(cases, told, strict=True)] == cases

@@ -21,6 +21,14 @@ _ARTICLES = ("a", "an", "the")
 _MOST_TYPOS = 2
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NUMBER_MARK = re.compile(r"(?<!\w)-(?=\d)|(?<=\d)[.,/-](?=\d)|(?<!\w)\.(?=\d)")
+# Signs that a text is notation, such as A*, O(n!) or 1-p. "Overfitting!" and "bias/variance" are not.
+_NOTATION = re.compile(
+    r"[*#%^+=<>|~\\√±×·]|[^\W_]'*[(\[]|(?<![^\W\d]{4})(?:!|/)|/(?![^\W\d]{4})|(?<![\w'])\w(?: ?- ?\w(?!\w)|'(?!\w))"
+)
+_TIMES = re.compile(r"(?<=[\w)])(?:[*×·]| [*×·] )(?=[\w(])(?![^\W\d]{4})")
+# What does not count even in notation: quotes, a closing stop, commas and hyphens between words.
+_NOT_SYMBOL = re.compile(r"""(?<=[^\W\d]{3})-(?=[^\W\d]{3})|["_$]|[.,;:?](?!\d)""")
+_LONG_WORD = re.compile(r"[^\W\d]{4}")
 _SLIP = "something else"
 
 
@@ -40,27 +48,23 @@ class ShortText(Kind):
         return bool(value)
 
     def compare(self, reading: Reading, expected: tuple[str, ...], accuracy: Accuracy) -> Comparison:
-        typed = _forms(reading.value[0])
-        return RIGHT if any(typed & _forms(spelling) for spelling in expected) else WRONG
+        return RIGHT if any(_is_same(reading.value[0], spelling) for spelling in expected) else WRONG
 
     def doubtful(self, reading: Reading, expected: tuple[str, ...]) -> bool:
-        """A likely typo, or an accepted spelling inside a longer answer."""
+        """A likely typo, or an accepted spelling inside a longer answer. In a formula, another symbol is no typo."""
         if self.compare(reading, expected, Accuracy()).right:
             return False
-        words = _words(reading.value[0])
-        return any(
-            _is_near(typed, wanted) or _is_inside(wanted, words)
-            for spelling in expected
-            for wanted in _forms(spelling)
-            for typed in _forms(reading.value[0])
-        )
+        return any(_resembles(reading.value[0], spelling) for spelling in expected)
 
     def write(self, value: tuple[str, ...], precision: Precision, language: Language = ENGLISH) -> str:
         return cell_safe(value[0])
 
     def spellings(self, value: tuple[str, ...], precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
         for spelling in value:
-            yield from (spelling, spelling.replace("-", " "), re.sub(r"(?<=[^\W\d])[ -](?=[^\W\d])", "", spelling))
+            if _is_notation(spelling):
+                yield from (spelling, spelling.replace(" ", ""))
+            else:
+                yield from (spelling, spelling.replace("-", " "), re.sub(r"(?<=[^\W\d])[ -](?=[^\W\d])", "", spelling))
 
     def show(self, value: tuple[str, ...], precision: Precision, language: Language = ENGLISH) -> Line:
         return (Text(value[0]),)
@@ -107,9 +111,21 @@ class Open(Kind):
         return _SLIP
 
 
-def _words(text: str) -> list[str]:
-    """Without case, accents or punctuation. Signs and marks inside numbers stay, since -1.5 is not 15."""
+def _folded(text: str) -> str:
+    """Without case, accents, or quotes round it all."""
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", clean(text)).casefold())
+    return text[1:-1] if re.fullmatch("'.+'", text) else text
+
+
+def _is_notation(text: str) -> bool:
+    return bool(_NOTATION.search(_folded(text)))
+
+
+def _words(text: str, notation: bool) -> list[str]:
+    """Punctuation goes, but not from `notation`, nor from inside numbers, since -1.5 is not 15."""
+    text = _folded(text)
+    if notation:
+        return _NOT_SYMBOL.sub(" ", _TIMES.sub("", text)).split() or [text]
     kept = {found.start() for found in _NUMBER_MARK.finditer(text)}
     letters = (
         " " if unicodedata.category(character).startswith("P") and index not in kept else character
@@ -118,10 +134,24 @@ def _words(text: str) -> list[str]:
     return "".join(letters).split() or [text.strip("\"' ")]
 
 
-def _forms(text: str) -> set[str]:
+def _forms(text: str, notation: bool) -> set[str]:
     """`text` without spacing, both with and without a leading article: `a priori` is also `Apriori`."""
-    first, *rest = _words(text)
+    first, *rest = _words(text, notation)
     return {first + "".join(rest), *(["".join(rest)] if first in _ARTICLES and rest else [])}
+
+
+def _is_same(typed: str, spelling: str) -> bool:
+    notation = _is_notation(typed) or _is_notation(spelling)
+    return bool(_forms(typed, notation) & _forms(spelling, notation))
+
+
+def _resembles(typed: str, spelling: str) -> bool:
+    is_formula = (_is_notation(typed) or _is_notation(spelling)) and not _LONG_WORD.search(_folded(spelling))
+    words = _words(typed, is_formula)
+    return any(
+        _is_inside(wanted, words) or (not is_formula and any(_is_near(form, wanted) for form in _forms(typed, False)))
+        for wanted in _forms(spelling, is_formula)
+    )
 
 
 def _is_near(typed: str, wanted: str) -> bool:

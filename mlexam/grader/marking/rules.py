@@ -220,8 +220,8 @@ RULES: tuple[MarkingRule, ...] = (
     # Answers that lose marks.
     imprecise,
     named_mistake,
-    partly_right,
     possibly_misread,
+    partly_right,
     wrong,
 )
 

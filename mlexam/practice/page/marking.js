@@ -79,11 +79,26 @@ function matchOrder(typed, expected) {
   return aboveChance(count(agree, Boolean) / agree.length, 1 / 2);
 }
 
-/** Without case, accents, spaces or punctuation, and with or without an article. Marks within numbers stay. */
-function spellings(text) {
-  const plain = tidy(text).normalize("NFKD").toUpperCase().toLowerCase().replace(/[\u0300-\u036f]/g, "");
-  const marks = /((?<![\p{L}\d_])[-.](?=\d)|(?<=\d)[-.,/](?=\d))|\p{P}/gu;
-  const [first = plain, ...rest] = plain.replace(marks, (_, kept) => kept ?? " ").split(/\s+/).filter(Boolean);
+// Short text is compared as in core/kinds/text.py. In notation, such as A* or O(n!), symbols count.
+const NOTATION =
+  /[*#%^+=<>|~\\√±×·]|[\p{L}\d]'*[(\[]|(?<![\p{L}_]{4})[!\/]|\/(?![\p{L}_]{4})|(?<![\p{L}\d_'])[\p{L}\d_](?: ?- ?[\p{L}\d_](?![\p{L}\d_])|'(?![\p{L}\d_]))/u;
+const TIMES = /(?<=[\p{L}\d_)])(?:[*×·]| [*×·] )(?=[\p{L}\d_(])(?![\p{L}_]{4})/gu;
+const NOT_SYMBOL = /(?<=[\p{L}_]{3})-(?=[\p{L}_]{3})|["_$]|[.,;:?](?!\d)/gu;
+const MARKS = /((?<![\p{L}\d_])[-.](?=\d)|(?<=\d)[-.,/](?=\d))|\p{P}/gu;
+
+const folded = (text) =>
+  tidy(text).normalize("NFKD").toUpperCase().toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/[‘’]/g, "'").replace(/[“”„]/g, '"').replace(/\s+/g, " ").replace(/^'(.+)'$/, "$1");
+const isNotation = (...texts) => texts.some((text) => NOTATION.test(folded(text)));
+
+function wordsOf(text, notation) {
+  const plain = folded(text);
+  const kept = notation ? plain.replace(TIMES, "").replace(NOT_SYMBOL, " ") : plain.replace(MARKS, (_, mark) => mark ?? " ");
+  return kept.match(/\S+/g) ?? [plain];
+}
+
+/** Without spaces, and with or without an article. */
+function spellings(text, notation) {
+  const [first, ...rest] = wordsOf(text, notation);
   return [first + rest.join(""), ...(["a", "an", "the"].includes(first) && rest.length ? [rest.join("")] : [])];
 }
 
@@ -97,14 +112,23 @@ function sharedLetters(a, b) {
   return lengths[b.length];
 }
 
-function matchText(typed, expected) {
-  const pairs = spellings(typed).flatMap((given) => expected.flatMap(spellings).map((wanted) => [given, wanted]));
-  if (pairs.some(([given, wanted]) => given === wanted)) return RIGHT;
-  const words = typed.split(/[\s\p{P}]+/u).filter(Boolean).flatMap(spellings);
-  const isNear = ([given, wanted]) =>
-    (wanted.length < 3 ? words.includes(wanted) : given.includes(wanted)) ||
+function resembles(typed, spelling) {
+  const isFormula = isNotation(typed, spelling) && !/[\p{L}_]{4}/u.test(folded(spelling));
+  const words = wordsOf(typed, isFormula);
+  const isNear = (given, wanted) =>
     Math.max(given.length, wanted.length) - sharedLetters(given, wanted) <= Math.min(wanted.length >> 2, 2);
-  if (pairs.some(isNear)) throw new Unread("spelling");
+  return spellings(spelling, isFormula).some(
+    (wanted) =>
+      (wanted.length < 3 ? words : words.join("")).includes(wanted) ||
+      (!isFormula && spellings(typed, false).some((given) => isNear(given, wanted))),
+  );
+}
+
+function matchText(typed, expected) {
+  const isSame = (spelling, notation = isNotation(typed, spelling)) =>
+    spellings(typed, notation).some((given) => spellings(spelling, notation).includes(given));
+  if (expected.some((spelling) => isSame(spelling))) return RIGHT;
+  if (expected.some((spelling) => resembles(typed, spelling))) throw new Unread("spelling");
   return WRONG;
 }
 

@@ -1,8 +1,10 @@
 """Theory questions that letter their options in another order for each student."""
 
+import re
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from string import ascii_uppercase
 from typing import Annotated, Any, ClassVar, Self
 
@@ -21,6 +23,17 @@ MAX_OPTIONS = 16
 
 Order = tuple[int, ...]
 _A_FEW = Field(min_length=2, max_length=MAX_OPTIONS)
+_ABOUT_OTHERS = re.compile(
+    r"\b(?:the|options?|answers?|statements?|choices?) (?:above|below)\W*$|^(?:all|none|both|neither)\W*$"
+    r"|\b(?:all|none|both|neither|any|each|either|some|one|two) (?:of )?(?:the )?"
+    r"(?:above|below|(?:these|them|others?|previous|preceding|following)(?: options| answers| statements)?\W*$)",
+    re.IGNORECASE,
+)
+_ABOUT_LETTERS = re.compile(
+    r"(?i:(?:both|only|neither|either|options?|answers?) )*\(?[A-P]\)?"
+    r"(?:(?:,|,? (?:and|or|nor|&|but not)) \(?[A-P]\)?)+(?: only| are (?:both )?(?:right|correct|true))?\.?",
+    re.IGNORECASE,
+)
 
 
 class Shuffled(Definition):
@@ -49,6 +62,10 @@ class Shuffled(Definition):
         """What is listed above the options."""
         return ()
 
+    def pinned(self) -> Collection[int]:
+        """The options that keep their place. No other moves past them."""
+        return ()
+
     @model_validator(mode="after")
     def _options_differ(self) -> Self:
         for entries in (self.numbered(), self.lettered()):
@@ -58,7 +75,8 @@ class Shuffled(Definition):
 
     def template(self) -> Template:
         texts = self.lettered()
-        as_written = tuple(range(len(texts)))
+        as_written, pinned = tuple(range(len(texts))), self.pinned()
+        runs = [tuple(run) for _, run in groupby(as_written, key=lambda option: option + 1 if option in pinned else 0)]
 
         class Shuffle(Given):
             order: Order
@@ -70,7 +88,7 @@ class Shuffled(Definition):
 
         @template.draw
         def draw(rng: Rng) -> Shuffle:
-            order = rng.shuffled(as_written)
+            order = tuple(option for run in runs for option in rng.shuffled(run))
             # Of two options, the other order would be every student's key.
             if self.written_in_order and order == as_written and len(order) > 2:
                 raise Unfair("the options are not already in order")
@@ -100,6 +118,7 @@ class Shuffled(Definition):
 class Option(Entry):
     text: FixedLine
     right: bool = False
+    pinned: bool | None = None
     why: FixedLine = ""
 
     @model_validator(mode="before")
@@ -119,6 +138,16 @@ class MultipleSelect(Shuffled):
 
     def lettered(self) -> Sequence[str]:
         return [option.text for option in self.options]
+
+    def pinned(self) -> Collection[int]:
+        """Unless the lecturer decides, "All of the above" stays put, and "Both A and B" keeps all options in place."""
+        if any(option.pinned is None and _ABOUT_LETTERS.fullmatch(option.text) for option in self.options):
+            return range(len(self.options))
+        return [
+            place
+            for place, option in enumerate(self.options)
+            if option.pinned or (option.pinned is None and _ABOUT_OTHERS.search(plain(option.text)))
+        ]
 
     def answer_kind(self, letters: tuple[str, ...]) -> Kind:
         return Members(letters)

@@ -1,6 +1,8 @@
 """What a readable answer earns, whether it can be carried, and when a person should look."""
 
+import json
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +24,7 @@ from mlexam.core.kinds import (
     Vector,
 )
 
+SHORT_TEXTS = json.loads((Path(__file__).parents[2] / "data" / "short-texts.json").read_text(encoding="utf-8"))
 LETTERS, CLUSTERS = Members(list("ABCDE")), Labels([1, 2], 4)
 TREE = Tree({"A": ["x", "y"], "B": ["x", "y"]}, ["P", "N"])
 RULES = [([("A", "x")], "P"), ([("A", "y"), ("B", "x")], "P"), ([("A", "y"), ("B", "y")], "N")]
@@ -139,3 +142,15 @@ def test_near_misses_go_to_a_person(kind, key, text, doubtful):
 )
 def test_written_form(kind, value, text):
     assert kind.write(kind.normal(value), Precision(2)) == text
+
+
+@pytest.mark.parametrize(("key", "by_status"), SHORT_TEXTS)
+def test_the_symbols_of_short_text_count(key, by_status):
+    def status(text):
+        kind = ShortText()
+        reading = kind.read(text)
+        is_right = kind.compare(reading, (key,), Accuracy()).right
+        return "correct" if is_right else "review" if kind.doubtful(reading, (key,)) else "wrong"
+
+    expected = {text: name for name, texts in by_status.items() for text in texts}
+    assert {text: status(text) for text in expected} == expected
