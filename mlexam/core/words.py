@@ -29,8 +29,8 @@ class OwnText(Wording):
 
 
 @cache
-def released_sentences() -> dict[str, str]:
-    """By id, the sentence by which `[phrases]` tables of format 1 know a text. This file never changes."""
+def released_sentences() -> dict[str, list[str]]:
+    """By id, the sentences by which `[phrases]` tables of format 1 know a text. This file never changes."""
     return json.loads((Path(__file__).parent / "wording/released_sentences.json").read_bytes())
 
 
@@ -61,8 +61,11 @@ class Phrasebook:
     def listed_as(self, phrase: str) -> str:
         if phrase in self.table:
             return phrase
-        released = released_sentences().get(phrase.id) if isinstance(phrase, Wording) else self._aliases.get(phrase)
-        return released if released and released in self.table else phrase
+        if isinstance(phrase, Wording):
+            released = " ".join(released_sentences().get(phrase.id, ()))
+        else:
+            released = self._aliases.get(phrase, "")
+        return released if released in self.table else phrase
 
     def whole(self, phrase: str) -> str | None:
         return self.table.get(self.listed_as(phrase))

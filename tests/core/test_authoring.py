@@ -123,7 +123,7 @@ def test_equations_stand_on_lines_of_their_own(start, lines):
 
 
 def test_a_phrase_follows_a_sentence_that_was_reworded(monkeypatch):
-    monkeypatch.setitem(words.released_sentences(), "descent.w.prompt", "The weights after step {1}")
+    monkeypatch.setitem(words.released_sentences(), "descent.w.prompt", ["The weights after step {1}"])
     german = Language(phrases=Phrasebook({"The weights after step {1}": "Die Gewichte nach Schritt {1}"}))
 
     def printed(asking):
@@ -155,3 +155,19 @@ def test_a_misspelt_name_in_wording_fails_on_loading(tmp_path):
     )
     with pytest.raises(MlexamError, match=r"family.py: t.v.hint: nothing is called 'sped'. Did you mean 'speed'"):
         templates_in_file(path)
+
+
+@pytest.mark.parametrize(
+    ("today", "printed"),
+    [
+        ("Begin at << start >>. Go down.", "Starte bei (1, 2). Steige ab."),
+        ("Go down. Stop at << start >>.", "Steige ab. Stop at (1, 2)."),
+        ("Begin at << start >>. Look round. Go down.", "Begin at (1, 2). Look round. Steige ab."),
+    ],
+)
+def test_a_phrase_follows_only_the_sentence_in_its_place(monkeypatch, today, printed):
+    monkeypatch.setitem(words.released_sentences(), "walk.text", ["Start at {1}.", "Go down."])
+    german = Language(phrases=Phrasebook({"Start at {1}.": "Starte bei {1}.", "Go down.": "Steige ab."}))
+    family = Template("walk", "Walk", Descent, today)
+    family.formula("twice = 2 * rate", "Twice")
+    assert blocks_text(statement(problem(family, start=[1, 2]), german)) == printed

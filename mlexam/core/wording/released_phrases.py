@@ -13,19 +13,22 @@ _VALUE = re.compile(r"<<.*?>>", re.DOTALL)
 
 
 def following_ids(phrases: Phrasebook, texts: Iterable[str]) -> Phrasebook:
-    """`phrases`, in which a reworded text of one sentence also finds the replacement of its released sentence."""
-    aliases = {}
+    """`phrases`, in which a reworded sentence also finds the replacement of the released sentence in its place."""
+    aliases: dict[str, str] = {}
     for text in texts:
-        released = released_sentences().get(text.id, "") if isinstance(text, Wording) else ""
-        today = only_sentence(text) if released in phrases.table else None
-        if today and fields_of(today) == fields_of(released):
-            aliases[today] = released
+        released = released_sentences().get(text.id, []) if isinstance(text, Wording) else []
+        if any(sentence in phrases.table for sentence in released) and len(today := sentences(text)) == len(released):
+            aliases |= {
+                new: old
+                for new, old in zip(today, released, strict=True)
+                if old not in today and new not in released and fields_of(new) == fields_of(old)
+            }
     return phrases.with_aliases(aliases)
 
 
 @lru_cache(maxsize=4096)
-def only_sentence(text: str) -> str | None:
-    """The phrase for `text`, if it is one sentence whatever the data."""
+def sentences(text: str) -> list[str]:
+    """The phrases of `text`, in order. None are known where they depend on the data."""
     found: list[str] = []
 
     class Recorder(Phrasebook):
@@ -34,4 +37,4 @@ def only_sentence(text: str) -> str | None:
 
     if "<%" not in text:
         fill_markup(_VALUE.sub(slot(0), text), [1], Typesetter(Language(phrases=Recorder({})), Precision()), own=False)
-    return found[0] if len(found) == 1 else None
+    return found
