@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ class Role(Enum):
     ID = auto()  # in an export, often the system's own number
     LOGIN = auto()
     EMAIL = auto()
+    CANVAS_ID = auto()
     NAME = auto()
     FIRST_NAME = auto()
     LAST_NAME = auto()
@@ -24,11 +26,10 @@ class Role(Enum):
     ATTEMPT = auto()
     FINISHED = auto()
     STARTED = auto()
-    STATE = auto()
     OTHER = auto()  # known to hold neither an identity nor an answer
 
 
-IDENTIFYING = (Role.STUDENT_ID, Role.STUDENT, Role.ID, Role.LOGIN, Role.EMAIL)
+IDENTIFYING = (Role.STUDENT_ID, Role.STUDENT, Role.ID, Role.LOGIN, Role.EMAIL, Role.CANVAS_ID)
 NAMING = (Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
 
 _HEADINGS = {
@@ -50,8 +51,9 @@ _HEADINGS = {
         氏名, 名前, 이름, الاسم""",
     Role.FIRST_NAME: """first name, first names, first, given name, given names, forename, forenames, vorname, prénom,
         voornaam, förnamn, fornavn, etunimi, imię, имя, 名""",
-    Role.LAST_NAME: """last name, last, surname, family name, nachname, familienname, nom de famille, apellido,
-        apellidos, cognome, sobrenome, apelido, achternaam, efternamn, etternavn, sukunimi, nazwisko, фамилия, 姓""",
+    Role.LAST_NAME: """last name, last, surname, family name, nachname, familienname, nom de famille,
+        nom patronymique, apellido, apellidos, cognome, sobrenome, apelido, achternaam, efternamn, etternavn,
+        sukunimi, nazwisko, фамилия, 姓""",
     Role.ENROLMENT: "role, roles, rolle, rollen, rol, ruolo",
     Role.PAPER: "paper, paper id, paper sat, paper number",
     Role.PART: "part, parts, part id, label, question, question no, question number, item, teil, aufgabe, frage",
@@ -59,14 +61,13 @@ _HEADINGS = {
         final answer, typed, value, result, antwort, réponse, respuesta""",
     Role.ATTEMPT: "attempt, attempt number, versuch",
     Role.FINISHED: """timestamp, time, date, submitted, submitted at, submission time, completion time, completed,
-        zeitstempel, fertigstellungszeit, beendet, horodateur, heure de fin, terminé, marca temporal,
+        zeitstempel, fertigstellungszeit, horodateur, heure de fin, marca temporal,
         hora de finalización, carimbo de data/hora, informazioni cronologiche, tijdstempel, отметка времени""",
-    Role.STARTED: "start time, started, started on, startzeit, begonnen am, begonnen, heure de début, hora de inicio",
-    Role.STATE: "state, status",
+    Role.STARTED: "start time, started, startzeit, heure de début, hora de inicio",
     Role.OTHER: """score, total score, total points, points, max points, total, quiz feedback, grade posted time,
         punktzahl, last modified time, time taken, duration, last access, availability, group, groups, gruppe,
         gruppen, section, room, raum, seat, platz, institution, department, phone, telephone, date of birth, exam,
-        course, title, version, variant, no, nr""",
+        course, title, version, variant, no, nr, state, status""",
 }
 # Forms ask in sentences ("What is your student ID?"), and registries add words of their own.
 _PHRASES = {
@@ -103,3 +104,21 @@ def role_of(heading: str) -> Role | None:
         return None
     spaced = " ".join(words(heading))
     return named_role(heading) or next((role for role, phrase in _PHRASES.items() if phrase.search(spaced)), None)
+
+
+def is_canvas(headings: Sequence[str]) -> bool:
+    """Whether these are the headings of Canvas's gradebook, or of a table that was made from it."""
+    return "ID" in headings and (
+        any(heading.startswith("SIS ") for heading in headings)
+        or tuple(headings[:3]) in (("Student", "ID", "Section"), ("LastName", "FirstName", "ID"))
+    )
+
+
+def roles_of(headings: Sequence[str]) -> list[Role | None]:
+    """As `role_of`, but an `ID` that a platform made up is told from a student's by the headings beside it."""
+    roles = list(map(role_of, headings))
+    if is_canvas(headings):
+        roles[headings.index("ID")] = Role.CANVAS_ID
+    elif roles[:1] == [Role.ID] and Role.STARTED in roles:
+        roles[0] = Role.OTHER  # Microsoft Forms numbers its rows
+    return roles

@@ -10,9 +10,9 @@ from pathlib import Path
 from mlexam.errors import MlexamError
 from mlexam.files.headings import IDENTIFYING, NAMING, STAFF, Role, squeezed, words
 from mlexam.files.identity import E_NOTATION_REMEDY, is_code, is_e_notation, is_email, without_text_mark
-from mlexam.files.roster_layout import Column, Layout
+from mlexam.files.roster_layout import Layout
 from mlexam.files.roster_text import class_tables
-from mlexam.files.tables import Row, Table
+from mlexam.files.tables import Column, Row, Table
 
 MAX_STUDENTS = 100_000
 MAX_ID_LENGTH = 200
@@ -21,6 +21,11 @@ _SUMMARY = re.compile(r"(grand )?(total|sum|count|average|mean|summe|gesamt|anza
 _TEST_STUDENTS = {"studenttest", "teststudent"}
 # What Windows-1252 shows for letters of other code pages: a symbol, a capital within a word, or only accents.
 _MISREAD_LETTER = re.compile("[¡-©«¬®-³µ¶¸¹¼-¿×÷†‡•…‰‹›™ƒˆ˜€‚]|[a-z][À-ÞŠŽŒŸ]|[A-Z][ŠŽŒŸ][a-z]|[À-ÿ]{4}")
+_LEFT = re.compile(
+    r"(withdr(awn?|ew|awal)|drop(ped)?|inactive|suspended|cancell?ed|unenroll?ed|not enroll?ed|deregistered"
+    r"|abgemeldet|exmatrikuliert|désinscrite?|baja)( |$)",
+    re.IGNORECASE,
+)
 _NO_ID = {"-", "–", "?", "n/a", "#n/a", "none", "null", "nan", "tbd", "#ref!", "#value!"}
 
 
@@ -51,26 +56,34 @@ def read_roster(
 ) -> Roster:
     """Columns are chosen by heading or by number from 1, and found by heading or content otherwise."""
     chosen = [heading for heading in (id_column, *(name_columns or ())) if heading]
-    layout, notices = _class_sheet(class_tables(path, encoding), chosen, str(path))
-    ids = layout.named(id_column) if id_column else layout.id_column()
+    notices: list[str] = []
+    layout = _class_sheet(class_tables(path, encoding, notices), chosen, str(path), notices)
+    source = layout.table.source
+    ids = [layout.named(id_column)] if id_column else layout.id_columns()
     names = [layout.named(heading) for heading in name_columns] if name_columns else layout.name_columns(ids)
     students = _students(layout, ids, names, notices)
     if not students:
-        raise MlexamError(f"{layout.table.source} has no student ids in '{ids.title}'. Choose with --id-column.")
+        raise MlexamError(f"{source} has no student ids in {_titles(ids)}. Choose with --id-column.")
     if layout.header is None:
-        notices.append(f"{layout.table.source} has no header, so row {layout.rows[0].number} is the first student.")
-    if ids.heading and sum(squeezed(column.heading) == squeezed(ids.heading) for column in layout.columns) > 1:
+        notices.append(f"{source} has no header, so row {layout.rows[0].number} is the first student.")
+    if ids[0].heading and sum(squeezed(column.heading) == squeezed(ids[0].heading) for column in layout.columns) > 1:
         notices.append(
-            f"{layout.table.source}: several columns are headed '{ids.heading}', and only one was read. "
+            f"{source}: several columns are headed {_titles(ids)}, and only one was read. "
             "If the others list students too, put them all in one."
         )
-    notices += _damage(students, layout.table.source)
-    naming = "names from " + " and ".join(f"'{column.title}'" for column in names) if names else "no names"
+    if not name_columns and [column.role for column in names] in ([Role.FIRST_NAME], [Role.LAST_NAME]):
+        notices.append(f"{source}: names are from {_titles(names)} alone. For whole ones, give --name-column twice.")
+    notices += (*_leavers(students, [*ids, *names], source), *_damage(students, source))
+    naming = f"names from {_titles(names)}" if names else "no names"
     count = f"{len(students)} student{'s' * (len(students) != 1)}"
-    return Roster(tuple(students), tuple(notices), f"{layout.table.source}: {count}, ids from '{ids.title}', {naming}.")
+    return Roster(tuple(students), tuple(notices), f"{source}: {count}, ids from {_titles(ids)}, {naming}.")
 
 
-def _class_sheet(tables: list[Table], chosen: list[str], source: str) -> tuple[Layout, list[str]]:
+def _titles(columns: list[Column]) -> str:
+    return " and ".join(f"'{column.title}'" for column in columns)
+
+
+def _class_sheet(tables: list[Table], chosen: list[str], source: str, notices: list[str]) -> Layout:
     """The sheet that is most like a class list, and a notice for each other one that could be."""
     layouts = [layout for table in tables if (layout := Layout.of(table, chosen)).rows]
     if not layouts:
@@ -79,32 +92,34 @@ def _class_sheet(tables: list[Table], chosen: list[str], source: str) -> tuple[L
         raise MlexamError(f"{source} lists more than {MAX_STUDENTS:,} students. Split the class.")
     headed = [layout for layout in layouts if layout.with_role(*IDENTIFYING)]
     taken = max(headed or layouts, key=lambda layout: (bool(layout.with_role(*NAMING)), len(layout.rows)))
-    return taken, [
+    notices += (
         f"{layout.table.source} also looks like a class list, and was not read. Put all students on one sheet."
         for layout in headed
         if layout is not taken
-    ]
+    )
+    return taken
 
 
-def _students(layout: Layout, ids: Column, names: list[Column], notices: list[str]) -> list[Student]:
+def _students(layout: Layout, id_columns: list[Column], names: list[Column], notices: list[str]) -> list[Student]:
+    ids = id_columns[0]
     aliases = [
         column
         for column in layout.columns
-        if column not in (ids, *names) and (column.role in IDENTIFYING or column.mostly(is_email))
+        if column not in (ids, *names) or column.role is Role.CANVAS_ID
+        if column.role in IDENTIFYING or column.mostly(is_email)
     ]
     enrolments = layout.with_role(Role.ENROLMENT)
     coded = ids.mostly(is_code) or ids.mostly(is_email)
     found: dict[str, tuple[Row, Student]] = {}
     for row in layout.rows:
-        if is_platform_row(row):
+        if _is_platform_row(row):
             continue
         place = layout.table.place(row)
-        name = " ".join(unicodedata.normalize("NFC", " ".join(row.cell(column.index) for column in names)).split())
+        name = _joined(row, names)
         others = filter(None, (*(row.cell(column.index) for column in aliases), name))
         cells = {column.title: row.cell(column.index) for column in layout.columns if column.heading or column.values}
-        student = Student(_id(row.cell(ids.index), place), name, tuple(dict.fromkeys(others)), cells)
-        enrolment = " ".join(row.cell(column.index) for column in enrolments)
-        if reason := _why_left_out(student, enrolment, ids, coded, bool(names)):
+        student = Student(_id(_joined(row, id_columns), place), name, tuple(dict.fromkeys(others)), cells)
+        if reason := _why_left_out(student, _joined(row, enrolments), ids, coded, bool(names)):
             shown = ", ".join(filter(None, row.cells))[:80]
             notices.append(f"{place} ({shown}) was left out: {reason}")
             continue
@@ -121,16 +136,19 @@ def _students(layout: Layout, ids: Column, names: list[Column], notices: list[st
     return [student for _, student in found.values()]
 
 
+def _joined(row: Row, columns: list[Column]) -> str:
+    return " ".join(unicodedata.normalize("NFC", " ".join(row.cell(column.index) for column in columns)).split())
+
+
 def _id(cell: str, place: str) -> str:
     if is_e_notation(cell):
         raise MlexamError(f"{place}: '{cell}' {E_NOTATION_REMEDY}")
     if len(cell) > MAX_ID_LENGTH:
         raise MlexamError(f"{place}: the id is longer than {MAX_ID_LENGTH} characters. Choose with --id-column.")
-    written = " ".join(unicodedata.normalize("NFC", without_text_mark(cell)).split())
-    return re.sub(r"^(\d+)[.,]0$", r"\1", written)
+    return re.sub(r"^(\d+)[.,]0$", r"\1", without_text_mark(cell))
 
 
-def is_platform_row(row: Row) -> bool:
+def _is_platform_row(row: Row) -> bool:
     """Whether `row` is one of Canvas's rows of settings, or the test student of Canvas or Blackboard."""
     filled = [cell.casefold() for cell in row.cells if cell]
     if filled[0] in ("manual posting", "muted") or "points possible" in filled or "student, test" in filled:
@@ -168,6 +186,19 @@ def _with_whole_name(student: Student, row: Row, layout: Layout, ids: Column, na
         f"{layout.table.place(row)} has more cells than the header, so its id may be in the wrong column. "
         f"Put quotation marks around text that holds a '{layout.table.delimiter}'."
     )
+
+
+def _leavers(students: list[Student], taken: list[Column], source: str) -> list[str]:
+    """Only the lecturer knows whether they may still sit the exam, so they are named and not left out."""
+    skipped = {column.title for column in taken}
+    found = [
+        f"{student.id} ({', '.join(filter(None, (student.name, cell if _LEFT.match(cell) else title)))})"
+        for student in students
+        for title, cell in student.columns.items()
+        if title not in skipped and (_LEFT.match(cell) or f"{title}: {cell}" in ("Suspended: Yes", "Availability: No"))
+    ]
+    notice = f"{source}: these students seem to have left, and still get papers: {', '.join(found)}."
+    return [f"{notice} Delete their rows if they will not sit the exam."] if found else []
 
 
 def _damage(students: list[Student], source: str) -> list[str]:

@@ -1,39 +1,17 @@
 """Finding the header of a class list, and its columns of ids and names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlexam.errors import MlexamError, suggestion
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, squeezed
 from mlexam.files.identity import is_code, is_email, is_long_code
 from mlexam.files.roster_header import split_header
-from mlexam.files.tables import Row, Table
+from mlexam.files.tables import Column, Row, Table, columns_of
 
 
 def _is_text(cell: str) -> bool:
     return any(map(str.isalpha, cell)) and not any(letter.isdigit() or letter == "@" for letter in cell)
-
-
-@dataclass(frozen=True)
-class Column:
-    index: int
-    heading: str
-    values: tuple[str, ...]  # without the empty ones
-
-    @property
-    def role(self) -> Role | None:
-        return role_of(self.heading)
-
-    @property
-    def title(self) -> str:
-        return self.heading or f"column {self.index + 1}"
-
-    def mostly(self, test: Callable[[str], bool]) -> bool:
-        return 2 * sum(map(test, self.values)) > len(self.values)
-
-    @property
-    def is_varied(self) -> bool:
-        return 3 * len(set(self.values)) > 2 * len(self.values)
 
 
 @dataclass(frozen=True)
@@ -47,13 +25,7 @@ class Layout:
     def of(cls, table: Table, chosen: Sequence[str] = ()) -> "Layout":
         """`chosen` are the headings that the user named, which mark the header as known ones do."""
         header, rows = split_header(table, {squeezed(heading) for heading in chosen if not heading.isdecimal()})
-        width = max((len(row.cells) for row in (*rows, header) if row), default=0)
-        values: list[list[str]] = [[] for _ in range(width)]
-        for row in rows:
-            for column, cell in zip(values, row.cells, strict=False):
-                column.extend([cell] if cell else [])
-        columns = (Column(index, header.cell(index) if header else "", tuple(values[index])) for index in range(width))
-        return cls(table, header, tuple(rows), tuple(columns))
+        return cls(table, header, tuple(rows), tuple(columns_of(header, rows)))
 
     def with_role(self, *roles: Role) -> list[Column]:
         return [column for role in roles for column in self.columns if column.role is role and column.values]
@@ -68,16 +40,17 @@ class Layout:
         headings = [column.heading or str(column.index + 1) for column in self.columns]
         raise MlexamError(f"{self.table.source} has no column '{wanted}'. {suggestion(wanted, headings)}")
 
-    def id_column(self) -> Column:
+    def id_columns(self) -> list[Column]:
+        """One column, or a first and a last name where the list has nothing else."""
         usable = [column for column in self.columns if 2 * len(column.values) >= self._people and column.values]
         headed = [column for column in self.with_role(*IDENTIFYING) if column in usable]
         unheaded = [column for column in usable if column.role is None and column.is_varied]
-        is_canvas = any(squeezed(column.heading) == "sisloginid" for column in headed)
         preferences = (
             [column for column in headed if column.role is Role.STUDENT_ID][:1],
             [column for column in headed if column.role is Role.STUDENT and column.mostly(is_code)][:1],
-            [column for column in headed if column.role is Role.ID and not is_canvas][:1],
+            [column for column in headed if column.role is Role.ID][:1],
             [column for column in headed if column.role is Role.LOGIN][:1],
+            [column for column in headed if column.role is Role.CANVAS_ID],
             [column for column in unheaded if column.mostly(is_long_code)],
             [column for column in usable if column.mostly(is_email)][:1],
             headed[:1],
@@ -85,16 +58,22 @@ class Layout:
             [column for column in usable if column.role is Role.NAME] if len(self.with_role(*NAMING)) == 1 else [],
         )
         candidates = next(filter(None, preferences), [])
+        halves = self.with_role(Role.FIRST_NAME)[:1] + self.with_role(Role.NAME, Role.LAST_NAME)[:2]
+        if not candidates and len(halves) == 2:
+            return halves
         if len(candidates) != 1:
             titles = ", ".join(f"'{column.title}'" for column in candidates or self.columns[:20])
             raise MlexamError(
                 f"{self.table.source}: it is not clear which column holds the student ids ({titles}). "
                 "Choose one with --id-column, or head it 'id'."
             )
-        return candidates[0]
+        return candidates
 
-    def name_columns(self, id_column: Column) -> list[Column]:
+    def name_columns(self, ids: list[Column]) -> list[Column]:
         """In the order in which a name is printed."""
+        id_column, *rest_of_name = ids
+        if rest_of_name:
+            return []
         first, last = self.with_role(Role.FIRST_NAME)[:1], self.with_role(Role.LAST_NAME)[:1]
         whole = [column for column in self.with_role(Role.NAME, Role.STUDENT) if column is not id_column][:1]
         if first and last:

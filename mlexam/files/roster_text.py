@@ -8,24 +8,14 @@ from mlexam.errors import MlexamError
 from mlexam.files.arrangement import as_lines, is_packed, stacked
 from mlexam.files.headings import named_role, role_of
 from mlexam.files.identity import is_code, is_email, is_long_code
-from mlexam.files.tables import (
-    HEADER_SEARCH_ROWS,
-    Row,
-    Table,
-    delimited_table,
-    page_tables,
-    plain_text,
-    workbook_tables,
-)
+from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table, delimited_table, tables_or_text, visible
 from mlexam.files.text import read_bytes
 from mlexam.files.typed_list import typed_table
-from mlexam.files.workbooks import is_workbook
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#[ \n]).*", re.MULTILINE)
 _OTHER_KINDS = {
     "TOML, as an exam file is": re.compile(r"^ *(\[\[\w+\]\]|(\[[\w.]+\]\s*\w+ *=)|\w+ += +[\"'\[{])", re.MULTILINE),
     "JSON": re.compile(r"\A\s*(\{\s*[\"}]|\[\s*[{\[\"\]])"),
-    "XML or a web page without a table": re.compile(r"\A\s*<(\?xml|!doctype|html)", re.IGNORECASE),
     "a form of answers": re.compile(r"\A\s*student:.*\n\s*1a:"),
     "YAML": re.compile(r"^ *- (id|name): ", re.MULTILINE),
 }
@@ -34,23 +24,18 @@ _ADDRESSED = re.compile(rf"(?:(?P<bare>{_ADDRESS})|(?P<name>[^<>@]{{0,200}})<(?P
 _FOOTNOTE = re.compile(r"\^\([^()]*\)")
 
 
-def class_tables(path: Path | str, encoding: str | None) -> list[Table]:
-    data, source = read_bytes(path), str(path)
-    if is_workbook(data):
-        tables = workbook_tables(data, source)
-    else:
-        text = plain_text(data, source, encoding)
-        tables = list(map(_without_footnotes, page_tables(text, source))) or [_text_table(text, source)]
+def class_tables(path: Path | str, encoding: str | None, notices: list[str]) -> list[Table]:
+    tables, text = tables_or_text(read_bytes(path), str(path), encoding)
+    if tables == []:
+        raise _other_kind(str(path), "XML or a web page without a table")
+    tables = list(map(_without_footnotes, visible(tables, notices))) if tables else [_text_table(text, str(path))]
     return [stacked(_unpacked(table)) for table in tables]
 
 
 def _text_table(text: str, source: str) -> Table:
     content = _COMMENT_LINE.sub("", text)
     if kind := next((kind for kind, pattern in _OTHER_KINDS.items() if pattern.search(content)), None):
-        raise MlexamError(
-            f"{source} is {kind}, not a class list. Give a CSV file or a spreadsheet with a row for each student, "
-            "under the headings 'id' and 'name'."
-        )
+        raise _other_kind(source, kind)
     if people := _addressed(text.strip()):
         return Table(source, tuple(Row(number, person) for number, person in enumerate([("id", "name"), *people])))
     table = delimited_table(text, source, role_of)
@@ -64,6 +49,13 @@ def _text_table(text: str, source: str) -> Table:
     if len(cells) > 2 and (all(map(is_email, cells)) or all(map(is_long_code, cells))):
         return Table(source, tuple(Row(number, (cell,)) for number, cell in enumerate(cells, 1)))
     return table
+
+
+def _other_kind(source: str, kind: str) -> MlexamError:
+    return MlexamError(
+        f"{source} is {kind}, not a class list. Give a CSV file or a spreadsheet with a row for each student, "
+        "under the headings 'id' and 'name'."
+    )
 
 
 def _addressed(text: str) -> list[tuple[str, str]]:

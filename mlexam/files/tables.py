@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import Literal
 
 from mlexam.errors import MlexamError
+from mlexam.files.headings import Role, roles_of
 from mlexam.files.text import decode, read_bytes
-from mlexam.files.web_pages import has_tables, read_page
+from mlexam.files.web_pages import Page, is_page
 from mlexam.files.workbooks import is_workbook, read_sheets
 
 MAX_ROWS = 1_000_000
@@ -20,7 +22,7 @@ MAX_COLUMNS = 5_000
 HEADER_SEARCH_ROWS = 50
 
 # Where two fit equally well the earlier wins: a comma is the likeliest to be part of a cell.
-_DELIMITERS = "\t;|,"
+DELIMITERS = "\t;|,"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c\u2060\x1a"))
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
@@ -61,6 +63,7 @@ class Table:
     delimiter: str | None = None
     sheet: str = ""
     is_turned: bool = False
+    is_hidden: bool = False
 
     def place(self, row: Row) -> str:
         return f"{self.source}, {self.position(row)}"
@@ -73,6 +76,37 @@ class Table:
         return [
             row for row in self.rows if row.number > header.number and row.cells != header.cells and not row.is_comment
         ]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` are the cells that are filled in."""
+
+    index: int
+    heading: str
+    role: Role | None
+    values: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return self.heading or f"column {self.index + 1}"
+
+    @property
+    def is_varied(self) -> bool:
+        return 3 * len(set(self.values)) > 2 * len(self.values)
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(value)) for value in self.values) > len(self.values)
+
+
+def columns_of(header: Row | None, rows: Sequence[Row]) -> list[Column]:
+    headings = header.cells if header else ()
+    values: list[list[str]] = [[] for _ in range(max(map(len, (headings, *(row.cells for row in rows)))))]
+    for row in rows:
+        for column, cell in zip(values, row.cells, strict=False):
+            column.extend([cell] if cell else [])
+    headings += ("",) * (len(values) - len(headings))
+    return list(map(Column, range(len(values)), headings, roles_of(headings), map(tuple, values)))
 
 
 def is_shifted(row: Row, width: int, may_split_numbers: bool) -> bool:
@@ -91,11 +125,30 @@ def read_tables(path: Path | str, encoding: str | None = None, is_heading: IsHea
 
     `is_heading` recognises the headings that the caller expects, which is the best evidence of the delimiter.
     """
-    data = read_bytes(path)
+    tables, text = tables_or_text(read_bytes(path), str(path), encoding)
+    return tables or [delimited_table(text, str(path), is_heading)]
+
+
+def tables_or_text(data: bytes, source: str, encoding: str | None) -> tuple[list[Table] | None, str]:
+    """A workbook has only tables, and a web page may have both. Plain text gives None, and has yet to be split."""
     if is_workbook(data):
-        return workbook_tables(data, str(path))
-    text = plain_text(data, str(path), encoding)
-    return page_tables(text, str(path)) or [delimited_table(text, str(path), is_heading)]
+        return _sheet_tables(*read_sheets(data, source), source), ""
+    text = plain_text(data, source, encoding)
+    if not is_page(text):
+        return None, text
+    page = Page(text)
+    return _sheet_tables(page.tables(source), set(), source), page.text()
+
+
+def visible(tables: list[Table], notices: list[str]) -> list[Table]:
+    """A hidden sheet is likely to be an old copy, and must not override what the user sees."""
+    shown = [table for table in tables if not table.is_hidden]
+    for table in tables:
+        if table.is_hidden and table.rows:
+            notices.append(f"{table.source} is hidden, and was not read. Unhide it if it should count.")
+            if not any(other.rows for other in shown):
+                raise MlexamError(notices[-1])
+    return shown
 
 
 def plain_text(data: bytes, source: str, encoding: str | None) -> str:
@@ -109,27 +162,20 @@ def plain_text(data: bytes, source: str, encoding: str | None) -> str:
     return _CODE_FENCE.sub("", text.translate(_INVISIBLE))
 
 
-def workbook_tables(data: bytes, source: str) -> list[Table]:
-    return _sheet_tables(read_sheets(data, source), source)
-
-
-def page_tables(text: str, source: str) -> list[Table]:
-    """The tables of a web page. Other text has none."""
-    return _sheet_tables(read_page(text, source), source) if has_tables(text) else []
-
-
-def _sheet_tables(sheets: dict[str, list[list[str]]], source: str) -> list[Table]:
+def _sheet_tables(sheets: dict[str, list[list[str]]], hidden: set[str], source: str) -> list[Table]:
     tables = {name: _rows(enumerate(cells, 1), source) for name, cells in sheets.items()}
     if len(tables) == 1:
         return [Table(source, rows) for rows in tables.values()]
-    return [Table(f"{source}, sheet '{name}'", rows, sheet=name) for name, rows in tables.items()]
+    return [
+        Table(f"{source}, sheet '{name}'", rows, sheet=name, is_hidden=name in hidden) for name, rows in tables.items()
+    ]
 
 
 def delimited_table(text: str, source: str, is_heading: IsHeading | None = None) -> Table:
     if declared := _DECLARED_DELIMITER.match(text):
         delimiter, text = declared[1], text[declared.end() - 1 :]
     else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text, candidate, is_heading))
+        delimiter = max(DELIMITERS, key=lambda candidate: _fit(text, candidate, is_heading))
     return split_table(text, source, delimiter)
 
 
@@ -139,7 +185,7 @@ def split_table(text: str, source: str, delimiter: str) -> Table:
 
 def possible_tops(text: str, source: str) -> Iterator[Table]:
     """The first rows of `text` as each delimiter would split them, for a caller that tells a table by its shape."""
-    for delimiter in filter(text.__contains__, _DELIMITERS):
+    for delimiter in filter(text.__contains__, DELIMITERS):
         records = (cells[:MAX_COLUMNS] for cells in _top(text, delimiter))
         yield Table(source, _rows(enumerate(records, 1), source), delimiter)
 
@@ -199,10 +245,11 @@ def _clean(cell: str) -> str:
     return cell
 
 
-def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",", quoted: bool = False) -> str:
     """CSV in which no cell can run as a formula. `read_tables` gives the cells back as they were."""
     output = io.StringIO()
-    csv.writer(output, delimiter=delimiter).writerows(map(_inert, row) for row in rows)
+    quoting: Literal[0, 1] = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+    csv.writer(output, delimiter=delimiter, quoting=quoting).writerows(map(_inert, row) for row in rows)
     return output.getvalue()
 
 

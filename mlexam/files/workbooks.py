@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 
 import xlrd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mlexam.errors import MlexamError
 from mlexam.files.archives import ZIP_ERRORS, is_zip, unpack
@@ -37,8 +37,8 @@ def is_workbook(data: bytes) -> bool:
         return False
 
 
-def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
-    """The rows of each sheet, from A1, by the sheet's name."""
+def read_sheets(data: bytes, source: str) -> tuple[dict[str, list[list[str]]], set[str]]:
+    """The rows of each sheet, from A1, by the sheet's name; and the names of those that are hidden."""
     try:
         if is_zip(data):
             archive = zipfile.ZipFile(io.BytesIO(data))
@@ -59,7 +59,7 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
             f"{source} cannot be read as a spreadsheet: it is damaged, has a password, or is another kind of "
             "document. Save it as XLSX, CSV or plain text."
         ) from None
-    return sheets
+    return sheets, {sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
 
 
 def _check_extent(archive: zipfile.ZipFile, source: str) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 
 from mlexam.core.accuracy import Precision
@@ -11,8 +10,6 @@ from mlexam.core.kinds.names import cell_safe
 from mlexam.core.kinds.widgets import NumberGrid, Pick, PickEach, PickMany
 from mlexam.core.typed import is_blank
 from mlexam.frozen.model import Instance, Question
-
-CODE = re.compile(r"\b[0-9A-F]{4}-[0-9A-F]{4}-[0-9A-F]{4}\b")
 
 _WIDE_LESS_THAN = "＜"
 

@@ -7,10 +7,10 @@ from itertools import islice
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers import Script, match_students
-from mlexam.files.answers.moodle_quiz import cloze_fields
+from mlexam.files.answers.moodle_quiz import CODE, NOTHING, WHAT_TO_TICK, cloze_fields
 from mlexam.files.identity import Directory
 from mlexam.frozen.model import FrozenExam, Question
-from mlexam.frozen.quiz import CODE, is_essay, joined_answer, variant_code
+from mlexam.frozen.quiz import is_essay, joined_answer, variant_code
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.submissions import Submission, decisions
@@ -29,8 +29,8 @@ def quiz_submissions(
     exam = scheme.exam
     if other := next((script for script in scripts if not script.quiz_responses), None):
         raise MlexamError(
-            f"{other.source} is not Moodle's Responses report. This exam was exported as a quiz, "
-            "and only that report tells which variants a student drew."
+            f"{other.source} is not Moodle's Responses report, which alone tells the variants that a student drew in "
+            f"this quiz. {WHAT_TO_TICK}"
         )
     codes = _codes(exam)
     scripts = _told_apart(_of_this_exam(scripts, codes, notices), notices)
@@ -72,7 +72,7 @@ def _of_this_exam(scripts: Sequence[Script], codes: Codes, notices: list[str]) -
     for script in scripts:
         texts = [text for text, _ in script.quiz_responses if not _code_in(text, codes)]
         ours += [script] * (len(texts) < len(script.quiz_responses))
-        strangers[script.source] += ((script, text) for text in texts if text not in ("", "-"))
+        strangers[script.source] += ((script, text) for text in texts if text not in NOTHING)
     for source, found in strangers.items():
         if not any(script.source == source for script in ours):
             raise MlexamError(
@@ -122,7 +122,7 @@ def _submission(exam: FrozenExam, script: Script, codes: Codes, notices: list[st
 
 
 def _answers(question: Question, response: str, where: str, notices: list[str]) -> dict[str, str]:
-    if response in ("", "-") or is_essay(question):
+    if response in NOTHING or is_essay(question):
         return {part.label: "" if response == "-" else response for part in question.parts}
     counts = [part.kind.widget().size for part in question.parts]
     fields = cloze_fields(response)

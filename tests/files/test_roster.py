@@ -84,6 +84,9 @@ def test_what_is_left_out_or_assumed_is_reported(read, text, notice):
         ("0012345\n0098765\n", [("0012345", ""), ("0098765", "")]),
         ("ML, 2026\nid\nab\ncd\n", [("ab", ""), ("cd", "")]),
         ("name\nAda King\nBo Li\n", [("Ada King", ""), ("Bo Li", "")]),
+        ("Last,First\nLee,Ann\nLee,Bo\n", [("Ann Lee", ""), ("Bo Lee", "")]),
+        ("Name;Vorname\nLee;Ann\nLi;Bo\n", [("Ann Lee", ""), ("Bo Li", "")]),
+        ("Code_etudiant;Nom_patronymique;Prenom\n1;LEE;ANN\n", [("1", "ANN LEE")]),
         ("id,name\n1,Ada\n", [("1", "Ada")]),
         ("id,name\n1,King, Ada\n2,Bo\n", [("1", "King, Ada"), ("2", "Bo")]),
         ("username,name\nnan,Nan Li\nsum,Su Ma\n", [("nan", "Nan Li"), ("sum", "Su Ma")]),
@@ -119,6 +122,16 @@ def test_damage_by_a_spreadsheet(read):
     assert "12345" in zeros and "2400117" in letters
 
 
+def test_students_who_seem_to_have_left_are_named(read):
+    roster = read("id,name,Status,Suspended\n1,Drop Li,Enrolled,\n2,Bo,Withdrawn,\n3,Cy,dropped,\n4,Di,Active,Yes\n")
+    assert len(roster.students) == 4
+    assert "papers: 2 (Bo, Withdrawn), 3 (Cy, dropped), 4 (Di, Suspended)." in roster.notices[0]
+
+
+def test_half_a_name_is_pointed_out(read):
+    assert "'Prenom' alone" in read("id,Patronyme,Prenom\n1,LEE,ANN\n").notices[0]
+
+
 def test_chosen_columns(read):
     text = "id,Badge,Nick\n1,b7,Ada\n2,b8,Bo\n"
     assert people(read(text, id_column="badge", name_columns=["3"])) == [("b7", "Ada"), ("b8", "Bo")]
@@ -126,9 +139,13 @@ def test_chosen_columns(read):
         read(text, id_column="Bagde")
 
 
-def test_a_cover_sheet_does_no_harm(tmp_path):
+def test_a_cover_sheet_and_a_hidden_one_do_no_harm(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "class.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["Midterm", "Room 4", "Monday", "Closed book"])
+        old = book.add_worksheet()
+        old.write_column(0, 0, ["id", "1", "2", "3"])
+        old.write_column(0, 1, ["name", "A", "B", "C"])
+        old.hide()
         sheet = book.add_worksheet()
         for number, row in enumerate([("id", "name"), *PAIR]):
             sheet.write_row(number + 2, 1, row)

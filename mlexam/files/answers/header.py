@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from mlexam.files.answers.labels import Labels
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, role_of
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, roles_of
 from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
 
 # The columns that Google and Microsoft Forms add beside each question of a quiz.
@@ -28,7 +28,7 @@ class Header:
     def of(cls, row: Row, labels: Labels) -> "Header":
         parts, roles = {}, {}
         exact = set(map(labels.exactly, row.cells))
-        for column, heading in enumerate(row.cells):
+        for column, (heading, role) in enumerate(zip(row.cells, roles_of(row.cells), strict=True)):
             mention, label = labels.mention(heading), labels.heading(heading)
             if _MARKING.search(heading) or (mention and label and _ABOUT_A_PART.fullmatch(mention.rest)):
                 roles[column] = Role.OTHER
@@ -36,10 +36,8 @@ class Header:
                 # Beside "1a", a column "1a working" is something else.
                 if label not in exact or labels.exactly(heading):
                     parts[column] = label
-            elif role := role_of(heading):
+            elif role:
                 roles[column] = role
-        if roles.get(0) is Role.ID and Role.STARTED in roles.values():
-            roles[0] = Role.OTHER  # Microsoft Forms numbers its rows
         return cls(row, parts, roles)
 
     def column(self, *roles: Role) -> int | None:

@@ -61,6 +61,8 @@ def _owner(script: Script, directory: Directory, notices: list[str]) -> str | No
             )
         elif written == script.name and written != match.student:
             notices.append(f"{script.where} has no student id. By the name '{written}', it is '{match.student}'.")
+        elif match.by_name or (written.isdecimal() and written != match.student):
+            notices.append(f"{script.where}: '{written}' is no student's id, but it seems to mean '{match.student}'.")
         return match.student
     others = _named_by_aliases(script, directory)
     if len(others) == 1:

@@ -1,81 +1,117 @@
-"""Moodle's quiz Responses report: a row for each attempt, and a whole cloze question in one cell."""
+"""Moodle's quiz Responses report, read by its structure, since its headings, states and months are translated.
+
+A row is an attempt: last name, first name, identity fields, state, started, completed, duration, grade. Then each
+question has its text, which holds the code of a variant, and the whole response in the next cell.
+"""
 
 import re
-from dataclasses import replace
-
-from bs4 import BeautifulSoup
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import times_of
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of, squeezed
-from mlexam.files.tables import HEADER_SEARCH_ROWS, Row, Table
+from mlexam.files.headings import IDENTIFYING, NAMING, Role, roles_of
+from mlexam.files.identity import is_code, is_email
+from mlexam.files.tables import DELIMITERS, Column, Row, Table, columns_of, split_table
 
-_HEADER_CHARACTERS = 1000
-_HTML_HEADING = re.compile(r"<th>([^<]*)</th>")
-_NUMBERED = re.compile(r"(\D{2,40}?)[\s_]?(\d{1,3})")
-# The word for "part" follows the language of whoever exported the report.
-_FIRST_FIELD = re.compile(r"([^\d:;]{1,20})1 ?:")
-_QUESTION = {"question", "frage", "pregunta", "domanda", "vraag", "questao"}
-_RESPONSE = {"response", "antwort", "reponse", "respuesta", "risposta", "antwoord", "resposta"}
-_UNFINISHED = {"inprogress", "overdue", "neversubmitted", "inbearbeitung", "nieabgegeben", "encours", "encurso"}
+CODE = re.compile(r"\b[0-9A-F]{4}-[0-9A-F]{4}-[0-9A-F]{4}\b")
+NOTHING = ("", "-")
+WHAT_TO_TICK = "Download Moodle's Responses report with both 'question text' and 'response' ticked."
 
-
-def starts_as_report(text: str) -> bool:
-    return any(map(is_response_heading, re.split(r'[,;|"\t\n]', text[:_HEADER_CHARACTERS])))
+_WANTED = (*IDENTIFYING, *NAMING, Role.FINISHED)
+_GRADE = re.compile(r"/ ?\d+([.,]\d+)?$")
+_FIRST_FIELD = re.compile(r"([^\d:;]{0,20})1([^\d:;]{0,20}[:：])")
 
 
-def is_response_heading(cell: str) -> bool:
-    found = _NUMBERED.fullmatch(cell)
-    return bool(found and squeezed(found[1]) in _RESPONSE)
+@dataclass(frozen=True)
+class Report:
+    table: Table
+    header: Row
+    columns: list[Column]
+    first_question: int
 
+    @classmethod
+    def of(cls, table: Table) -> "Report | None":
+        first = next((row for row in table.rows if any(map(_is_question, row.cells[1:]))), None)
+        above = [row for row in table.rows if first and row.number < first.number]
+        if not above:
+            return None
+        header = max(above, key=lambda row: row.filled)
+        columns = columns_of(header, table.below(header))
+        coded = [column.index for column in columns[1:] if column.heading and any(map(_is_question, column.values))]
+        return cls(table, header, columns, coded[0]) if coded else None
 
-def report_in_html(html: str, source: str) -> Table | None:
-    """The report as an HTML table, the only download from which Moodle does not strip what follows a `<`."""
-    if not any(map(is_response_heading, _HTML_HEADING.findall(html))):
+    @classmethod
+    def in_text(cls, text: str, source: str) -> "Report | None":
+        """Only the start tells the delimiter, since a response such as `part 1: 5; part 2: 3` is full of them."""
+        with suppress(MlexamError):
+            if code := CODE.search(text):
+                return cls.of(split_table(text, source, max(DELIMITERS, key=text[: min(code.start(), 500)].count)))
         return None
-    rows = BeautifulSoup(html, "html.parser").find_all("tr")
-    cells = (tuple(cell.get_text().strip() for cell in row.find_all(["th", "td"])) for row in rows)
-    return Table(source, tuple(Row(number, row) for number, row in enumerate(cells, 1) if any(row)))
+
+    def scripts(self, notices: list[str]) -> list[Script]:
+        questions = self._questions()
+        grade = next((column.index for column in self.columns[: questions[0]] if _GRADE.search(column.heading)), None)
+        end = grade or questions[0]
+        roles = self._roles(end)
+        drafts, given = [], []
+        for row in self.table.below(self.header):
+            draft = Draft(self.table.source, f"row {row.number}", notices)
+            for column, role in roles.items():
+                draft.note(role, row.cell(column))
+            asked = tuple((row.cell(column), row.cell(column + 1)) for column in questions)
+            if all(text in NOTHING for text, _ in asked):
+                continue
+            # Until it is submitted, an attempt has no time of completion and no duration.
+            if "-" in row.cells[max(end - 3, 0) : end]:
+                draft.report(f"the attempt of '{draft.script(None).student}' was never submitted, and was not marked.")
+            else:
+                drafts.append(draft)
+                given.append(asked)
+        return [
+            replace(draft.script(time), quiz_responses=asked)
+            for draft, time, asked in zip(drafts, times_of(drafts), given, strict=True)
+        ]
+
+    def _questions(self) -> list[int]:
+        """The columns that hold codes, and those of other questions, whose headings have the same word."""
+        question, response = (_words(self.header.cell(self.first_question + step)) for step in (0, 1))
+        found: list[int] = []
+        for column in self.columns[1:]:
+            is_headed_alike = bool(question - response) and all(word in column.heading for word in question - response)
+            if column.index - 1 not in found and (is_headed_alike or any(map(_is_question, column.values))):
+                found.append(column.index)
+        if (
+            not response
+            or response >= {"Right", "answer"}
+            or self.columns[self.first_question + 1].mostly(_is_question)
+        ):
+            raise MlexamError(f"{self.table.source} has the questions, but not the responses. {WHAT_TO_TICK}")
+        return found
+
+    def _roles(self, end: int) -> dict[int, Role]:
+        """Where a heading is unknown, its place tells. The ID number, or else the user name, is before the address."""
+        known = {column: role for column, role in enumerate(roles_of(self.header.cells[:end])) if role}
+        by_place = {} if Role.FINISHED in known.values() else {end - 2: Role.FINISHED}
+        if not any(known.get(column) in IDENTIFYING for column in (0, 1)):
+            by_place |= {0: Role.LAST_NAME, 1: Role.FIRST_NAME}
+        fields = self.columns[2 : max(end - 4, 0)]
+        address = next((column.index for column in fields if column.mostly(is_email)), None)
+        if address:
+            by_place = {address - 2: Role.LOGIN, address - 1: Role.STUDENT_ID, address: Role.EMAIL} | by_place
+        elif fields and fields[0].mostly(is_code):
+            by_place[2] = Role.STUDENT_ID
+        return {column: role for column, role in (by_place | known).items() if role in _WANTED and column >= 0}
 
 
-def find_quiz_header(table: Table) -> Row | None:
-    for row in table.rows[:HEADER_SEARCH_ROWS]:
-        if _numbered(row, _RESPONSE) and (_numbered(row, _QUESTION) or Role.STATE in map(role_of, row.cells)):
-            return row
-    return None
+def _is_question(cell: str) -> bool:
+    """A code alone could be a student number."""
+    return bool(CODE.search(cell)) and " " in cell
 
 
-def read_quiz(table: Table, header: Row, notices: list[str]) -> list[Script]:
-    questions, responses = _numbered(header, _QUESTION), _numbered(header, _RESPONSE)
-    if responses.keys() - questions.keys():
-        raise MlexamError(
-            f"{table.source} is a Moodle Responses report without the text of the questions, which tells each "
-            "student's variant. Tick 'question text' under the display options, and download it again."
-        )
-    roles = {column: role for column, heading in enumerate(header.cells) if (role := role_of(heading))}
-    drafts, given = [], []
-    for row in table.below(header):
-        draft = Draft(table.source, f"row {row.number}", notices)
-        for column, role in roles.items():
-            draft.note(role, row.cell(column))
-        asked = [(row.cell(questions[number]), row.cell(column)) for number, column in responses.items()]
-        if _UNFINISHED.intersection(map(squeezed, draft.values(Role.STATE))):
-            who = draft.values(*IDENTIFYING, *NAMING)[:1]
-            draft.report(f"the attempt of '{''.join(who)}' was never submitted, and was not marked.")
-        elif any(text not in ("", "-") for text, _ in asked):
-            drafts.append(draft)
-            given.append(tuple(asked))
-    return [
-        replace(draft.script(time), quiz_responses=asked)
-        for draft, time, asked in zip(drafts, times_of(drafts), given, strict=True)
-    ]
-
-
-def _numbered(header: Row, words: set[str]) -> dict[int, int]:
-    """The column of each of "Response 1", "Response 2" and so on, by its number."""
-    headings = ((_NUMBERED.fullmatch(heading), column) for column, heading in enumerate(header.cells))
-    return {int(found[2]): column for found, column in headings if found and squeezed(found[1]) in words}
+def _words(heading: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]+", heading))
 
 
 def cloze_fields(cell: str) -> tuple[str, ...]:
@@ -85,7 +121,7 @@ def cloze_fields(cell: str) -> tuple[str, ...]:
         return ()
     fields: list[str] = []
     start = first.end()
-    for marker in re.finditer(rf"; ?{re.escape(first[1])}(\d{{1,3}}) ?:", cell):
+    for marker in re.finditer(rf"; ?{re.escape(first[1])}(\d{{1,3}}){re.escape(first[2])}", cell):
         if int(marker[1]) == len(fields) + 2:
             fields.append(cell[start : marker.start()])
             start = marker.end()

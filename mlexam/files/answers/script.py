@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from mlexam.files.headings import IDENTIFYING, NAMING, Role
+from mlexam.files.identity import as_identifier
 
 _BLANKS = {"-", "–", "—"}
 _ABSENT = re.compile(r"abs\.?|absente?|no[ -]?show|did not (?:sit|attend)|abwesend|ausente", re.IGNORECASE)
@@ -54,7 +55,7 @@ class Draft:
 
     def note(self, role: Role, value: str) -> None:
         if value.casefold() not in _NOBODY and value.strip("_. "):
-            self.fields.setdefault(role, []).append(value)
+            self.fields.setdefault(role, []).append(as_identifier(value, role))
 
     def answer(self, label: str, typed: str) -> None:
         """Of two answers to one part the later counts, unless it is empty."""

@@ -5,16 +5,9 @@ from dataclasses import replace
 from mlexam.files.answers.forms import form_start, has_loose_parts, read_forms
 from mlexam.files.answers.grids import read_table
 from mlexam.files.answers.header import find_headers
-from mlexam.files.answers.html_text import is_html, text_of_html
 from mlexam.files.answers.json_scripts import is_json, read_json
 from mlexam.files.answers.labels import Labels
-from mlexam.files.answers.moodle_quiz import (
-    find_quiz_header,
-    is_response_heading,
-    read_quiz,
-    report_in_html,
-    starts_as_report,
-)
+from mlexam.files.answers.moodle_quiz import Report
 from mlexam.files.answers.script import Script
 from mlexam.files.answers.transposed import count_student_columns, turned_upright
 from mlexam.files.answers.two_row_header import with_joined_headers
@@ -24,22 +17,22 @@ from mlexam.files.tables import (
     HEADER_SEARCH_ROWS,
     Table,
     delimited_table,
-    page_tables,
-    plain_text,
     possible_tops,
     split_table,
-    workbook_tables,
+    tables_or_text,
+    visible,
 )
-from mlexam.files.workbooks import is_workbook
 
 
 def scripts_in(
     data: bytes, source: str, labels: Labels, encoding: str | None, notices: list[str]
 ) -> list[Script] | None:
     """None if the file has none of the known shapes; empty if it has one but nothing is filled in."""
-    if not is_workbook(data):
-        return _in_text(plain_text(data, source, encoding), source, labels, notices)
-    tables = workbook_tables(data, source)
+    tables, text = tables_or_text(data, source, encoding)
+    tables = visible(tables or [], notices)
+    # On a page, a student may type some answers in a table and the rest around it.
+    if text and not any(Report.of(table) or _is_class_table(table, labels) for table in tables):
+        return _in_text(text, source, labels, notices)
     found = _in_tables(tables, labels, notices)
     used = [table for table in tables if table.rows]
     if found is None and len(used) == 1 and all(row.filled <= 2 for row in used[0].rows):
@@ -50,17 +43,12 @@ def scripts_in(
 def _in_text(text: str, source: str, labels: Labels, notices: list[str]) -> list[Script] | None:
     if is_json(text):
         return read_json(text, source, labels, notices)
-    if is_html(text):
-        if report := report_in_html(text, source):
-            return _in_tables([report], labels, notices)
-        tables, text = page_tables(text, source), text_of_html(text)
-        # A student may type some answers in a table and the rest around it.
-        if any(_is_class_table(table, labels) for table in tables):
-            return _in_tables(tables, labels, notices)
+    if report := Report.in_text(text, source):
+        return report.scripts(notices)
     start = form_start(text, labels)
     # Below a header, a line such as "1a: 0.5" is part of a long cell, whose opening quotation mark is cut off here.
     is_form = start is not None and not _has_header(_table(text[:start].replace('"', ""), source, labels), labels)
-    for top in () if starts_as_report(text) else possible_tops(text, source):
+    for top in possible_tops(text, source):
         # A form with tabs after its colons looks like one student's column.
         if top.delimiter and count_student_columns(top, labels) > is_form:
             return _in_tables([split_table(text, source, top.delimiter)], labels, notices)
@@ -76,8 +64,6 @@ def _in_text(text: str, source: str, labels: Labels, notices: list[str]) -> list
 
 
 def _table(text: str, source: str, labels: Labels) -> Table:
-    if starts_as_report(text):  # Split at its semicolons, `part 1: ...; part 2: ...` would look like a row of headings.
-        return delimited_table(text, source, is_response_heading)
     return delimited_table(text, source, lambda cell: _is_heading(cell, labels))
 
 
@@ -87,7 +73,7 @@ def _is_heading(cell: str, labels: Labels) -> bool:
 
 def _has_header(table: Table, labels: Labels) -> bool:
     top = replace(table, rows=table.rows[:HEADER_SEARCH_ROWS])
-    return bool(find_quiz_header(top) or find_headers(with_joined_headers(top, labels), labels))
+    return bool(find_headers(with_joined_headers(top, labels), labels))
 
 
 def _is_class_table(table: Table, labels: Labels) -> bool:
@@ -104,8 +90,8 @@ def _as_grid(table: Table, labels: Labels, notices: list[str]) -> Table:
 def _in_tables(tables: list[Table], labels: Labels, notices: list[str]) -> list[Script] | None:
     found, unread = [], []
     for table in tables:
-        if quiz_header := find_quiz_header(table):
-            found.append(read_quiz(table, quiz_header, notices))
+        if report := Report.of(table):
+            found.append(report.scripts(notices))
         elif headers := find_headers(grid := _as_grid(table, labels, notices), labels):
             found.append(read_table(grid, headers, labels, notices))
         elif any(row.filled > 1 for row in table.rows):

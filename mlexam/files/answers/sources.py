@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from mlexam.errors import MlexamError
 from mlexam.files.answers.file_names import with_owner
 from mlexam.files.answers.labels import Labels
+from mlexam.files.answers.moodle_quiz import WHAT_TO_TICK
 from mlexam.files.answers.script import Script, Scripts
 from mlexam.files.answers.shapes import scripts_in
 from mlexam.files.archives import ZIP_ERRORS, is_zip, member_name, unpack
@@ -69,7 +70,8 @@ class _Reading:
         if scripts is None:
             raise MlexamError(
                 f"{source} holds no answers to this exam. It needs a header row with 'student' and the parts "
-                f"({self.labels.examples}), the columns 'student,part,answer', or lines such as '1a: 0.5'."
+                f"({self.labels.examples}), the columns 'student,part,answer', or lines such as '1a: 0.5'. "
+                f"Is it from a quiz? {WHAT_TO_TICK}"
             )
         if not scripts:
             self.notices.append(f"{source}: no answers to mark were filled in.")

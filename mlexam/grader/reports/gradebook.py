@@ -8,8 +8,6 @@ from mlexam.files.gradebook import fill_gradebook
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
 
-_SHOWN = 5
-
 
 def filled_gradebook(export: Path, item: str | None, work: ClassAnswers, marks: Marks) -> tuple[bytes, list[str]]:
     """The file to import, and notices. `item` is the exam's title unless given."""
@@ -26,11 +24,7 @@ def filled_gradebook(export: Path, item: str | None, work: ClassAnswers, marks: 
     # Students of a quiz are on no roster, so their other names come from their scripts.
     aliases = {script.student: script.aliases for script in work.scripts if script.student in totals}
     aliases |= {paper.id: paper.aliases for paper in exam.papers if not paper.numbered}
-    content, found = fill_gradebook(export, totals, item or exam.front.title, work.scheme.max_points, aliases)
-    unshown = set([notice for notice in found if "replaces the earlier grade" in notice][_SHOWN:])
-    notices = [notice for notice in found if notice not in unshown]
-    if unshown:
-        notices.append(f"{export}: {len(unshown)} more earlier grades are replaced.")
+    content, notices = fill_gradebook(export, totals, item or exam.front.title, work.scheme.max_points, aliases)
     if nameless := [student.id for student in marks.students if student.id in numbers]:
         notices.append(f"the gradebook lacks the papers that have no student's id: {', '.join(nameless)}.")
     if waiting := sum(student.provisional for student in students):

@@ -6,8 +6,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from mlexam.errors import MlexamError
 
-def workbook(*sheets, merged=(), names=()):
+
+def workbook(*sheets, merged=(), names=(), hidden=None):
     book = openpyxl.Workbook()
     for number, rows in enumerate(sheets):
         sheet = book.create_sheet(f"Room {number}") if number else book.active
@@ -15,6 +17,8 @@ def workbook(*sheets, merged=(), names=()):
             sheet.append(row)
     for sheet, name in zip(book, names, strict=False):
         sheet.title = name
+    if hidden:
+        book.worksheets[hidden].sheet_state = "hidden"
     for cells in merged:
         book.active.merge_cells(cells)
     book.save(output := io.BytesIO())
@@ -83,3 +87,11 @@ def test_a_sheet_without_a_header_is_named(read):
 )
 def test_an_unquoted_comma_in_a_short_row_is_reported(read, text, reported):
     assert any("two cells" in notice for notice in read(text).notices) == reported
+
+
+def test_a_hidden_sheet_is_named_and_not_read(read):
+    found = read(workbook([["student", "1a"], ["007", 1]], [["student", "1a"], ["007", 2]], hidden=1))
+    assert [script.answers for script in found.scripts] == [{"1a": "1"}]
+    assert ["'Room 1' is hidden" in notice for notice in found.notices] == [True]
+    with pytest.raises(MlexamError, match="is hidden"):
+        read(workbook([], [["student", "1a"], ["007", 2]], hidden=1))

@@ -22,7 +22,7 @@ EARLY, LATE = datetime(2026, 3, 4, 9), datetime(2026, 3, 4, 10)
         ("'0012345", (), "0012345", None),
         ("Ada@X.edu", (), "0012345", None),
         ("ada king", (), "0012345", None),
-        ("48101", (), "ab12", None),
+        ("48101", (), "ab12", "no student's id"),
         ("12345", (), "0012345", "leading zeros"),
         ("12345.0", (), "0012345", "leading zeros"),
         ("12,345", (), "0012345", "leading zeros"),

@@ -69,3 +69,25 @@ def test_a_folder_is_read_in_natural_order(tmp_path, labels):
     for name in names:
         (tmp_path / name).write_text(f"student: 1\n1a: {name}", encoding="utf-8")
     assert [script.answers["1a"] for script in read_scripts([tmp_path], labels).scripts] == names
+
+
+@pytest.mark.parametrize(
+    ("upload", "ada", "student", "is_reported"),
+    [
+        ("kingada_1002", ["1002", "Ada King"], "1001", False),
+        ("kingada_1002", ["Ada King"], "1001", True),
+        ("kingada_LATE_1002", [], None, True),
+        ("king2_10002", [], None, True),
+        ("libo_1002", ["Ada King"], "1002", False),
+        ("libo_7", ["7", "Ada King"], None, True),
+    ],
+)
+def test_canvass_number_is_not_taken_for_a_student_number(read, upload, ada, student, is_reported):
+    scripts = read(archive({f"{upload}_9912345_answers.txt": "1a: x"}), "all.zip").scripts
+    matched = match_students(scripts, {"1001": ada, "1002": ["Bo Li"], "10002": []})
+    assert (next(iter(matched.scripts), None), bool(matched.notices)) == (student, is_reported)
+
+
+def test_nor_is_the_id_in_a_grid_made_from_canvass_gradebook(read):
+    scripts = read("Student,ID,SIS User ID,1a\nAda King,1002,,x\n").scripts
+    assert match_students(scripts, {"1002": ["Bo Li"]}).scripts == {}

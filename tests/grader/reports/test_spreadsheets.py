@@ -54,7 +54,7 @@ def test_ids_and_names_stay_text_in_the_workbook(tmp_path):
 def test_moodle_s_export_is_filled_in_a_copy(folder, answers, tmp_path):
     export = write(tmp_path / "moodle.csv", MOODLE)
     result = run("grade", folder, answers, "--gradebook", export)
-    assert filled(folder, 3) == ["Quiz: Quiz (Real)", "1", "8", "6", "-"]
+    assert filled(folder, 3) == ["Quiz: Quiz (Real)", "1", "8", "6"]
     assert export.read_text(encoding="utf-8") == MOODLE
     assert "1 of the gradebook's totals are provisional" in result.stderr
 
