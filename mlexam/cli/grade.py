@@ -15,7 +15,12 @@ _PATH = click.Path(path_type=Path)
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=_PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print every mark as JSON instead of the summary.")
 @click.option("--reports/--no-reports", default=True, help="Write feedback and reports, or only the marks.")
-@click.option("--feedback", type=click.Choice(["html", "pdf"]), default="html", help="The format of feedback.")
+@click.option(
+    "--feedback",
+    type=click.Choice(["html", "pdf", "short"]),
+    default="html",
+    help="The format of feedback. short is a PDF without the worked solutions.",
+)
 @click.option("--gradebook", type=_PATH, metavar="FILE", help="Fill a copy of this Moodle or Canvas export.")
 @click.option("--gradebook-item", metavar="NAME", help="Its column for the marks. Default: the exam's title.")
 @click.option("--encoding", help="The answer files' encoding, if their text comes out wrong.")

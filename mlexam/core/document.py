@@ -15,6 +15,8 @@ class Text:
     bold: bool = False
     italic: bool = False
     code: bool = False
+    link: str = ""
+    """The anchor of a place on the same web page."""
 
 
 @dataclass(frozen=True, slots=True)

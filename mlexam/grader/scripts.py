@@ -12,10 +12,9 @@ from mlexam.grader.marking.evidence import Circumstances
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.marks import PartMark, plain_points
-from mlexam.grader.reasons import reason_text
+from mlexam.grader.reasons import Reasons
 from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme, choice_sections
 from mlexam.grader.submissions import Submission
-from mlexam.render.feedback_words import REASON_WORDS
 
 # In `scanned.csv`, these lead a doubtful reading, and one that earns nothing but may be misread.
 DOUBTFUL, UNCHECKED = "?", "!"
@@ -55,8 +54,10 @@ def part_marks(
     scheme: Scheme, question: QuestionScheme, submission: Submission, result: QuestionVerdicts
 ) -> dict[str, PartMark]:
     """By label, before any points that the lecturer gives. These are stored, with every field that they have."""
-    labels = {part.id: part.label for part in question.parts}
-    return {part.label: _part_mark(scheme, submission, question, part, result, labels) for part in question.parts}
+    problem = partial(question.problem, scheme.instance(question, submission.variants))
+    parts = {part.id: part for part in question.parts}
+    reasons = Reasons(parts, result.keys, result.verdicts, problem, scheme.exam.front.language)
+    return {part.label: _part_mark(submission, part, reasons) for part in question.parts}
 
 
 def missing_parts(scheme: Scheme, submission: Submission, question: QuestionScheme) -> list[str]:
@@ -79,22 +80,14 @@ def decimal_mark_of(scheme: Scheme, submission: Submission) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def _part_mark(
-    scheme: Scheme,
-    submission: Submission,
-    question: QuestionScheme,
-    part: PartScheme,
-    result: QuestionVerdicts,
-    labels: Mapping[str, str],
-) -> PartMark:
-    kind, key, verdict, language = part.kind, result.keys[part.id], result.verdicts[part.id], scheme.exam.front.language
+def _part_mark(submission: Submission, part: PartScheme, reasons: Reasons) -> PartMark:
+    kind, parts, language = part.kind, reasons.parts, reasons.language
+    key, verdict = reasons.keys[part.id], reasons.verdicts[part.id]
     written = kind.write(key, part.accuracy.precision, language)
-    status, words = verdict.status, reason_text(verdict, part, labels, language)
+    status = verdict.status
     if part.is_fixed:
-        words = language.say(REASON_WORDS, "reason_dropped" if part.dropped else "reason_full_marks")
         # Nobody needs to review an answer that cannot change the total.
         status = Status.CORRECT if part.full_marks else Status.WRONG if status is Status.REVIEW else status
-    kinds = {part.id: part.kind for part in question.parts} if verdict.carried else {}
     return PartMark(
         typed=submission.answers.get(part.label, ""),
         value=None if verdict.value is None else kind.plain(verdict.value),
@@ -104,8 +97,8 @@ def _part_mark(
         mistake=mistake_name(verdict.mistake, language) if verdict.mistake else None,
         key=written if kind.automatic else readable(written),
         expected=kind.plain(verdict.expected),
-        carried={labels[id]: kinds[id].plain(value) for id, value in verdict.carried.items()},
-        reason=words,
+        carried={parts[id].label: parts[id].kind.plain(value) for id, value in verdict.carried.items()},
+        reason=reasons.of(part),
         reading=submission.reading(part.label),
         mistake_id=verdict.mistake.id if verdict.mistake else None,
         rule=verdict.rule,

@@ -4,7 +4,7 @@
 `typst` and `latex` write out. `html` and `text` take blocks as they are. Every formula goes through `maths`.
 """
 
-from mlexam.render.compose import feedback_document, paper_document, practice_document, solution_document
+from mlexam.render.compose import paper_document, practice_document, solution_document
 from mlexam.render.html import STYLESHEET, blocks_html, line_html, to_html
 from mlexam.render.latex.engine import latex_pdfs
 from mlexam.render.latex.escape import latex_can_print
@@ -33,9 +33,6 @@ from mlexam.render.sheets import (
     SHEET_WORDS,
     Candidate,
     Cover,
-    MarkedPart,
-    MarkedQuestion,
-    MarkedScript,
     PaperPart,
     PaperQuestion,
     Section,
@@ -62,9 +59,6 @@ __all__ = [
     "Heading",
     "Keep",
     "Logo",
-    "MarkedPart",
-    "MarkedQuestion",
-    "MarkedScript",
     "MarkerGrid",
     "PageBlock",
     "PageBreak",
@@ -81,7 +75,6 @@ __all__ = [
     "blocks_html",
     "blocks_text",
     "check_math",
-    "feedback_document",
     "figure_png",
     "figure_svg",
     "latex_pdfs",

@@ -1,4 +1,4 @@
-"""Papers, solution sheets, feedback and practice sets as documents."""
+"""Papers, solution sheets and practice sets as documents."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from itertools import compress
 
 from mlexam.core.document import Bullets, Line, Paragraph, Table, Text
 from mlexam.core.words import Language
-from mlexam.render.feedback_words import FEEDBACK_WORDS
 from mlexam.render.page import (
     AnswerBox,
     CandidateBlock,
@@ -24,9 +23,6 @@ from mlexam.render.sheets import (
     SHEET_WORDS,
     Candidate,
     Cover,
-    MarkedPart,
-    MarkedQuestion,
-    MarkedScript,
     PaperQuestion,
     Points,
     Section,
@@ -38,9 +34,7 @@ from mlexam.render.sheets import (
 OWN_PAGE = 40
 """A question that wants this many millimetres of working space, or more, starts a page and fills its last one."""
 
-_LONG_ANSWER = 400
 _STANDARD = Style()
-_WORDS = SHEET_WORDS | FEEDBACK_WORDS
 
 
 @dataclass(frozen=True)
@@ -48,16 +42,13 @@ class _Words:
     language: Language
 
     def __call__(self, key: str, **fields: object) -> str:
-        return self.language.say(_WORDS, key, **fields)
+        return self.language.say(SHEET_WORDS, key, **fields)
 
     def number(self, points: Points) -> str:
         return f"{round(float(points), 2):g}".replace(".", self.language.decimal_mark)
 
     def points(self, points: Points) -> str:
         return self("point" if points == 1 else "points", points=self.number(points))
-
-    def out_of(self, points: Points, max_points: Points, key: str = "feedback_points") -> str:
-        return self(key, points=self.number(points), max_points=self.number(max_points))
 
 
 def paper_document(
@@ -133,59 +124,6 @@ def practice_document(cover: Cover, exercises: Sequence[SolvedQuestion], style: 
     return _document(cover, blocks, style)
 
 
-def feedback_document(cover: Cover, script: MarkedScript, style: Style = _STANDARD) -> Document:
-    say = _Words(style.language)
-    waiting = [part.label for question in script.questions for part in question.parts if part.points is None]
-    marking = say("feedback_provisional") if waiting else ""
-    total = say.out_of(script.points, script.max_points, "feedback_total")
-    grade = script.grade and say("feedback_grade", grade=script.grade)
-    whose = " · ".join(filter(None, (script.student, script.name)))
-    scores = [_score(question, say) for question in script.questions]
-    rows = tuple(
-        (_heading(question, say, "question").line, (Text(score),))
-        for question, score in zip(script.questions, scores, strict=True)
-    )
-    blocks: list[PageBlock] = [
-        Title(f"{cover.title}: {say('feedback')}", _issuer(cover), (whose,)),
-        Heading((Text(" · ".join(filter(None, (total, grade)))),), 1, marking),
-        *[Paragraph((Text(say("feedback_waiting", parts=", ".join(waiting))),))] * bool(waiting),
-        Table((), rows, row_headers=True),
-    ]
-    for question, score in zip(script.questions, scores, strict=True):
-        blocks.append(Keep((_heading(question, say, "question", score), *question.statement)))
-        blocks += (block for part in question.parts for block in _marked_part(part, say))
-        blocks.append(Heading((Text(say("feedback_solution"), italic=True),), 3))
-        if not question.steps:
-            blocks.append(Paragraph((Text(say("feedback_unsolved")),)))
-        elif question.rekeyed:
-            blocks.append(Paragraph((Text(say("feedback_rekeyed", parts=", ".join(question.rekeyed))),)))
-        blocks += _steps(question.steps)
-    return _document(cover, blocks, style, script.student, marking)
-
-
-def _score(question: MarkedQuestion, say: _Words) -> str:
-    parts = question.parts
-    score = say.out_of(sum(part.points or 0 for part in parts), sum(part.max_points for part in parts))
-    if any(part.points is None for part in parts):
-        return f"{score} ({say('feedback_unchecked')})"
-    return score if question.counted else f"{score} ({say('feedback_not_counted')})"
-
-
-def _marked_part(part: MarkedPart, say: _Words) -> list[PageBlock]:
-    score = say("feedback_unchecked") if part.points is None else say.out_of(part.points, part.max_points)
-    heading = Heading((Text(f"{part.label}\u00a0\u00a0"), *part.prompt), 3, score)
-    opening: tuple[PageBlock, ...] = (heading, part.crop) if part.crop else (heading,)
-    yours = say("feedback_scanned" if part.crop else "feedback_answer")
-    lines, labels = (part.key, (Text(part.reason),)), (say("feedback_key"), say("feedback_reason"))
-    if len(part.typed) > _LONG_ANSWER:
-        # Only paragraphs can run on to another page.
-        essay = (Paragraph((Text(line),)) for line in part.typed.splitlines() if line.strip())
-        return [*opening, Paragraph((Text(yours, bold=True),)), *essay, Bullets(lines, labels)]
-    if part.crop and not part.typed:
-        return [Keep((*opening, Bullets(lines, labels)))]
-    return [Keep((*opening, Bullets(((Text(part.typed or "–"),), *lines), (yours, *labels))))]
-
-
 def _document(cover: Cover, blocks: list[PageBlock], style: Style, paper_id: str = "", marking: str = "") -> Document:
     page_label = style.language.say(SHEET_WORDS, "page")
     return Document(cover.title, tuple(blocks), paper_id, marking, page_label, style.size, style.large_print)
@@ -223,7 +161,7 @@ def _section(section: Section) -> list[PageBlock]:
     return heading + [Paragraph((Text(section.note, italic=True),))] * bool(section.note)
 
 
-def _heading(question: PaperQuestion | MarkedQuestion, say: _Words, word: str, aside: str = "") -> Heading:
+def _heading(question: PaperQuestion, say: _Words, word: str, aside: str = "") -> Heading:
     name = say(word, number=question.number)
     return Heading((Text(f"{name}: {question.title}" if question.title else name),), 2, aside)
 
@@ -252,11 +190,12 @@ def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
     return Table(tuple(compress(header, shown)), tuple(tuple(compress(row, shown)) for row in rows), row_headers=True)
 
 
-def _steps(steps: Sequence[WorkedStep]) -> Iterator[PageBlock]:
-    for step in steps:
-        line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title) if step.label else step.title
-        if line and step.blocks:
-            yield Heading(line, 3)
-        elif line:
-            yield Paragraph(line)
-        yield from step.blocks
+def _steps(steps: Sequence[WorkedStep]) -> list[PageBlock]:
+    return [block for step in steps for block in step_blocks(step)]
+
+
+def step_blocks(step: WorkedStep) -> Iterator[PageBlock]:
+    line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title) if step.label else step.title
+    if line:
+        yield Heading(line, 3) if step.blocks else Paragraph(line)
+    yield from step.blocks

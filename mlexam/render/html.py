@@ -61,7 +61,7 @@ class HtmlWriter:
         for wanted, tag in ((inline.code, "code"), (inline.italic, "i"), (inline.bold, "b")):
             if wanted:
                 markup = f"<{tag}>{markup}</{tag}>"
-        return markup
+        return f'<a href="#{escape(inline.link)}">{markup}</a>' if inline.link else markup
 
     def table(self, table: Table) -> str:
         def row(lines: Iterable[Line], is_header: bool = False) -> str:
@@ -104,8 +104,9 @@ def to_html(document: page.Document) -> str:
         '<!doctype html>\n<html><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{_text(document.title)}</title>\n<style>\n{STYLESHEET}{_PAGE_STYLESHEET}</style></head>\n"
-        f'<body class="{"large" * document.large_print}"><header class="running"><span>{_text(document.title)}</span>'
-        f"<span><b>{_text(document.marking)}</b> {_text(document.paper_id)}</span></header>\n"
+        f'<body class="{"large" * document.large_print}"><header>'
+        f'<div class="running"><span>{_text(document.title)}</span>'
+        f"<span><b>{_text(document.marking)}</b> {_text(document.paper_id)}</span></div></header>\n"
         f"<main>{_page_blocks(document.blocks)}</main></body></html>\n"
     )
 
@@ -127,6 +128,9 @@ def _page_block(block: page.PageBlock) -> str:
             return f'<img class="picture" alt="{_text(description)}" style="width:{width:.0f}mm" src="{source}">'
         case page.Keep(blocks):
             return f'<div class="keep">{_page_blocks(blocks)}</div>'
+        case page.Region(blocks, anchor, style):
+            name = f' id="{escape(anchor)}"' if anchor else ""
+            return f'<section{name} class="{style}">{_page_blocks(blocks)}</section>'
         case page.PageBreak():
             return '<div class="new-page"></div>'
         case page.WorkingSpace(label, height):

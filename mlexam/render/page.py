@@ -92,6 +92,15 @@ class Keep:
 
 
 @dataclass(frozen=True, slots=True)
+class Region:
+    """Blocks that a web page can link to by `anchor`, and gives the CSS class `style`. On paper they just follow."""
+
+    blocks: "tuple[PageBlock, ...]"
+    anchor: str = ""
+    style: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class PageBreak:
     """What follows starts a page. It never makes an empty one."""
 
@@ -142,7 +151,7 @@ class FullPage:
 
 
 FlowingBlock: TypeAlias = Block | Picture | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
-PageBlock: TypeAlias = FlowingBlock | Keep | PageBreak | FullPage
+PageBlock: TypeAlias = FlowingBlock | Keep | Region | PageBreak | FullPage
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,7 +178,7 @@ def picture_folder(document: Document) -> Iterator[Path]:
 
 def _pictures(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
     for block in blocks:
-        if isinstance(block, Keep):
+        if isinstance(block, Keep | Region):
             yield from _pictures(block.blocks)
         elif isinstance(block, Picture):
             yield block

@@ -1,4 +1,4 @@
-"""What goes on a paper, a solution sheet, feedback or a practice set. A paper's inputs have no place for a key."""
+"""What goes on a paper, a solution sheet or a practice set. A paper's inputs have no place for a key."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,7 +7,7 @@ from typing import TypeAlias
 from mlexam.core.document import Blocks, Line
 from mlexam.core.kinds.widgets import Widget
 from mlexam.core.words import ENGLISH, Language
-from mlexam.render.page import Logo, PaperSize, Picture
+from mlexam.render.page import Logo, PaperSize
 
 Points: TypeAlias = Fraction | float
 
@@ -122,42 +122,3 @@ class SolvedQuestion:
     question: PaperQuestion
     answers: tuple[Line, ...]
     steps: tuple[WorkedStep, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class MarkedPart:
-    """`points` is None until a person has checked the answer. `crop` is the handwriting that `typed` was read from."""
-
-    label: str
-    prompt: Line
-    typed: str
-    key: Line
-    reason: str
-    points: Points | None
-    max_points: Points
-    crop: Picture | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class MarkedQuestion:
-    """`rekeyed` labels the parts whose key is no longer the one that the `steps` arrive at."""
-
-    number: int
-    title: str
-    statement: Blocks
-    parts: tuple[MarkedPart, ...]
-    steps: tuple[WorkedStep, ...]
-    counted: bool = True
-    rekeyed: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class MarkedScript:
-    """It names no paper, since the paper that a student sat may bear another student's id."""
-
-    student: str
-    name: str
-    points: Points
-    max_points: Points
-    grade: str
-    questions: tuple[MarkedQuestion, ...]

@@ -15,7 +15,7 @@ from mlexam.core.kinds.number import whole_precision
 from mlexam.core.kinds.number_lists import matrix_entries, vector_entries
 from mlexam.core.kinds.numeric import Numeric
 from mlexam.core.kinds.phrases import precision_phrase, say
-from mlexam.core.kinds.shares import WRONG, realigned
+from mlexam.core.kinds.shares import WRONG, realigned, wrong_length
 from mlexam.core.kinds.values import leaves
 from mlexam.core.kinds.widgets import NumberGrid, Widget, number_list
 from mlexam.core.numerals import number_latex, number_text
@@ -71,7 +71,7 @@ class Vector(Numeric):
 
     def by_position(self, reading: Reading, expected: Point, accuracy: Accuracy) -> Comparison:
         if len(reading.value) != len(expected) and not self.open:
-            return WRONG
+            return wrong_length(expected)
         pairs = zip(reading.value, entries.places_of(reading), expected, strict=False)
         matches = [entries.match_entry(*pair, None if self.whole else accuracy) for pair in pairs]
         return entries.match_all(matches, max(len(reading.value), len(expected)))

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Text
@@ -27,12 +27,27 @@ class Reading:
     places: tuple[int | None, ...] = ()
 
 
+class Tally(NamedTuple):
+    """How a share was counted, so that feedback can explain it. `rule` completes the word id `reason_tally_`.
+
+    `wrong` are places in the answer and `missing` in what was expected. The first `free` right ones earn nothing.
+    """
+
+    rule: str
+    right: int = 0
+    total: int = 0
+    wrong: tuple[int, ...] = ()
+    missing: tuple[int, ...] = ()
+    free: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Comparison:
     """`share` is the part of the answer that is right. `coarse`: all the rest is only rounded too short."""
 
     share: Fraction
     coarse: bool = False
+    tally: Tally | None = field(default=None, compare=False)
 
     @property
     def right(self) -> bool:
@@ -64,9 +79,9 @@ class Kind(ABC):
             KINDS[name] = cls
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if not isinstance(setting := getattr(self, field.name), Kind):
-                object.__setattr__(self, field.name, freeze(setting))
+        for each in fields(self):
+            if not isinstance(setting := getattr(self, each.name), Kind):
+                object.__setattr__(self, each.name, freeze(setting))
 
     # Settings
 
@@ -82,7 +97,7 @@ class Kind(ABC):
         """This kind as JSON for `load_kind`: its name under `kind`, and each field that is not at its default."""
         if not hasattr(self, "name"):
             raise TemplateError(f"the answer kind {type(self).__name__} needs a `name`, under which exams store it.")
-        own = {field.name: value for field in fields(self) if (value := getattr(self, field.name)) != field.default}
+        own = {each.name: value for each in fields(self) if (value := getattr(self, each.name)) != each.default}
         return {"kind": self.name} | {name: v.record() if isinstance(v, Kind) else thaw(v) for name, v in own.items()}
 
     @property

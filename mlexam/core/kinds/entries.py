@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from mlexam.core.accuracy import Accuracy, Precision, unit
 from mlexam.core.document import Inline, Line, Math, Text
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact
-from mlexam.core.kinds.base import Comparison, Reading
+from mlexam.core.kinds.base import Comparison, Reading, Tally
 from mlexam.core.kinds.lists import clean, excerpt, without_label
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import COARSE, RIGHT, WRONG
@@ -80,7 +80,10 @@ def match_all(matches: Sequence[Comparison], count: int) -> Comparison:
     if right == count:
         return RIGHT
     coarse = sum(match.coarse for match in matches)
-    return Comparison(Fraction(right, count), right + coarse == count) if right or coarse else WRONG
+    if not (right or coarse):
+        return WRONG
+    wrong = tuple(place for place, match in enumerate(matches) if match is not RIGHT)
+    return Comparison(Fraction(right, count), right + coarse == count, Tally("entries", right, count, wrong))
 
 
 def is_within(value: Exact, low: int | None = None, high: int | None = None, whole: bool = False) -> bool:

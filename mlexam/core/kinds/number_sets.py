@@ -10,12 +10,12 @@ from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Math, Text
 from mlexam.core.exact import UNDEFINED, Exact, Point, Rows, approximate, exact
 from mlexam.core.kinds import entries
-from mlexam.core.kinds.base import Comparison, Reading
+from mlexam.core.kinds.base import Comparison, Reading, Tally
 from mlexam.core.kinds.lists import clean, says_none
 from mlexam.core.kinds.number_lists import matrix_entries, vector_entries
 from mlexam.core.kinds.numeric import Numeric
 from mlexam.core.kinds.phrases import say
-from mlexam.core.kinds.shares import net_share
+from mlexam.core.kinds.shares import net_share, positions_of
 from mlexam.core.kinds.values import leaves
 from mlexam.core.kinds.widgets import Widget, number_list
 from mlexam.core.numerals import marked_latex, number_latex, number_text, short_decimal
@@ -151,8 +151,11 @@ def _match_points(reading: Reading, expected: Rows, accuracy: Accuracy) -> Compa
     hits = _most_pairs([[index for index, match in enumerate(row) if match.right] for row in table])
     near = [[index for index, match in enumerate(row) if match.right or match.coarse] for row in table]
     if hits < len(typed) == len(expected) == _most_pairs(near):
-        return Comparison(Fraction(hits, len(expected)), coarse=True)
-    return Comparison(net_share(hits, len(typed), len(expected)))
+        return Comparison(Fraction(hits, len(expected)), True, Tally("entries", hits, len(expected)))
+    extra = positions_of(not any(row[index].right for row in table) for index in range(len(typed)))
+    missing = positions_of(not any(match.right for match in row) for row in table)
+    tally = Tally("members", hits, len(expected), extra, missing)
+    return Comparison(net_share(hits, len(typed), len(expected)), tally=tally)
 
 
 def _match_point(point: Point, places: Sequence[int | None], wanted: Point, accuracy: Accuracy) -> Comparison:

@@ -8,12 +8,12 @@ from itertools import combinations
 from typing import ClassVar, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
-from mlexam.core.kinds.base import Comparison, Reading
+from mlexam.core.kinds.base import Comparison, Reading, Tally
 from mlexam.core.kinds.lists import clean, without_label
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import CODE, Names, cell_safe, names_of
 from mlexam.core.kinds.phrases import say
-from mlexam.core.kinds.shares import RIGHT, WRONG, above_chance
+from mlexam.core.kinds.shares import RIGHT, WRONG, above_chance, positions_of, wrong_length
 from mlexam.core.kinds.values import Option, following
 from mlexam.core.kinds.widgets import PickEach, Widget, Writing
 from mlexam.core.words import ENGLISH, Language
@@ -50,11 +50,12 @@ class Labels(Named):
 
     def compare(self, reading: Reading, expected: tuple[Option, ...], accuracy: Accuracy) -> Comparison:
         if len(reading.value) != len(expected):
-            return WRONG
-        hits = sum(typed == wanted for typed, wanted in zip(reading.value, expected, strict=True))
+            return wrong_length(expected)
+        wrong = positions_of(typed != wanted for typed, wanted in zip(reading.value, expected, strict=True))
         # Chance is what the commonest label would earn if written everywhere, which is never below 1/k.
         commonest = max(Counter(expected).values())
-        return above_chance(Fraction(hits, len(expected)), Fraction(commonest, len(expected)))
+        tally = Tally("labels", len(expected) - len(wrong), len(expected), wrong, free=commonest)
+        return above_chance(tally, Fraction(commonest, len(expected)))
 
     def write(self, value: tuple[Option, ...], precision: Precision, language: Language = ENGLISH) -> str:
         return _write(value)
@@ -94,7 +95,7 @@ class Ordering(Named):
             return WRONG
         position = {option: index for index, option in enumerate(reading.value)}
         agree = [position[first] < position[second] for first, second in combinations(expected, 2)]
-        return above_chance(Fraction(sum(agree), len(agree)), Fraction(1, 2))
+        return above_chance(Tally("pairs", sum(agree), len(agree)), Fraction(1, 2))
 
     def write(self, value: tuple[Option, ...], precision: Precision, language: Language = ENGLISH) -> str:
         return _write(value)

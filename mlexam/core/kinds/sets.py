@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.document import Line, Math, Text
-from mlexam.core.kinds.base import Comparison, Kind, Reading
+from mlexam.core.kinds.base import Comparison, Kind, Reading, Tally
 from mlexam.core.kinds.lists import bracketed, clean, says_none, split, unbracketed
 from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import CODE, Names, names_of
@@ -82,7 +82,7 @@ class Members(_NameSet):
 
     def compare(self, reading: Reading, expected: Group, accuracy: Accuracy) -> Comparison:
         if set(reading.value) == set(self.options) != set(expected):
-            return WRONG
+            return replace(WRONG, tally=Tally("everything"))
         return match_sets(reading.value, expected)
 
     def widget(self) -> Widget:

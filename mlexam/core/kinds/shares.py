@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from mlexam.core.kinds.base import Comparison
+from mlexam.core.kinds.base import Comparison, Tally
 
 RIGHT = Comparison(Fraction(1))
 WRONG = Comparison(Fraction(0))
@@ -18,9 +18,24 @@ def net_share(hits: int, typed: int, wanted: int) -> Fraction:
     return Fraction(max(0, hits - (typed - hits)), wanted)
 
 
-def match_sets(typed: Iterable[object], expected: Iterable[object]) -> Comparison:
+def positions_of(flags: Iterable[object]) -> tuple[int, ...]:
+    return tuple(place for place, flag in enumerate(flags) if flag)
+
+
+def wrong_length(expected: Sequence[object]) -> Comparison:
+    return Comparison(Fraction(0), tally=Tally("length", total=len(expected)))
+
+
+def match_sets(typed: Sequence[object], expected: Sequence[object]) -> Comparison:
     given, wanted = set(typed), set(expected)
-    return Comparison(net_share(len(given & wanted), len(given), len(wanted)))
+    hits = len(given & wanted)
+    extra, missing = (
+        positions_of(each not in wanted for each in typed),
+        positions_of(each not in given for each in expected),
+    )
+    return Comparison(
+        net_share(hits, len(given), len(wanted)), tally=Tally("members", hits, len(wanted), extra, missing)
+    )
 
 
 def realigned(
@@ -37,10 +52,11 @@ def realigned(
     # A few items need no work, such as the two ends of a curve.
     hits = longest[-1] if 2 * longest[-1] > len(expected) else 0
     share = net_share(hits, len(typed), len(expected))
-    return Comparison(share, match.coarse) if share > match.share else match
+    return Comparison(share, match.coarse, Tally("sequence", hits, len(expected))) if share > match.share else match
 
 
-def above_chance(share: Fraction, chance: Fraction) -> Comparison:
+def above_chance(tally: Tally, chance: Fraction) -> Comparison:
+    share = Fraction(tally.right, tally.total)
     if share == 1:
         return RIGHT
-    return Comparison((share - chance) / (1 - chance)) if share > chance else WRONG
+    return Comparison((share - chance) / (1 - chance) if share > chance else Fraction(0), tally=tally)

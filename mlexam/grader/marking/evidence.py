@@ -205,7 +205,17 @@ class StudentAnswer:
     def verdict(self, fit: Fit, reason: str) -> Verdict:
         carried = {source.id: value for source, value in fit.route.carried.items()}
         value, share = self.reading.value, fit.match.share
-        return Verdict(fit.status, Reason(reason), self.typed, value, fit.route.value, share, carried, fit.mistake)
+        return Verdict(
+            fit.status,
+            Reason(reason),
+            self.typed,
+            value,
+            fit.route.value,
+            share,
+            carried,
+            fit.mistake,
+            tally=fit.match.tally,
+        )
 
     def full_marks(self) -> Verdict:
         return Verdict(Status.CORRECT, Reason("reason_correct"), self.typed, self.reading.value, self.key, Fraction(1))

@@ -187,7 +187,10 @@ def possibly_misread(answer: StudentAnswer) -> Verdict | None:
 
 
 def wrong(answer: StudentAnswer) -> Verdict:
-    return answer.verdict(answer.closest(), "reason_wrong")
+    followed = (fit.route for fit in answer.tried if fit.status is Status.FOLLOW_THROUGH and not fit.mistake)
+    own = next(followed, None)
+    is_telling = own and own.carried and own.value is not UNDEFINED and answer.part.kind.possible(own.value)
+    return replace(answer.verdict(answer.closest(), "reason_wrong"), own_working=own if is_telling else None)
 
 
 RULES: tuple[MarkingRule, ...] = (

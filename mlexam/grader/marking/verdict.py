@@ -6,6 +6,8 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any, Self
 
+from mlexam.core.kinds.base import Tally
+from mlexam.core.routes import Route
 from mlexam.core.steps import Mistake
 
 
@@ -60,6 +62,9 @@ class Verdict:
     rule: str = ""
     charged_in: str | None = None
     slip: Slip | None = None
+    tally: Tally | None = None
+    own_working: Route | None = None
+    """For a wrong answer, what would have followed from the student's earlier ones."""
 
     def held(self, cause: str) -> Self:
         """This verdict, earning nothing until a person has looked."""

@@ -18,7 +18,7 @@ from mlexam.progress import Progress
 
 __all__ = ["FeedbackFormat", "Reports"]
 
-FeedbackFormat: TypeAlias = Literal["html", "pdf"]
+FeedbackFormat: TypeAlias = Literal["html", "pdf", "short"]
 
 
 @dataclass(frozen=True)

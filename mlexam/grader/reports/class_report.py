@@ -7,11 +7,10 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mlexam.files.storage import safe_file_name
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import Marks
 from mlexam.grader.reports import analysis
-from mlexam.grader.reports.folder import CLASS_REPORT, FEEDBACK, REPORT_STUDENTS
+from mlexam.grader.reports.folder import CLASS_REPORT, REPORT_STUDENTS, feedback_name
 from mlexam.grader.scheme import Scheme
 
 BINS = 10
@@ -26,11 +25,11 @@ _STATUSES = {
 }
 
 
-def class_report(scheme: Scheme, marks: Marks, feedback_ending: str) -> dict[str, str]:
+def class_report(scheme: Scheme, marks: Marks, feedback_format: str) -> dict[str, str]:
     """The two pages, by file name."""
     pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.filters |= {"points": _points, "percent": _percent, "decimal": _decimal}
-    pages.filters["feedback"] = lambda id: quote(f"{FEEDBACK}/{safe_file_name(id)}.{feedback_ending}")
+    pages.filters["feedback"] = lambda id: quote(feedback_name(id, feedback_format))
     students = marks.students if scheme.max_points else ()
     totals = [student.points for student in students]
     spread = stdev(totals) if len(totals) > 1 else None

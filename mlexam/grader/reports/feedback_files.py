@@ -5,13 +5,12 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from mlexam.files.storage import safe_file_name
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
 from mlexam.grader.reports import FeedbackFormat
 from mlexam.grader.reports.crops import marked_crops
 from mlexam.grader.reports.feedback import Feedback, Recipient
-from mlexam.grader.reports.folder import FEEDBACK
+from mlexam.grader.reports.folder import feedback_name
 from mlexam.grader.scheme import Scheme
 from mlexam.parallel import in_parallel_with
 
@@ -43,4 +42,4 @@ def _recipients(work: ClassAnswers, marks: Marks) -> Iterator[Recipient]:
 
 
 def _file(format: FeedbackFormat, scheme: Scheme, recipient: Recipient) -> tuple[str, bytes]:
-    return f"{FEEDBACK}/{safe_file_name(recipient.marks.id)}.{format}", Feedback(scheme, recipient, format).content()
+    return feedback_name(recipient.marks.id, format), Feedback(scheme, recipient, format).content()

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.storage import write_atomically
+from mlexam.files.storage import safe_file_name, write_atomically
 
 CLASS_REPORT = "report.html"
 REPORT_STUDENTS = "report-students.html"
@@ -16,6 +16,10 @@ GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback"
 
 _LEDGER = ".reports"
+
+
+def feedback_name(student: str, format: str) -> str:
+    return f"{FEEDBACK}/{safe_file_name(student)}.{'html' if format == 'html' else 'pdf'}"
 
 
 @dataclass(frozen=True)

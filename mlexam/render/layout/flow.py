@@ -39,6 +39,7 @@ from mlexam.render.page import (
     PageBlock,
     PageBreak,
     Picture,
+    Region,
     Title,
     WorkingSpace,
 )
@@ -85,6 +86,8 @@ def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
     for block in blocks:
         if isinstance(block, Keep):
             entries += _kept(block, area)
+        elif isinstance(block, Region):
+            entries += _entries(block.blocks, area)
         elif isinstance(block, PageBreak | FullPage):
             entries.append(block)
         else:

@@ -1,6 +1,8 @@
 import json
 
+import pypdfium2
 import pytest
+from playwright.sync_api import sync_playwright
 
 from mlexam import MlexamError, generate, grade
 from mlexam.grader.reports import feedback_files
@@ -32,7 +34,7 @@ def test_it_gives_the_answer_key_mark_reason_and_working(folder, answers, ending
 def test_a_provisional_total_says_so_and_shows_no_zero_for_the_waiting_part(folder, answers):
     grade(folder, answers)
     text = words(feedback_file(folder, "s303"))
-    assert "Your total: 1 of 8 points PROVISIONAL" in text
+    assert "Your total: 1 of 8 points · 12.5% PROVISIONAL" in text
     assert "to be checked Your answer 0.8 or 0.9" in text
 
 
@@ -78,14 +80,14 @@ def test_a_corrected_key_is_shown_and_the_old_working_is_flagged(folder, answers
     assert "Grade: Pass" in text
 
 
-def test_no_working_comes_from_a_template_that_has_changed(folder, answers):
+def test_no_working_comes_from_a_template_that_is_gone(folder, answers):
     exam = json.loads((folder / "exam.json").read_bytes())
-    exam["questions"][0]["revision"] += 1
+    exam["questions"][0]["template"] = "uninstalled"
     write(folder / "exam.json", json.dumps(exam))
     grade(folder, answers)
     text = words(feedback_file(folder, "s101"))
     assert "Your answer 4/5 Key 0.800" in text and "There is no worked solution" in text
-    assert "40" in text.partition("Your answer")[0]
+    assert "40" in text.partition("Worked solution")[2]
 
 
 def test_fixed_words_follow_the_exam_s_language(tmp_path, answers):
@@ -105,6 +107,47 @@ def test_any_number_of_jobs_gives_the_same_bytes(tmp_path, monkeypatch, ending):
     serial = digests(folder / "results")
     grade(folder, folder / "key.csv", feedback=ending, jobs=2)
     assert digests(folder / "results") == serial
+
+
+def test_it_opens_with_the_result_and_links_to_each_loss_and_its_worked_step(folder, answers):
+    write(folder / "marking.toml", "boundaries = { B = 75, A = 87.5 }")
+    grade(folder, answers)
+    assert "Your total: 6 of 8 points · 75% · Grade: B Grades: A from 87.5%, B from 75%." in words(
+        feedback_file(folder, "s202")
+    )
+    shown = page(feedback_file(folder, "s202"))
+    (loss,) = shown.select("#lost td a")
+    part = shown.select_one(loss["href"])
+    assert loss.text == "1b\xa0(−2)" and part.h4.text.startswith("✗\xa01b")
+    assert shown.select_one("#part-1d h4").text.startswith("✓")
+    assert "=0.8" in shown.select_one(part.a["href"]).text
+    assert all(shown.select_one(link["href"]) for link in shown.select("a"))
+
+
+def test_a_regrade_is_explained_with_the_lecturer_s_reason(folder, answers):
+    grade(folder, answers)
+    write(folder / "marking.toml", '[part.1a]\ndrop = true\nreason = "It was not <taught>."\n[part.1c]\npoints = 1\n')
+    grade(folder)
+    opening = words(feedback_file(folder, "s202")).partition("Where you lost")[0]
+    assert "1a: This part was dropped for everyone. Your lecturer's reason: It was not <taught>." in opening
+    assert "1c: The points were changed." in opening
+
+
+def test_the_short_form_has_no_working_and_the_id_on_every_page(tmp_path, chromium):
+    folder = drawn_exam(tmp_path, HEAD + SCREENING * 8)
+    answers = write(tmp_path / "a.csv", "student,1a\ns101,0.3\n")
+    grade(folder, answers, feedback="short")
+    typeset = feedback_file(folder, "s101", "pdf").read_bytes()
+    grade(folder, answers)
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=chromium).new_page()
+        tab.goto(feedback_file(folder, "s101").as_uri())
+        printed = tab.pdf()
+    for content in (typeset, printed):
+        with pypdfium2.PdfDocument(content) as document:
+            pages = ["".join(each.get_textpage().get_text_range().split()) for each in document]
+        assert len(pages) > 1 and all("s101" in text and "Workedsolution" not in text for text in pages)
+        assert "8d" in pages[-1]
 
 
 def test_an_unknown_format_is_refused(folder, answers):
