@@ -45,7 +45,9 @@ def main():
     cv2.setNumThreads(1)
     rng = np.random.default_rng(0)
     digits = digits_from(arguments.digits, rng)
-    (blank,) = print_pages(to_pdf(Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", "1", ["Test"]))))))
+    (blank,) = print_pages(
+        to_pdf(Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", "A" * 10, ["Test"])))))
+    )
     for way in WAYS:
         scans = (flatbed, black_and_white, photograph) * arguments.rounds
         doubted = np.concatenate([noticed(blank, way, degrade, Pen(rng, digits)) for degrade in scans])

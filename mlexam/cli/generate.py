@@ -20,6 +20,7 @@ _SHOWN = 5
 @click.option("--spares", type=click.IntRange(min=0), metavar="N", default=0, help="Add N spare numbered papers.")
 @click.option("--order-by", metavar="COLUMN", multiple=True, help="Print in the order of this roster column.")
 @click.option("--large-print", metavar="ID", multiple=True, help="Give this student large print.")
+@click.option("--rename", metavar="OLD NEW", nargs=2, multiple=True, help="Correct a student's id, and keep the paper.")
 @click.option("--names/--no-names", default=True, help="Print students' names, or only their ids.")
 @click.option("--id-column", metavar="COLUMN", help="The roster column of ids, by heading or number.")
 @click.option("--name-column", "name_columns", metavar="COLUMN", multiple=True, help="A roster column of names.")
@@ -27,14 +28,14 @@ _SHOWN = 5
 @click.option("--engine", type=click.Choice(["typst", "latex"]), default="typst", help="latex needs pdflatex.")
 @click.option("--pdf/--no-pdf", default=True, help="Typeset PDFs, or write everything else.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. Default: all cores.")
-@click.option("--force", is_flag=True, help="Replace papers already made.")
-def generate(exam_file: Path, out: Path, jobs: int | None, **options: Any) -> None:
+@click.option("--force", is_flag=True, help="Make all papers again. The earlier exam is kept in DIR/replaced.")
+def generate(exam_file: Path, out: Path, jobs: int | None, rename: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Make papers, solutions and keys from an exam file."""
     from mlexam.generator.generate import generate
     from mlexam.parallel import all_cores
 
     with progress_bars() as progress:
-        made = generate(exam_file, out, jobs=jobs or all_cores(), progress=progress, **options)
+        made = generate(exam_file, out, rename=dict(rename), jobs=jobs or all_cores(), progress=progress, **options)
     warn(made.notices)
     if made.roster_summary:
         click.echo(made.roster_summary, err=True)

@@ -13,10 +13,9 @@ from mlexam.errors import MlexamError
 def init(path: Path) -> None:
     """Write a commented exam file to start from."""
     from mlexam.files.storage import write_atomically
-    from mlexam.generator.seeds import random_seed
 
     if path.exists():
         raise MlexamError(f"{path} already exists. Name another file.")
     starter = files("mlexam.generator").joinpath("starter.toml").read_text(encoding="utf-8")
-    write_atomically(path, starter.replace("SEED", random_seed()))
+    write_atomically(path, starter)
     click.echo(f"Wrote {path}. Edit it, then run: mlexam generate {path} --count 3 --out exam")

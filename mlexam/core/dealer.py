@@ -27,6 +27,7 @@ class Dealer:
     """Deals `given` if there is one, and otherwise draws with `options`.
 
     `sample` and `parts` come from a trial that ignores the exam's seed, so they tell nothing about any paper.
+    To add to papers that were made, pass one of their problems as `like`: it is then the sample.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class Dealer:
         options: Mapping[str, Any] | None = None,
         demands: Demands | None = None,
         given: Mapping[str, Any] | None = None,
+        like: Problem | None = None,
     ) -> None:
         check_wording(template)
         self.template = template
@@ -53,12 +55,12 @@ class Dealer:
             raise MlexamError(f"{template.id} cannot draw its own data: set 'given'.")
         else:
             try:
-                self._run_trial()
+                self._run_trial(like)
             except MlexamError:
                 if not self._vanishing:
                     raise
                 self.demands, self.parts = self.demands.significant_for(self._vanishing), ()
-                self._run_trial()
+                self._run_trial(like)
 
     def deal(self, *seed: str | int) -> Problem:
         """The variant for `seed`. Raises MlexamError, naming the condition, when no fair draw can be found."""
@@ -77,10 +79,10 @@ class Dealer:
             if near and not costs_marks(mistake, asked):
                 yield near[0].part, mistake
 
-    def _run_trial(self) -> None:
+    def _run_trial(self, like: Problem | None) -> None:
         """Fix the shape, and stop guarding mistakes that the asked parts cannot show, such as FP for FN in F1."""
         draws = self._fair_draws(Rng("trial"))
-        self.sample = next(draws)
+        self.sample = like or next(draws)
         self.parts = self.demands.parts(self.sample)
         mistakes = self.template.mistakes.values()
         shown: set[Mistake] = set()

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Self
+from typing import Self, TypeVar
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.kinds import Kind
 from mlexam.core.problem import Problem, fits
 from mlexam.core.replay import precision_for
 from mlexam.core.steps import Node, Rubric
+
+Setting = TypeVar("Setting")
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,25 @@ class Demands:
     precisions: Mapping[str, Precision] = field(default_factory=dict)
     tolerances: Mapping[str, Tolerance] = field(default_factory=dict)
 
+    @classmethod
+    def like(cls, parts: Mapping[str, Part]) -> Self:
+        """Asks for each part, by id, as precisely as the one that it stands for."""
+        accuracies = {part_id: part.accuracy for part_id, part in parts.items()}
+        return cls(
+            tuple(parts),
+            precisions={part_id: each.precision for part_id, each in accuracies.items()},
+            tolerances={part_id: Tolerance(each.absolute, each.relative) for part_id, each in accuracies.items()},
+        )
+
+    def allows(self, part_id: str, accuracy: Accuracy) -> bool:
+        """Whether these demands give `accuracy`, for a step that needs significant figures or for one that does not."""
+        own, precision = _last_fitting(self.precisions, part_id), accuracy.precision
+        usual = precision == self.usual or (precision.significant and not self.usual.significant)
+        tolerance = _last_fitting(self.tolerances, part_id) or Tolerance()
+        return (precision == own if own else usual) and tolerance == Tolerance(accuracy.absolute, accuracy.relative)
+
     def precision(self, node: Node) -> Precision:
-        chosen = [precision for pattern, precision in self.precisions.items() if fits(node.id, pattern)]
-        return chosen[-1] if chosen else precision_for(node, self.usual)
+        return _last_fitting(self.precisions, node.id) or precision_for(node, self.usual)
 
     def significant_for(self, ids: Iterable[str]) -> Self:
         """Ask these parts to significant figures, unless their question sets a precision."""
@@ -65,8 +83,7 @@ class Demands:
         return replace(self, precisions={**dict.fromkeys(sorted(ids), figures), **self.precisions})
 
     def accuracy(self, node: Node) -> Accuracy:
-        chosen = [tolerance for pattern, tolerance in self.tolerances.items() if fits(node.id, pattern)]
-        tolerance = chosen[-1] if chosen else Tolerance()
+        tolerance = _last_fitting(self.tolerances, node.id) or Tolerance()
         return Accuracy(self.precision(node), node.step.tolerance_units, tolerance.absolute, tolerance.relative)
 
     def parts(self, problem: Problem) -> tuple[Part, ...]:
@@ -83,3 +100,7 @@ class Demands:
             )
             for node in nodes
         )
+
+
+def _last_fitting(by_pattern: Mapping[str, Setting], part_id: str) -> Setting | None:
+    return next((by_pattern[pattern] for pattern in reversed(list(by_pattern)) if fits(part_id, pattern)), None)

@@ -11,7 +11,7 @@ from mlexam.export.fields import fields_of
 from mlexam.export.variant import QuizPart, QuizVariant
 from mlexam.frozen.model import Instance
 from mlexam.frozen.quiz import variant_code
-from mlexam.generator.plan import Plan, plan_exam
+from mlexam.generator.plan import Plan
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.parallel import in_parallel_with
 
@@ -36,8 +36,7 @@ def deal_all(plan: Plan, count: int, write: Callable[[QuizVariant], Any], jobs: 
     # The names share no data with a paper exam from the same file, whose variants are named after papers.
     tasks = ((position, f"v{number}") for position in range(len(plan.questions)) for number in range(1, count + 1))
     jobs = min(jobs, count * len(plan.questions) // VARIANTS_PER_JOB)
-    replan = partial(plan_exam, plan.file, plan.seed)
-    return in_parallel_with(plan, replan, partial(_deal_task, write), tasks, jobs, BATCH_SIZE)
+    return in_parallel_with(plan, plan.again, partial(_deal_task, write), tasks, jobs, BATCH_SIZE)
 
 
 def _deal_task(write: Callable[[QuizVariant], Any], plan: Plan, task: tuple[int, str]) -> Dealt:
@@ -50,9 +49,7 @@ def _deal_task(write: Callable[[QuizVariant], Any], plan: Plan, task: tuple[int,
 
 def _deal(plan: Plan, question: PlannedQuestion, name: str, write: Callable[[QuizVariant], Any]) -> Dealt:
     frozen, language = question.frozen, plan.front.language
-    problem = question.deal(plan.seed, name)
-    solved = question.presentation.solved(problem)
-    instance = question.instance(problem, solved.question)
+    problem, solved, instance = question.worked_out(plan.seed, name)
     code = variant_code(plan.seed, plan.id, frozen, instance)
     earnings = earnings_of(problem, frozen.parts)
     parts = tuple(

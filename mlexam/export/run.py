@@ -1,8 +1,7 @@
 """Write an exam's pools for a platform, and beside them the frozen exam that marks the quiz."""
 
 import filecmp
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,11 +13,12 @@ from mlexam.export.canvas import CANVAS
 from mlexam.export.moodle import MOODLE
 from mlexam.export.pools import deal_all
 from mlexam.export.target import Target, exam_losses, named
-from mlexam.files.storage import locked
+from mlexam.files.storage import move
 from mlexam.frozen.model import FrozenExam, Instance
-from mlexam.frozen.store import EXAM_FILE, load_exam, save_exam
+from mlexam.frozen.store import ExamFolder, NewerRelease, save_exam
 from mlexam.generator.exam_file import read_exam_file
 from mlexam.generator.plan import Plan, plan_exam
+from mlexam.generator.replacing import own_questions_can_stay
 from mlexam.generator.seeds import random_seed, seed_notices
 from mlexam.progress import Progress, silent
 
@@ -71,35 +71,45 @@ def export_quiz(
     file = read_exam_file(exam_file)
     if out.exists() and out.samefile(exam_file):
         raise MlexamError(f"{out} is the exam file. Name another, such as {out.with_suffix(target.extension)}.")
-    folder = out.with_name(f"{out.stem}-exam")
+    folder = ExamFolder(out.with_name(f"{out.stem}-exam"))
     earlier = _earlier_exam(folder, force)
-    plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()))
+    made = earlier if earlier and own_questions_can_stay(earlier, file, True, is_sat=not force) else None
+    plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()), made=made)
     if not 1 <= count <= (most := MAX_VARIANTS // len(plan.questions)):
         raise MlexamError(f"the count for this exam is from 1 to {most}: an export holds {MAX_VARIANTS} questions.")
-    notices = seed_notices(file.settings.seed, exam_file)
+    notices = [*seed_notices(file, folder, earlier), *plan.notices]
     if out.suffix.lower() != target.extension:
         notices.append(f"{to.title()} takes this file only if its name ends in {target.extension}.")
     if earlier and earlier.id != plan.id:
-        _replace(folder, force, notices)
-        earlier = None
-    with locked(folder), _draft(folder) as draft:
-        if not force and _earlier_exam(folder, force) != earlier:
+        _require_force(folder, force)
+    with folder.locked(), _draft(folder) as draft:
+        if _earlier_exam(folder, force) != earlier:
             raise MlexamError(f"another export has just written {folder}. Run this one again.")
         dealing = _Dealing(plan, count, target, jobs, progress)
         with draft.open("wb") as stream:
             target.write_pools(stream, plan.frozen(), dealing.pools())
-        exam = _with_earlier_variants(dealing.frozen(), earlier, folder, force, notices)
+        exam = dealing.frozen()
+        adding = earlier and _agree(exam, earlier)
+        if earlier and adding:
+            # A larger pool that was exported before may be in use, so its variants stay.
+            exam = exam.model_copy(update={"variants": earlier.variants | exam.variants})
+        elif earlier:
+            _require_force(folder, force)
         if out.exists() and not force and not filecmp.cmp(draft, out, shallow=False):
             raise MlexamError(f"{out} exists, and this export differs from it. Choose another name, or use --force.")
         # The frozen exam goes first, so that there is never a quiz that cannot be marked.
-        save_exam(exam, folder)
-        draft.replace(out)
+        with folder.staged() as stage:
+            if folder.has_exam and not adding:
+                kept = folder.keep_exam(stage, with_marking=True)
+                notices.append(f"{folder} was replaced. To mark the earlier quiz, name {kept} as its folder.")
+            save_exam(exam, stage)
+        move(draft, out)
     pools = (
         Pool(question.number, question.title or question.id, float(question.points), size)
         for question, size in zip(exam.questions, dealing.sizes, strict=True)
     )
     notices += [*plan.notices, *exam_losses(plan), *target.losses(exam.questions), *dealing.warnings]
-    return Exported(out, folder, tuple(pools), tuple(notices), target.next_steps.format(folder=folder))
+    return Exported(out, folder.path, tuple(pools), tuple(notices), target.next_steps.format(folder=folder))
 
 
 @dataclass
@@ -139,7 +149,7 @@ class _Dealing:
 
 
 @contextmanager
-def _draft(folder: Path) -> Iterator[Path]:
+def _draft(folder: ExamFolder) -> Iterator[Path]:
     """It has one name, so that the next run clears what a killed one left."""
     draft = folder / ".draft"
     try:
@@ -148,13 +158,13 @@ def _draft(folder: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _earlier_exam(folder: Path, force: bool) -> FrozenExam | None:
-    if not (folder / EXAM_FILE).exists():
+def _earlier_exam(folder: ExamFolder, force: bool) -> FrozenExam | None:
+    if not folder.has_exam:
         return None
     try:
-        earlier = load_exam(folder)
-    except MlexamError:
-        if force:
+        earlier = folder.exam()
+    except MlexamError as error:
+        if force and not isinstance(error, NewerRelease):
             return None
         raise
     if not earlier.pools:
@@ -162,28 +172,14 @@ def _earlier_exam(folder: Path, force: bool) -> FrozenExam | None:
     return earlier
 
 
-def _with_earlier_variants(
-    exam: FrozenExam, earlier: FrozenExam | None, folder: Path, force: bool, notices: list[str]
-) -> FrozenExam:
-    """A larger pool that was exported before may be in use, so its variants stay."""
-    if earlier is None:
-        return exam
-    merged = exam.model_copy(update={"variants": earlier.variants | exam.variants})
-    if _marking_data(merged, earlier.variants) == _marking_data(earlier, earlier.variants):
-        return merged
-    _replace(folder, force, notices)
-    return exam
+def _agree(exam: FrozenExam, earlier: FrozenExam) -> bool:
+    shared = earlier.variants.keys() & exam.variants.keys()
+    return exam.id == earlier.id and all(exam.fingerprint(name) == earlier.fingerprint(name) for name in shared)
 
 
-def _marking_data(exam: FrozenExam, variants: Iterable[str]) -> str:
-    """As JSON, in which the tuples of a new exam equal the lists of a stored one."""
-    return json.dumps([[(each.given, each.keys) for each in exam.variants[name]] for name in variants])
-
-
-def _replace(folder: Path, force: bool, notices: list[str]) -> None:
+def _require_force(folder: ExamFolder, force: bool) -> None:
     if not force:
         raise MlexamError(
             f"{folder} holds an earlier export with other questions or data, and its quiz can be marked only with "
             "that. Give --out another name or, if nobody has sat that quiz, use --force."
         )
-    notices.append(f"{folder} was replaced. Delete the earlier questions from the platform: they cannot be marked now.")

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -104,25 +105,16 @@ def _store_part(part: Part) -> _PartRecord:
 StoredPart = Annotated[Part, PlainValidator(_load_part), PlainSerializer(_store_part)]
 
 
-class Probe(Record):
-    """What the template answered, by part id, with a wrong value `carried`. Only format 1 probed a `mistake`."""
-
-    carried: dict[str, Any] = {}
-    mistake: str | None = None
-    results: dict[str, Any]
-
-
 class Question(Record):
     """`template` is built in or a plug-in, unless it came from a Python `file` or is rebuilt from a `definition`.
 
-    `options` and `given` are the lecturer's. The `probes` were made on `probe_given`, which is nobody's data.
+    `options` and `given` are the lecturer's. `stated` names the other settings that the exam file gave it.
     """
 
     id: str
     number: int
     title: str
     template: str
-    revision: int
     file: str | None = None
     definition: dict[str, Any] | None = None
     options: dict[str, Any] = {}
@@ -132,8 +124,7 @@ class Question(Record):
     section: str | None = None
     credits: Credits = Credits()
     parts: Annotated[tuple[StoredPart, ...], Field(min_length=1)]
-    probe_given: dict[str, Any]
-    probes: tuple[Probe, ...] = ()
+    stated: tuple[str, ...] = ()
 
     @property
     def points(self) -> Fraction:
@@ -179,7 +170,11 @@ class Instance(Record):
 
 
 class Paper(Record):
-    """A student's paper, or a `numbered` one that anybody may sit. `aliases` are other names for the student."""
+    """A student's paper, or a `numbered` one that anybody may sit. `aliases` are other names for the student.
+
+    `former_ids` are those that it had before a correction, the oldest first. `coded_by_id`: its sheets may have been
+    printed with format 1, whose codes have no fingerprint.
+    """
 
     id: str
     variant: str
@@ -189,10 +184,15 @@ class Paper(Record):
     numbered: bool = False
     spare: bool = False
     large_print: bool = False
+    former_ids: tuple[str, ...] = ()
+    coded_by_id: bool = False
 
 
 class Front(Record):
-    """What is printed on every paper, apart from the questions. `logo` is a digest of the picture."""
+    """What is printed on every paper, apart from the questions. `logo` is a digest of the picture.
+
+    `stated` has "instructions" if those are the lecturer's own.
+    """
 
     title: str
     institution: str = ""
@@ -206,6 +206,7 @@ class Front(Record):
     words: dict[str, str] = {}
     phrases: dict[str, str] | None = None
     names: bool = True
+    stated: tuple[str, ...] = ()
 
     @cached_property
     def language(self) -> Language:
@@ -252,6 +253,12 @@ class FrozenExam(Record):
     def fingerprint(self, variant: str) -> str:
         return fingerprint(self.seed, self.questions, self.variants[variant])
 
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """By the id of each paper."""
+        by_variant = {variant: self.fingerprint(variant) for variant in self.variants}
+        return {paper.id: by_variant[paper.variant] for paper in self.papers}
+
     def counted(self, points: dict[str, Fraction]) -> set[str]:
         """The ids of the questions that count, given the `points` for each: the best k where there is a choice."""
         counted = set(points)
@@ -264,6 +271,17 @@ class FrozenExam(Record):
     def max_points(self) -> Fraction:
         points = {question.id: question.points for question in self.questions}
         return sum((points[id] for id in self.counted(points)), Fraction(0))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, data: Any) -> Any:
+        with suppress(KeyError, TypeError, AttributeError):  # Validation says what is wrong with such a file.
+            if data["format"] == 1:
+                gone = ("revision", "probes", "probe_given")
+                questions = [{key: each[key] for key in each if key not in gone} for each in data["questions"]]
+                papers = [paper | {"coded_by_id": True} for paper in data["papers"]]
+                return data | {"format": FORMAT, "questions": questions, "papers": papers}
+        return data
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -1,22 +1,22 @@
-"""From a frozen question back to live problems, when the installed code still agrees with it."""
+"""From a frozen question back to live problems of today's family, whose steps are found by their ids."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from mlexam.core.problem import Problem
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Instance, Question
-from mlexam.frozen.probes import agree, passes
 from mlexam.templates.catalogue import find_template, unchecked_templates_in_file
 from mlexam.templates.own import template_from_definition
 
 
 @dataclass(frozen=True)
 class Reopened:
-    """`template` is None if it is not at hand. `doubt` says why it cannot be trusted for follow-through, if so."""
+    """`template` is None if it is not at hand. `doubt` then says why."""
 
     question: Question
     template: Template | None
@@ -26,26 +26,18 @@ class Reopened:
     def of(cls, question: Question, template_files: Sequence[Path] = ()) -> Self:
         """Runs no Python file but the `template_files`, which the user has named."""
         try:
-            template = _template(question, template_files)
+            return cls(question, _template(question, template_files))
         except MlexamError as error:
             return cls(question, None, str(error))
-        try:
-            problem = Problem(template, template.given.from_data(question.probe_given))
-            trusted = all(passes(probe, problem, question.parts) for probe in question.probes if not probe.mistake)
-        except Exception:  # Changed code can fail on old data in any way.
-            trusted = False
-        return cls(
-            question, template, "" if trusted else f"the installed {template.id} gives other results than it did"
-        )
 
     def problem(self, instance: Instance) -> Problem | None:
-        """The live problem, unless the template is in doubt or disagrees with this instance's stored keys."""
-        problem = None if self.doubt else self.as_installed(instance)
+        """The live problem, if today's steps still give the stored keys."""
+        problem = self.as_installed(instance)
         if problem is None:
             return None
         stored = instance.key_values(self.question)
         same = (
-            agree(part.kind.plain(problem.key(problem.nodes[part.id])), part.kind.plain(stored[part.id]))
+            _agree(part.kind.plain(problem.key(problem.nodes[part.id])), part.kind.plain(stored[part.id]))
             for part in self.question.parts
         )
         return problem if all(same) else None
@@ -61,6 +53,17 @@ class Reopened:
         except Exception:  # Changed code can fail on old data in any way.
             return None
         return problem
+
+
+def _agree(first: Any, second: Any) -> bool:
+    """Whether two plain JSON values are the same, but for the last digits of floats."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_agree(first[key], second[key]) for key in first)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_agree, first, second))
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, rel_tol=1e-12)
+    return bool(first == second)
 
 
 def _template(question: Question, template_files: Sequence[Path]) -> Template:

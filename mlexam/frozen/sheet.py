@@ -100,6 +100,10 @@ class SheetLayout(BaseModel):
     student: Slot | None
     fingerprint: str
 
+    @property
+    def id_digits(self) -> int:
+        return len(self.student.cells) if self.student else 0
+
     def on_page(self, page: int) -> list[Slot]:
         return [slot for slot in self.slots if slot.page == page]
 

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -16,7 +16,7 @@ from pydantic_core import from_json
 
 from mlexam.core.validation import complaint
 from mlexam.errors import MlexamError
-from mlexam.files.storage import LOCK_WAIT_SECONDS, locked, move, write_atomically
+from mlexam.files.storage import LOCK_WAIT_SECONDS, locked, move, safe_file_name, write_atomically
 from mlexam.files.tables import read_tables
 from mlexam.files.text import read_text
 from mlexam.frozen.model import FORMAT, FrozenExam
@@ -32,6 +32,7 @@ PAPERS, SOLUTIONS, RESULTS, SCANS, REPLACED = "papers", "solutions", "results", 
 
 MAX_STORED_BYTES = 2_000_000_000
 
+_MARKING = (SCANNED_FILE, SCANS, OVERRIDES_FILE, MARKING_FILE, RESULTS)
 _BUILDING, _READY, _REMOVALS = ".building", ".ready", "remove.json"
 _RESTORE = "Restore it from a backup, or generate the exam again into a new folder with the same seed and roster."
 
@@ -62,6 +63,11 @@ class ExamFolder:
             raise MlexamError(f"{path} holds no {EXAM_FILE}. Name the folder that `mlexam generate` or `export` wrote.")
         return folder
 
+    @classmethod
+    def all_in(cls, home: Path) -> list[Self]:
+        """The folders with an exam in and just below `home`. Other programs use the same file name."""
+        return [cls(path.parent) for path in sorted([*home.glob(EXAM_FILE), *home.glob(f"*/{EXAM_FILE}")])]
+
     def __truediv__(self, name: str) -> Path:
         return self.path / name
 
@@ -74,6 +80,16 @@ class ExamFolder:
     @property
     def has_exam(self) -> bool:
         return (self / EXAM_FILE).is_file()
+
+    def seed(self) -> str | None:
+        """Quick, since it reads only how the exam begins."""
+        with suppress(OSError, ValueError, KeyError, TypeError), (self / EXAM_FILE).open("rb") as file:
+            return str(from_json(file.read(1000), allow_partial=True)["seed"])
+        return None
+
+    def crops(self, paper: str) -> Path:
+        """Where the pictures of a paper's scanned answers are."""
+        return self / SCANS / "crops" / safe_file_name(paper)
 
     def exam(self) -> FrozenExam:
         return read_stored(self / EXAM_FILE, FrozenExam, _RESTORE)
@@ -89,9 +105,21 @@ class ExamFolder:
         """The first of `edited-1`, `edited-2`, ... that is free, for the pattern `edited-{}`."""
         return next(path for number in count(1) if not (path := self / pattern.format(number)).exists())
 
+    def keep_exam(self, stage: Path, with_marking: bool) -> Path:
+        """Stage a copy of the exam as a folder of its own under `replaced/`, and return where that will be."""
+        home = self.unused(f"{REPLACED}/{{}}")
+        copy = stage / REPLACED / home.name
+        copy.mkdir(parents=True)
+        for path in filter(Path.exists, (self / name for name in (EXAM_FILE, *_MARKING * with_marking))):
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, copy / path.name)
+        return home
+
     @contextmanager
     def staged(self, remove: Iterable[str] = ()) -> Iterator[Path]:
-        """A place for files that all move into the folder if the block ends well. Those in `remove` go first."""
+        """A place for files that all move into the folder if the block ends well. Those in `remove` go first.
+
+        `remove` is read when the block ends.
+        """
         building = self / _BUILDING
         building.mkdir()
         try:
@@ -110,9 +138,8 @@ class ExamFolder:
             return
         try:
             if (removals := ready / _REMOVALS).is_file():
-                for path in (self / name for name in read_stored(removals, list[str], f"Delete {ready}.")):
-                    if path.resolve().is_relative_to(self.path.resolve()) and not holds_answers(path):
-                        path.unlink(missing_ok=True)
+                for name in read_stored(removals, list[str], f"Delete {ready}."):
+                    self._remove(self / name)
                 removals.unlink()
             # The exam goes last, so that it never speaks of papers that are not there.
             for path in sorted(filter(Path.is_file, ready.rglob("*")), key=lambda path: path == ready / EXAM_FILE):
@@ -123,6 +150,14 @@ class ExamFolder:
                 "The next command on this folder moves the rest."
             ) from None
         shutil.rmtree(ready)
+
+    def _remove(self, path: Path) -> None:
+        if not (path.is_file() and path.resolve().is_relative_to(self.path.resolve())) or holds_answers(path):
+            return
+        # It may have been edited since a copy of it was staged.
+        for copy in (self / _READY).glob(f"{REPLACED}/*/{SCANNED_FILE}") if path.name == SCANNED_FILE else ():
+            move(path, copy)
+        path.unlink(missing_ok=True)
 
     def _move_in(self, source: Path, target: Path) -> None:
         if not holds_answers(target):

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 import xlsxwriter
 
 from mlexam.core.kinds.widgets import PickMany, PickOne
+from mlexam.files.answers.fingerprints import STAMP
 from mlexam.files.tables import csv_text
-from mlexam.frozen.model import FrozenExam, Paper
-from mlexam.generator.plan import EXAM_WORDS, Plan
+from mlexam.frozen.model import Front, FrozenExam, Paper
+from mlexam.generator.plan import EXAM_WORDS
 from mlexam.render import PaperQuestion, line_text
 
 # Any fixed date makes the workbook's bytes repeat.
@@ -30,6 +31,8 @@ def empty_grid(exam: FrozenExam) -> bytes:
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         book.set_properties({"created": _CREATED})
+        for number, (paper_id, fingerprint) in enumerate(exam.fingerprints.items(), 1):
+            book.set_custom_property(f"mlexam {number}", f"{STAMP}{fingerprint} {paper_id}", "text")
         sheet = book.add_worksheet("Answers")
         text, heading = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
         sheet.set_column(0, 0, 18, text)
@@ -42,11 +45,12 @@ def empty_grid(exam: FrozenExam) -> bytes:
     return output.getvalue()
 
 
-def text_form(plan: Plan, paper: Paper, questions: Sequence[PaperQuestion]) -> str:
+def text_form(front: Front, paper: Paper, fingerprint: str, questions: Sequence[PaperQuestion]) -> str:
     def comment(text: str) -> str:
         return "# " + " ".join(text.split())
 
-    lines = [comment(plan.front.title), comment(plan.front.language.say(EXAM_WORDS, "form")), f"student: {paper.id}"]
+    instruction = front.language.say(EXAM_WORDS, "form")
+    lines = [comment(front.title), comment(instruction), comment(STAMP + fingerprint), f"student: {paper.id}"]
     for question in questions:
         for part in question.parts:
             options = f": {' / '.join(part.widget.options)}" if isinstance(part.widget, PickOne | PickMany) else ""

@@ -18,8 +18,12 @@ FIXED_WHOLE_DIGITS = 4
 
 
 def answer_sheet(plan: Plan) -> SheetLayout | None:
+    """Papers that are added get the layout of those that were made."""
     if not plan.file.settings.answer_sheet:
         return None
+    kept, settings = plan.made and plan.made.sheet, plan.file.settings
+    if plan.made and kept and plan.made.front.paper == settings.paper and kept.id_digits == settings.id_digits:
+        return kept
     fields = [field for question in plan.questions for field in _fields(question)]
     with plan.file.source.at("id_digits"):
         return lay_out(fields, plan.front.paper, plan.file.settings.id_digits)

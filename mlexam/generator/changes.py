@@ -1,37 +1,117 @@
-"""Whether generating again would change papers that were already made."""
+"""Whether an exam file and a roster still ask for the papers that were made.
+
+Only what the lecturer wrote is compared. Families, the bank and the built-in words may have changed since.
+"""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
 
-from mlexam.frozen.model import FrozenExam, Paper, Question, Record
+from pydantic_core import to_jsonable_python
 
-# These follow the installed code, and the grader checks them. They are not what the lecturer asked for.
-_DERIVED = {"probes", "probe_given"}
-_FIELD_NAMES = {"variant": "version", "details": "room or seat", "large_print": "large print"}
+from mlexam.core.problem import fits
+from mlexam.errors import MlexamError
+from mlexam.frozen.model import FrozenExam, Paper, Question
+from mlexam.frozen.reopen import Reopened
+from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.plan import front_page, read_logo
+from mlexam.generator.questions import demands_of
+from mlexam.generator.settings import QuestionSettings
+from mlexam.generator.sources import definition_in_exam
+from mlexam.templates.theory import Bank, folded
+
+_PAPER_FIELDS = {"name": "name", "variant": "version", "details": "room or seat", "large_print": "large print"}
 
 
-def changes(earlier: FrozenExam, planned: FrozenExam, papers: Sequence[Paper]) -> Iterator[str]:
-    """In words, each way in which `planned` and its `papers` depart from `earlier`. New papers are no change."""
-    if planned.seed != earlier.seed:
+def setting_changes(made: FrozenExam, file: ExamFile, names: bool) -> Iterator[str]:
+    settings, front = file.settings, front_page(file, read_logo(file), names)
+    if settings.seed not in (None, made.seed):
         yield "the seed"
-    yield from (f"the setting '{name}'" for name in _differences(earlier.front, planned.front))
-    if planned.sections != earlier.sections:
+    built_in = {"stated", *{"instructions"}.difference(front.stated, made.front.stated)}
+    before, after = made.front.model_dump(), front.model_dump(exclude=built_in)
+    yield from (f"the setting '{name}'" for name in after if before[name] != after[name])
+    if settings.section != made.sections:
         yield "the sections"
-    if len(planned.questions) != len(earlier.questions):
-        yield "the number of questions"
-    for old, new in zip(earlier.questions, planned.questions, strict=False):
-        if fields := _question_differences(old, new):
-            yield f"question {new.number} ({', '.join(fields)})"
-    made = {paper.id.casefold(): paper for paper in earlier.papers}
+    if settings.answer_sheet != (made.sheet is not None) or (made.sheet and made.sheet.id_digits != settings.id_digits):
+        yield "the answer sheet"
+
+
+def paper_changes(made: FrozenExam, papers: Sequence[Paper]) -> Iterator[str]:
+    """New papers are no change."""
+    earlier = {paper.id: paper for paper in made.papers}
     for paper in papers:
-        old_paper = made.get(paper.id.casefold(), paper)
-        if fields := [_FIELD_NAMES.get(name, name) for name in _differences(old_paper, paper) if name != "aliases"]:
-            yield f"paper {paper.id} ({', '.join(fields)})"
+        old = earlier.get(paper.id, paper)
+        if found := [words for name, words in _PAPER_FIELDS.items() if getattr(old, name) != getattr(paper, name)]:
+            yield f"paper {paper.id} ({', '.join(found)})"
 
 
-def _question_differences(old: Question, new: Question) -> list[str]:
-    return [name for name in _differences(old, new) if name not in _DERIVED]
+def question_changes(made: FrozenExam, file: ExamFile) -> Iterator[str]:
+    tables = [table for table in file.questions for _ in range(table.count or 1)]
+    if len(tables) != len(made.questions):
+        yield "the number of questions"
+    own_bank = cache(lambda: Bank.load(map(file.beside, file.settings.question_files)))
+    for question, table in zip(made.questions, tables, strict=False):
+        written = table.definition or question.definition
+        if (table.bank or table.topic) and file.settings.question_files:
+            written = own_bank().own_question(question.template) or written
+        if source := _other_source(question, table, written):
+            yield f"question {question.number} ({source})"
+        elif found := [name for name, holds in _settings_that_hold(question, table, file).items() if not holds]:
+            yield f"question {question.number} ({', '.join(found)})"
 
 
-def _differences(old: Record, new: Record) -> list[str]:
-    before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
-    return [name for name in before if before[name] != after[name]]
+def _other_source(question: Question, table: QuestionSettings, written: dict[str, Any] | None) -> str:
+    """The setting that names another question than the stored one, if any."""
+    stored = question.definition or {}
+    if table.template is not None:
+        return "template" * (table.template != question.template or bool(stored))
+    if table.bank is not None and folded(table.bank) != folded(question.template):
+        return "bank"
+    if table.topic is not None and folded(table.topic) != folded(stored.get("topic")):
+        return "topic"
+    if table.kinds and stored.get("kind") not in table.kinds:
+        return "kinds"
+    with suppress(MlexamError):
+        if written and definition_in_exam(table, written) == stored:
+            return ""
+    return "definition"
+
+
+def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamFile) -> dict[str, bool]:
+    demands, parts = demands_of(file.settings, table), question.parts
+    # A setting that is left out has the family's value, which may have changed. So it only must not have been there.
+    holds = {name: name in table.model_fields_set for name in question.stated}
+    for name in ("title", "points", "working"):
+        if (value := getattr(table, name)) is not None:
+            holds[name] = value == getattr(question, name)
+    if table.id:
+        holds["id"] = question.id in (table.id, f"{table.id}-{question.template}")
+    if table.parts:
+        ranks = [[rank for rank, pattern in enumerate(table.parts) if fits(part.id, pattern)] for part in parts]
+        each_is_used = len(set().union(*ranks)) == len(table.parts)
+        holds["parts"] = all(ranks) and each_is_used and sorted(ranks, key=min) == ranks
+    own = {part.id: [each for pattern, each in table.part.items() if fits(part.id, pattern)] for part in parts}
+    return holds | {
+        "options": to_jsonable_python(table.options) == question.options,
+        "given": _has_given(question, table.given, file),
+        "text": question.definition is not None or table.text == question.text,
+        "section": table.section == question.section,
+        "credits": (table.credits or file.settings.credits) == question.credits,
+        "decimals or tolerance": all(demands.allows(part.id, part.accuracy) for part in parts),
+        "part": holds.get("part", True)
+        and all(
+            part.text == next((each.text for each in reversed(own[part.id]) if each.text), "")
+            and part.points == next((e.points for e in reversed(own[part.id]) if e.points is not None), part.points)
+            for part in parts
+        ),
+    }
+
+
+def _has_given(question: Question, given: dict[str, Any] | None, file: ExamFile) -> bool:
+    if given is None or question.given is None:
+        return given is question.given
+    with suppress(MlexamError):
+        if template := Reopened.of(question, file.template_files).template:
+            return template.given.from_data(given).to_data() == template.given.from_data(question.given).to_data()
+    return False

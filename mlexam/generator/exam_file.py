@@ -53,6 +53,10 @@ class ExamFile:
     settings: ExamSettings
     questions: tuple[QuestionSettings, ...]
 
+    @property
+    def template_files(self) -> tuple[Path, ...]:
+        return tuple(map(self.beside, self.settings.template_files))
+
     def beside(self, name: str) -> Path:
         """A file that the exam file names."""
         return self.source.path.parent / name

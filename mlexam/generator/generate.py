@@ -1,23 +1,37 @@
 """Make an exam's papers, solutions, key and frozen exam, or add to those already made."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.roster import read_roster
+from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Paper
-from mlexam.frozen.store import EXAM_FILE, ExamFolder, NewerRelease
+from mlexam.frozen.store import (
+    EXAM_FILE,
+    GRID_FILE,
+    KEY_FILE,
+    PAPERS,
+    PRINT_FILE,
+    SOLUTIONS,
+    ExamFolder,
+    NewerRelease,
+    holds_answers,
+    save_exam,
+)
+from mlexam.generator.answer_files import empty_grid, key_csv
 from mlexam.generator.answer_sheet import answer_sheet
-from mlexam.generator.candidates import Cohort
-from mlexam.generator.changes import changes
-from mlexam.generator.exam_file import read_exam_file
-from mlexam.generator.folder import Output
-from mlexam.generator.making import make_all
+from mlexam.generator.changes import paper_changes, question_changes, setting_changes
+from mlexam.generator.cohort import Cohort
+from mlexam.generator.exam_file import ExamFile, read_exam_file
+from mlexam.generator.papers import Printing, file_names, make_papers
+from mlexam.generator.phrases import list_untranslated
 from mlexam.generator.plan import Plan, plan_exam
+from mlexam.generator.replacing import carry_over, keep_replaced, own_questions_can_stay, sat_papers
 from mlexam.generator.seeds import random_seed, seed_notices
 from mlexam.progress import Progress, silent
-from mlexam.render import Engine
+from mlexam.render import Engine, merge_pdfs
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,7 @@ def generate(
     spares: int = 0,
     order_by: Sequence[str] = (),
     large_print: Sequence[str] = (),
+    rename: Mapping[str, str] | None = None,
     names: bool = True,
     id_column: str | None = None,
     name_columns: Sequence[str] = (),
@@ -64,81 +79,139 @@ def generate(
     file = read_exam_file(exam_file)
     listed = read_roster(roster, id_column, name_columns, encoding) if roster is not None else None
     cohort = Cohort(listed.students if listed else (), count or 0, spares, versions, order_by, large_print)
-    notices = [*seed_notices(file.settings.seed, exam_file), *(listed.notices if listed else ())]
-    home = ExamFolder(Path(out), notices)
-    with home.locked():
-        earlier = _earlier_exam(Path(out), force, notices)
-        plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()), names)
-        notices += plan.notices
-        papers, kept = _papers(plan, cohort, earlier, force, Path(out), notices)
-        folder = Output(Path(out), earlier, kept is not None, notices)
-        sheet = kept.sheet if kept else answer_sheet(plan)
-        wanted = [paper for paper in papers if folder.lacks(paper, pdf)]
-        with home.staged(folder.outdated(papers)) as stage:
-            variants = dict(kept.variants) if kept else {}
-            for done, made in enumerate(make_all(plan, wanted, sheet, kept, stage, engine, pdf, jobs), 1):
-                variants[made.paper.variant] = made.variant
-                notices += filter(None, [made.notice])
-                progress("Making papers", done, len(wanted))
-            exam = plan.frozen(papers, {paper.variant: variants[paper.variant] for paper in papers}, sheet)
-            exam = exam.model_copy(update={"id": kept.id, "questions": kept.questions}) if kept else exam
-            folder.complete(stage, exam, plan.logo, pdf)
-    old = {paper.id for paper in kept.papers} if kept else set()
+    folder = ExamFolder(Path(out), list(listed.notices) if listed else [])
+    with folder.locked():
+        stored = _stored_exam(folder, force)
+        folder.notices.extend(seed_notices(file, folder, stored))
+        earlier = stored and cohort.with_corrected_ids(stored, rename or {}, force, folder.notices)
+        papers = cohort.papers(earlier.papers if earlier else (), deal_anew=force)
+        if earlier is None:
+            plan = plan_exam(file, file.settings.seed or random_seed(), names)
+        elif force:
+            plan, papers = _replacing(folder, earlier, file, names, papers)
+        else:
+            plan, papers = _adding(folder, earlier, file, names, papers, versions)
+        unchanged = {paper.id for paper in stored.papers} if stored and not force else set()
+        # A paper's files go unless it stays as it is. With no record of an earlier exam, those named like the new ones.
+        staying = unchanged & {paper.id for paper in papers}
+        outdated = [name for paper in (stored.papers if stored else papers) for name in _files(paper, staying)]
+        outdated += [PRINT_FILE] * (not unchanged)
+        with folder.staged(outdated) as stage:
+            printing = Printing(folder, stage, staying, engine, pdf)
+            exam = _make(plan, papers, earlier, printing, jobs, progress)
+            if force and folder.has_exam:
+                outdated += keep_replaced(folder, stage, earlier, exam)
+            _write_class_files(plan, carry_over(folder, stage, earlier, exam), printing)
     ids = tuple(paper.id for paper in papers)
-    new = tuple(id for id in ids if id not in old)
-    return Generated(Path(out), ids, new, listed.summary if listed else "", tuple(notices))
+    new = tuple(id for id in ids if id not in unchanged)
+    return Generated(folder.path, ids, new, listed.summary if listed else "", tuple(folder.notices))
 
 
-def _earlier_exam(out: Path, force: bool, notices: list[str]) -> FrozenExam | None:
-    if not (out / EXAM_FILE).exists():
-        if not force and (taken := Output.foreign_files(out)):
-            raise MlexamError(f"{out} already has {taken[0]}, but no exam. Choose another folder, or use --force.")
+def _files(paper: Paper, staying: set[str]) -> list[str]:
+    return [] if paper.id in staying else file_names(paper, pdf=True)
+
+
+def _stored_exam(folder: ExamFolder, force: bool) -> FrozenExam | None:
+    if not folder.has_exam:
+        for name in () if force else (KEY_FILE, GRID_FILE, PRINT_FILE, PAPERS, SOLUTIONS):
+            if (folder / name).exists():
+                raise MlexamError(f"{folder} already has {name}, but no exam. Choose another folder, or use --force.")
         return None
     try:
-        return ExamFolder(out).exam()
+        return folder.exam()
     except MlexamError as error:
         if not force or isinstance(error, NewerRelease):
             raise
-    notices.append(
-        f"the {EXAM_FILE} in {out} could not be read, and was replaced. Papers printed earlier fit the new keys "
+    folder.notices.append(
+        f"the {EXAM_FILE} in {folder} could not be read, and was replaced. Papers printed earlier fit the new keys "
         "only if the exam file sets the same seed and questions."
     )
     return None
 
 
-def _papers(
-    plan: Plan, cohort: Cohort, earlier: FrozenExam | None, force: bool, out: Path, notices: list[str]
-) -> tuple[list[Paper], FrozenExam | None]:
-    """All the papers, and the earlier exam if this run only adds to it."""
-    made = {paper.id: paper for paper in earlier.papers} if earlier else {}
-    # Versions stay with their papers, unless --force comes with more versions than there were.
-    more_versions = (cohort.versions or 0) > len({paper.variant for paper in made.values()})
-    papers = cohort.papers({} if force and more_versions else made)
-    if earlier is None:
-        return papers, None
-    found = list(changes(earlier, plan.frozen(), papers))
-    if plan.file.settings.answer_sheet != (earlier.sheet is not None):
-        found.append("the answer sheet")
-    if force:
-        if found and (
-            marking := [name for name in ("overrides.csv", "scanned.csv", "results") if (out / name).exists()]
-        ):
-            notices.append(
-                f"{', '.join(marking)} in {out} belong to the papers that were replaced. Remove or check them."
-            )
-        return papers, None
+def _adding(
+    folder: ExamFolder, earlier: FrozenExam, file: ExamFile, names: bool, papers: list[Paper], versions: int | None
+) -> tuple[Plan, list[Paper]]:
+    """The folder's own questions, and all its papers. Refuses if any of them would change."""
+    found = [*setting_changes(earlier, file, names), *question_changes(earlier, file), *paper_changes(earlier, papers)]
     if found:
         listing = "; ".join(found[:4]) + (f"; and {len(found) - 4} more" if len(found) > 4 else "")
         raise MlexamError(
-            f"this would change papers already made in {out}: {listing}. If they are not printed yet, use --force. "
+            f"this would change papers already made in {folder}: {listing}. If they are not printed yet, use --force. "
             "To add papers, repeat the options of the first run. To change only the marking, use marking.toml."
         )
-    shared = {paper.variant for paper in papers}
-    if len(shared) < min(cohort.versions or 0, len(papers)):
-        notices.append(f"the papers already made keep their versions, so there are {len(shared)}. --force deals anew.")
-    listed = {paper.id for paper in papers}
-    if gone := [paper for paper in earlier.papers if paper.id not in listed]:
-        notices.append(
-            f"kept {len(gone)} papers that this run does not list, such as {gone[0].id}. --force drops them."
+    if (shared := len({paper.variant for paper in papers})) < min(versions or 0, len(papers)):
+        folder.notices.append(
+            f"the papers already made keep their versions, so there are {shared}. --force deals anew."
         )
-    return papers + gone, earlier
+    if unlisted := _unlisted(earlier, papers):
+        folder.notices.append(
+            f"kept the papers that this run does not list: {_some(unlisted)}. "
+            "If you corrected an id, run again with --rename OLD NEW, so that the student keeps the same paper."
+        )
+    return replace(plan_exam(file, earlier.seed, names, earlier), front=earlier.front), papers + unlisted
+
+
+def _replacing(
+    folder: ExamFolder, earlier: FrozenExam, file: ExamFile, names: bool, papers: list[Paper]
+) -> tuple[Plan, list[Paper]]:
+    """With --force. The questions and data stay if the exam file still asks for them. So do papers that were sat."""
+    sat = sat_papers(folder, earlier)
+    if unlisted := [paper for paper in _unlisted(earlier, papers) if paper.id in sat]:
+        folder.notices.append(f"kept the papers that this run does not list but that were sat: {_some(unlisted)}.")
+    made = earlier if own_questions_can_stay(earlier, file, names, bool(sat)) else None
+    return plan_exam(file, file.settings.seed or earlier.seed, names, made), papers + unlisted
+
+
+def _unlisted(earlier: FrozenExam, papers: Sequence[Paper]) -> list[Paper]:
+    listed = {paper.id for paper in papers}
+    return [paper for paper in earlier.papers if paper.id not in listed]
+
+
+def _some(papers: Sequence[Paper]) -> str:
+    return ", ".join(paper.id for paper in papers[:3]) + f" and {len(papers) - 3} more" * (len(papers) > 3)
+
+
+def _make(
+    plan: Plan, papers: list[Paper], earlier: FrozenExam | None, printing: Printing, jobs: int, progress: Progress
+) -> FrozenExam:
+    """Write the files that single papers lack, and return the whole exam."""
+    notices = printing.folder.notices
+    exam = plan.frozen(sheet=answer_sheet(plan))
+    if earlier and _what_is_drawn(earlier) == _what_is_drawn(exam):
+        # Sheets that are printed already go on scanning. Their fingerprints tell if the data has changed.
+        exam = exam.model_copy(update={"id": earlier.id})
+    wanted = [paper for paper in papers if printing.lacks(paper)]
+    variants = dict(plan.made.variants) if plan.made else {}
+    if any(paper.variant not in variants for paper in wanted):
+        notices += plan.notices
+    if plan.front.phrases is not None:
+        notices += filter(None, [list_untranslated(plan.file, plan.questions, printing.stage)])
+    for done, (paper, instances, notice) in enumerate(make_papers(plan, exam, wanted, printing, jobs), 1):
+        variants[paper.variant] = instances
+        notices += filter(None, [notice])
+        progress("Making papers", done, len(wanted))
+    return exam.model_copy(
+        update={"papers": tuple(papers), "variants": {paper.variant: variants[paper.variant] for paper in papers}}
+    )
+
+
+def _what_is_drawn(exam: FrozenExam) -> object:
+    return exam.seed, [(each.id, each.options, each.given, [part.id for part in each.parts]) for each in exam.questions]
+
+
+def _write_class_files(plan: Plan, exam: FrozenExam, printing: Printing) -> None:
+    folder, stage = printing.folder, printing.stage
+    has_new_papers = len(exam.papers) > len(printing.staying)
+    write_atomically(stage / KEY_FILE, key_csv(exam))
+    if has_new_papers or not holds_answers(folder / GRID_FILE):
+        write_atomically(stage / GRID_FILE, empty_grid(exam))
+    if plan.logo:
+        write_atomically(stage / PAPERS / plan.logo.filename, plan.logo.data)
+        write_atomically(stage / SOLUTIONS / plan.logo.filename, plan.logo.data)
+    if printing.pdf:
+        names = (f"{PAPERS}/{safe_file_name(paper.id)}.pdf" for paper in exam.papers)
+        merge_pdfs((stage / name if (stage / name).exists() else folder / name for name in names), stage / PRINT_FILE)
+    elif printing.staying and has_new_papers and (folder / PRINT_FILE).exists():
+        folder.notices.append(f"{PRINT_FILE} lacks the new papers. Run again without --no-pdf to add them.")
+    save_exam(exam, stage)

@@ -1,22 +1,25 @@
-"""Typeset and write the files of one paper. This is the work that is spread over processes."""
+"""Typeset and write the files of single papers. This is the work that is spread over processes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from mlexam.files.storage import safe_file_name
-from mlexam.frozen.model import Paper
+from mlexam.frozen.model import FrozenExam, Instance, Paper, fingerprint
+from mlexam.frozen.store import PAPERS, SOLUTIONS, ExamFolder
 from mlexam.generator.answer_files import text_form
 from mlexam.generator.plan import EXAM_WORDS, Plan
-from mlexam.generator.variants import Variant, Variants
+from mlexam.parallel import in_parallel_with
 from mlexam.render import (
     Candidate,
     Cover,
     Document,
     Engine,
     FullPage,
+    Logo,
     Section,
     SolvedQuestion,
     Style,
@@ -27,53 +30,85 @@ from mlexam.render import (
     to_latex,
     to_pdf,
 )
-from mlexam.sheets import SheetLayout, draw_sheets
+from mlexam.sheets import draw_sheets
+from mlexam.sheets.code import paper_tag
 
 Item = TypeVar("Item")
 
 
+BATCH_SIZE = 4
+# Starting a process costs about as much as this many papers.
+PAPERS_PER_JOB = 12
+MAX_VERSIONS_HELD = 100
+
+Variant = tuple[Instance, ...]
+
+
 @dataclass(frozen=True)
 class Printing:
-    """How the papers of one run are typeset, and the `folder` that they are written under."""
+    """How one run typesets, and where. The files that the `staying` papers have in `folder` are not made again."""
 
-    exam_id: str
-    sheet: SheetLayout | None
+    folder: ExamFolder
+    stage: Path
+    staying: set[str]
     engine: Engine
     pdf: bool
-    folder: Path
 
-
-@dataclass(frozen=True)
-class Made:
-    paper: Paper
-    variant: Variant
-    notice: str
+    def lacks(self, paper: Paper) -> list[str]:
+        names = file_names(paper, self.pdf)
+        return [name for name in names if paper.id not in self.staying or not (self.folder / name).is_file()]
 
 
 def file_names(paper: Paper, pdf: bool) -> list[str]:
     name = safe_file_name(paper.id)
     endings = ("tex", "pdf") if pdf else ("tex",)
     return [
-        f"papers/{name}.txt",
-        *(f"{kind}/{name}.{ending}" for kind in ("papers", "solutions") for ending in endings),
+        f"{PAPERS}/{name}.txt",
+        *(f"{kind}/{name}.{ending}" for kind in (PAPERS, SOLUTIONS) for ending in endings),
     ]
 
 
-def make_paper(printing: Printing, variants: Variants, task: tuple[Paper, Variant | None]) -> Made:
-    """A variant that comes with the paper is used as it is, not drawn again."""
-    paper, plan = task[0], variants.plan
-    variant, solved = variants.worded(*task)
-    candidate, notice = _candidate(paper, plan.front.names, printing.engine)
-    name = safe_file_name(paper.id)
-    form = text_form(plan, paper, [each.question for each in solved])
-    (printing.folder / "papers" / f"{name}.txt").write_bytes(form.encode())
-    documents = _documents(plan, printing, paper, candidate, solved)
-    for kind, document in zip(("papers", "solutions"), documents, strict=True):
-        (printing.folder / kind / f"{name}.tex").write_bytes(to_latex(document).encode())
-        if printing.pdf:
-            pdf = to_pdf(document) if printing.engine == "typst" else next(latex_pdfs([document]))
-            (printing.folder / kind / f"{name}.pdf").write_bytes(pdf)
-    return Made(paper, variant, notice)
+def make_papers(
+    plan: Plan, exam: FrozenExam, papers: Sequence[Paper], printing: Printing, jobs: int
+) -> Iterator[tuple[Paper, Variant, str]]:
+    """Write the files of each paper, and give it with its data and any warning. `exam` has the id and the sheet."""
+    for kind in (PAPERS, SOLUTIONS):
+        (printing.stage / kind).mkdir()
+    work, jobs = partial(_make_paper, printing, exam), min(jobs, len(papers) // PAPERS_PER_JOB)
+    return in_parallel_with(_Worker(plan), partial(_Worker.start, plan.again), work, papers, jobs, BATCH_SIZE)
+
+
+class _Worker:
+    """What one process keeps between papers: the plan, and the versions that papers share."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.shared = lru_cache(MAX_VERSIONS_HELD)(self.worked_out)
+
+    @classmethod
+    def start(cls, plan: Callable[[], Plan]) -> Self:
+        return cls(plan())
+
+    def worked_out(self, variant: str) -> tuple[list[SolvedQuestion], Variant]:
+        worked = [question.worked_out(self.plan.seed, variant) for question in self.plan.questions]
+        return [solved for _, solved, _ in worked], tuple(instance for _, _, instance in worked)
+
+
+def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Paper) -> tuple[Paper, Variant, str]:
+    solved, variant = (worker.worked_out if paper.variant == paper.id else worker.shared)(paper.variant)
+    code = fingerprint(exam.seed, exam.questions, variant)
+    candidate, notice = _candidate(paper, exam.front.names, printing.engine)
+    documents = _documents(exam, worker.plan.logo, paper, code, candidate, solved)
+    for name in printing.lacks(paper):
+        path = printing.stage / name
+        document = documents[path.parent.name == SOLUTIONS]
+        if path.suffix == ".txt":
+            path.write_bytes(text_form(exam.front, paper, code, [each.question for each in solved]).encode())
+        elif path.suffix == ".tex":
+            path.write_bytes(to_latex(document).encode())
+        else:
+            path.write_bytes(to_pdf(document) if printing.engine == "typst" else next(latex_pdfs([document])))
+    return paper, variant, notice
 
 
 def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, str]:
@@ -93,9 +128,9 @@ def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, st
 
 
 def _documents(
-    plan: Plan, printing: Printing, paper: Paper, candidate: Candidate, solved: Sequence[SolvedQuestion]
+    exam: FrozenExam, logo: Logo | None, paper: Paper, code: str, candidate: Candidate, solved: Sequence[SolvedQuestion]
 ) -> tuple[Document, Document]:
-    front, sheet = plan.front, printing.sheet
+    front, sheet = exam.front, exam.sheet
     cover = Cover(
         front.title,
         front.institution,
@@ -103,29 +138,30 @@ def _documents(
         front.date,
         front.duration,
         front.instructions,
-        plan.logo,
-        plan.max_points,
+        logo,
+        exam.max_points,
     )
     heading = front.title, " · ".join(filter(None, (candidate.id, candidate.name)))
-    pages = draw_sheets(sheet, printing.exam_id, paper.id, heading, paper.numbered, front.language) if sheet else []
-    questions = _in_sections(plan, [each.question for each in solved])
+    tag = paper_tag(paper.id, code)
+    pages = draw_sheets(sheet, exam.id, tag, heading, paper.numbered, front.language) if sheet else []
+    questions = _in_sections(exam, [each.question for each in solved])
     style = Style(front.paper, paper.large_print, front.language)
     return (
         paper_document(cover, candidate, questions, style, [FullPage(page) for page in pages]),
-        solution_document(cover, candidate, _in_sections(plan, solved), style),
+        solution_document(cover, candidate, _in_sections(exam, solved), style),
     )
 
 
-def _in_sections(plan: Plan, questions: Sequence[Item]) -> list[Item | Section]:
-    declared = {section.title: section for section in plan.file.settings.section}
+def _in_sections(exam: FrozenExam, questions: Sequence[Item]) -> list[Item | Section]:
+    declared = {section.title: section for section in exam.sections}
     items: list[Item | Section] = []
-    for title, pairs in groupby(zip(plan.questions, questions, strict=True), key=lambda pair: pair[0].frozen.section):
+    for title, pairs in groupby(zip(exam.questions, questions, strict=True), key=lambda pair: pair[0].section):
         members = [question for _, question in pairs]
         if title is not None:
             section = declared.get(title)
             notes = [section.note] if section else []
             if section and section.choose:
-                notes.append(plan.front.language.say(EXAM_WORDS, "choose", count=section.choose, offered=len(members)))
+                notes.append(exam.front.language.say(EXAM_WORDS, "choose", count=section.choose, offered=len(members)))
             items.append(Section(title, " ".join(filter(None, notes))))
         items += members
     return items

@@ -1,10 +1,9 @@
 """An exam file and a seed, settled into questions and a front page: everything but the students."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from mlexam.core.kinds import REQUEST_WORDS
@@ -15,7 +14,7 @@ from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Ques
 from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.phrases import check_names, read_phrases
-from mlexam.generator.questions import PlannedQuestion, plan_question
+from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
 from mlexam.generator.sources import sourced_questions
 from mlexam.render import SHEET_WORDS, Logo
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
@@ -46,26 +45,32 @@ ALL_WORDS = (
 
 @dataclass(frozen=True)
 class Plan:
+    """`made` is the stored exam whose own questions these are, if any."""
+
     file: ExamFile
     seed: str
     front: Front
     logo: Logo | None
     questions: tuple[PlannedQuestion, ...]
+    made: FrozenExam | None = None
+
+    @property
+    def again(self) -> Callable[[], "Plan"]:
+        """Makes this plan in another process."""
+        return partial(plan_exam, self.file, self.seed, self.front.names, self.made)
+
+    @property
+    def notices(self) -> list[str]:
+        return [notice for question in self.questions for notice in question.notices()]
 
     @cached_property
     def id(self) -> str:
         """Changes with the data that the seed and questions give, but not with the roster. It hides the seed."""
+        if self.made:
+            return self.made.id
         fields = {"id", "template", "definition", "options", "given", "parts"}
         content = "".join(question.frozen.model_dump_json(include=fields) for question in self.questions)
         return hashlib.sha256(f"{self.seed}\n{content}".encode()).hexdigest()[:10].upper()
-
-    @cached_property
-    def max_points(self) -> Fraction:
-        return self.frozen().max_points
-
-    @property
-    def notices(self) -> list[str]:
-        return [notice for question in self.questions for notice in question.leniencies()]
 
     def frozen(
         self,
@@ -86,10 +91,13 @@ class Plan:
         )
 
 
-def plan_exam(exam: ExamFile, seed: str, names: bool = True) -> Plan:
-    """`names` says whether students' names are printed."""
-    logo = _logo(exam)
-    front = _front(exam, logo, names)
+def plan_exam(exam: ExamFile, seed: str, names: bool = True, made: FrozenExam | None = None) -> Plan:
+    """`names` says whether students' names are printed. The questions are those of the exam that was `made`, if any."""
+    logo = read_logo(exam)
+    front = front_page(exam, logo, names)
+    if made:
+        own = tuple(resume_question(exam, made, question) for question in made.questions)
+        return Plan(exam, seed, front, logo, own, made)
     sourced = sourced_questions(exam, seed)
     questions = tuple(plan_question(exam, each, number, front.language) for number, each in enumerate(sourced, 1))
     for question in questions:
@@ -98,7 +106,7 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True) -> Plan:
     return Plan(exam, seed, front, logo, questions)
 
 
-def _front(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
+def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
     settings = exam.settings
     for key, phrase in settings.words.items():
         with exam.source.at(key):
@@ -115,6 +123,7 @@ def _front(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
         phrases=read_phrases(exam),
         names=names,
+        stated=("instructions",) * (settings.instructions is not None),
     )
 
 
@@ -128,7 +137,7 @@ def _instructions(exam: ExamFile, language: Language) -> Iterator[str]:
         yield language.say(EXAM_WORDS, "instruction_sheet")
 
 
-def _logo(exam: ExamFile) -> Logo | None:
+def read_logo(exam: ExamFile) -> Logo | None:
     if exam.settings.logo is None:
         return None
     with exam.source.at("logo"):

@@ -1,7 +1,7 @@
 """Settle everything about a question that is the same for all students."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,41 +13,82 @@ from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
-from mlexam.frozen.model import Instance, Question
-from mlexam.frozen.probes import make_probes
+from mlexam.frozen.model import FrozenExam, Instance, Question
+from mlexam.frozen.reopen import Reopened
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.points import share_points
 from mlexam.generator.settings import MAX_PARTS, ExamSettings, QuestionSettings
 from mlexam.generator.sources import Sourced
-from mlexam.render import PaperQuestion, SolvedQuestion, blocks_html, blocks_text, line_html, line_text
+from mlexam.render import SolvedQuestion, blocks_html, blocks_text, line_html, line_text
 from mlexam.render.problems import WORKING_SPACE, Presentation, part_label
+
+# What a family or the bank decides unless the exam file does.
+_OPTIONAL = {"id", "title", "text", "points", "parts", "part", "working"}
 
 
 @dataclass(frozen=True)
 class PlannedQuestion:
+    """`made` has the data that is on papers already, by the name of the variant."""
+
     frozen: Question
     dealer: Dealer
     presentation: Presentation
+    made: Mapping[str, Instance] = field(default_factory=dict)
 
     def deal(self, seed: str, variant: str) -> Problem:
-        """Depends on nothing but the seed, the variant's name and this question."""
-        return self.dealer.deal(seed, variant, self.frozen.id)
+        """New data depends on nothing but the seed, the variant's name and this question."""
+        if variant not in self.made:
+            return self.dealer.deal(seed, variant, self.frozen.id)
+        if problem := Reopened(self.frozen, self.dealer.template).problem(self.made[variant]):
+            return problem
+        raise _other_key(self.frozen)
 
-    def leniencies(self) -> Iterator[str]:
-        """Warnings of wrong answers that would earn full marks."""
+    def notices(self) -> Iterator[str]:
+        """What a lecturer should know of new variants, such as wrong answers that would earn full marks."""
+        if self.dealer.fixed and self.frozen.given is None:
+            yield (
+                f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
+                f"new papers have the same data in it as '{next(iter(self.made))}'."
+            )
         labels = {part.id: part.label for part in self.frozen.parts}
         remedy = "Ask for more digits, set a tighter tolerance, or change the data."
         for part, mistake in self.dealer.leniencies(equal_too=self.frozen.definition is not None):
             what = f"the mistake '{mistake.name}'" if mistake else "the answer 0"
             yield f"{labels[part.id]} ({part.id}): {what} is so near the key that it earns full marks. {remedy}"
 
-    def instance(self, problem: Problem, printed: PaperQuestion) -> Instance:
-        return Instance(
+    def worked_out(self, seed: str, variant: str) -> tuple[Problem, SolvedQuestion, Instance]:
+        problem = self.deal(seed, variant)
+        solved = self.presentation.solved(problem)
+        instance = self.made.get(variant) or Instance(
             given=problem.given.to_data(),
             keys=tuple(part.kind.store(problem.key(problem.nodes[part.id])) for part in self.frozen.parts),
-            text=blocks_text(printed.statement),
-            prompts=tuple(line_text(part.prompt) for part in printed.parts),
+            text=blocks_text(solved.question.statement),
+            prompts=tuple(line_text(part.prompt) for part in solved.question.parts),
         )
+        return problem, solved, instance
+
+
+def resume_question(exam: ExamFile, made: FrozenExam, question: Question) -> PlannedQuestion:
+    """Today's family draws data for the stored parts. If it no longer can, new papers share data with an old one."""
+    instances = {name: variant[question.number - 1] for name, variant in made.variants.items()}
+    reopened = Reopened.of(question, exam.template_files)
+    if reopened.template is None:
+        raise MlexamError(f"{exam.source.path}, question {question.number}: {reopened.doubt}")
+    if (sample := reopened.as_installed(next(iter(instances.values())))) is None:
+        raise _other_key(question)
+    demands = Demands.like({part.id: part for part in question.parts})
+    try:
+        dealer = Dealer(reopened.template, question.options, demands, question.given, like=sample)
+    except MlexamError:
+        dealer = Dealer(reopened.template, demands=demands, given=sample.given.to_data())
+    return PlannedQuestion(question, dealer, Presentation.of(question, made.front.language), instances)
+
+
+def _other_key(question: Question) -> MlexamError:
+    return MlexamError(
+        f"question {question.number} now has another key than when its papers were made. "
+        "Use the version of mlexam that made them, or start again with --force."
+    )
 
 
 def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Language) -> PlannedQuestion:
@@ -56,7 +97,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     with exam.source.at("options", sourced.table, among=settings.options):
         template.read_options(settings.options)
     with exam.source.at("parts" if settings.given is None else "given", sourced.table):
-        dealer = Dealer(template, settings.options, _demands(exam.settings, settings), settings.given)
+        dealer = Dealer(template, settings.options, demands_of(exam.settings, settings), settings.given)
         if not 0 < len(dealer.parts) <= MAX_PARTS:
             raise MlexamError(f"a question asks 1 to {MAX_PARTS} parts, not {len(dealer.parts)}. Choose with 'parts'.")
     with exam.source.at("part", sourced.table):
@@ -67,7 +108,6 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         number=number,
         title=language.translated_whole(template.title) if settings.title is None else settings.title,
         template=template.id,
-        revision=template.revision,
         file=sourced.file,
         definition=sourced.definition,
         options=to_jsonable_python(settings.options),
@@ -77,8 +117,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         section=settings.section,
         credits=settings.credits or exam.settings.credits,
         parts=labelled,
-        probe_given=dealer.sample.given.to_data(),
-        probes=tuple(make_probes(dealer.sample, dealer.parts)),
+        stated=tuple(sorted(_OPTIONAL & settings.model_fields_set)),
     )
     planned = PlannedQuestion(frozen, dealer, Presentation.of(frozen, language))
     with exam.source.at("text", sourced.table):
@@ -86,7 +125,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     return planned
 
 
-def _demands(exam: ExamSettings, question: QuestionSettings) -> Demands:
+def demands_of(exam: ExamSettings, question: QuestionSettings) -> Demands:
     demands = Demands(question.parts, exam.precision or Precision())
     # `**` fits every part as `*` does, and cannot be displaced by a lecturer's own `*`.
     levels: list[tuple[str, Any]] = [("**", question), *question.part.items()]

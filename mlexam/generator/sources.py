@@ -129,18 +129,23 @@ def _drawn(settings: QuestionSettings, on_topic: list[Definition], taken: set[st
 
 
 def _defined(table: int, settings: QuestionSettings, written: Definition) -> Sourced:
-    """The exam's own `text` and `points` go into the definition, which prints the options and the rubric."""
     if settings.given is not None:
         raise MlexamError("'given' goes with 'template'. To fix a number, write it under 'variables'.")
-    definition = json.loads(json.dumps(written | ({"text": settings.text} if settings.text else {}), default=_plain))
+    definition = definition_in_exam(settings, written)
     template = template_from_definition(definition)
+    return Sourced("", table, settings.model_copy(update={"text": ""}), template, definition=definition)
+
+
+def definition_in_exam(settings: QuestionSettings, written: Definition) -> Definition:
+    """The exam's own `text` and `points` go into the definition, which prints the options and the rubric."""
+    own_text = {"text": settings.text} if settings.text else {}
+    definition: Definition = json.loads(json.dumps(written | own_text, default=_plain))
     points = next((part.points for part in settings.part.values() if part.points), settings.points)
     if points and "rubric" in definition:
-        step = template.steps["answer"]
+        step = template_from_definition(definition).steps["answer"]
         for criterion, (worth, _) in zip(definition["rubric"], step.rubric, strict=True):
             criterion["points"] = str(worth * points / step.points)
-        template = template_from_definition(definition)
-    return Sourced("", table, settings.model_copy(update={"text": ""}), template, definition=definition)
+    return definition
 
 
 def _plain(value: Any) -> Any:

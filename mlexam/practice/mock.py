@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import Self
 
 from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Front, FrozenExam, Question
 from mlexam.frozen.reopen import Reopened
-from mlexam.frozen.store import EXAM_FILE, load_exam
+from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
 from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
-from mlexam.practice.similar_questions import dealer_like, demands_like
+from mlexam.practice.similar_questions import dealer_like
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
 from mlexam.templates.catalogue import run_template_files
-from mlexam.templates.theory import Bank
+from mlexam.templates.theory import Bank, folded
 
 FEWEST_UNSEEN_VARIANTS = 40
 """A lecturer's own question is left out if this many draws repeat one, unless the papers can be compared."""
@@ -52,7 +53,7 @@ class MockExam:
             bank = Bank.load()
             topics = {folded(question.topic) for question in file.questions if question.topic} & set(bank.topics())
             reserved |= {each["id"] for topic in topics for each in bank.on_topic(topic)}
-        return cls(str(path), exam, generated, reserved, tuple(map(file.beside, file.settings.template_files)))
+        return cls(str(path), exam, generated, reserved, file.template_files)
 
     @property
     def front(self) -> Front:
@@ -121,7 +122,7 @@ class MockExam:
             return Variants.of(
                 language.translated_whole(template.title) or template.id, alike or Dealer(template), language
             )
-        dealer = Dealer(template, question.options, demands_like({part.id: part for part in question.parts}))
+        dealer = Dealer(template, question.options, Demands.like({part.id: part for part in question.parts}))
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")
         topic = question.title or template.title or say(language, "practice_question", number=question.number)
@@ -131,18 +132,13 @@ class MockExam:
 def _generated_from(file: ExamFile) -> Iterator[FrozenExam]:
     """The exams in and just below the file's folder that have its seed or, if it has none, its title."""
     home, settings = file.source.path.parent, file.settings
-    for path in sorted([*home.glob(EXAM_FILE), *home.glob(f"*/{EXAM_FILE}")]):
+    for folder in ExamFolder.all_in(home):
         try:
-            exam = load_exam(path.parent)
+            exam = folder.exam()
         except MlexamError:  # Other programs use this file name too.
             continue
         if exam.seed == settings.seed if settings.seed else exam.front.title == settings.title:
             yield exam
-
-
-def folded(name: str) -> str:
-    """An id or a topic as the catalogue and the bank spell it."""
-    return "-".join(name.casefold().replace("_", " ").split())
 
 
 def _bank_ids(exams: Sequence[FrozenExam]) -> frozenset[str]:

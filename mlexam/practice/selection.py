@@ -9,10 +9,10 @@ from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import Front
 from mlexam.frozen.store import EXAM_FILE
 from mlexam.practice.drills import Drill, Syllabus, Theory, Variants, theory_topic
-from mlexam.practice.mock import MockExam, folded
+from mlexam.practice.mock import MockExam
 from mlexam.render.practice_words import say
 from mlexam.templates.catalogue import find_template, template_ids, topics
-from mlexam.templates.theory import Bank
+from mlexam.templates.theory import Bank, folded
 
 _THEORY = "theory:"
 

@@ -1,24 +1,13 @@
 """Drawn data, asked about as an exam's question is."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from mlexam.core.dealer import Dealer
-from mlexam.core.parts import Demands, Part, Tolerance
+from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
 from mlexam.errors import MlexamError
-
-
-def demands_like(parts: Mapping[str, Part]) -> Demands:
-    """Asks for each part, by id, as precisely as the one that it stands for."""
-    return Demands(
-        tuple(parts),
-        precisions={part_id: part.accuracy.precision for part_id, part in parts.items()},
-        tolerances={
-            part_id: Tolerance(part.accuracy.absolute, part.accuracy.relative) for part_id, part in parts.items()
-        },
-    )
 
 
 def dealer_like(fixed: Problem, parts: Sequence[Part]) -> Dealer | None:
@@ -27,7 +16,7 @@ def dealer_like(fixed: Problem, parts: Sequence[Part]) -> Dealer | None:
         options = dict(_conventions(fixed))
         drawn = Dealer(fixed.template, options).sample
         if {fixed.nodes[part.id].step for part in parts} <= {node.step for node in drawn.parts}:
-            return Dealer(fixed.template, options, demands_like(dict(_counterparts(fixed, parts, drawn))))
+            return Dealer(fixed.template, options, Demands.like(dict(_counterparts(fixed, parts, drawn))))
     return None
 
 

@@ -145,6 +145,7 @@ class FullPage:
     """A page of its own, with the figure's origin at the bottom left corner of the paper, never scaled.
 
     All that is added is one line with the paper's id and the page number, centred 7 to 11 mm above the bottom edge.
+    The first of several starts on an odd page, so that it is never the back of a question.
     """
 
     figure: Figure

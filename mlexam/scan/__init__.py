@@ -4,6 +4,7 @@ A page goes through `sources`, `locating`, `aligning` and `reading`, and `intake
 paper then go through `spelling` and `judging` in `scripts`, and `grid` writes `scanned.csv`.
 """
 
+from mlexam.frozen.store import SCANNED_FILE
 from mlexam.scan.assigning import (
     all_pages,
     assign_page,
@@ -12,7 +13,7 @@ from mlexam.scan.assigning import (
     set_page_aside,
     unassign_page,
 )
-from mlexam.scan.grid import SCANNED_FILE, ScannedPaper
+from mlexam.scan.grid import ScannedPaper
 from mlexam.scan.report import ScanReport
 from mlexam.scan.run import scan_sheets
 from mlexam.scan.scanned_pages import Page

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.identity import Directory
-from mlexam.files.storage import locked
-from mlexam.frozen.store import load_exam
+from mlexam.frozen.store import ExamFolder
 from mlexam.scan.grid import ScannedPaper, current_scripts, submissions, update_scripts, write_grid
 from mlexam.scan.run import require_extra
 from mlexam.scan.scanned_pages import Page, ScannedPages
@@ -17,14 +16,14 @@ from mlexam.scan.store import Store
 
 def all_pages(directory: Path | str) -> list[Page]:
     """Every page scanned so far, in order."""
-    return ScannedPages.open(directory).pages if Store(Path(directory)).folder.exists() else []
+    return ScannedPages.open(ExamFolder.open(directory)).pages if Store(Path(directory)).folder.exists() else []
 
 
 def numbered_papers(directory: Path | str) -> list[ScannedPaper]:
     """The numbered papers scanned so far, with their students where known."""
     if not Store(Path(directory)).folder.exists():
         return []
-    scans = ScannedPages.open(directory)
+    scans = ScannedPages.open(ExamFolder.open(directory))
     return submissions(scans, current_scripts(scans))
 
 
@@ -80,11 +79,11 @@ def assign_student(directory: Path | str, paper_id: str, student: str | None) ->
 @contextmanager
 def _deciding(directory: Path | str) -> Iterator[ScannedPages]:
     """Scanned pages whose decisions may be changed. They are then saved, and `scanned.csv` follows."""
-    exam = load_exam(directory)
-    with locked(directory):
-        scans = ScannedPages.open(directory, exam)
+    folder = ExamFolder.open(directory)
+    with folder.locked():
+        scans = ScannedPages.open(folder)
         yield scans
-        scans.store.decide(scans.decisions)
+        scans.store.decide(scans.decisions, scans.fingerprints)
         # Opened anew, since the old object remembers where its pages were.
         scans = replace(scans)
         update_scripts(scans)

@@ -4,20 +4,18 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from mlexam.files.storage import write_atomically
 from mlexam.files.tables import csv_text
 from mlexam.frozen.model import digest
+from mlexam.frozen.store import SCANNED_FILE, SCANS
 from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.scanned_pages import ScannedPages
 from mlexam.scan.scripts import Bundle, write_script
-from mlexam.scan.store import Script, load
+from mlexam.scan.store import PaperReading, load
 from mlexam.scan.students import identify
-
-SCANNED_FILE = "scanned.csv"
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,7 @@ def update_scripts(scans: ScannedPages, jobs: int = 1, progress: Progress = sile
             paper=paper,
             copies=scans.copies[paper],
             basis=_basis(scans, paper),
+            fingerprint=scans.fingerprints[paper],
             instances=scans.exam.variants[scans.papers[paper].variant],
             questions=scans.exam.questions,
             template_files=scans.template_files,
@@ -57,13 +56,13 @@ def update_scripts(scans: ScannedPages, jobs: int = 1, progress: Progress = sile
         progress("Checking answers", done, len(stale))
 
 
-def current_scripts(scans: ScannedPages) -> dict[str, Script]:
+def current_scripts(scans: ScannedPages) -> dict[str, PaperReading]:
     """Without numbered papers that nobody used, which are often scanned with the rest."""
     scripts = {paper: script for paper in scans.papers if paper in scans.copies and (script := _script(scans, paper))}
     return {paper: script for paper, script in scripts.items() if not _is_unused(scans, paper, script)}
 
 
-def submissions(scans: ScannedPages, scripts: Mapping[str, Script]) -> list[ScannedPaper]:
+def submissions(scans: ScannedPages, scripts: Mapping[str, PaperReading]) -> list[ScannedPaper]:
     numbered = {paper: script.student for paper, script in scripts.items() if scans.papers[paper].numbered}
     written = {paper: transcript for paper, transcript in numbered.items() if transcript}
     # Who has handed in their own paper is not taken to have sat a spare one as well, unless a person says so.
@@ -81,21 +80,20 @@ def submissions(scans: ScannedPages, scripts: Mapping[str, Script]) -> list[Scan
     ]
 
 
-def write_grid(scans: ScannedPages, scripts: Mapping[str, Script]) -> Path | None:
+def write_grid(scans: ScannedPages, scripts: Mapping[str, PaperReading]) -> Path | None:
     """Returns where the old file was kept, if somebody had changed it."""
     content = csv_text(_rows(scans, scripts)).encode()
-    path, as_written = scans.store.directory / SCANNED_FILE, scans.store.folder / "as-written.csv"
+    path, as_written = scans.folder / SCANNED_FILE, scans.store.folder / "as-written.csv"
     kept = None
     if path.exists() and path.read_bytes() not in (content, as_written.exists() and as_written.read_bytes()):
-        names = (scans.store.folder / f"edited-{number}.csv" for number in count(1))
-        kept = next(name for name in names if not name.exists())
+        kept = scans.folder.unused(f"{SCANS}/edited-{{}}.csv")
         write_atomically(kept, path.read_bytes())
     write_atomically(path, content)
     write_atomically(as_written, content)
     return kept
 
 
-def _rows(scans: ScannedPages, scripts: Mapping[str, Script]) -> Iterator[list[str]]:
+def _rows(scans: ScannedPages, scripts: Mapping[str, PaperReading]) -> Iterator[list[str]]:
     """A numbered paper stands under its own number until its student is known."""
     students = {submission.paper: submission.student or submission.paper for submission in submissions(scans, scripts)}
     labels = scans.exam.labels
@@ -105,15 +103,16 @@ def _rows(scans: ScannedPages, scripts: Mapping[str, Script]) -> Iterator[list[s
         yield [students.get(paper, paper), *sat, *(script.answers[label] for label in labels)]
 
 
-def _is_unused(scans: ScannedPages, paper: str, script: Script) -> bool:
+def _is_unused(scans: ScannedPages, paper: str, script: PaperReading) -> bool:
     claimed = paper in scans.decisions.students or (script.student and script.student.is_written)
     return scans.papers[paper].numbered and script.is_blank and not claimed
 
 
-def _script(scans: ScannedPages, paper: str) -> Script | None:
+def _script(scans: ScannedPages, paper: str) -> PaperReading | None:
     path = scans.store.script_file(paper)
-    script = load(path, Script) if path.exists() else None
-    return script if script and script.basis == _basis(scans, paper) else None
+    script = load(path, PaperReading) if path.exists() else None
+    fitting = (scans.fingerprints[paper], *[""] * scans.papers[paper].coded_by_id)
+    return script if script and script.basis == _basis(scans, paper) and script.fingerprint in fitting else None
 
 
 def _basis(scans: ScannedPages, paper: str) -> str:

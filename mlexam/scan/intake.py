@@ -12,11 +12,12 @@ from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.sheet import SheetLayout
+from mlexam.frozen.store import write_stored
 from mlexam.scan.glyphs import Array
 from mlexam.scan.locating import Located, locate
 from mlexam.scan.reading import Sheet
 from mlexam.scan.sources import load_pages
-from mlexam.scan.store import Finding, PageReading, Record, Store, save
+from mlexam.scan.store import Finding, PageReading, PageRecord, Store
 from mlexam.scan.transcript import Transcript
 
 _JPEG_QUALITY = 80
@@ -29,7 +30,7 @@ class Batch:
     """Some pages of one file, with their records still to be filled in. `numbered` has the tags of numbered papers."""
 
     path: Path
-    records: tuple[Record, ...]
+    records: tuple[PageRecord, ...]
     store: Store
     layout: SheetLayout
     language: Language
@@ -61,8 +62,8 @@ def take_in(batch: Batch) -> int:
             layout = batch.layout if asks_id else batch.layout.model_copy(update={"student": None})
             for number in _page_numbers(located, finding, batch.layout):
                 reading = _read(picture, located, number, layout, batch.language)
-                save(batch.store.reading_file(record.id, number), reading)
-        save(batch.store.record_file(record.id), record.model_copy(update=found))
+                write_stored(batch.store.reading_file(record.id, number), reading)
+        write_stored(batch.store.record_file(record.id), record.model_copy(update=found))
     return len(batch.records)
 
 
@@ -72,7 +73,7 @@ def read_as(store: Store, page: str, page_number: int, layout: SheetLayout, lang
     if picture is None:
         raise MlexamError(f"{store.picture(page)} is damaged. Scan that page again.")
     reading = _read(picture, locate(picture, layout), page_number, layout, language)
-    save(store.reading_file(page, page_number), reading)
+    write_stored(store.reading_file(page, page_number), reading)
 
 
 def _finding(located: Located, exam: str, layout: SheetLayout) -> tuple[Finding, str]:

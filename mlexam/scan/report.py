@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mlexam.scan.grid import SCANNED_FILE, ScannedPaper, submissions
+from mlexam.frozen.store import SCANNED_FILE
+from mlexam.scan.grid import ScannedPaper, submissions
 from mlexam.scan.scanned_pages import Page, ScannedPages
-from mlexam.scan.store import Script
+from mlexam.scan.store import PaperReading
 from mlexam.scan.transcript import DOUBTFUL
 
 
@@ -34,7 +35,7 @@ class ScanReport:
 
 def report_on(
     scans: ScannedPages,
-    scripts: Mapping[str, Script],
+    scripts: Mapping[str, PaperReading],
     new_pages: int,
     skipped: Sequence[str],
     edited: Path | None,
@@ -44,7 +45,7 @@ def report_on(
     present = {*scans.copies, *(submission.student for submission in numbered)}
     kept = f"{SCANNED_FILE} had been edited, and is kept as {edited}. Make corrections in `mlexam review`: they last."
     report = ScanReport(
-        file=scans.store.directory / SCANNED_FILE,
+        file=scans.folder / SCANNED_FILE,
         new_pages=new_pages,
         pages=tuple(scans.pages),
         papers=len(scripts),
@@ -59,7 +60,7 @@ def report_on(
         absent=tuple(paper.id for paper in scans.exam.papers if paper.id not in present and not paper.spare),
         blank=tuple(paper for paper, script in scripts.items() if script.is_blank),
         unassigned=tuple(submission for submission in numbered if submission.student is None),
-        notices=(*skipped, *[kept] * bool(edited)),
+        notices=(*scans.folder.notices, *skipped, *[kept] * bool(edited)),
     )
     return replace(report, notices=(*report.notices, *_loose_ends(report)))
 

@@ -8,15 +8,13 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.roster import read_roster
-from mlexam.files.storage import locked
-from mlexam.frozen.store import load_exam
+from mlexam.frozen.store import ExamFolder
 from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.grid import current_scripts, update_scripts, write_grid
 from mlexam.scan.report import ScanReport, report_on
 from mlexam.scan.scanned_pages import ScannedPages
-from mlexam.scan.store import Record, Store
-from mlexam.sheets.code import paper_tag
+from mlexam.scan.store import PageRecord, Store
 
 # Starting a process costs about as much as reading this many pages.
 _PAGES_PER_JOB = 12
@@ -40,17 +38,17 @@ def scan_sheets(
     The keywords are the options of `mlexam scan`. `strict` and `roster` stay as they were when None.
     """
     require_extra()
-    exam = load_exam(folder)
+    exam_folder = ExamFolder.open(folder)
     files = _files([scans] if isinstance(scans, Path | str) else scans, Store(Path(folder)))
     changes: dict[str, object] = {} if strict is None else {"strict": strict}
     if roster is not None:
         students = read_roster(roster, id_column, encoding=encoding).students
         changes["roster"] = tuple(student.id for student in students)
-    with locked(folder):
-        pages = ScannedPages.open(folder, exam)
-        pages.store.decide(pages.decisions.model_copy(update=changes))
+    with exam_folder.locked():
+        pages = ScannedPages.open(exam_folder)
+        pages.store.decide(pages.decisions.model_copy(update=changes), pages.fingerprints)
         new_pages, skipped = _take_in(pages, files, jobs, progress)
-        pages = replace(ScannedPages.open(folder, exam), template_files=tuple(map(Path, template_files)))
+        pages = replace(ScannedPages.open(exam_folder), template_files=tuple(map(Path, template_files)))
         update_scripts(pages, min(jobs, new_pages // (4 * _PAGES_PER_JOB)), progress)
         scripts = current_scripts(pages)
         return report_on(pages, scripts, new_pages, skipped, write_grid(pages, scripts))
@@ -81,7 +79,7 @@ def _take_in(scans: ScannedPages, files: Sequence[Path], jobs: int, progress: Pr
     from mlexam.scan.intake import Batch, take_in  # Needs the extra.
 
     skipped: list[str] = []
-    numbered = frozenset(paper_tag(paper.id) for paper in scans.exam.papers if paper.numbered)
+    numbered = frozenset(tag for tag, paper in scans.by_tag.items() if scans.papers[paper].numbered)
     setting = scans.store, scans.layout, scans.exam.front.language, numbered
     batches = [
         Batch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
@@ -95,7 +93,9 @@ def _take_in(scans: ScannedPages, files: Sequence[Path], jobs: int, progress: Pr
     return total, skipped
 
 
-def _new_pages(scans: ScannedPages, files: Sequence[Path], skipped: list[str]) -> Iterator[tuple[Path, list[Record]]]:
+def _new_pages(
+    scans: ScannedPages, files: Sequence[Path], skipped: list[str]
+) -> Iterator[tuple[Path, list[PageRecord]]]:
     """Pages are known by the content of their file, so that a file may be renamed, or given twice."""
     from mlexam.scan.sources import count_pages  # Needs the extra.
 
@@ -112,7 +112,7 @@ def _new_pages(scans: ScannedPages, files: Sequence[Path], skipped: list[str]) -
             digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
         source = path.name.encode(errors="replace").decode()
         records = [
-            Record(id=f"{digest}-{number}", source=source, number=number, order=order + number, exam=exam)
+            PageRecord(id=f"{digest}-{number}", source=source, number=number, order=order + number, exam=exam)
             for number in range(1, pages + 1)
             if f"{digest}-{number}" not in known
         ]
@@ -121,7 +121,7 @@ def _new_pages(scans: ScannedPages, files: Sequence[Path], skipped: list[str]) -
         yield path, records
 
 
-def _is_whole(record: Record, scans: ScannedPages) -> bool:
+def _is_whole(record: PageRecord, scans: ScannedPages) -> bool:
     if record.code is None or record.finding == "foreign":
         return True
     return scans.store.reading_file(record.id, record.code.page).exists()

@@ -8,10 +8,10 @@ from typing import Literal, Self
 
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import FrozenExam, Paper, digest
-from mlexam.frozen.store import load_exam
-from mlexam.scan.store import Decisions, Finding, Record, Store
+from mlexam.frozen.store import REPLACED, ExamFolder
+from mlexam.scan.store import Decisions, Finding, PageRecord, Store
 from mlexam.sheets import SheetLayout
-from mlexam.sheets.code import exam_tag, paper_tag
+from mlexam.sheets.code import exam_tag, papers_by_tag
 
 
 @dataclass(frozen=True)
@@ -39,19 +39,32 @@ class Page:
 
 @dataclass(frozen=True)
 class ScannedPages:
+    """`by_tag` gives the paper for the code on a sheet."""
+
+    folder: ExamFolder
     exam: FrozenExam
     layout: SheetLayout
-    store: Store
-    records: tuple[Record, ...]
+    by_tag: dict[str, str]
+    records: tuple[PageRecord, ...]
     decisions: Decisions
     template_files: tuple[Path, ...] = ()
 
     @classmethod
-    def open(cls, directory: Path | str, exam: FrozenExam | None = None) -> Self:
-        exam, store = exam or load_exam(directory), Store(Path(directory))
+    def open(cls, folder: ExamFolder) -> Self:
+        exam, store = folder.exam(), Store(folder.path)
         if exam.sheet is None:
-            raise MlexamError(f"The exam in {directory} has no answer sheets. Type its answers in `mlexam review`.")
-        return cls(exam, exam.sheet, store, tuple(store.records()), store.decisions(exam_tag(exam.sheet, exam.id)))
+            raise MlexamError(f"The exam in {folder} has no answer sheets. Type its answers in `mlexam review`.")
+        by_tag = papers_by_tag(exam)
+        decisions = store.decisions(exam_tag(exam.sheet, exam.id), by_tag)
+        return cls(folder, exam, exam.sheet, by_tag, tuple(store.records()), decisions)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.folder.path)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return self.exam.fingerprints
 
     @cached_property
     def papers(self) -> dict[str, Paper]:
@@ -72,7 +85,7 @@ class ScannedPages:
     @cached_property
     def copies(self) -> dict[str, dict[int, list[str]]]:
         """By paper and page number, the pages that count: the one that a person chose, or all, the best first."""
-        claims: dict[tuple[str, int], list[Record]] = defaultdict(list)
+        claims: dict[tuple[str, int], list[PageRecord]] = defaultdict(list)
         for record in self.records:
             if place := self._place(record):
                 claims[place].append(record)
@@ -87,7 +100,7 @@ class ScannedPages:
     def pages(self) -> list[Page]:
         return list(map(self._page, self.records))
 
-    def _page(self, record: Record) -> Page:
+    def _page(self, record: PageRecord) -> Page:
         picture = self.store.picture(record.id)
         decided = record.id in self.decisions.pages
         paper, number = self._place(record) or (None, None)
@@ -97,7 +110,9 @@ class ScannedPages:
             if decided:
                 status, reason = "set aside", ""
             elif record.code and status != "foreign":
-                status, reason = "foreign", "It is an answer sheet for a paper that this exam does not have."
+                status, reason = "foreign", "It is an answer sheet for other data than this exam has now."
+            if status == "foreign" and (self.folder / REPLACED).is_dir():
+                reason += f" If it was printed before --force, scan it into its folder in {self.folder / REPLACED}."
         elif self.copies[paper][number][0] != record.id:
             status, reason = "repeated", f"It is a further copy of page {number} of paper {paper}."
         elif decided:
@@ -105,14 +120,9 @@ class ScannedPages:
         kept = picture if picture.exists() else None
         return Page(record.id, record.source, record.number, status, reason, kept, paper, number, decided)
 
-    def _place(self, record: Record) -> tuple[str, int] | None:
+    def _place(self, record: PageRecord) -> tuple[str, int] | None:
         if record.id in self.decisions.pages:
-            place = self.decisions.pages[record.id]
-            return place if place and place[0] in self.papers else None
+            return self.decisions.pages[record.id]
         code = record.code
         is_ours = code and record.finding != "foreign" and code.exam == self.decisions.exam
-        return (self._by_tag[code.paper], code.page) if code and is_ours and code.paper in self._by_tag else None
-
-    @cached_property
-    def _by_tag(self) -> dict[str, str]:
-        return {paper_tag(paper): paper for paper in self.papers}
+        return (self.by_tag[code.paper], code.page) if code and is_ours and code.paper in self.by_tag else None

@@ -14,8 +14,9 @@ from mlexam.files.storage import write_atomically
 from mlexam.frozen.model import Instance, Question
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.sheet import SheetLayout
+from mlexam.frozen.store import write_stored
 from mlexam.scan.judging import judge
-from mlexam.scan.store import PageReading, Script, Store, load, save
+from mlexam.scan.store import PageReading, PaperReading, Store, load
 from mlexam.scan.transcript import Transcript
 
 # A second copy of a page contradicts the first if it gives the first's reading less than this chance.
@@ -29,6 +30,7 @@ class Bundle:
     paper: str
     copies: dict[int, list[str]]
     basis: str
+    fingerprint: str
     instances: tuple[Instance, ...]
     questions: tuple[Question, ...]
     template_files: tuple[Path, ...]
@@ -61,12 +63,15 @@ def write_script(bundle: Bundle) -> None:
     for question, instance in zip(bundle.questions, bundle.instances, strict=True):
         reopened = _reopened(question.model_dump_json(), bundle.template_files)
         answers |= judge(reopened, instance, seen, bundle.language, bundle.strict)
-    save(store.script_file(bundle.paper), Script(basis=bundle.basis, answers=answers, student=transcripts.get("")))
+    write_stored(
+        store.script_file(bundle.paper),
+        PaperReading(basis=bundle.basis, fingerprint=bundle.fingerprint, answers=answers, student=transcripts.get("")),
+    )
 
 
 @lru_cache(maxsize=256)
 def _reopened(question: str, template_files: tuple[Path, ...]) -> Reopened:
-    """Takes the question as JSON, which can be hashed, so that each process probes a template once."""
+    """Takes the question as JSON, which can be hashed, so that each process loads a template once."""
     return Reopened.of(Question.model_validate_json(question), template_files)
 
 

@@ -8,23 +8,24 @@ crops/<paper>/<label>.png
 decisions.json            what people have decided, and the roster for numbered papers
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from mlexam.errors import MlexamError
-from mlexam.files.storage import safe_file_name, write_atomically
+from mlexam.files.storage import safe_file_name
+from mlexam.frozen.store import SCANS, ExamFolder, read_stored, write_stored
 from mlexam.scan.spelling import BLANK
 from mlexam.scan.transcript import Transcript
-from mlexam.sheets.code import PageCode
+from mlexam.sheets.code import PageCode, paper_tag
 
 Finding: TypeAlias = Literal["read", "unidentified", "unreadable", "foreign", "other"]
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class Record(BaseModel):
+class PageRecord(BaseModel):
     """Page `number` of the file `source`. `exam` tags the exam it was scanned for; `order` grows with every page."""
 
     id: str
@@ -46,10 +47,14 @@ class PageReading(BaseModel):
     crops: dict[str, bytes]
 
 
-class Script(BaseModel):
-    """One paper's answers by label, as they go in `scanned.csv`. `basis` is a digest of what they were made from."""
+class PaperReading(BaseModel):
+    """One paper's answers by label, as they go in `scanned.csv`. `basis` is a digest of what they were made from.
+
+    Format 1 has no `fingerprint`.
+    """
 
     basis: str
+    fingerprint: str = ""
     answers: dict[str, str]
     student: Transcript | None = None
 
@@ -59,13 +64,17 @@ class Script(BaseModel):
 
 
 class Decisions(BaseModel):
-    """`pages` gives a page's paper and page number, or None if it was set aside. `students` is by paper."""
+    """`pages` gives a page's paper and page number, or None if it was set aside. `students` is by paper.
+
+    `tags` has the code of each of these papers, which holds its fingerprint.
+    """
 
     exam: str
     pages: dict[str, tuple[str, int] | None] = {}
     students: dict[str, str] = {}
     roster: tuple[str, ...] = ()
     strict: bool = False
+    tags: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,7 @@ class Store:
 
     @property
     def folder(self) -> Path:
-        return self.directory / "scans"
+        return self.directory / SCANS
 
     def picture(self, page: str) -> Path:
         return self.folder / "pages" / f"{page}.jpg"
@@ -89,7 +98,7 @@ class Store:
         return self.folder / "papers" / f"{safe_file_name(paper)}.json"
 
     def crop(self, paper: str, label: str) -> Path:
-        return self.folder / "crops" / safe_file_name(paper) / f"{safe_file_name(label) if label else 'student'}.png"
+        return ExamFolder(self.directory).crops(paper) / f"{safe_file_name(label) if label else 'student'}.png"
 
     def wrote(self, path: Path) -> bool:
         """Whether a file is one of these, since people keep their own scans in a folder of this name too."""
@@ -98,27 +107,31 @@ class Store:
             return path.suffix in (".json", ".csv")
         return any(path.is_relative_to(folder / name) for name in ("pages", "papers", "crops"))
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[PageRecord]:
         # Some systems leave hidden companions of files on shared drives.
         paths = (self.folder / "pages").glob("[!.]*.json")
-        return sorted((load(path, Record) for path in paths), key=lambda record: (record.order, record.id))
+        return sorted((load(path, PageRecord) for path in paths), key=lambda record: (record.order, record.id))
 
-    def decisions(self, exam: str) -> Decisions:
-        """Those made for an exam that has since been replaced do not carry over."""
+    def decisions(self, exam: str, by_tag: Mapping[str, str]) -> Decisions:
+        """Under the papers' present ids. Those made for an exam or a paper that was replaced do not carry over."""
         path = self.folder / "decisions.json"
-        stored = load(path, Decisions) if path.exists() else None
-        return stored if stored and stored.exam == exam else Decisions(exam=exam)
+        old = load(path, Decisions) if path.exists() else None
+        if old is None or old.exam != exam:
+            return Decisions(exam=exam)
 
-    def decide(self, decisions: Decisions) -> None:
-        save(self.folder / "decisions.json", decisions)
+        def now(paper: str) -> str | None:
+            return by_tag.get(old.tags.get(paper) or paper_tag(paper, ""))
+
+        pages: dict[str, tuple[str, int] | None] = {page: None for page, place in old.pages.items() if not place}
+        pages |= {page: (paper, at[1]) for page, at in old.pages.items() if at and (paper := now(at[0]))}
+        students = {paper: student for sat, student in old.students.items() if (paper := now(sat))}
+        return old.model_copy(update={"pages": pages, "students": students})
+
+    def decide(self, decisions: Decisions, fingerprints: Mapping[str, str]) -> None:
+        named = {*decisions.students, *(place[0] for place in decisions.pages.values() if place)}
+        tags = {paper: paper_tag(paper, fingerprints[paper]) for paper in sorted(named)}
+        write_stored(self.folder / "decisions.json", decisions.model_copy(update={"tags": tags}))
 
 
 def load(path: Path, model: type[Model]) -> Model:
-    try:
-        return model.model_validate_json(path.read_bytes())
-    except (ValidationError, FileNotFoundError):
-        raise MlexamError(f"{path} is damaged or lost. Delete it if it is there, and scan the pages again.") from None
-
-
-def save(path: Path, model: BaseModel) -> None:
-    write_atomically(path, model.model_dump_json())
+    return read_stored(path, model, "Delete it if it is there, and scan the pages again.")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from mlexam.frozen.model import digest
+from mlexam.frozen.model import FrozenExam, digest
 from mlexam.frozen.sheet import SheetLayout
 
 
@@ -13,8 +13,20 @@ def exam_tag(layout: SheetLayout, exam_id: str) -> str:
     return digest(f"{layout.fingerprint} {exam_id}", 8)
 
 
-def paper_tag(paper_id: str) -> str:
-    return digest(paper_id, 10)
+def paper_tag(paper_id: str, fingerprint: str) -> str:
+    """Format 1 printed tags with no fingerprint."""
+    return digest(paper_id + fingerprint, 10)
+
+
+def papers_by_tag(exam: FrozenExam) -> dict[str, str]:
+    """The id of the paper for each tag that may be printed on a sheet with that paper's data."""
+    fingerprints = exam.fingerprints
+    return {
+        paper_tag(id, fingerprint): paper.id
+        for paper in exam.papers
+        for id in (*paper.former_ids, paper.id)
+        for fingerprint in [fingerprints[paper.id], *[""] * paper.coded_by_id]
+    }
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ import segno
 from mlexam.core.figure import Figure, Label, Polygon, Shape
 from mlexam.core.words import ENGLISH, Language
 from mlexam.frozen.sheet import MARGIN, Entry, Rect, SheetLayout, Slot
-from mlexam.sheets.code import PageCode, exam_tag, paper_tag
+from mlexam.sheets.code import PageCode, exam_tag
 from mlexam.sheets.placing import ID_LABEL_WIDTH, LABEL_WIDTH, PADDING
 from mlexam.sheets.shaping import BRACKET_WIDTH, CAPTION_SIZE, CELL_HEIGHT, HINT_WIDTH, LETTER_WIDTH, caption_width
 
@@ -46,7 +46,7 @@ _INSTRUCTION_LINES = 3
 def draw_sheets(
     layout: SheetLayout,
     exam_id: str,
-    paper_id: str,
+    paper_tag: str,
     heading: Sequence[str],
     numbered: bool = False,
     language: Language = ENGLISH,
@@ -55,7 +55,7 @@ def draw_sheets(
     figures = []
     for page in range(1, layout.pages + 1):
         title = language.say(SCAN_WORDS, "sheet_title", page=page, pages=layout.pages)
-        code = PageCode(exam_tag(layout, exam_id), paper_tag(paper_id), page)
+        code = PageCode(exam_tag(layout, exam_id), paper_tag, page)
         shapes: list[Shape] = [*_modules(segno.make_qr(code.text, error="q").matrix, layout.code)]
         shapes += _header(layout, page, [*heading, title], language)
         shapes += _same_for_all(layout, page, numbered, language)

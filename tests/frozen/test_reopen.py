@@ -48,14 +48,13 @@ def test_unchanged_code_gives_follow_through(folder):
     assert statuses(folder, SLIP) == (["wrong", "correct", "follow_through"], "")
 
 
-def test_code_that_differs_only_on_wrong_inputs_is_noticed(folder, monkeypatch):
+def test_a_step_that_gives_another_key_gives_no_follow_through(folder, monkeypatch):
     steps = find_template("least-squares").steps
-    monkeypatch.setitem(steps, "slope", replace(steps["slope"], rule=Rule.of(lambda sxy, sxx: 14 / sxx)))
-    found, notices = statuses(folder, SLIP)
-    assert (found, "stored keys" in notices) == (["wrong", "correct", "review"], True)
+    monkeypatch.setitem(steps, "slope", replace(steps["slope"], rule=Rule.of(lambda sxy, sxx: sxx / sxy)))
+    assert statuses(folder, SLIP)[0] == ["review", "correct", "review"]
 
 
-def test_a_new_revision_costs_no_follow_through(folder, monkeypatch):
+def test_a_new_revision_changes_nothing(folder, monkeypatch):
     monkeypatch.setattr(find_template("least-squares"), "revision", 99)
     assert statuses(folder, SLIP) == (["wrong", "correct", "follow_through"], "")
 

@@ -10,7 +10,6 @@ import pytest
 from mlexam import MlexamError, generate, grade
 from mlexam.core.dealer import Dealer
 from mlexam.frozen.store import load_exam
-from mlexam.generator import folder as folder_module
 from tests.support import CORE, HEAD, SCREENING, digests, questions, read_grid, run, write
 
 ROSTERS = Path(__file__).parents[1] / "data" / "rosters"
@@ -58,7 +57,7 @@ def test_the_latex_engine_prints_the_same_paper(pdflatex, exam, tmp_path):
 
 
 def test_the_same_bytes_for_any_number_of_jobs(exam, tmp_path, monkeypatch):
-    monkeypatch.setattr("mlexam.generator.making.PAPERS_PER_JOB", 1)
+    monkeypatch.setattr("mlexam.generator.papers.PAPERS_PER_JOB", 1)
     generate(exam, tmp_path / "one", count=6, jobs=1)
     generate(exam, tmp_path / "two", count=6, jobs=2)
     assert digests(tmp_path / "one") == digests(tmp_path / "two")
@@ -139,7 +138,9 @@ def test_a_change_is_refused_without_force(exam, tmp_path, old, new, named):
         generate(exam, tmp_path / "out", count=2, pdf=False)
     assert digests(tmp_path / "out") == before
     forced = generate(exam, tmp_path / "out", count=1, pdf=False, force=True)
-    assert digests(forced.folder) == digests(generate(exam, tmp_path / "fresh", count=1, pdf=False).folder)
+    after = digests(forced.folder)
+    assert after.pop("replaced/1/exam.json") == before["exam.json"]
+    assert after == digests(generate(exam, tmp_path / "fresh", count=1, pdf=False).folder)
 
 
 def test_a_random_seed_is_kept_for_the_next_run(tmp_path):
@@ -168,7 +169,7 @@ def test_a_failed_run_leaves_the_earlier_output(exam, tmp_path, monkeypatch):
     def disk_full(*arguments):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(folder_module, "save_exam", disk_full)
+    monkeypatch.setattr("mlexam.generator.generate.save_exam", disk_full)
     result = run(
         "generate", write(exam, HEAD + SCREENING), "--count", 3, "--out", tmp_path / "out", "--no-pdf", "--force"
     )

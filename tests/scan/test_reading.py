@@ -34,8 +34,8 @@ LAYOUT = lay_out(
     [Field(f"1{chr(97 + index)}", box, Precision()) for index, (box, _) in enumerate(ANSWERS)]
     + [Field(f"2{chr(96 + size)}", number_list(1, False, width=size), Precision()) for size, _ in SETS]
 )
-DOCUMENT = Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", "7", ["Test"]))))
-CODE = PageCode(exam_tag(LAYOUT, "exam"), paper_tag("7"), 1)
+DOCUMENT = Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", paper_tag("7", ""), ["Test"]))))
+CODE = PageCode(exam_tag(LAYOUT, "exam"), paper_tag("7", ""), 1)
 WRITTEN = [tuple(symbol.strip() for symbol in text) for _, text in ANSWERS + SETS]
 NUMBER, EMPTY, CHOICE, FREE, NONE, POINTS = (LAYOUT.slots[index] for index in (0, 2, 4, 9, 10, 11))
 

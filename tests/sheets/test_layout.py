@@ -85,7 +85,7 @@ def test_too_long_an_id_is_refused():
 
 
 def test_the_code_tells_layouts_apart():
-    code = PageCode(exam_tag(lay_out(FIELDS), "exam"), paper_tag("李:1"), 12)
+    code = PageCode(exam_tag(lay_out(FIELDS), "exam"), paper_tag("李:1", ""), 12)
     assert PageCode.parse(code.text) == code
     assert PageCode.parse("https://example.org") is None
     assert exam_tag(lay_out(FIELDS[1:]), "exam") != code.exam

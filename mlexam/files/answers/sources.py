@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers.file_names import with_owner
+from mlexam.files.answers.fingerprints import with_fingerprints
 from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.moodle_quiz import WHAT_TO_TICK
 from mlexam.files.answers.script import Script, Scripts
@@ -78,7 +79,7 @@ class _Reading:
         # A row without an id, in a table that has ids, is not the file's owner's.
         if len(scripts) == 1 and (scripts[0].student or not scripts[0].place):
             scripts = [with_owner(scripts[0], name)]
-        self.scripts += scripts
+        self.scripts += with_fingerprints(scripts, data)
         self.notices += (
             f"{script.where} has answers but no student id, and was not marked. Fill in the id."
             for script in scripts

@@ -32,6 +32,8 @@ def to_latex(document: Document) -> str:
         if isinstance(entry, PageBreak):
             lines.append(r"\penalty-10000")
         elif isinstance(entry, FullPage):
+            if not lines[-1].startswith(r"\FullPage"):
+                lines.append(r"\FreshSheet")
             lines.append(rf"\FullPage{{{latex_figure(entry.figure)}}}")
         else:
             if isinstance(entry.element, Grid) and entry.element.long and (lead := _lead_in(entries[:position])):

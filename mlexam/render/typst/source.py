@@ -47,6 +47,8 @@ def to_typst(document: Document) -> str:
             lines.append("#pagebreak()")
         elif isinstance(entry, FullPage):
             foot = f"text(8pt,{string(document.paper_id)}+h(2em)+number)"
+            if lines and not lines[-1].startswith("#page("):
+                lines.append('#pagebreak(weak:true,to:"odd")')
             lines.append(
                 f"#page(margin:0mm,header:none,footer:none,place(bottom+left,{typst_figure(entry.figure)})"
                 f"+place(bottom+center,dy:-7mm,{foot}))"

@@ -29,7 +29,7 @@ class Bank:
         homes: dict[str, Path] = {}
         for path in dict.fromkeys(map(Path, files)):
             for question in _read(path):
-                name = _folded(question["id"])
+                name = folded(question["id"])
                 try:
                     if name in own:
                         raise MlexamError(f"a question in {homes[name]} already has this id. Change one.")
@@ -40,16 +40,21 @@ class Bank:
         return cls(dict(sorted((_built_in() | own).items())))
 
     def question(self, question_id: str) -> Question:
-        if _folded(question_id) not in self._by_id:
+        if folded(question_id) not in self._by_id:
             nearest = suggestion(question_id, [question["id"] for question in self._by_id.values()])
             raise MlexamError(f"the bank has no question '{question_id}'. {nearest}")
-        return deepcopy(self._by_id[_folded(question_id)])
+        return deepcopy(self._by_id[folded(question_id)])
+
+    def own_question(self, question_id: str) -> Question | None:
+        """The question with this id in the lecturer's files."""
+        question = self._by_id.get(folded(question_id))
+        return None if question is _built_in().get(folded(question_id)) else deepcopy(question)
 
     def has_topic(self, topic: str) -> bool:
-        return _folded(topic) in self.topics()
+        return folded(topic) in self.topics()
 
     def topics(self) -> list[str]:
-        return sorted({_folded(question["topic"]) for question in self._by_id.values()})
+        return sorted({folded(question["topic"]) for question in self._by_id.values()})
 
     def on_topic(self, topic: str, kinds: Collection[str] | None = None) -> list[Question]:
         """The questions on `topic`, of `kinds` if any are named, in order of id."""
@@ -61,7 +66,7 @@ class Bank:
         return [
             deepcopy(question)
             for question in self._by_id.values()
-            if _folded(question["topic"]) == _folded(topic) and question["kind"] in (kinds or KINDS)
+            if folded(question["topic"]) == folded(topic) and question["kind"] in (kinds or KINDS)
         ]
 
 
@@ -86,5 +91,6 @@ def _read(path: Path) -> Iterator[Question]:
         yield question | {"id": question_id, "topic": question.get("topic") or path.stem}
 
 
-def _folded(name: object) -> str:
+def folded(name: object) -> str:
+    """An id or a topic as the catalogue and the bank spell it."""
     return re.sub(r"[\s_]+", "-", str(name).strip().casefold())
