@@ -1,6 +1,7 @@
 """Write an exam's pools for a platform, and beside them the frozen exam that marks the quiz."""
 
 import filecmp
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -77,7 +78,7 @@ def export_quiz(
     plan = plan_exam(file, file.settings.seed or (earlier.seed if earlier else random_seed()), made=made)
     if not 1 <= count <= (most := MAX_VARIANTS // len(plan.questions)):
         raise MlexamError(f"the count for this exam is from 1 to {most}: an export holds {MAX_VARIANTS} questions.")
-    notices = [*seed_notices(file, folder, earlier), *plan.notices]
+    notices = list(seed_notices(file, folder, earlier))
     if out.suffix.lower() != target.extension:
         notices.append(f"{to.title()} takes this file only if its name ends in {target.extension}.")
     if earlier and earlier.id != plan.id:
@@ -174,7 +175,12 @@ def _earlier_exam(folder: ExamFolder, force: bool) -> FrozenExam | None:
 
 def _agree(exam: FrozenExam, earlier: FrozenExam) -> bool:
     shared = earlier.variants.keys() & exam.variants.keys()
-    return exam.id == earlier.id and all(exam.fingerprint(name) == earlier.fingerprint(name) for name in shared)
+    return exam.id == earlier.id and all(_data(exam, name) == _data(earlier, name) for name in shared)
+
+
+def _data(exam: FrozenExam, variant: str) -> str:
+    """As JSON, in which the tuples of a new exam equal the lists of a stored one."""
+    return json.dumps([(each.given, each.keys) for each in exam.variants[variant]])
 
 
 def _require_force(folder: ExamFolder, force: bool) -> None:

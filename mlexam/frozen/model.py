@@ -214,13 +214,14 @@ class Front(Record):
 
 
 def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[Instance]) -> str:
-    """A digest of the labels, data and keys of a paper or of some of its questions, but not of wording or points.
+    """A digest of the data and parts of a paper, or of some of its questions, but not of wording or points.
 
-    It is printed, so it must never change, and the seed keeps a student from trying keys against it.
+    It is printed, so it must never change. A family's id says what is asked, so correcting its key leaves the papers
+    valid. An own question is known by its keys, and the seed keeps a student from trying keys against the digest.
     """
     content = [
-        [[(part.label, part.id) for part in question.parts], instance.given, instance.keys]
-        for question, instance in zip(questions, instances, strict=True)
+        [[(part.label, part.id) for part in each.parts], data.given, data.keys if each.definition else each.template]
+        for each, data in zip(questions, instances, strict=True)
     ]
     return digest(json.dumps([seed, content], sort_keys=True), 10)
 

@@ -41,7 +41,6 @@ def update_scripts(scans: ScannedPages, jobs: int = 1, progress: Progress = sile
             paper=paper,
             copies=scans.copies[paper],
             basis=_basis(scans, paper),
-            fingerprint=scans.fingerprints[paper],
             instances=scans.exam.variants[scans.papers[paper].variant],
             questions=scans.exam.questions,
             template_files=scans.template_files,
@@ -111,9 +110,15 @@ def _is_unused(scans: ScannedPages, paper: str, script: PaperReading) -> bool:
 def _script(scans: ScannedPages, paper: str) -> PaperReading | None:
     path = scans.store.script_file(paper)
     script = load(path, PaperReading) if path.exists() else None
-    fitting = (scans.fingerprints[paper], *[""] * scans.papers[paper].coded_by_id)
-    return script if script and script.basis == _basis(scans, paper) and script.fingerprint in fitting else None
+    return script if script and script.basis == _basis(scans, paper) else None
 
 
 def _basis(scans: ScannedPages, paper: str) -> str:
-    return digest(json.dumps([scans.rules, scans.papers[paper].variant, scans.copies[paper]]), 24)
+    """Format 1 left out the fingerprint and the keys, and what it stored must stay valid."""
+    own = scans.papers[paper]
+    data = (
+        []
+        if own.coded_by_id
+        else [scans.fingerprints[paper], *(each.keys for each in scans.exam.variants[own.variant])]
+    )
+    return digest(json.dumps([scans.rules, own.variant, scans.copies[paper], *data]), 24)

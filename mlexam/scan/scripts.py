@@ -30,7 +30,6 @@ class Bundle:
     paper: str
     copies: dict[int, list[str]]
     basis: str
-    fingerprint: str
     instances: tuple[Instance, ...]
     questions: tuple[Question, ...]
     template_files: tuple[Path, ...]
@@ -65,7 +64,7 @@ def write_script(bundle: Bundle) -> None:
         answers |= judge(reopened, instance, seen, bundle.language, bundle.strict)
     write_stored(
         store.script_file(bundle.paper),
-        PaperReading(basis=bundle.basis, fingerprint=bundle.fingerprint, answers=answers, student=transcripts.get("")),
+        PaperReading(basis=bundle.basis, answers=answers, student=transcripts.get("")),
     )
 
 

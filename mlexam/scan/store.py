@@ -48,13 +48,9 @@ class PageReading(BaseModel):
 
 
 class PaperReading(BaseModel):
-    """One paper's answers by label, as they go in `scanned.csv`. `basis` is a digest of what they were made from.
-
-    Format 1 has no `fingerprint`.
-    """
+    """One paper's answers by label, as they go in `scanned.csv`. `basis` is a digest of what they were made from."""
 
     basis: str
-    fingerprint: str = ""
     answers: dict[str, str]
     student: Transcript | None = None
 

@@ -46,7 +46,7 @@ def test_an_earlier_export_is_replaced_only_by_force(tmp_path, changed, count, m
     assert (made.file.read_bytes(), digests(made.folder)) == before
     forced = exported(tmp_path, changed, count=count, force=True)
     assert made.file.read_bytes() != before[0]
-    assert any("cannot be marked now" in notice for notice in forced.notices) == (changed != THEORY)
+    assert any("To mark the earlier quiz" in notice for notice in forced.notices) == (changed != THEORY)
 
 
 def test_a_frozen_exam_with_other_data_is_not_replaced_silently(tmp_path):
