@@ -45,6 +45,8 @@ def question_verdicts(
         also_accepted={part.id: [accepted(instance.given) for accepted in part.also_accepted] for part in parts},
         template_trusted=not question.reopened.doubt,
         on_hold=on_hold,
+        statement=instance.text,
+        prompts=dict(zip((part.id for part in parts), instance.prompts, strict=True)),
     )
     verdicts = mark_question(parts, keys, typed, partial(question.problem, instance), decimal_mark, circumstances)
     return QuestionVerdicts(keys, verdicts)

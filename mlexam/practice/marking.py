@@ -6,10 +6,12 @@ it is printed or unrounded, or work from the data and round on the way. The grad
 
 from collections.abc import Mapping
 
+from mlexam.grader.marking.evidence import Circumstances
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.simulation import keys_of
 from mlexam.practice.exercise import Exercise, Stage
+from mlexam.render import blocks_text, line_text
 
 _BEST_FIRST = (Status.CORRECT, Status.IMPRECISE, Status.PARTIAL)
 
@@ -21,8 +23,10 @@ def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, s
     shown = {part.id: part.kind.write(keys[part.id], part.accuracy.precision, language) for part in stage.settled}
     # As in an exam, only a decimal comma settles `1,234`.
     mark = "," if language.decimal_mark == "," else None
+    statement, prompt = blocks_text(exercise.solved.question.statement), line_text(stage.printed.prompt)
+    wording = Circumstances(statement=statement, prompts={stage.part.id: prompt})
     verdicts = [
-        mark_question(parts, keys, {**earlier, stage.part.id: typed}, lambda: problem, mark)[stage.part.id]
+        mark_question(parts, keys, {**earlier, stage.part.id: typed}, lambda: problem, mark, wording)[stage.part.id]
         for earlier in (shown, {}, {**shown, **(accepted or {})})
     ]
     return next((verdict for status in _BEST_FIRST for verdict in verdicts if verdict.status is status), verdicts[0])

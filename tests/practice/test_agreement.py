@@ -179,3 +179,11 @@ def test_one_table_of_short_texts_for_both(opened):
     })"""
     told = opened([one("confusion-matrix")]).evaluate(script, sent)
     assert [(*case[:2], status) for case, status in zip(cases, told, strict=True)] == cases
+
+
+def test_the_sign_of_a_percentage_that_is_asked(opened):
+    exercise = one("fit-diagnosis", parts=("validation_gap",))
+    (stage,) = exercise.stages
+    typed = stage.part.kind.write(exercise.problem.key(exercise.problem.nodes[stage.part.id]), Precision()) + "%"
+    assert judge(exercise, stage, typed).status == "correct"
+    assert opened([exercise]).evaluate(ANSWERING, [[0, 0, [typed]]]) == [["correct", None]]

@@ -16,7 +16,7 @@ _PLAIN_FORMS = str.maketrans("⟨⟩〈〉【】«»‚′", "()()[]\"\"''")
 _WRAPPING = re.compile(
     r"^\[\d+\] (?=[-\d\"])"  # R numbers each line that it prints
     r"|\b(?:(?:np|numpy|torch|sympy)\.)?(?:array|[Mm]atrix|tensor|c)(?=\()|, ?dtype ?= ?[\w.]+"
-    r"|\\left|\\right\b|\\(?=[{}])|\$(?=\\)|(?<=\\\})\$",
+    r"|\\left|\\right\b|\\(?=[{}])|\$(?=\\)|(?<=\\\})\$|(?<=\\to)\$",
     re.MULTILINE,
 )
 _EMPTY = re.compile(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from mlexam.core.kinds.lists import clean, excerpt, without_label, without_wrapping
+from mlexam.core.kinds.lists import clean, excerpt, unbracketed, without_label, without_wrapping
 from mlexam.core.kinds.values import Option
 from mlexam.errors import Unreadable
 
@@ -41,6 +41,16 @@ class Names:
         """The longest option that starts at `position`, and where it ends."""
         found = self._pattern.match(text, position)
         return (self.options[self._index(found)], found.end()) if found else None
+
+    def found_in(self, text: str) -> set[int | None]:
+        """A mark for each option that `text` names anywhere."""
+        return {found.lastindex for found in self._pattern.finditer(text)}
+
+    def members(self, encoded: str) -> list[Option]:
+        """The names of one set or list. Two sets are never merged."""
+        if re.search(rf"[(\[{{][^)\]}}]*{CODE}[^)\]}}]*{CODE}", unbracketed(encoded.strip())):
+            raise Unreadable("there are several sets where one is wanted")
+        return self.decode(encoded)
 
     def whole(self, text: str) -> Option | None:
         """The option that is all of clean `text`."""

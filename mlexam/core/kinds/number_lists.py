@@ -4,6 +4,9 @@ Only the public size of the answer and the decimal mark settle what a comma mean
 """
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
 
 from mlexam.core.kinds.lists import bracketed, clean, excerpt, outline, split, unbracketed, without_wrapping
 from mlexam.errors import Unreadable
@@ -15,6 +18,8 @@ _REWRITES = [
         (r"\$|\\[()\[\]]", ""),
         (r"\\[,;! ]|\\q?quad", " "),
         (r"\{,\}", ","),
+        (r"\\approx", "≈"),
+        (r"[⋅∙]", "*"),
         (r"-?->|→", ","),
         (r"<([^<>]*)>", r"(\1)"),
         (r",? (?:and|&) ", ", "),
@@ -32,12 +37,24 @@ _SAME_COMMAS = re.compile(r"\d,\d+,[-+]|\d,[-+]\d+,\d")
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:(?:,\d{3})+\.|(?:\.\d{3})+,)\d+")
 _MIXED_NUMBER = re.compile(r"[-+]?\d+ \d+/\d+")
 _INNER_LIST = re.compile(r"(?<![^\W\d])[(\[][-+]?\d[\d.]*[,;] ?[-+]?\d[\d.]*[)\],;]")
+_NAMED_NEXT = r"^ ?(?:[(\[{]\0*[)\]}]|[-\d.]+) [^\W\d]\w*(?: [A-Z\d]\d*)? ?$"
+_TIMES = r"[*·×x]|\\cdot|\\times"
+_TIMES_AT_END = re.compile(rf" ?(?:{_TIMES})$")
+_SCALING = re.compile(rf"([/÷]|{_TIMES}) ?(.+)")
+_FACTOR = re.compile(r"(?:[.,]?\d++|[/√¼-¾⅐-⅞]|\\?sqrt|\\[dt]?frac|[({]\0*[)}]| (?=/)|(?<=/) )+")
 _ENTRY_NAME = re.compile(r"([^\W\d]+)_?(\d{0,6})[=:]")
 
 
 def vector_entries(text: str, length: int | None, decimal_mark: str | None) -> list[str]:
     """The numbers of a row or a column. `length` is None when it is not public."""
-    body = unbracketed(_prepared(text)[0])
+    body = _prepared(text)[0]
+    if (
+        length
+        and length > 1
+        and (scaled := _scaled(body, lambda inner: [vector_entries(inner, length, decimal_mark)], length))
+    ):
+        return scaled[0]
+    body = unbracketed(body)
     if cells := bracketed(body):
         entries = [_entries(cell, 1, decimal_mark) for cell in cells]
         if any(len(cell) != 1 for cell in entries):
@@ -49,6 +66,12 @@ def vector_entries(text: str, length: int | None, decimal_mark: str | None) -> l
 def matrix_entries(text: str, rows: int | None, columns: int | None, decimal_mark: str | None) -> list[list[str]]:
     """The numbers of each row. `rows` is None when their count is not public."""
     body, transposed = _prepared(text)
+    if rows and columns:
+        mark = "^T" * transposed
+        if scaled := _scaled(
+            body, lambda inner: matrix_entries(inner + mark, rows, columns, decimal_mark), rows * columns
+        ):
+            return scaled
     if not (transposed and rows):  # Points are the same written as rows or as columns.
         return _rows(body, rows, columns, decimal_mark)
     table = _rows(body, columns, rows, decimal_mark)
@@ -60,12 +83,34 @@ def matrix_entries(text: str, rows: int | None, columns: int | None, decimal_mar
 def _prepared(text: str) -> tuple[str, bool]:
     """`text` without its name or the wrapping of LaTeX and consoles, and whether it ends in a transpose."""
     text = without_wrapping(clean(text))
-    if text.count("\\begin") == 1:
-        text = _ENVIRONMENT.sub(_environment_rows, text)
+    text = _ENVIRONMENT.sub(_environment_rows, text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     text, transposes = _TRANSPOSE.subn("", _last_step(clean(text)))
     return _POINT_NAME.sub("", text), bool(transposes)
+
+
+def _scaled(text: str, cut: Callable[[str], list[list[str]]], size: int) -> list[list[str]]:
+    """The entries of `1/5 (1, 2)` or `(1, 2)/√5`, each with that factor. Nothing if `text` has another form."""
+    for bracket in re.finditer(r"[(\[]\0+[)\]]", outline(text)):
+        before, inner, after = (text[a:b].strip() for a, b in pairwise((0, *bracket.span(), len(text))))
+        factor, scaling = _TIMES_AT_END.sub("", before), _SCALING.fullmatch(after)
+        if (before or after) and (factor in ("", "-") or _is_factor(factor.removeprefix("-"))):
+            start = f"({factor})*" if factor.strip("-") else factor
+            end = f"{'/' if scaling[1] in '/÷' else '*'}({scaling[2]})" if scaling else ""
+            if re.search("[,; \n]", inner) and (not after or (scaling and _is_factor(scaling[2], divisor=True))):
+                with suppress(Unreadable):
+                    if sum(map(len, table := cut(inner))) == size > 1:
+                        # Alone in brackets, 1,5 would look like a pair.
+                        return [[f"{start}({entry}*1){end}" for entry in row] for row in table]
+    return []
+
+
+def _is_factor(text: str, divisor: bool = False) -> bool:
+    """One number, fraction or root. Before a list, "1." may be its number, and "(1)" one more entry."""
+    shown = outline(text)
+    is_entries = re.search(r"[;\n]|, |^\([-\d., ]*\)$", text)
+    return bool(_FACTOR.fullmatch(shown)) and not is_entries and not (divisor and "/" in shown)
 
 
 def _environment_rows(found: re.Match[str]) -> str:
@@ -76,7 +121,9 @@ def _environment_rows(found: re.Match[str]) -> str:
 def _last_step(text: str) -> str:
     """The end of `w = (1/2, 1) = (0.5, 1)`. Entries with names of their own, as in `x = 1, y = 2`, stay."""
     *earlier, last = re.split("[=≈:]", outline(text))
-    if not earlier or re.search(r"[,;\n]", earlier[0]) or any(re.search(r"[,;\n]|\S \S", s) for s in earlier[1:]):
+    # Working may lead to a list in brackets. Before a bare number, a space is taken to part two named entries.
+    parted = _NAMED_NEXT if re.search(r"\0[)\]}]", last) else r"\S \S"
+    if not earlier or re.search(r"[,;\n]", "".join(earlier)) or any(re.search(parted, s) for s in earlier[1:]):
         return text
     return text[len(text) - len(last) :].strip()
 
@@ -117,7 +164,7 @@ def _entries(text: str, length: int | None, mark: str | None) -> list[str]:
     text = _OPERATOR.sub(lambda found: found[1] or "", _SPACED_SIGN.sub(r"\1", unbracketed(text)))
     text = re.sub(r"(?<![\w)])([-+]) ", r"\1", text)
     if _INNER_LIST.search(text):  # Or else (1,2)/5 would be read as 1.2/5.
-        raise Unreadable("a list in brackets has a factor or other text beside it")
+        raise Unreadable("a list in brackets has more than a plain factor beside it")
     joined, parted = _pieces(text, _SURE, length), _pieces(text, r"[;|\n,]", length)
     entries = joined if joined == parted else _settle_commas(text, joined, parted, length, mark)
     if not entries:

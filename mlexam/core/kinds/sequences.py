@@ -43,7 +43,7 @@ class Labels(Named):
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
         by_item = _by_item(text, names, self.length) or _by_item(without_label(text), names, self.length)
-        return Reading(by_item or tuple(names.decode(names.encode(text, _HYPHEN, run_digits=True))))
+        return Reading(by_item or tuple(names.members(names.encode(text, _HYPHEN, run_digits=True))))
 
     def possible(self, value: tuple[Option, ...]) -> bool:
         return self.length in (None, len(value)) and set(value) <= set(self.options)
@@ -83,7 +83,7 @@ class Ordering(Named):
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         names, text = names_of(self.options), clean(text)
         by_rank = _by_item(text, names, len(self.options))
-        return Reading(by_rank or tuple(names.decode(names.encode(text, f"{_HYPHEN}|[<>→]", run_digits=True))))
+        return Reading(by_rank or tuple(names.members(names.encode(text, f"{_HYPHEN}|[<>→]", run_digits=True))))
 
     def possible(self, value: tuple[Option, ...]) -> bool:
         return Counter(value) == Counter(self.options)

@@ -26,6 +26,11 @@ Implication: TypeAlias = tuple[Group, Group]
 _MOST_TICK_BOXES = 16
 _AND = re.compile(r" (?:and|&) ", re.IGNORECASE)
 _GROUP_NAME = re.compile(r"(?<![^\s,;{])(?:[Cc]luster |[Gg]roup )?\w{1,20} ?[:=](?!>)")
+_NOISE = re.compile(r"\b(?:noise|outliers?)\b", re.IGNORECASE)
+_NOISE_AT_END = re.compile(
+    rf"(?<=\S)[,;.]?\s(?:and |with )?\(?{_NOISE.pattern}(?: points?)? ?[:=]? ?(?:\{{[^{{}}]*\}}|[^;{{}}\n:=]*)\)?\.?$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Members(_NameSet):
     def _members(self, text: str, names: Names) -> Iterable[Option]:
         if text.casefold() in ("all", "all of them", "all of the above") and names.whole(text) is None:
             return self.options
-        return names.decode(names.encode(text))
+        return names.members(names.encode(text))
 
     def _text(self, value: Group) -> str:
         return _braced(value)
@@ -137,13 +142,24 @@ class Groups(_NameSet):
         return self.normal([largest[:-1], (*second, largest[-1]), *others])
 
     def _members(self, text: str, names: Names) -> Iterable[Iterable[Option]]:
+        if not _NOISE.search(" ".join(map(str, self.options))):
+            text = _NOISE_AT_END.sub("", text) if self.partition else text
+            if _NOISE.search(text):
+                raise Unreadable("it is not clear which names are noise")
         try:
             coded = names.encode(text)
         except Unreadable:
+            # "Cluster 1" and "Cluster 2" name groups. Beside those, or beside groups without a name, "Rest" may not.
+            stems = {re.sub(r"\d|\b\w\b|\W", "", name.casefold()) for name in _GROUP_NAME.findall(text)}
+            if len(stems) > 1 or not _GROUP_NAME.match(text.lstrip("{")):
+                raise
             coded = names.encode(_GROUP_NAME.sub(";", text))
         if "," in coded and _AND.search(text) and not re.search(rf"[;|\n(\[{{]|{CODE}{CODE}", coded):
             raise Unreadable("'and' may join two names or two sets; braces would tell")
-        return map(names.decode, self._groups(coded.strip("; ")))
+        pieces = [group for piece in self._groups(coded.strip("; ")) for group in bracketed(piece) or [piece]]
+        if any(re.search(r"[(\[{]", unbracketed(piece)) for piece in pieces):
+            raise Unreadable("some sets are in brackets and some are not")
+        return map(names.decode, pieces)
 
     def _groups(self, coded: str) -> list[str]:
         body = unbracketed(coded)
@@ -194,7 +210,7 @@ class Implications(_NameSet):
         coded = unbracketed(names.encode(re.sub(r"(?i)(?<![^\s;,])if (?![-=→])", "", text), "→"))
         lines = bracketed(coded) or split(coded, r"[;|\n]")
         rules = [rule for line in lines for rule in (split(line, ",") if line.count("→") > 1 else [line])]
-        sides = [[names.decode(side) for side in rule.split("→")] for rule in rules]
+        sides = [[names.members(side) for side in rule.split("→")] for rule in rules]
         if not all(len(rule) == 2 and all(rule) for rule in sides):
             raise Unreadable("each rule needs one arrow between two sets, and a semicolon before the next rule")
         return sides

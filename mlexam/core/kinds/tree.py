@@ -59,7 +59,7 @@ class Tree(Named):
         return tuple(sorted(set(freeze(value)), key=_rule_text))
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
-        typed, text = text, clean(text)
+        typed, text = text, clean(text).replace(r"$\to$", "->")
         for paths in outline_readings(typed):
             with suppress(Unreadable):
                 return Reading(self.normal(_as_tree(map(self._read_path, paths))))

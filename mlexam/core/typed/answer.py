@@ -30,6 +30,7 @@ _LEAD_IN = re.compile(
     r"(?:\(?\d{0,2}[a-z]\)|\d{1,2}[a-z]:|(?i:answer|ans\.?|result|accuracy|precision|recall|entropy|gain)(?= \d)) "
 )
 _NAME_AT_END = re.compile(r"(?<![^\W\d])(?:[^\W\d]+ )*\\?[^\W\d][\w'^]*(?:[({]_*[)}][_^]?)*$")
+_FUNCTION = re.compile(r"(?:ln|log|exp|sqrt|frac|\\end)(?![a-z])")
 _TWO_ANSWERS = "it gives more than one answer"
 _HEDGES = [
     (re.compile(pattern, re.IGNORECASE), cause)
@@ -138,7 +139,9 @@ def _check_label(step: str, first: bool) -> None:
             raise Unreadable(_TWO_ANSWERS)
         return
     name = _NAME_AT_END.search(outline)
-    before = step[: name.start()].strip() if name else ""
+    # In "3n(d + 1)" and "(1/2) ln(x)" the number is a factor, not an earlier answer.
+    is_label = name and not _FUNCTION.match(name[0]) and not (first and step[: name.start()].isdigit())
+    before = step[: name.start()].strip() if name and is_label else ""
     if re.search(r"[;\n\t]|,(?!\d)|[\d%] [/|&] [^\W\d]+$", outline) or _ends_with_value(before, first):
         raise Unreadable(_TWO_ANSWERS)
 
@@ -146,7 +149,7 @@ def _check_label(step: str, first: bool) -> None:
 def _ends_with_value(text: str, first: bool) -> bool:
     if first and text[:1].isalpha():  # "Class 1 recall"
         return False
-    return bool(re.search(r"(?:(?<![\w^])[\d.]*\d[.%]?|[({][^a-zA-Z]*[)}])$", text))
+    return bool(re.search(r"(?:(?<![\w^])[\d.]*\d[.%]?|(?<![_^])[({][^a-zA-Z]*[)}])$", text))
 
 
 def _agrees(working: TypedNumber, answer: TypedNumber, in_percent: bool) -> bool:

@@ -13,13 +13,13 @@ _UNITS = """
     parameter param weight bias neuron unit node leaf leave layer filter channel pixel px cluster class split level tree
     model vector neighbour neighbor rule itemset transaction outlier prediction positives negatives vote value entry
     entrie word token email message document patient people person student customer mark degree sd std deviation
-    mm cm km kg ms sec hour minute day week month year metre meter gram dollar euro usd eur
+    mm cm km kg ms sec second min hr hour minute day week month year metre meter gram dollar euro usd eur
     dof df punkt punkte epoche epochen schritte fehler iterationen
 """
 _QUALIFIERS = "support|data|training|test|trainable|learnable|hidden|standard|true|false|core|noise|square|weight"
 _UNIT = (
     rf"(?:(?:{_QUALIFIERS}) ?)?(?:{'|'.join(_UNITS.split())})(?:e?s|\(s\))?(?:(?: per |/)(?:symbol|sample))?"
-    r"|degrees? of freedom|[€£]"
+    r"|degrees? of freedom|percentage points?|pp|[€£]"
 )
 _ROUNDING = r"(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|sig\.? figs?|significant figures?)\.?|rounded"
 _REMARK = rf"(?:{_UNIT}|{_ROUNDING}|approx\.?|approximately)"
@@ -81,6 +81,10 @@ def read_value(text: str, decimal_mark: str | None) -> TypedNumber:
     while _BARS.search(text):
         text = _BARS.sub(r" abs(\1)", text)
     return calculate(text)
+
+
+def is_unit(word: str) -> bool:
+    return bool(re.fullmatch(_UNIT, word, re.IGNORECASE))
 
 
 def _without_remarks(text: str) -> str:

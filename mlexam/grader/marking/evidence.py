@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.kinds import Comparison, Reading
+from mlexam.core.kinds.remarks import AnswerReader
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.routes import Earlier, Route, further_routes, is_zero, needs_no_work, routes
@@ -39,6 +40,9 @@ class Circumstances:
     """The template is at hand and should give this student's keys."""
     on_hold: bool = False
     """The script fits the key of another paper."""
+    statement: str = ""
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    """With the `statement`, these hold the words and units that may stand round an answer."""
 
 
 ORDINARY = Circumstances()
@@ -126,7 +130,9 @@ class StudentAnswer:
     @cached_property
     def reading(self) -> Reading:
         """Raises Unreadable."""
-        return self.part.kind.read(self.typed, self.question.decimal_mark)
+        known = self.circumstances
+        reader = AnswerReader(self.part.kind, self.id, known.prompts.get(self.id, ""), known.statement)
+        return reader.read(self.typed, self.question.decimal_mark)
 
     @property
     def problem(self) -> Problem | None:

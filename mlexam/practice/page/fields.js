@@ -12,7 +12,11 @@ function typedIn(input) {
   return input.value;
 }
 
-function gridField({ rows, columns }) {
+/** Where a percentage is asked, its sign is only a unit. */
+const numbersIn = (input, { percentage }) => (percentage ? typedIn(input).replace(/ ?(?:%|percent)/g, "") : typedIn(input));
+
+function gridField(form) {
+  const { rows, columns } = form;
   const label = (row, column) =>
     rows > 1 ? say("cell", { row, column }) : columns > 1 ? say("entry", { number: column }) : say("answer");
   const inputs = numbered(rows, (row) => numbered(columns, (column) => textInput(label(row, column))));
@@ -20,7 +24,7 @@ function gridField({ rows, columns }) {
   node.style.gridTemplateColumns = `repeat(${rows > 1 ? columns : "auto-fit"}, minmax(4.5rem, ${rows * columns > 1 ? "1fr" : "14rem"}))`;
   if (rows * columns > 1) node.style.width = `${columns * 8}rem`;
   const entry = (typed) => (says(typed, "undefined", say("undefined")) ? null : readNumber(typed, DATA.decimalMark));
-  return { node, read: () => inputs.map((row) => row.map(typedIn).map(entry)) };
+  return { node, read: () => inputs.map((row) => row.map((input) => entry(numbersIn(input, form)))) };
 }
 
 function listExample(form) {
@@ -33,7 +37,7 @@ function listField(form) {
   const node = textInput(say("answer"));
   const coordinates = (point) => point.map(({ value }) => roughly(value)).join();
   const read = () => {
-    const typed = typedIn(node);
+    const typed = numbersIn(node, form);
     if (says(typed, "none", say("none"), "{}") && (form.type === "list" || !form.ordered)) return [];
     if (form.type === "list") return readList(typed, DATA.decimalMark).map((entry) => [entry]);
     const points = readPoints(typed, DATA.decimalMark, form.width);

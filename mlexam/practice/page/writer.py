@@ -13,12 +13,13 @@ import jinja2
 from mlexam.core.document import Text
 from mlexam.core.earnings import Earnings, earnings_of
 from mlexam.core.kinds import REQUEST_WORDS
+from mlexam.core.kinds.remarks import asks_percentage
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
 from mlexam.grader.formulas import mistake_name
 from mlexam.practice.exercise import Exercise, Stage, lettered_options
 from mlexam.practice.page.forms import form_of
-from mlexam.render import STYLESHEET, blocks_html, line_html
+from mlexam.render import STYLESHEET, blocks_html, line_html, line_text
 from mlexam.render.practice_words import PRACTICE_WORDS, say
 
 _SCRIPTS = ("reading.js", "marking.js", "elements.js", "fields.js", "progress.js", "part.js", "views.js")
@@ -88,6 +89,8 @@ def _marking(stage: Stage, earnings: Earnings, language: Language) -> dict[str, 
     def encoded(values: Iterable[Any], known: Sequence[Any] = ()) -> list[Any]:
         return [each for each in {json.dumps(each): each for each in map(encode, values)}.values() if each not in known]
 
+    if kind.numeric and asks_percentage(line_text(stage.printed.prompt)):
+        form["percentage"] = True
     right = encoded(earnings.right)
     mistakes = [
         [mistake_name(mistake, language), wrong]
