@@ -20,7 +20,7 @@ from PIL import Image
 from benchmarks.speed import MLEXAM, cost
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.reopen import Reopened
-from mlexam.frozen.store import load_exam
+from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.generator.generate import generate
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.simulation import worked_answers
@@ -115,7 +115,7 @@ def cause(flagged, transcript, true):
 
 def count_outcomes(folder, answers, transcripts, tallies, mode):
     """A mark is wrong if, after review, it differs from the mark of the same answers typed in."""
-    work = ClassAnswers.read(folder, [folder / "scanned.csv"], None, [])
+    work = ClassAnswers(ExamFolder.open(folder), [folder / "scanned.csv"])
     for submission in work.submissions:
         written, tally = answers[submission.paper], tallies[submission.paper]
         shown, marks = review(work, submission, written)

@@ -27,6 +27,8 @@ def print_summary(marks: Marks, folder: Path, brief: bool = False) -> None:
         lines.append(
             f"Absent ({len(marks.absent)}): {', '.join(marks.absent[:SHOWN])}{', ...' * (len(marks.absent) > SHOWN)}"
         )
+    if late := [student.id for student in marks.students if student.late]:
+        lines.append(f"Late ({len(late)}): {', '.join(late[:SHOWN])}{', ...' * (len(late) > SHOWN)}")
     if marks.changes:
         lines.append("Changed since the last run:")
         lines += (f"  {line}" for line in _first(list(map(_change, marks.changes)), results / "changes.csv"))
@@ -85,7 +87,8 @@ def _change(change: MarkChange) -> str:
     if change.before is None or change.after is None:
         return f"{change.student}: " + ("has no script now" if change.after is None else f"new, {change.after:g}")
     difference = round(change.after - change.before, 2)
-    return f"{change.student}: {change.before:g} -> {change.after:g} ({difference:+g}) in {', '.join(change.parts)}"
+    head = f"{change.student}: {change.before:g} -> {change.after:g} ({difference:+g}) in {', '.join(change.parts)}"
+    return "\n    ".join((head, *change.lines))
 
 
 def _first(lines: Sequence[str], rest: Path) -> list[str]:

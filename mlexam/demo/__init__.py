@@ -8,12 +8,11 @@ from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
 from mlexam.files.tables import csv_text
 from mlexam.frozen.model import FrozenExam
-from mlexam.frozen.store import load_exam
+from mlexam.frozen.store import MARKING_FILE, OVERRIDES_FILE, load_exam
 from mlexam.generator.generate import generate
-from mlexam.grader.amendments import MARKING_FILE
 from mlexam.grader.grade import grade
 from mlexam.grader.marks import Marks
-from mlexam.grader.overrides import COLUMNS, OVERRIDES_FILE
+from mlexam.grader.overrides import COLUMNS
 from mlexam.grader.simulation import simulated_class
 from mlexam.progress import Progress, silent
 

@@ -37,7 +37,7 @@ class Reopened:
             return None
         stored = instance.key_values(self.question)
         same = (
-            _agree(part.kind.plain(problem.key(problem.nodes[part.id])), part.kind.plain(stored[part.id]))
+            agree(part.kind.plain(problem.key(problem.nodes[part.id])), part.kind.plain(stored[part.id]))
             for part in self.question.parts
         )
         return problem if all(same) else None
@@ -55,12 +55,12 @@ class Reopened:
         return problem
 
 
-def _agree(first: Any, second: Any) -> bool:
+def agree(first: Any, second: Any) -> bool:
     """Whether two plain JSON values are the same, but for the last digits of floats."""
     if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(_agree(first[key], second[key]) for key in first)
+        return first.keys() == second.keys() and all(agree(first[key], second[key]) for key in first)
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(_agree, first, second))
+        return len(first) == len(second) and all(map(agree, first, second))
     if isinstance(first, float) and isinstance(second, float):
         return math.isclose(first, second, rel_tol=1e-12)
     return bool(first == second)

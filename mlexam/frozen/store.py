@@ -28,11 +28,12 @@ PRINT_FILE = "print.pdf"
 SCANNED_FILE = "scanned.csv"
 OVERRIDES_FILE = "overrides.csv"
 MARKING_FILE = "marking.toml"
+LOG_FILE = "log.jsonl"
 PAPERS, SOLUTIONS, RESULTS, SCANS, REPLACED = "papers", "solutions", "results", "scans", "replaced"
 
 MAX_STORED_BYTES = 2_000_000_000
 
-_MARKING = (SCANNED_FILE, SCANS, OVERRIDES_FILE, MARKING_FILE, RESULTS)
+_MARKING = (SCANNED_FILE, SCANS, OVERRIDES_FILE, MARKING_FILE, LOG_FILE, RESULTS)
 _BUILDING, _READY, _REMOVALS = ".building", ".ready", "remove.json"
 _RESTORE = "Restore it from a backup, or generate the exam again into a new folder with the same seed and roster."
 

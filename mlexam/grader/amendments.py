@@ -10,8 +10,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.toml import line_of, read_toml
 from mlexam.frozen.model import Amount, Credits
 from mlexam.frozen.settings import Limits, Settings, Text, Texts
-
-MARKING_FILE = "marking.toml"
+from mlexam.frozen.store import MARKING_FILE
 
 
 class Change(Settings):

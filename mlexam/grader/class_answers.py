@@ -1,99 +1,115 @@
 """An exam's folder with everything that decides its marks, read and matched up."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path, PureWindowsPath
-from typing import Self
+from pathlib import Path
 
-from mlexam.errors import MlexamError
-from mlexam.files.answers import Script, read_scripts
-from mlexam.frozen.store import load_exam
-from mlexam.grader.amendments import read_amendments
-from mlexam.grader.marker import Marker
-from mlexam.grader.marks import StudentMarks
-from mlexam.grader.overrides import read_overrides
+from mlexam.files.identity import Directory
+from mlexam.frozen.store import ExamFolder, read_stored, write_stored
+from mlexam.grader.log import Entry, Log
+from mlexam.grader.marker import Marker, Update
+from mlexam.grader.marks import Marks, StudentMarks
+from mlexam.grader.overrides import Override, read_overrides
 from mlexam.grader.quiz_submissions import quiz_submissions, refuse_quiz_reports
-from mlexam.grader.results import RESULTS, load_scripts
+from mlexam.grader.released_marks import OTHER_DATA, adopted_marks
+from mlexam.grader.results import last_marks
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.submissions import SCANNED_FILE, Submission, paper_submissions
+from mlexam.grader.sources import SourceReader
+from mlexam.grader.stored_marks import STORED_MARKS_FILE, StoredMarks, StoredScript
+from mlexam.grader.submissions import Submission, paper_submissions
+from mlexam.grader.totals import student_marks
 from mlexam.parallel import in_parallel_with
-from mlexam.templates.catalogue import run_template_files
 
 BATCH_SIZE = 16
 # Starting a process costs about as much as marking this many answers.
 ANSWERS_PER_JOB = 4000
 
 
-@dataclass(frozen=True)
 class ClassAnswers:
-    folder: Path
-    scheme: Scheme
-    scripts: Sequence[Script]
-    submissions: Sequence[Submission]
-    notices: Sequence[str]
+    """Without `files`, the answers are those of the last run, with the files in the folder as they are now.
 
-    @classmethod
-    def read(
-        cls, folder: Path, files: Sequence[Path] = (), encoding: str | None = None, template_files: Sequence[Path] = ()
-    ) -> Self:
-        """Without `files`, the scripts are those of the last run, with `scanned.csv` as it is now."""
-        run_template_files(template_files)
-        scheme = Scheme.of(load_exam(folder), read_amendments(folder), template_files)
-        scripts: list[Script] = []
-        if not files:
-            files = [path for path in [folder / SCANNED_FILE] if path.is_file()]
-            saved = load_scripts(folder, scheme.exam.id)
-            scripts = [script for script in saved if not (files and _is_from_scanned_file(script))]
-        _refuse_own_files(folder, files)
-        found = read_scripts(files, scheme.exam.labels, encoding)
-        scripts += found.scripts
-        notices = [*scheme.notices, *_odd_choices(folder, files), *found.notices]
+    `stored` has the marks given so far, by student. `unlogged` are the edits of `overrides.csv` that the `log` lacks.
+    """
+
+    def __init__(
+        self,
+        folder: ExamFolder,
+        files: Sequence[Path] = (),
+        add: bool = False,
+        encoding: str | None = None,
+        template_files: Sequence[Path] = (),
+    ) -> None:
+        self.folder = folder
+        self.scheme = scheme = Scheme.read(folder, template_files)
+        self.notices = notices = [*folder.notices, *scheme.notices]
+        self._papers = Directory({paper.id: paper.aliases for paper in scheme.exam.papers})
+        self.stored = {self.present_id(id): script for id, script in self._stored_marks().students.items()}
+        replaced = [student for student, script in self.stored.items() if OTHER_DATA in script.questions]
+        self._reader = SourceReader(folder, scheme.exam, replaced, notices)
+        self._sources = self._reader.read(files, add, encoding)
+        self.scripts = self._sources.scripts
         if not scheme.exam.pools:
-            refuse_quiz_reports(scripts)
-        find_submissions = quiz_submissions if scheme.exam.pools else paper_submissions
-        submissions = find_submissions(scheme, scripts, read_overrides(folder), notices)
-        return cls(
-            folder,
-            scheme,
-            scripts,
-            submissions,
-            [*notices, *_unmentioned(scheme, submissions), *_unscaled(scheme, submissions)],
+            refuse_quiz_reports(self.scripts)
+        self.log = Log(folder, notices)
+        self.submissions, self.unlogged = self.log.applied(
+            scheme, self.matched(read_overrides(folder.path), notices), self.stored, notices
         )
-
-    def marks(self, submission: Submission) -> StudentMarks:
-        return self._marker.marks(submission)
-
-    def all_marks(self, template_files: Sequence[Path], jobs: int) -> Iterator[StudentMarks]:
-        remake = partial(Marker.load, self.folder, self.scheme.amendments, template_files, len(self.submissions))
-        jobs = min(jobs, len(self.submissions) * len(self.scheme.parts) // ANSWERS_PER_JOB)
-        return in_parallel_with(self._marker, remake, Marker.marks, self.submissions, jobs, BATCH_SIZE)
+        notices += (*_unmentioned(scheme, self.submissions), *_unscaled(scheme, self.submissions))
 
     @cached_property
-    def _marker(self) -> Marker:
+    def last_marks(self) -> Marks | None:
+        return last_marks(self.folder)
+
+    @cached_property
+    def marker(self) -> Marker:
         return Marker(self.scheme, len(self.submissions))
 
+    def present_id(self, student: str) -> str:
+        """The roster may have been corrected since `student` was marked."""
+        return (not self.scheme.exam.pools and self._papers.find(student).student) or student
 
-def _is_from_scanned_file(script: Script) -> bool:
-    return PureWindowsPath(script.source).name == SCANNED_FILE  # This class splits at either kind of slash.
+    def matched(self, overrides: Sequence[Override], notices: list[str]) -> list[Submission]:
+        find = quiz_submissions if self.scheme.exam.pools else paper_submissions
+        return find(self.scheme, self.scripts, overrides, notices)
+
+    def marks(self, submission: Submission) -> StudentMarks:
+        """For one student at a time. Nothing is stored."""
+        script = self.marker.updated(submission, self.stored.get(submission.student)).script
+        return student_marks(self.scheme, submission, script.parts, script.lead)
+
+    def updates(self, remark: bool, jobs: int) -> Iterator[tuple[Submission, Update]]:
+        """Bring `stored` up to date, for those students whose marks need it."""
+        scheme, marker = self.scheme, self.marker
+        tasks = [
+            (submission, stored)
+            for submission in self.submissions
+            if not (stored := self.stored.get(submission.student))
+            or remark
+            or (stored.compared, stored.variants) != (marker.rules, submission.variants)
+            or not marker.is_current(submission, stored)
+        ]
+        remake = partial(Marker.load, self.folder, scheme.amendments, scheme.template_files, len(self.submissions))
+        jobs = min(jobs, len(tasks) * len(scheme.parts) // ANSWERS_PER_JOB)
+        updates = in_parallel_with(marker, remake, partial(_update, remark), tasks, jobs, BATCH_SIZE)
+        for (submission, _), update in zip(tasks, updates, strict=True):
+            self.stored[submission.student] = update.script
+            yield submission, update
+
+    def save(self, changes: Sequence[Entry]) -> Path | None:
+        """Returns the copy of the earlier scripts, if one was made. The log comes first, so that it misses nothing."""
+        self.log.append([*self.unlogged, *changes])
+        earlier = self._reader.save(self._sources)
+        write_stored(self.folder / STORED_MARKS_FILE, StoredMarks(self.stored))
+        return earlier
+
+    def _stored_marks(self) -> StoredMarks:
+        if (path := self.folder / STORED_MARKS_FILE).exists():
+            return read_stored(path, StoredMarks, "Delete it: the marks are then taken from marks.json.")
+        return adopted_marks(self.scheme, self.last_marks) if self.last_marks else StoredMarks({})
 
 
-def _refuse_own_files(folder: Path, files: Sequence[Path]) -> None:
-    """The keys and the marks are laid out as answers are, and would take the place of the students' own."""
-    home = folder.resolve()
-    for file in files:
-        if home.is_relative_to(file.resolve()):
-            raise MlexamError(f"{file} holds the exam itself, with its keys. Name only the files of answers.")
-        if file.resolve() in (home / RESULTS, home / RESULTS / "marks.csv", home / RESULTS / "marks.xlsx"):
-            raise MlexamError(f"{file} holds marks, not answers. To mark the same answers again, name no file.")
-
-
-def _odd_choices(folder: Path, files: Sequence[Path]) -> Iterator[str]:
-    key, scanned, named = folder / "key.csv", folder / SCANNED_FILE, {file.resolve() for file in files}
-    if scanned.is_file() and scanned.resolve() not in named:
-        yield f"{scanned} was not named, so the scanned answers were left out. Name it too, or run again with no file."
-    if len(files) > 1 and key.resolve() in named:
-        yield f"{key} is among the answer files. It gives full marks to every student, present or not. Leave it out."
+def _update(remark: bool, marker: Marker, task: tuple[Submission, StoredScript | None]) -> Update:
+    return marker.compared(*task, remark)
 
 
 def _unmentioned(scheme: Scheme, submissions: Sequence[Submission]) -> Iterator[str]:
@@ -112,7 +128,7 @@ def _unmentioned(scheme: Scheme, submissions: Sequence[Submission]) -> Iterator[
 def _unscaled(scheme: Scheme, submissions: Sequence[Submission]) -> Iterator[str]:
     """The file of overrides cannot tell whether its points were given before a part was rescaled."""
     for label, part in scheme.parts.items():
-        if part.points != part.printed_points and not (part.dropped or part.full_marks):
+        if part.points != part.printed_points and not part.is_fixed:
             decided = [s.student for s in submissions if label in s.overrides and s.overrides[label].points]
             if decided:
                 yield (

@@ -1,24 +1,35 @@
 """Mark answer files against a generated exam."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.storage import locked
-from mlexam.frozen.store import ExamFolder
+from mlexam.frozen.store import ExamFolder, write_stored
+from mlexam.grader.changes import changes_since, with_earlier_points
 from mlexam.grader.class_answers import ClassAnswers
+from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import MarkChange, Marks, StudentMarks
 from mlexam.grader.reports import FeedbackFormat, Reports
-from mlexam.grader.results import MARKS_FILE, RESULTS, changes_since, save_results
+from mlexam.grader.results import MARKS_FILE
+from mlexam.grader.scheme import Scheme
+from mlexam.grader.scripts import DOUBTFUL
 from mlexam.grader.submissions import absent_students
+from mlexam.grader.totals import student_marks
 from mlexam.progress import Progress, silent
+
+# Answers to other data are right only by chance. Honest ones are right less often than this only in a tiny sample.
+CHANCE_LEVEL = 0.2
+FEWEST_ANSWERS = 4
+FEWEST_ANSWERS_TO_A_QUESTION = 8
 
 
 def grade(
     folder: Path | str,
     files: Path | str | Iterable[Path | str] = (),
     *,
+    add: bool = False,
+    remark: bool = False,
     reports: bool = True,
     feedback: FeedbackFormat = "html",
     gradebook: Path | str | None = None,
@@ -30,42 +41,106 @@ def grade(
 ) -> Marks:
     """Mark `files`, or without any the scripts of the last run, and write `results/` in the exam's `folder`.
 
-    The keywords are the options of `mlexam grade`. `marking.toml` and `overrides.csv` in `folder` are applied.
+    `add` keeps the earlier scripts beside `files`. A mark stays as it was given until its answer, its paper or the
+    scheme changes; `remark` gives every mark again under today's rules. The other keywords are also options of
+    `mlexam grade`. `marking.toml` and `overrides.csv` in `folder` are applied.
     """
-    folder = ExamFolder.open(folder).path
+    home = ExamFolder.open(folder)
     paths = [Path(file) for file in ([files] if isinstance(files, Path | str) else files)]
-    templates = [Path(file) for file in template_files]
-    wanted = Reports(folder, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item, templates)
-    with locked(folder):
-        work = ClassAnswers.read(folder, paths, encoding, templates)
-        if not (paths or work.scripts or work.submissions):
-            raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {folder} FILE...")
-        if paths and not work.submissions and (folder / RESULTS / MARKS_FILE).exists():
-            causes = " ".join(work.notices[:3])
-            raise MlexamError(f"these files hold no script of this exam, so the last marks were kept. {causes}".strip())
-        students = []
-        for student in work.all_marks(templates, jobs):
-            students.append(student)
-            progress("Marking", len(students), len(work.submissions))
-        exam = work.scheme.exam
-        changes = tuple(changes_since(folder, exam.id, students))
-        marks = Marks(
-            exam.id,
-            tuple(students),
-            tuple(absent_students(exam, work.submissions)),
-            changes,
-            (*work.notices, *_left_out(changes), *_leads(students)),
+    wanted = Reports(home, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item)
+    with home.locked():
+        work = ClassAnswers(home, paths, add, encoding, [Path(file) for file in template_files])
+        scheme, last = work.scheme, work.last_marks
+        if not work.submissions:
+            _refuse_to_wipe(work, bool(paths))
+        causes, disputed = {}, {}
+        for done, (submission, update) in enumerate(work.updates(remark, jobs), 1):
+            causes[submission.student] = update.causes
+            disputed[submission.student] = sum(not submission.has_points(label) for label in update.disputed)
+            progress("Marking", done, len(work.submissions))
+        progress("Marking", len(work.submissions), len(work.submissions))
+        earlier = (
+            {work.present_id(each.id): each for each in last.students} if last and last.exam == scheme.exam.id else {}
         )
-        with wanted.renewed(work, marks, jobs, progress) as notices:
-            save_results(folder, work.scheme, marks, work.scripts)
-    return replace(marks, notices=(*marks.notices, *notices))
+        students = tuple(
+            with_earlier_points(student_marks(scheme, each, script.parts, script.lead), earlier.get(each.student))
+            for each in work.submissions
+            if (script := work.stored[each.student])
+        )
+        changed = list(changes_since(scheme, earlier, students, causes)) if earlier else []
+        changes = tuple(change for change, _ in changed)
+        newcomers = [each for each in students if _typed(each) != _typed(earlier.get(each.id))]
+        doubts = _other_exam(scheme, newcomers or (students if paths else ()))
+        notices = [*work.notices, *doubts, *_disputed(home, disputed), *_leads(students)]
+        marks = Marks(scheme.exam.id, students, tuple(absent_students(scheme.exam, work.submissions)), changes)
+        with wanted.renewed(work, marks, jobs, progress) as report_notices:
+            copy = work.save([entry for _, entries in changed for entry in entries])
+            marks = replace(marks, notices=(*notices, *_left_out(home, changes, copy, paths)))
+            # Last, so that a run that is cut short lists the same changes when it is repeated.
+            write_stored(home / MARKS_FILE, marks)
+    return replace(marks, notices=(*marks.notices, *report_notices))
 
 
-def _left_out(changes: Sequence[MarkChange]) -> Iterator[str]:
-    if gone := [change.student for change in changes if change.after is None]:
+def _refuse_to_wipe(work: ClassAnswers, named: bool) -> None:
+    causes = " ".join(work.notices[:3])
+    if work.last_marks and (named or (work.last_marks.students and work.scripts)):
+        where = "these files hold no script of this exam" if named else "no stored script is for the present papers"
+        raise MlexamError(f"{where}, so the last marks were kept. {causes}".strip())
+    if not (named or work.scripts):
+        raise MlexamError(f"there are no answers yet. Name the files: mlexam grade {work.folder} FILE...")
+
+
+def _typed(student: StudentMarks | None) -> list[str]:
+    return [mark.typed for mark in student.parts.values() if mark.typed] if student else []
+
+
+def _other_exam(scheme: Scheme, students: Sequence[StudentMarks]) -> Iterator[str]:
+    """Few right answers over the whole exam or, as when two questions have changed places, to some questions."""
+    by_question = {
+        question.question.number: [
+            mark.status in (Status.CORRECT, Status.IMPRECISE)
+            for part in question.parts
+            if part.kind.automatic and not (part.kind.alternatives or part.is_fixed)
+            for mark in (student.parts[part.label] for student in students)
+            if mark.typed and not (mark.decided or mark.typed.startswith(DOUBTFUL))
+        ]
+        for question in scheme.questions
+    }
+    missed = [
+        number
+        for number, rights in by_question.items()
+        if len(students) > 1 and len(rights) >= FEWEST_ANSWERS_TO_A_QUESTION
+        if sum(rights) < CHANCE_LEVEL / 2 * len(rights)
+    ]
+    rights, which = [right for rights in by_question.values() for right in rights], ""
+    if len(rights) < FEWEST_ANSWERS or sum(rights) >= CHANCE_LEVEL * len(rights):
+        rights = [right for number in missed for right in by_question[number]]
+        which = f" to question{'s' * (len(missed) > 1)} {', '.join(map(str, missed))}"
+    if rights:
+        yield (
+            f"only {sum(rights)} of {len(rights)} answers{which} are right, so these answers seem to be for another "
+            "exam. Check that the file and the folder belong together, and that the seed and the order of the "
+            "questions are those of the papers that were sat."
+        )
+
+
+def _disputed(folder: ExamFolder, counts: Mapping[str, int]) -> Iterator[str]:
+    if total := sum(counts.values()):
+        yield (
+            f"mlexam or a template has changed. Today's rules would move {total} mark{'s' * (total > 1)}, of "
+            f"{sum(map(bool, counts.values()))} of the students. Every mark stays as it was given. "
+            f"To move them and see why: mlexam grade {folder} --remark"
+        )
+
+
+def _left_out(
+    folder: ExamFolder, changes: Sequence[MarkChange], copy: Path | None, files: Sequence[Path]
+) -> Iterator[str]:
+    if copy and (gone := [change.student for change in changes if change.after is None]):
         yield (
             f"{len(gone)} of the students marked last time, such as {gone[0]}, are in none of these files and now "
-            "count as absent. To add a late script, name it together with the earlier files."
+            f"count as absent. Their scripts are kept. To bring them back: mlexam grade {folder} {copy} "
+            + (f"{' '.join(map(str, files))} (and next time, use --add for a late file)" if files else "--add")
         )
 
 

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
+
+Points: TypeAlias = int | float
+"""Whole points stay whole when they are read back."""
 
 _PLACES = 9
 
@@ -32,8 +35,8 @@ class PartMark:
     typed: str
     value: Any
     status: str
-    points: float
-    max_points: float
+    points: Points
+    max_points: Points
     mistake: str | None
     key: str
     expected: Any
@@ -44,39 +47,56 @@ class PartMark:
     mistake_id: str | None = None
     rule: str = ""
 
+    @property
+    def outcome(self) -> tuple[str, float]:
+        return self.status, self.points
+
 
 @dataclass(frozen=True, slots=True)
 class StudentMarks:
     """`parts` is by label and `questions` by id. `not_counted` are the questions beyond a section's best k.
 
     A `provisional` total has parts still in review. `variants` names the variant of each question.
-    `earlier_points` is the total before it last changed.
+    `earlier_points` is the total before it last changed. `late`: the learning platform says so of the script.
     """
 
     id: str
     name: str
     paper: str
-    points: float
-    max_points: float
+    points: Points
+    max_points: Points
     provisional: bool
     grade: str | None
     matches_paper_of: str | None
     chance_of_match: float | None
-    questions: Mapping[str, float]
+    questions: Mapping[str, Points]
     not_counted: tuple[str, ...]
     variants: tuple[str, ...]
     parts: Mapping[str, PartMark]
-    earlier_points: float | None = field(default=None, compare=False)
+    earlier_points: Points | None = field(default=None, compare=False)
+    late: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class MarkChange:
-    """A student's total in the last run and in this one, None without a script, and the parts that differ."""
+    """A student's total in the last run and in this one, None without a script, and the parts that differ.
+
+    `reasons` says why, for each of `parts`.
+    """
 
     student: str
-    before: float | None
-    after: float | None
+    before: Points | None
+    after: Points | None
     parts: tuple[str, ...]
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        """Each reason once, after the parts that it holds for."""
+        parts: dict[str, list[str]] = {}
+        for label, reason in zip(self.parts, self.reasons, strict=False):
+            parts.setdefault(reason, []).append(label)
+        return [f"{', '.join(labels)}: {reason}" for reason, labels in parts.items()]
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,8 @@ from mlexam.files.storage import writing
 from mlexam.files.tables import Row, Table, csv_text, delimited_table, is_shifted, plain_text
 from mlexam.files.text import read_bytes
 from mlexam.files.workbooks import is_workbook
+from mlexam.frozen.store import OVERRIDES_FILE
 
-OVERRIDES_FILE = "overrides.csv"
 COLUMNS = ("student", "part", "points", "reading", "reason")
 
 _SYNONYMS = {
@@ -99,10 +99,10 @@ class OverridesFile:
         cells = table.rows[-1].cells
         return replace(self, lines=(*self.lines, _Line(cells, _override(self.columns, cells, _UNSAVED))))
 
-    def withdrawing(self, student: str, part: str) -> Self:
-        """Without the last decision on an answer, so that the one before it counts again. `student` is as written."""
-        answers = [line.override and (line.override.student, line.override.part) for line in self.lines]
-        last = len(answers) - 1 - answers[::-1].index((student, part))
+    def withdrawing(self, row: Override) -> Self:
+        """Without the last such `row`, so that the decision before it counts again."""
+        rows = [line.override for line in self.lines]
+        last = len(rows) - 1 - rows[::-1].index(replace(row, part=plain_label(row.part)))
         return replace(self, lines=self.lines[:last] + self.lines[last + 1 :])
 
     def save(self) -> Self:

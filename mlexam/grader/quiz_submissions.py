@@ -39,7 +39,7 @@ def quiz_submissions(
     notices += matched.notices
     decided = decisions(scheme, overrides, Directory(known))
     return [
-        replace(_submission(exam, script, codes, notices), overrides=decided.get(student, {}))
+        replace(_submission(exam, script, codes, notices), rows=decided.get(student, ()))
         for student, script in matched.scripts.items()
     ]
 

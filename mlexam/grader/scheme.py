@@ -13,8 +13,10 @@ from mlexam.core.problem import Problem
 from mlexam.errors import MlexamError, Unreadable, suggestion
 from mlexam.frozen.model import Credits, FrozenExam, Instance, Question
 from mlexam.frozen.reopen import Reopened
-from mlexam.grader.amendments import MARKING_FILE, Amendments, PartChange, QuestionChange
+from mlexam.frozen.store import MARKING_FILE, ExamFolder
+from mlexam.grader.amendments import Amendments, PartChange, QuestionChange, read_amendments
 from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.templates.catalogue import run_template_files
 from mlexam.templates.own import corrected_template, option_letter
 
 Value = TypeVar("Value")
@@ -53,10 +55,13 @@ class PartScheme(Part):
 
 @dataclass(frozen=True)
 class QuestionScheme:
+    """`terms` is all in the scheme that can move a mark, as plain values. Stored marks rest on it."""
+
     question: Question
     parts: tuple[PartScheme, ...]
     reopened: Reopened
     recompute: bool
+    terms: tuple[object, ...]
 
     @cached_property
     def points(self) -> Fraction:
@@ -92,6 +97,12 @@ class Scheme:
     exam: FrozenExam
     amendments: Amendments
     questions: tuple[QuestionScheme, ...]
+    template_files: Sequence[Path]
+
+    @classmethod
+    def read(cls, folder: ExamFolder, template_files: Sequence[Path], amendments: Amendments | None = None) -> Self:
+        run_template_files(template_files)  # They may define a kind of answer that the exam has.
+        return cls.of(folder.exam(), amendments or read_amendments(folder.path), template_files)
 
     @classmethod
     def of(cls, exam: FrozenExam, amendments: Amendments, template_files: Sequence[Path] = ()) -> Self:
@@ -103,12 +114,17 @@ class Scheme:
             for question in exam.questions
         )
         _require_even_choices(exam, schemes)
-        return cls(exam, amendments, schemes)
+        return cls(exam, amendments, schemes, template_files)
 
     @cached_property
     def parts(self) -> dict[str, PartScheme]:
         """By label."""
         return {part.label: part for question in self.questions for part in question.parts}
+
+    @cached_property
+    def question_of(self) -> dict[str, QuestionScheme]:
+        """By label."""
+        return {part.label: question for question in self.questions for part in question.parts}
 
     def instance(self, question: QuestionScheme, variants: Sequence[str]) -> Instance:
         """`question` as it was put to the student who sat `variants`."""
@@ -193,7 +209,22 @@ def _question(
                 reason=own.reason or change.reason or (amendments.reason if is_changed else ""),
             )
         )
-    return QuestionScheme(question, tuple(parts), reopened, recompute)
+    keys = [(own.key, own.also_accept) for part in parts for own in [part_changes.get(part.label, PartChange())]]
+    terms = (recompute, change.corrected, keys, *map(_terms, parts))
+    return QuestionScheme(question, tuple(parts), reopened, recompute, terms)
+
+
+def _terms(part: PartScheme) -> tuple[object, ...]:
+    """A new setting may be added only where it is not at its default, or every stored mark would be given again."""
+    accuracy, precision = part.accuracy, part.accuracy.precision
+    limits = precision.digits, precision.significant, accuracy.units, accuracy.absolute, accuracy.relative
+    return (
+        str(part.points),
+        part.credits.model_dump(exclude_defaults=True, mode="json"),
+        part.dropped,
+        part.full_marks,
+        *map(str, limits),
+    )
 
 
 def choice_sections(exam: FrozenExam) -> list[str]:

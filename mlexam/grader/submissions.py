@@ -1,24 +1,23 @@
 """Who sat which paper, and what they wrote."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.answers import Script, match_students
 from mlexam.files.answers.labels import Labels
 from mlexam.files.identity import Directory, is_e_notation
 from mlexam.frozen.model import FrozenExam, Paper
-from mlexam.grader.amendments import MARKING_FILE
+from mlexam.frozen.store import MARKING_FILE, REPLACED, SCANNED_FILE
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import Scheme
-
-SCANNED_FILE = "scanned.csv"
 
 
 @dataclass(frozen=True)
 class Submission:
-    """`variants` names the variant of each question. `answers` and `overrides` are by label.
+    """`variants` names the variant of each question. `answers` is by label, and `rows` are from `overrides.csv`.
 
     `confirmed`: the lecturer has said which paper this is, so it is not compared with the others.
     Without `has_script`, only the overrides are known.
@@ -31,8 +30,21 @@ class Submission:
     answers: Mapping[str, str]
     scanned: bool = False
     confirmed: bool = False
-    overrides: Mapping[str, Override] = field(default_factory=dict)
+    rows: tuple[Override, ...] = ()
     has_script: bool = True
+    late: bool = False
+
+    @cached_property
+    def overrides(self) -> dict[str, Override]:
+        """The decision in force, by label. Later points keep an earlier corrected reading."""
+        decided: dict[str, Override] = {}
+        for row in self.rows:
+            earlier = None if row.reading else decided.get(row.part)
+            decided[row.part] = replace(row, reading=earlier.reading) if earlier else row
+        return decided
+
+    def has_points(self, label: str) -> bool:
+        return label in self.overrides and self.overrides[label].points is not None
 
     def reading(self, label: str) -> str | None:
         """What the lecturer says was written, if that was decided."""
@@ -46,7 +58,8 @@ def paper_submissions(
     exam = scheme.exam
     papers = {paper.id: paper for paper in exam.papers}
     directory = Directory({paper.id: paper.aliases for paper in exam.papers})
-    recorded = _recorded_papers(scheme, directory)
+    fingerprints = exam.fingerprints
+    recorded, scripts = recorded_papers(scheme), _for_these_papers(fingerprints, scripts, notices)
     known: dict[str, Iterable[str]] = {paper.id: paper.aliases for paper in exam.papers}
     known |= {student: () for student in recorded if student not in known}
     known |= {student: () for student in _newcomers(exam, scripts, directory, notices) if student not in known}
@@ -67,42 +80,53 @@ def paper_submissions(
         if paper not in papers:
             notices.append(f"{script.where}: there is no paper '{script.paper}', so '{student}' was not marked.")
             continue
+        if script.fingerprint not in ("", fingerprints[paper]) and student not in recorded:
+            other = next(id for id, each in fingerprints.items() if each == script.fingerprint)
+            notices.append(
+                f"{script.where} is for paper {other}, not for the paper of '{student}', so it was not marked. Say in "
+                f'{MARKING_FILE} which paper they sat: [papers] "{student}" = "{other}"'
+            )
+            continue
         name = papers[student].name if student in papers else script.name
         variants = (papers[paper].variant,) * len(exam.questions)
         scanned = SCANNED_FILE in script.source
-        submission = Submission(student, name, paper, variants, script.answers, scanned, student in recorded)
+        rows, has_script = decided.get(student, ()), student in matched.scripts
         submissions.append(
-            replace(submission, overrides=decided.get(student, {}), has_script=student in matched.scripts)
+            Submission(
+                student,
+                name,
+                paper,
+                variants,
+                script.answers,
+                scanned,
+                student in recorded,
+                rows,
+                has_script,
+                script.late,
+            )
         )
     return submissions
 
 
 def decisions(
     scheme: Scheme, overrides: Iterable[Override], students: Directory, sitters: Mapping[str, str] | None = None
-) -> dict[str, dict[str, Override]]:
-    """The override in force for each student and label. Later points keep an earlier corrected reading.
-
-    A decision under the number of a paper counts for its student in `sitters`.
-    """
-    decided: dict[str, dict[str, Override]] = {}
+) -> dict[str, tuple[Override, ...]]:
+    """Each student's rows. A row under the number of a paper counts for its student in `sitters`."""
+    decided: dict[str, tuple[Override, ...]] = defaultdict(tuple)
     labels = Labels(scheme.parts)
-    for written in overrides:
-        override = replace(written, part=labels.exactly(written.part) or written.part)
-        student, part = students.find(override.student).student, scheme.parts.get(override.part)
-        if student is None:
-            raise MlexamError(
-                f"{override.place}: '{override.student}' is not one student of this exam. Correct the id."
-            )
-        if part is None:
-            raise MlexamError(
-                f"{override.place}: there is no part '{override.part}'. {suggestion(override.part, scheme.parts)}"
-            )
-        if override.points is not None and not part.dropped and not 0 <= override.points <= part.points + 1e-9:
-            raise MlexamError(f"{override.place}: {override.part} takes from 0 to {float(part.points):g} points.")
-        own = decided.setdefault((sitters or {}).get(student, student), {})
-        earlier = None if override.reading else own.get(override.part)
-        own[override.part] = replace(override, reading=earlier.reading) if earlier else override
+    for row in overrides:
+        if (student := students.find(row.student).student) is None:
+            raise MlexamError(f"{row.place}: '{row.student}' is not one student of this exam. Correct the id.")
+        label = row.part if row.part in scheme.parts else labels.exactly(row.part)
+        decided[(sitters or {}).get(student, student)] += (replace(row, part=label or row.part),)
     return decided
+
+
+def check_decision(scheme: Scheme, row: Override) -> None:
+    if (part := scheme.parts.get(row.part)) is None:
+        raise MlexamError(f"{row.place}: there is no part '{row.part}'. {suggestion(row.part, scheme.parts)}")
+    if row.points is not None and not part.dropped and not 0 <= row.points <= part.points + 1e-9:
+        raise MlexamError(f"{row.place}: {row.part} takes from 0 to {float(part.points):g} points.")
 
 
 def absent_students(exam: FrozenExam, submissions: Sequence[Submission]) -> list[str]:
@@ -122,8 +146,20 @@ def _split_points(overrides: Iterable[Override]) -> Iterator[str]:
             )
 
 
-def _recorded_papers(scheme: Scheme, directory: Directory) -> dict[str, str]:
-    recorded = {}
+def _for_these_papers(fingerprints: Mapping[str, str], scripts: Sequence[Script], notices: list[str]) -> list[Script]:
+    present = {"", *fingerprints.values()}
+    if others := [script for script in scripts if script.fingerprint not in present]:
+        notices.append(
+            f"{len(others)} of the scripts, such as {others[0].where}, are for papers that have since been replaced, "
+            f"or for another exam. They were not marked. `generate --force` keeps the exam that it replaces in "
+            f"{REPLACED}/, where its answers can be marked."
+        )
+    return [script for script in scripts if script.fingerprint in present]
+
+
+def recorded_papers(scheme: Scheme) -> dict[str, str]:
+    """By student, the paper that `marking.toml` says they sat."""
+    recorded, directory = {}, Directory({paper.id: paper.aliases for paper in scheme.exam.papers})
     numbered = {paper.id for paper in scheme.exam.papers if paper.numbered}
     for written, paper_id in scheme.amendments.papers.items():
         student, paper = directory.find(written).student, directory.find(paper_id).student

@@ -42,6 +42,7 @@ def student_marks(
         not_counted=tuple(id for id in totals if id not in counted),
         variants=submission.variants,
         parts=parts,
+        late=submission.late,
     )
 
 

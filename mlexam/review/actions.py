@@ -160,7 +160,7 @@ def _putting_back(page: Page) -> Callable[[], None]:
 
 
 def _standing(*pages: Page) -> str:
-    """A decision made while looking at one page is not withdrawn when another takes its place."""
+    """A decision made while looking at one page still applies if the page in its place is read alike."""
     session, papers = state().session, {page.paper for page in pages}
     with session.current():
         layout = session.scheme.exam.sheet
@@ -173,4 +173,5 @@ def _standing(*pages: Page) -> str:
             for slot in layout.on_page(page.page_number)
             if slot.label in script.submission.overrides
         }
-    return f"Earlier decisions on {', '.join(decided)} still count. Check them under Students." if decided else ""
+        lapsed = f"Decisions that no longer apply: {len(session.lapsed)}. See Students." * bool(session.lapsed)
+    return f"Earlier decisions on {', '.join(decided)} still count. Check them under Students." if decided else lapsed

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from threading import Lock
 
 from mlexam.errors import MlexamError
-from mlexam.grader.overrides import OVERRIDES_FILE, Override
+from mlexam.frozen.store import OVERRIDES_FILE
+from mlexam.grader.overrides import Override
 from mlexam.review.session import ReviewSession
 
 
@@ -32,14 +33,14 @@ class History:
 
         def revert() -> None:
             with self._session.editing():
-                if in_force := self._unchanged(handle, decision.part, after):
-                    self._session.withdraw(in_force)
+                if self._unchanged(handle, decision.part, after):
+                    self._session.withdraw(handle, decision.part)
                 self._note(handle, decision.part)
 
         self.steps.append(Step(summary, address, revert))
 
     def withdraw(self, handle: str, decision: Override, summary: str, address: str) -> None:
-        self._session.withdraw(decision)
+        self._session.withdraw(handle, decision.part)
         after = self._note(handle, decision.part)
 
         def revert() -> None:
@@ -71,7 +72,8 @@ class History:
             for (handle, label), (decision, sheet) in self._saved.items()
             # A decision is not lost if it has gone with its numbered paper to another student.
             if handle in self._session.scripts and self._session.scripts[handle].sheet == sheet
-            if not _same(self._session.decision(handle, label), decision)
+            if not _same(in_force := self._session.decision(handle, label), decision)
+            if in_force or not self._session.is_in_file(decision)
         ]
 
     def restore(self) -> None:

@@ -1,28 +1,28 @@
 """The marks of a class, kept in step with its folder. Only the scripts that change are marked again."""
 
 import hmac
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import RLock
 
 from mlexam.errors import MlexamError
-from mlexam.files.storage import locked
-from mlexam.frozen.store import EXAM_FILE
-from mlexam.grader.amendments import MARKING_FILE
+from mlexam.frozen.store import EXAM_FILE, GRID_FILE, LOG_FILE, MARKING_FILE, SCANNED_FILE, ExamFolder
 from mlexam.grader.class_answers import ClassAnswers
+from mlexam.grader.log import Entry, Log
 from mlexam.grader.marks import StudentMarks
 from mlexam.grader.overrides import Override, OverridesFile
-from mlexam.grader.quiz_submissions import quiz_submissions
-from mlexam.grader.results import RESULTS, SCRIPTS_FILE
 from mlexam.grader.scheme import Scheme
-from mlexam.grader.submissions import SCANNED_FILE, Submission, paper_submissions
+from mlexam.grader.stored_marks import STORED_MARKS_FILE, StoredScript
+from mlexam.grader.submissions import Submission
 from mlexam.progress import Progress, silent
 from mlexam.review.queue import waiting_parts
 
 # A decision waits for a run of `grade` or `scan` to end, rather than being refused.
 LOCK_WAIT_SECONDS = 120
+
+_WATCHED = (EXAM_FILE, MARKING_FILE, STORED_MARKS_FILE, SCANNED_FILE, GRID_FILE)
 
 Stamp = tuple[tuple[int, int] | None, ...]
 
@@ -55,12 +55,19 @@ def stamp(*paths: Path) -> Stamp:
 
 
 class ReviewSession:
-    """Read it inside `current()`, and change it inside `editing()`. `scripts` has the whole class, by handle."""
+    """Read it inside `current()`, and change it inside `editing()`. `scripts` has the whole class, by handle.
+
+    `lapsed` tells of the decisions that no longer apply.
+    """
 
     def __init__(self, folder: Path, template_files: Sequence[Path] = (), progress: Progress = silent) -> None:
-        self.folder, self._template_files = folder, template_files
+        self._home, self._template_files = ExamFolder.open(folder), template_files
+        self.folder = folder
         self.scripts: dict[str, StudentRecord] = {}
-        self._stamps: tuple[Stamp, Stamp] | None = None
+        self._files: Stamp = ()
+        self._log: Stamp = ()
+        self.lapsed: list[str] = []
+        self._unlogged: list[Entry] = []
         self._mutex = RLock()
         self._refresh(progress)
 
@@ -81,7 +88,7 @@ class ReviewSession:
     @contextmanager
     def editing(self) -> Iterator[None]:
         # The folder's lock comes first, so that pages are still shown while another command holds it.
-        with locked(self.folder, LOCK_WAIT_SECONDS, tidy=False), self.current():
+        with self._home.locked(LOCK_WAIT_SECONDS, tidy=False), self.current():
             yield
 
     def script(self, handle: str) -> StudentRecord:
@@ -93,6 +100,10 @@ class ReviewSession:
         """The one in force."""
         return self.scripts[handle].submission.overrides.get(label) if handle in self.scripts else None
 
+    def is_in_file(self, decision: Override) -> bool:
+        """A row can stay there and yet not apply, as when its answer has changed."""
+        return any((row.student, row.part) == (decision.student, decision.part) for row in self._file.overrides)
+
     def add(self, handle: str, decision: Override) -> None:
         """A decision on a scanned numbered paper is filed under its number, and so follows it to whoever sat it."""
         script = self.script(handle)
@@ -100,51 +111,66 @@ class ReviewSession:
         student = script.sheet if script.sheet and is_numbered else script.submission.student
         self._save(self._file.adding(replace(decision, student=student)))
 
-    def withdraw(self, decision: Override) -> None:
-        """`decision` is one in force."""
-        self._save(self._file.withdrawing(decision.student, decision.part))
+    def withdraw(self, handle: str, label: str) -> None:
+        """Take out the row that made the decision in force."""
+        self._save(
+            self._file.withdrawing([row for row in self.script(handle).submission.rows if row.part == label][-1])
+        )
+
+    def logged(self, handle: str, label: str) -> list[Entry]:
+        """What the log has on one answer."""
+        record = self.script(handle)
+        ids = record.submission.student, record.sheet
+        return [
+            each for each in self._work.log.entries if each.part == label and self._work.present_id(each.student) in ids
+        ]
 
     def handle(self, student: str) -> str:
         return hmac.digest(self.scheme.exam.seed.encode(), student.encode(), "sha256").hex()[:16]
 
     def _save(self, file: OverridesFile) -> None:
+        # Edits by hand are logged first, since they may be about an answer that has changed since.
+        self._work.log.append(self._unlogged)
+        self._unlogged = []
         # What the grader would refuse is refused here, before it is written.
-        submissions = self._submissions(file.overrides)
-        self._file = file.save()
+        lapsed: list[str] = []
+        submissions, entries = self._applied(file, {}, lapsed)
+        self._file, self.lapsed = file.save(), lapsed
+        self._work.log.append(entries)
+        self._log = stamp(self._home / LOG_FILE)
         self._mark(submissions)
 
     def _refresh(self, progress: Progress = silent) -> None:
-        rules = stamp(self.folder / EXAM_FILE, self.folder / MARKING_FILE)
-        answers = stamp(self.folder / RESULTS / SCRIPTS_FILE, self.folder / SCANNED_FILE)
-        if (rules, answers) == self._stamps and self._file.is_current:
+        files, log = stamp(*(self._home / name for name in _WATCHED)), stamp(self._home / LOG_FILE)
+        if (files, log) == (self._files, self._log) and self._file.is_current:
             return
         file = OverridesFile.read(self.folder)
-        if (rules, answers) != self._stamps:
-            self._read(same_rules=self._stamps is not None and rules == self._stamps[0])
-        self._mark(self._submissions(file.overrides), progress)
-        self._file, self._stamps = file, (rules, answers)
+        if files != self._files:
+            self._read()
+        else:
+            self._work.log = Log(self._home, [])
+        self.lapsed = []
+        submissions, self._unlogged = self._applied(file, self._work.stored, self.lapsed)
+        self._mark(submissions, progress)
+        self._file, self._files, self._log = file, files, log
 
-    def _read(self, same_rules: bool) -> None:
-        self._work = work = ClassAnswers.read(self.folder, template_files=self._template_files)
+    def _applied(
+        self, file: OverridesFile, marked: Mapping[str, StoredScript], lapsed: list[str]
+    ) -> tuple[list[Submission], list[Entry]]:
+        return self._work.log.applied(self.scheme, self._work.matched(file.overrides, []), marked, lapsed)
+
+    def _read(self) -> None:
+        self._work = work = ClassAnswers(self._home, template_files=self._template_files)
         exam = work.scheme.exam
         self._numbered = {paper.id for paper in exam.papers if paper.numbered}
         self._sheets = {s.student: s.paper or s.student for s in work.scripts if SCANNED_FILE in s.source}
         # Anyone with a decision gets a submission, which tells whose paper an absent student would be marked against.
         everyone = [] if exam.pools else [*(paper.id for paper in exam.papers), *work.scheme.amendments.papers]
         self._class = [
-            StudentRecord(self.handle(submission.student), replace(submission, overrides={}))
-            for submission in self._submissions([Override(student, exam.labels[0]) for student in everyone])
+            StudentRecord(self.handle(submission.student), replace(submission, rows=()))
+            for submission in work.matched([Override(student, exam.labels[0]) for student in everyone], [])
         ]
-        # Whether a script is taken for a copy also depends on the size of the class.
-        self.scripts = {
-            handle: script
-            for handle, script in self.scripts.items()
-            if same_rules and script.marks and not script.marks.matches_paper_of
-        }
-
-    def _submissions(self, overrides: Sequence[Override]) -> list[Submission]:
-        find = quiz_submissions if self.scheme.exam.pools else paper_submissions
-        return find(self.scheme, self._work.scripts, overrides, [])
+        self.scripts = {}
 
     def _mark(self, submissions: Sequence[Submission], progress: Progress = silent) -> None:
         present = {submission.student: submission for submission in submissions}

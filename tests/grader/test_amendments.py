@@ -4,7 +4,7 @@ import pytest
 
 from mlexam import MlexamError, grade
 from tests.own.lecturing import SatExam
-from tests.support import SCREENING, write, write_grid
+from tests.support import SCREENING, write
 
 SINGLE = '[[question]]\nkind = "single"\ntext = "Well?"\noptions = [{ text = "yes", right = true }, "no", "maybe"]\n'
 ORDERING = '[[question]]\nkind = "ordering"\ntext = "Sort."\nitems = ["one", "three", "two"]\n'
@@ -77,15 +77,6 @@ def test_a_dropped_part_costs_nothing_to_those_who_chose_its_question(tmp_path):
 def test_the_questions_of_a_choice_stay_equal(tmp_path, change):
     with pytest.raises(MlexamError, match="question 1 would be worth less"):
         amended(SatExam.of(tmp_path, CHOICE), change).key_totals()
-
-
-def test_a_late_file_alone_fails_nobody(tmp_path):
-    exam = SatExam.of(tmp_path, SCREENING, count=3)
-    exam.key_totals()
-    write(exam.folder / "overrides.csv", "student,part,points\n001,1a,1\n")
-    marks = grade(exam.folder, write_grid(tmp_path / "late.csv", {"003": exam.keys["003"]}), reports=False)
-    assert [part.status for part in marks.students[0].parts.values()] == ["partial", "review", "review", "review"]
-    assert any("such as 002" in notice and "earlier files" in notice for notice in marks.notices)
 
 
 def test_a_question_of_one_part_is_overridden_by_its_number(tmp_path):

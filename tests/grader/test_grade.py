@@ -117,7 +117,7 @@ def test_overrides_give_points_or_a_reading(folder):
     before = [(o.student, o.points, o.reading) for o in read_overrides(folder)]
     OverridesFile.read(folder).adding(Override("02", "1b", Fraction(1, 2), reason="=again")).save()
     assert totals(grade(folder))["02"] == 6.5
-    OverridesFile.read(folder).withdrawing("02", "1b").save()
+    OverridesFile.read(folder).withdrawing(read_overrides(folder)[-1]).save()
     assert [(o.student, o.points, o.reading) for o in read_overrides(folder)] == before
     assert "Mine" in (folder / "overrides.csv").read_text(encoding="utf-8")
 

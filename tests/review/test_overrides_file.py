@@ -16,7 +16,7 @@ def test_a_file_from_a_spreadsheet_keeps_its_form(tmp_path, encoding):
     path.write_bytes("Zoë's notes\nID;Part;Marks;Mine\n# 01;1a;2\n02;1b;1,5;später\n01;1a;;to do\n".encode(encoding))
     OverridesFile.read(tmp_path).adding(DECISION).save()
     assert read_overrides(tmp_path) == [Override("02", "1b", Fraction(3, 2)), DECISION]
-    OverridesFile.read(tmp_path).withdrawing("01", "1a").save()
+    OverridesFile.read(tmp_path).withdrawing(DECISION).save()
     assert path.read_text(encoding="utf-8-sig").splitlines() == [
         "Zoë's notes",
         "ID;Part;Marks;Mine;reading;reason",

@@ -45,9 +45,11 @@ def test_taking_a_page_away_warns_of_decisions_made_on_it(scanned, lecturer):
     user, (page,) = lecturer(scanned), stray_pages(scanned)
     assert user.post(f"place/{page.id}", choice="assign", paper="03", number=1)["warning"] == ""
     user.decide("03", "1b", reading="0.8")
-    assert "1b of 03 still count" in user.post(f"place/{page.id}", choice="assign", paper="02", number=1)["warning"]
+    assert "no longer apply" in user.post(f"place/{page.id}", choice="assign", paper="02", number=1)["warning"]
+    assert "03" not in user.marks and "1b of 03 was made on" in user.page("students").text
     user.post("undo")
     assert set(user.marks) == {"01", "03", "spare-1"}
+    assert user.marks["03"].parts["1b"].decided
 
 
 @pytest.mark.parametrize(("values", "message"), [({"paper": "2"}, "no paper '2'"), ({"number": 7}, "1 to 1")])

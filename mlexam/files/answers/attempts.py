@@ -12,14 +12,18 @@ def merge(scripts: Sequence[Script], notices: list[str]) -> tuple[Script, list[S
     """The script that counts, and the attempts that do not.
 
     Scripts that hold different parts are joined. Of those that overlap, one counts whole: the latest if all have
-    a time, else the last given.
+    a time, else the last given. A copy is no new attempt, and is late only if every copy is.
     """
     is_timed = all(script.time for script in scripts)
     ordered = sorted(scripts, key=lambda script: script.time or datetime.min) if is_timed else scripts
     latest, *earlier = reversed(ordered)
     kept, superseded = [latest], []
     for script in earlier:
-        if counted := next((later for later in kept if _overlap(later, script)), None):
+        if copy := next((later for later in kept if _is_copy(later, script)), None):
+            first, second = (script, copy) if copy.late and not script.late else (copy, script)
+            kept[kept.index(copy)] = first
+            superseded.append(second)
+        elif counted := next((later for later in kept if _overlap(later, script)), None):
             superseded.append(script)
             notices.append(
                 f"'{script.student}' has more than one attempt. The {'latest' if is_timed else 'last given'} counts: "
@@ -28,6 +32,10 @@ def merge(scripts: Sequence[Script], notices: list[str]) -> tuple[Script, list[S
         else:
             kept.append(script)
     return reduce(_joined, kept), superseded
+
+
+def _is_copy(first: Script, second: Script) -> bool:
+    return (first.answers, first.quiz_responses, first.paper) == (second.answers, second.quiz_responses, second.paper)
 
 
 def _overlap(first: Script, second: Script) -> bool:
@@ -48,10 +56,11 @@ def _joined(later: Script, earlier: Script) -> Script:
         source=f"{earlier.where} and {later.where}",
         place="",
         paper=later.paper or earlier.paper,
+        late=later.late or earlier.late,
     )
 
 
 def _described(script: Script) -> str:
     typed = [*script.answers.values(), *(response for _, response in script.quiz_responses if response != "-")]
     count = sum(map(bool, typed))
-    return f"{script.where} ({count} answer{'s' * (count != 1)})"
+    return f"{script.where} ({count} answer{'s' * (count != 1)}{', late' * script.late})"

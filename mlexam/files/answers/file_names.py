@@ -23,6 +23,7 @@ def with_owner(script: Script, name: str) -> Script:
         stem = stem.removeprefix(platform[0])
         is_moodle = platform.re is _MOODLE
         uploader = [platform[1] if is_moodle else as_identifier(platform[2], Role.CANVAS_ID, platform[1])]
+        script = replace(script, late=not is_moodle and "_late_" in platform[0].lower())
     if script.student and script.student != script.name:
         return replace(script, aliases=(*script.aliases, *uploader))
     hints = (*_NUMBER.findall(stem), *uploader, script.student, stem, *folders[-1:])

@@ -45,6 +45,7 @@ def match_students(scripts: Iterable[Script], known: Mapping[str, Iterable[str]]
     for student in filter(by_student.__contains__, known):
         merged[student], set_aside = merge(by_student[student], notices)
         superseded += set_aside
+    notices += (f"'{student}' handed in late: {script.where}." for student, script in merged.items() if script.late)
     return Matched(merged, unmatched, superseded, notices)
 
 

@@ -20,7 +20,7 @@ class Script:
     `student` is the id as written, and `aliases` the other identifiers beside it. `answers` holds the parts that the
     file speaks of, a blank as "". `paper` is the paper that the file says was sat. A Moodle quiz fills
     `quiz_responses` instead of `answers`: each question's text, with the whole response to it. `fingerprint` is
-    that of the paper for which the form or the row was made, if the file says so.
+    that of the paper for which the form or the row was made, if the file says so. `late` is the platform's word.
     """
 
     student: str
@@ -33,6 +33,7 @@ class Script:
     paper: str | None = None
     quiz_responses: tuple[tuple[str, str], ...] = ()
     fingerprint: str = ""
+    late: bool = False
 
     @property
     def where(self) -> str:

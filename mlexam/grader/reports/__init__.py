@@ -3,17 +3,19 @@
 The writers are imported on use, so that a run without reports does not pay for them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from mlexam.errors import MlexamError, suggestion
+from mlexam.files.tables import csv_text
+from mlexam.frozen.store import RESULTS, ExamFolder
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
-from mlexam.grader.reports.folder import GRADEBOOK, WORKBOOK, ReportFolder
-from mlexam.grader.results import RESULTS
+from mlexam.grader.reports.folder import GRADEBOOK, LOG_TABLE, WORKBOOK, ReportFolder
+from mlexam.grader.results import TABLES, tables
 from mlexam.progress import Progress
 
 __all__ = ["FeedbackFormat", "Reports"]
@@ -25,12 +27,11 @@ FeedbackFormat: TypeAlias = Literal["html", "pdf", "short"]
 class Reports:
     """What a run asks for. A `gradebook` is filled even if the others are not `wanted`."""
 
-    folder: Path
+    folder: ExamFolder
     wanted: bool
     feedback: FeedbackFormat
     gradebook: Path | None
     gradebook_item: str | None
-    template_files: Sequence[Path]
 
     def __post_init__(self) -> None:
         if self.feedback not in (formats := get_args(FeedbackFormat)):
@@ -42,35 +43,44 @@ class Reports:
 
     @contextmanager
     def renewed(self, work: ClassAnswers, marks: Marks, jobs: int, progress: Progress) -> Iterator[list[str]]:
-        """Save the marks in this block. Old reports go before it and new ones come after, so none is ever stale.
+        """Save the marks in this block. Outdated reports go before it and new ones come after, so none is stale.
 
         The list holds the notices once the block has ended.
         """
-        reports = ReportFolder(self.folder / RESULTS)
+        reports = ReportFolder(self.folder)
         filled, notices = b"", list[str]()
         if self.gradebook:
             from mlexam.grader.reports.gradebook import filled_gradebook
 
             # First, so that a refusal leaves the last results as they are.
             filled, notices = filled_gradebook(self.gradebook, self.gradebook_item, work, marks)
-        removed = reports.clear(notices)
-        if removed - {GRADEBOOK} and not self.wanted:
+        bases = {}
+        if self.wanted:
+            from mlexam.grader.reports.feedback_files import feedback_bases, feedback_files
+
+            bases = feedback_bases(work, marks, self.feedback)
+        last = work.last_marks
+        kept, removed = reports.clear(bases, lambda: tables(work.scheme, last) if last else {}, notices)
+        if removed - {GRADEBOOK, LOG_TABLE, *TABLES} and not self.wanted:
             notices.append("the last run's feedback and reports were removed. Run without --no-reports for new ones.")
         if GRADEBOOK in removed and not self.gradebook:
             notices.append(f"the last run's {GRADEBOOK} was removed. Add --gradebook FILE for a new one.")
         yield notices
+        for name, content in tables(work.scheme, marks).items():
+            reports.write(name, content)
+        if work.log.entries:
+            reports.write(LOG_TABLE, csv_text(work.log.table()).encode())
         if filled:
             reports.write(GRADEBOOK, filled)
         if self.wanted:
             from mlexam.grader.reports.class_report import class_report
-            from mlexam.grader.reports.feedback_files import feedback_files
             from mlexam.grader.reports.workbook import marks_workbook
 
             reports.write(WORKBOOK, marks_workbook(work.scheme, marks))
             for name, page in class_report(work.scheme, marks, self.feedback).items():
                 reports.write(name, page.encode())
             for done, (name, content) in enumerate(
-                feedback_files(work, marks, self.feedback, self.template_files, jobs), 1
+                feedback_files(work, marks, self.feedback, kept, jobs), len(kept) + 1
             ):
-                reports.write(name, content)
+                reports.write(name, content, bases[name])
                 progress("Writing feedback", done, len(marks.students))

@@ -1,9 +1,8 @@
 """Share the making of feedback among processes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
@@ -12,6 +11,7 @@ from mlexam.grader.reports.crops import marked_crops
 from mlexam.grader.reports.feedback import Feedback, Recipient
 from mlexam.grader.reports.folder import feedback_name
 from mlexam.grader.scheme import Scheme
+from mlexam.grader.stored_marks import digest_of
 from mlexam.parallel import in_parallel_with
 
 BATCH_SIZE = 4
@@ -19,17 +19,27 @@ BATCH_SIZE = 4
 STUDENTS_PER_JOB = 24
 
 
+def feedback_bases(work: ClassAnswers, marks: Marks, format: FeedbackFormat) -> dict[str, str]:
+    """By the name of each student's file, a digest of all that goes into it."""
+    scheme = work.scheme
+    exam = scheme.exam.model_dump_json(exclude={"papers", "variants"})
+    amendments = scheme.amendments.model_dump_json(exclude={"papers"})
+    shared = digest_of(work.marker.rules, exam, amendments, scheme.notices, format)
+    return {feedback_name(each.marks.id, format): digest_of(shared, each) for each in _recipients(work, marks)}
+
+
 def feedback_files(
-    work: ClassAnswers, marks: Marks, format: FeedbackFormat, template_files: Sequence[Path], jobs: int
+    work: ClassAnswers, marks: Marks, format: FeedbackFormat, kept: Collection[str], jobs: int
 ) -> Iterator[tuple[str, bytes]]:
-    """The name under `results/` and the content of each student's file, a few at a time."""
+    """The name under `results/` and the content of each student's file that is not `kept`, a few at a time."""
     scheme = work.scheme
     exam = scheme.exam.model_copy(update={"papers": (), "variants": dict(islice(scheme.exam.variants.items(), 1))})
     amendments = scheme.amendments.model_copy(update={"papers": {}})
     # Other processes need the scheme but not the class.
-    remake = partial(Scheme.of, exam, amendments, template_files)
-    jobs = min(jobs, len(marks.students) // STUDENTS_PER_JOB)
-    return in_parallel_with(scheme, remake, partial(_file, format), _recipients(work, marks), jobs, BATCH_SIZE)
+    remake = partial(Scheme.of, exam, amendments, scheme.template_files)
+    jobs = min(jobs, (len(marks.students) - len(kept)) // STUDENTS_PER_JOB)
+    recipients = (each for each in _recipients(work, marks) if feedback_name(each.marks.id, format) not in kept)
+    return in_parallel_with(scheme, remake, partial(_file, format), recipients, jobs, BATCH_SIZE)
 
 
 def _recipients(work: ClassAnswers, marks: Marks) -> Iterator[Recipient]:
@@ -37,7 +47,7 @@ def _recipients(work: ClassAnswers, marks: Marks) -> Iterator[Recipient]:
     large_print = {paper.id for paper in exam.papers if paper.large_print}
     for student, submission in zip(marks.students, work.submissions, strict=True):
         instances = tuple(exam.variants[variant][position] for position, variant in enumerate(student.variants))
-        crops = marked_crops(work.folder, submission)
+        crops = marked_crops(work.folder.path, submission)
         yield Recipient(student, instances, submission.scanned, crops, student.id in large_print)
 
 

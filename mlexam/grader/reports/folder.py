@@ -1,19 +1,21 @@
 """The reports in `results/`. A ledger of digests tells those that mlexam wrote from those that somebody changed."""
 
 import hashlib
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.storage import safe_file_name, write_atomically
+from mlexam.files.storage import move, safe_file_name, write_atomically
+from mlexam.frozen.store import OVERRIDES_FILE, RESULTS, ExamFolder
+from mlexam.grader.results import TABLES
 
 CLASS_REPORT = "report.html"
 REPORT_STUDENTS = "report-students.html"
 WORKBOOK = "marks.xlsx"
 GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback"
+LOG_TABLE = "log.csv"
 
 _LEDGER = ".reports"
 
@@ -22,46 +24,62 @@ def feedback_name(student: str, format: str) -> str:
     return f"{FEEDBACK}/{safe_file_name(student)}.{'html' if format == 'html' else 'pdf'}"
 
 
-@dataclass(frozen=True)
 class ReportFolder:
-    """Hold the exam folder's lock."""
+    """Hold the exam folder's lock. A report's `basis` is a digest of all that it was made from, if that is known."""
 
-    path: Path
+    def __init__(self, folder: ExamFolder) -> None:
+        self._folder, self._path = folder, folder / RESULTS
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes, basis: str = "") -> None:
         # The entry comes first, so that a killed run leaves no file that looks like somebody's work.
-        with (self.path / _LEDGER).open("ab") as ledger:
-            ledger.write(b"\n" + _digest(content))
-        write_atomically(self.path / name, content)
+        with (self._path / _LEDGER).open("a", encoding="ascii") as ledger:
+            ledger.write(f"\n{_digest(content)} {basis}")
+        write_atomically(self._path / name, content)
 
-    def clear(self, notices: list[str]) -> set[str]:
-        """Take every report away, and return their names. One that somebody changed or added is set aside."""
-        ledger = self.path / _LEDGER
-        written = set(ledger.read_bytes().split()) if ledger.is_file() else set()
-        aside = next(path for number in count(1) if not (path := self.path / f"edited-{number}").exists())
+    def clear(
+        self, bases: Mapping[str, str], unlisted: Callable[[], Mapping[str, bytes]], notices: list[str]
+    ) -> tuple[set[str], set[str]]:
+        """Take away every report but those that still have their `bases`. Returns the names kept, and those removed.
+
+        One that somebody changed or added is set aside. `unlisted` gives the tables that format 1 wrote with no entry.
+        """
+        ledger = self._path / _LEDGER
+        lines = ledger.read_text(encoding="ascii", errors="replace").splitlines() if ledger.is_file() else []
+        written = dict(line.partition(" ")[::2] for line in lines)
+        aside = self._folder.unused(f"{RESULTS}/edited-{{}}")
         # Spreadsheets come first: Windows refuses to remove one that is open, and then the rest should stay.
-        singles = (self.path / name for name in (WORKBOOK, GRADEBOOK, CLASS_REPORT, REPORT_STUDENTS))
-        removed = set()
-        for path in filter(Path.is_file, [*singles, *(self.path / FEEDBACK).glob("[!.]*")]):
-            name = path.relative_to(self.path)
+        singles = (
+            self._path / name for name in (WORKBOOK, *TABLES, LOG_TABLE, GRADEBOOK, CLASS_REPORT, REPORT_STUDENTS)
+        )
+        kept, removed, edited = {}, set(), []
+        for path in filter(Path.is_file, [*singles, *(self._path / FEEDBACK).glob("[!.]*")]):
+            name = path.relative_to(self._path).as_posix()
             try:
-                if _digest(path.read_bytes()) in written:
+                digest = _digest(content := path.read_bytes())
+                if name in bases and written.get(digest) == bases[name]:
+                    kept[name] = digest
+                    continue
+                if digest in written or (name in TABLES and content == unlisted().get(name)):
                     path.unlink()
                 else:
-                    (aside / name).parent.mkdir(parents=True, exist_ok=True)
-                    path.rename(aside / name)
+                    move(path, aside / name)
+                    edited.append(name)
             except OSError as error:
                 raise MlexamError(
                     f"Cannot replace {path}: {error.strerror or error}. Close it if another program has it open."
                 ) from None
-            removed.add(name.parts[0])
+            removed.add(name.partition("/")[0])
         with suppress(OSError):
-            (self.path / FEEDBACK).rmdir()
-        ledger.unlink(missing_ok=True)
-        if aside.exists():
-            notices.append(f"reports that had been changed or added were moved to {aside}. They have earlier marks.")
-        return removed
+            (self._path / FEEDBACK).rmdir()
+        write_atomically(ledger, "\n".join(f"{digest} {bases[name]}" for name, digest in kept.items()))
+        if edited:
+            advice = f" To decide a mark, copy its row into {OVERRIDES_FILE}." if {*edited} & {*TABLES} else ""
+            notices.append(
+                f"reports that had been changed or added, such as {edited[0]}, were moved to {aside}. "
+                f"They have earlier marks.{advice}"
+            )
+        return set(kept), removed
 
 
-def _digest(content: bytes) -> bytes:
-    return hashlib.sha256(content).hexdigest().encode()
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
