@@ -19,7 +19,7 @@ MAX_REPEATS = 30
 """After this many draws in a row that are not new, a question is taken to have no more variants."""
 
 
-def fingerprint(template_id: str, given: Mapping[str, Any]) -> str:
+def identity(template_id: str, given: Mapping[str, Any]) -> str:
     return json.dumps([template_id, given], sort_keys=True)
 
 
@@ -37,12 +37,12 @@ class Variants:
         return cls(topic, dealer, Presentation(1, parts, language))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
-        """Variants whose fingerprints are not in `taken`, to which each is added."""
+        """Variants whose identities are not in `taken`, to which each is added."""
         template_id, draws, repeats = self.dealer.template.id, 0, 0
         while repeats < MAX_REPEATS:
             # An exam seeds a draw with three values, so its own seed cannot bring back its papers here.
             problem = self.dealer.deal("practice", seed, template_id, draws)
-            data = fingerprint(template_id, problem.given.to_data())
+            data = identity(template_id, problem.given.to_data())
             draws, repeats = draws + 1, repeats + 1 if data in taken else 0
             if not repeats:
                 taken.add(data)
@@ -72,7 +72,7 @@ def theory_topic(topic: str, language: Language) -> str:
 
 @dataclass(frozen=True)
 class Syllabus:
-    """What is to be practised. `barred` are the fingerprints of data that is on somebody's exam paper.
+    """What is to be practised. `barred` are the identities of data that is on somebody's exam paper.
 
     A drill that is listed twice gives twice as many exercises.
     """
@@ -81,6 +81,7 @@ class Syllabus:
     drills: tuple[Drill, ...]
     barred: frozenset[str] = frozenset()
     notices: tuple[str, ...] = ()
+    spares_an_exam: bool = False
 
     def exercises(self, seed: str, count: int) -> Iterator[Exercise]:
         """One from each drill in turn, `count` times, so that a mock exam comes as whole papers."""

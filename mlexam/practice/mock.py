@@ -15,7 +15,7 @@ from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
-from mlexam.practice.drills import Drill, Theory, Variants, fingerprint, theory_topic
+from mlexam.practice.drills import Drill, Theory, Variants, identity, theory_topic
 from mlexam.practice.similar_questions import dealer_like
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
@@ -62,12 +62,12 @@ class MockExam:
         return Front(title=say(front.language, "practice_for", title=front.title), **kept)
 
     def barred(self) -> Iterator[str]:
-        """The fingerprints of all data that is known to be on a paper."""
+        """The identities of all data that is known to be on a paper."""
         for exam in (self.exam, *self.generated):
-            yield from (fingerprint(each.template, each.given) for each in exam.questions if each.given is not None)
+            yield from (identity(each.template, each.given) for each in exam.questions if each.given is not None)
             for instances in exam.variants.values():
                 for question, instance in zip(exam.questions, instances, strict=True):
-                    yield fingerprint(question.template, instance.given)
+                    yield identity(question.template, instance.given)
 
     def drills(self, reserved: frozenset[str], notices: list[str]) -> dict[str, Drill]:
         """A stand-in for each question that can have one, by id. None asks a bank question that is `reserved`.

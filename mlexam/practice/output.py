@@ -9,7 +9,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.model import Front
 from mlexam.generator.seeds import random_seed
-from mlexam.practice.drills import Syllabus
+from mlexam.practice.drills import Syllabus, Theory
 from mlexam.practice.exercise import Exercise
 from mlexam.practice.page.writer import page_html
 from mlexam.practice.selection import select
@@ -55,6 +55,11 @@ def practice_set(
     seed = random_seed() if seed is None else str(seed)
     syllabus = select([ids] if isinstance(ids, str | Path) else ids, [Path(file) for file in template_files])
     notices = list(syllabus.notices)
+    if not syllabus.spares_an_exam and any(isinstance(drill, Theory) for drill in syllabus.drills):
+        notices.append(
+            "this set has theory questions from the bank with their answers, and an exam may ask the same ones. "
+            "To leave out those of an exam, name its folder too."
+        )
     exercises = deal(syllabus, seed, count, progress, notices)
     if not exercises:
         raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")

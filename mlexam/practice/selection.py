@@ -40,7 +40,9 @@ def select(ids: Sequence[str | Path], template_files: Sequence[Path] = ()) -> Sy
             named.add(key)
     if not drills:
         raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")
-    return Syllabus(front, tuple(drills), frozenset(data for mock in mocks for data in mock.barred()), tuple(notices))
+    return Syllabus(
+        front, tuple(drills), frozenset(data for mock in mocks for data in mock.barred()), tuple(notices), bool(mocks)
+    )
 
 
 def _exam(name: str | Path, template_files: Sequence[Path]) -> MockExam | None:

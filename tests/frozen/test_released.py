@@ -1,12 +1,18 @@
 """What users stored with a release must open and mark alike in every later one. Never regenerate these samples."""
 
 import json
+import runpy
 import shutil
+from functools import wraps
 from pathlib import Path
 
 import pytest
 
 from mlexam import export_quiz, generate, grade, scan_sheets
+from mlexam.authoring import Mistake, Unfair
+from mlexam.frozen.store import load_exam
+from mlexam.templates.catalogue import find_template
+from mlexam.templates.regression import least_squares
 from tests.support import read_grid
 
 RELEASED = Path(__file__).parents[1] / "data/released"
@@ -60,7 +66,8 @@ def test_new_answers_get_follow_through_and_worked_solutions(samples):
 
 
 @pytest.mark.parametrize(("name", "spares"), [("format-1", 0), ("0.1.0/whole", 0), ("0.1.0/printed", 1)])
-def test_a_late_student_gets_the_folders_own_questions(samples, name, spares):
+def test_a_late_student_gets_the_folders_own_questions(samples, name, spares, monkeypatch):
+    monkeypatch.setattr("mlexam.templates.theory.questions._built_in", dict)  # The bank has lost every question.
     folder = samples / name
     before, labels = stored(folder / "exam.json"), list(read_grid(folder / GRADED[name])["0001"])
     with (folder / "roster.csv").open("a", encoding="utf-8") as roster:
@@ -108,3 +115,76 @@ def test_a_quiz_is_exported_again_and_its_old_questions_are_still_marked(samples
     )
     marks = grade(made.folder, home / "late.csv", reports=False)
     assert list(statuses(marks, "0002").values()) == ["wrong", "correct", "follow_through"] + ["correct"] * 8
+
+
+@pytest.fixture
+def improved_family(monkeypatch):
+    """A later `least-squares`, with a reworded mistake, a new mistake, a new part and another draw."""
+    family = runpy.run_path(least_squares.__file__)
+    line, draw = family["line"], family["line"].drawer
+    reworded = Mistake("inverted", "turning the quotient upside down")
+    line.mistakes["inverted"] = reworded
+    line.steps["slope"].mistakes[reworded] = line.steps["slope"].mistakes.pop(reworded)
+    family["slope"].wrong_formula(Mistake("halved", "halving the slope"), "sxy / sxx / 2")
+    line.formula("twice = 2 * slope", "Twice the slope")
+    line.parts = ["twice", *line.parts]
+    line.drawer = wraps(draw)(lambda rng, **options: [draw(rng, **options) for _ in range(2)][1])
+    for name, value in vars(line).items():
+        monkeypatch.setattr(find_template("least-squares"), name, value, raising=False)
+    return line
+
+
+def add_late_student(folder, **options):
+    with (folder / "roster.csv").open("a", encoding="utf-8") as roster:
+        roster.write("0004,Late Example\n")
+    return generate(folder / "exam.toml", folder, roster=folder / "roster.csv", spares=1, **options)
+
+
+def test_an_improved_family_marks_new_answers_to_old_papers(samples, improved_family):
+    folder = samples / "0.1.0/printed"
+    marks = grade(folder, folder / "written.csv")
+    assert list(statuses(marks, "0002").values()) == SLIPS_ON_SHEETS
+    assert "There is no worked solution" not in (folder / "results/feedback/0002.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_an_improved_family_gives_a_late_student_the_old_parts(samples, improved_family, force):
+    folder = samples / "0.1.0/printed"
+    before = load_exam(folder)
+    add_late_student(folder, pdf=False, force=force)
+    after = load_exam(folder)
+    assert (after.id, after.questions, after.sheet) == (before.id, before.questions, before.sheet)
+    assert before.variants.items() < after.variants.items() and len(set(after.fingerprints.values())) == len(
+        after.papers
+    )
+    assert all(each.points == each.max_points for each in grade(folder, folder / "key.csv", reports=False).students)
+    assert scan_sheets(folder, folder / "sheet-0002.png").papers == 2
+
+
+def test_a_late_student_shares_data_if_the_family_no_longer_draws_such_data(samples, monkeypatch):
+    def never_fair(rng, **options):
+        raise Unfair("it fits")
+
+    folder, family = samples / "0.1.0/printed", find_template("least-squares")
+    monkeypatch.setattr(family, "drawer", wraps(family.drawer)(never_fair))
+    assert any("same data in it as '0001'" in notice for notice in add_late_student(folder, pdf=False).notices)
+    late, first = (load_exam(folder).variants[name] for name in ("0004", "0001"))
+    assert [new.given == old.given for new, old in zip(late, first, strict=True)].count(True) == 1
+
+
+def test_a_released_sheet_is_for_other_data_once_its_paper_is_replaced(samples):
+    folder = samples / "0.1.0/printed"
+    add_late_student(folder, pdf=False, versions=2, force=True)
+    report = scan_sheets(folder, folder / "sheet-0002.png")
+    assert ([page.status for page in report.pages], report.papers) == (["foreign"] * 2, 0)
+    assert scan_sheets(folder / "replaced/1", folder / "sheet-0002.png").papers == 2
+
+
+def test_a_released_sheet_follows_a_corrected_id(samples):
+    folder = samples / "0.1.0/printed"
+    roster = folder / "roster.csv"
+    roster.write_text(roster.read_text(encoding="utf-8").replace("000", "00000"), encoding="utf-8")
+    add_late_student(folder, pdf=False)
+    assert (folder / "scans/crops/000001/1a.png").is_file()
+    scan_sheets(folder, folder / "sheet-0002.png")
+    assert list(read_grid(folder / "scanned.csv")) == ["000001", "000002"]
