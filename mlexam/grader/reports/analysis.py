@@ -4,18 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil, log
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlexam.core.kinds.widgets import PickOne
+from mlexam.core.kinds.widgets import Pick, PickMany, PickOne
+from mlexam.core.words import ENGLISH
 from mlexam.frozen.model import Instance
 from mlexam.grader.marking.verdict import Status
-from mlexam.grader.marks import StudentMarks
-from mlexam.grader.reports.answers import named_answer
+from mlexam.grader.marks import PartMark, StudentMarks
+from mlexam.grader.reasons import relation
 from mlexam.grader.reports.statistics import alpha, chance_of_at_most, chance_of_so_low, correlation
 from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme
 
@@ -29,6 +30,7 @@ MOST_GROUPS = 8
 ANSWERS_SHOWN = 4
 
 _WORD = re.compile(r"[−-]?\d[\d./]*|\w+|\W")
+_LETTERED_OPTION = re.compile(r"^ +([A-Z])\. +(.+)$", re.MULTILINE)
 _RIGHT = (Status.CORRECT, Status.FOLLOW_THROUGH)
 _WRONG = (Status.WRONG, Status.PARTIAL)
 _UNNAMED: dict[str, str] = {
@@ -39,11 +41,14 @@ _UNNAMED: dict[str, str] = {
 
 
 class Answer(NamedTuple):
-    """An answer that some `students` gave, named so that it means the same on all papers."""
+    """An answer that some `students` gave, named so that it means the same on all papers.
+
+    It was the right one for `right` of them.
+    """
 
     name: str
-    right: bool
     students: list[StudentMarks]
+    right: int = 0
 
 
 class Cause(NamedTuple):
@@ -76,6 +81,7 @@ class PartAnalysis:
         self._marks = [student.parts[part.label] for student in self.students]
         points = np.array([mark.points for mark in self._marks], float)
         self._rest = np.array([student.points for student in self.students], float) - points
+        self._widget = part.kind.widget()
         self.shares = points / float(part.points)
         self.lost = float((1 - self.shares).sum() * float(part.points))
         self.mean = float(self.shares.mean()) if self.students else None
@@ -87,17 +93,50 @@ class PartAnalysis:
 
     @cached_property
     def answers(self) -> list[Answer]:
-        """Every option that was picked, or else the wrong answers that several students share. The commonest first."""
-        is_picked = isinstance(self.part.kind.widget(), PickOne)
-        groups: defaultdict[tuple[str, bool], list[StudentMarks]] = defaultdict(list)
+        """Each option with those who picked it, or else the commonest wrong answers."""
+        if not isinstance(self._widget, PickOne | PickMany):
+            return self._wrong_answers[:ANSWERS_SHOWN]
+        groups: dict[str, list[StudentMarks]] = defaultdict(list)
+        right = Counter[str]()
         for student, mark in zip(self.students, self._marks, strict=True):
-            if mark.value is not None and self.part.kind.automatic and (is_picked or mark.status in _WRONG):
-                others = {part.label: student.parts[part.label] for part in self._question.scheme.parts}
-                name = named_answer(self.part, others, self._question.instance(student), self._question.is_shared)
-                groups[name, mark.status in _RIGHT].append(student)
-        answers = (Answer(*key, group) for key, group in groups.items() if is_picked or len(group) > 1)
-        ranked = sorted(answers, key=lambda answer: (-len(answer.students), answer.name))
-        return ranked if is_picked else ranked[:ANSWERS_SHOWN]
+            for name in self._option_names(student, mark.value):
+                groups[name].append(student)
+                right[name] += mark.status in _RIGHT or name in self._option_names(student, mark.expected)
+        unpicked = {name for student in self.students[:1] for name in self._letters(student).values()} - set(groups)
+        return _ranked(
+            [*(Answer(name, groups[name], right[name]) for name in groups), *(Answer(n, []) for n in unpicked)]
+        )
+
+    @cached_property
+    def _wrong_answers(self) -> list[Answer]:
+        """Those that several students share."""
+        groups: defaultdict[str, list[StudentMarks]] = defaultdict(list)
+        spellings: dict[str, str] = {}
+        for student, mark in zip(self.students, self._marks, strict=True):
+            if mark.status in _WRONG and mark.value is not None and self.part.kind.automatic:
+                typed = spellings.setdefault(repr(mark.value), mark.reading or mark.typed)
+                groups[self._name(student, mark, typed)].append(student)
+        return _ranked(Answer(name, group) for name, group in groups.items() if len(group) > 1)
+
+    def _name(self, student: StudentMarks, mark: PartMark, typed: str) -> str:
+        if isinstance(self._widget, PickOne) or (isinstance(self._widget, Pick) and self._letters(student)):
+            names = self._option_names(student, mark.value)
+            return "; ".join(sorted(names) if isinstance(self._widget, PickMany) else names)
+        if self._question.is_shared or mark.value == 0:
+            return typed
+        keys = {part.label: student.parts[part.label].expected for part in self._question.scheme.parts}
+        found = relation(mark.value, mark.expected, keys, self.part.accuracy.precision, ENGLISH)
+        return found or f"{typed} in place of {mark.key}"
+
+    def _letters(self, student: StudentMarks) -> dict[str, str]:
+        """The option behind each letter, since every paper has them in another order."""
+        return _lettered(self._question.instance(student).text)
+
+    def _option_names(self, student: StudentMarks, value: Any) -> list[str]:
+        if isinstance(value, bool):
+            return [self.part.kind.write(value, self.part.accuracy.precision)]
+        letters, picked = self._letters(student), [] if value is None else value if isinstance(value, list) else [value]
+        return [letters.get(option, option) for option in map(str, picked)]
 
     @cached_property
     def suspicion(self) -> str:
@@ -111,8 +150,8 @@ class PartAnalysis:
         if not self.part.kind.automatic or chance_of_so_low(rest, ~right) < LEVEL:
             return ""
         agreed = f"Of the {len(right)} students who answered, {count or 'none'} gave the key"
-        if rivals := [answer for answer in self.answers if not answer.right]:
-            name, _, students = rivals[0]
+        if rivals := self._wrong_answers:
+            name, students, _ = rivals[0]
             if len(rivals) * chance_of_at_most(count, count + len(students), 0.5) < RIVAL_ALLOWANCE * self._level:
                 return f"{agreed}, and {len(students)} gave one other answer: {name}."
         return f"{agreed}." if chance_of_at_most(count, len(right), HARD) < self._level else ""
@@ -171,10 +210,13 @@ class QuestionAnalysis:
     def causes(self) -> list[Cause]:
         """They account for all the points lost, the most costly first. A student counts once for each."""
         found: defaultdict[str, list[tuple[str, float, StudentMarks]]] = defaultdict(list)
+        names: dict[str, str] = {}
         for each in self.parts:
             for student in each.students:
                 if (mark := student.parts[each.part.label]).points < mark.max_points:
                     name = mark.mistake or _UNNAMED.get(mark.status, "other wrong answers")
+                    # Marks that were kept over an upgrade may word the same mistake in another way.
+                    name = names.setdefault(mark.mistake_id or name, name)
                     found[name[0].upper() + name[1:]].append((each.part.label, mark.max_points - mark.points, student))
         causes = []
         for name, cases in found.items():
@@ -247,6 +289,15 @@ class Analysis:
     @property
     def uneven_variants(self) -> list[Variant]:
         return [variant for variant in self.variants if variant.chance * len(self.variants) < LEVEL]
+
+
+@lru_cache(maxsize=1024)
+def _lettered(text: str) -> dict[str, str]:
+    return dict(_LETTERED_OPTION.findall(text))
+
+
+def _ranked(answers: Iterable[Answer]) -> list[Answer]:
+    return sorted(answers, key=lambda answer: (-len(answer.students), answer.name))
 
 
 def _is_contested(part: PartScheme) -> bool:

@@ -148,8 +148,24 @@ def test_answers_are_counted_across_shuffled_options_and_different_data(tmp_path
         '[[question]]\nkind = "single"\ntext = "Which <b>?"\noptions = [{ text = "Up", right = true }, "Down", "Out"]\n'
     )
     shown = parts(small_class(tmp_path, theory + questions("least-squares"), answers))
-    assert " ".join(shown["1a"]["Part"].split()) == "1a Which <b>? 3 answered “Down” 1 answered “Up” (right)"
+    assert (
+        " ".join(shown["1a"]["Part"].split())
+        == "1a Which <b>? 3 answered “Down” 1 answered “Up” (right) 0 answered “Out”"
+    )
     assert "4 answered “the key with the opposite sign”" in shown["2b"]["Part"]
+
+
+def test_each_option_of_a_multiple_choice_is_counted(tmp_path):
+    def answers(position, key, data):
+        return {"1a": ", ".join("ABC"[data[0].given["order"].index(option)] for option in {0, position % 3})}
+
+    options = '[{ text = "Up", right = true }, { text = "Down", right = true }, "Out"]'
+    shown = parts(
+        small_class(tmp_path, f'[[question]]\nkind = "multiple"\ntext = "Which?"\noptions = {options}', answers)
+    )
+    assert " ".join(shown["1a"]["Part"].split()).endswith(
+        "4 answered “Up” (right) 1 answered “Down” (right) 1 answered “Out”"
+    )
 
 
 @pytest.mark.parametrize("size", [3, 25, 300, 5000])
