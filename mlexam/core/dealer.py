@@ -66,18 +66,10 @@ class Dealer:
         """The variant for `seed`. Raises MlexamError, naming the condition, when no fair draw can be found."""
         return self.sample if self.fixed else next(self._fair_draws(Rng(*seed)))
 
-    def leniencies(self, equal_too: bool = False) -> Iterator[tuple[Part, Mistake | None]]:
-        """The parts in which 0 (None) or a named mistake earns full marks on every paper.
-
-        A mistake that gives the very key is no fault of the tolerance, so it is left out unless `equal_too`.
-        """
-        vanishing = set(vanishing_keys(self.sample, self.parts))
-        yield from ((part, None) for part in self.parts if part.id in vanishing)
-        unguarded = [mistake for mistake in self.template.mistakes.values() if mistake not in self._guarded]
-        for mistake, asked in mistakes_reaching(self.sample, self.parts, unguarded):
-            near = [each for each in asked if equal_too or each.plainest(mistake) != each.key]
-            if near and not costs_marks(mistake, asked):
-                yield near[0].part, mistake
+    @property
+    def unguarded(self) -> list[Mistake]:
+        """The mistakes that may earn full marks on what is dealt."""
+        return [mistake for mistake in self.template.mistakes.values() if mistake not in self._guarded]
 
     def _run_trial(self, like: Problem | None) -> None:
         """Fix the shape, and stop guarding mistakes that the asked parts cannot show, such as FP for FN in F1."""

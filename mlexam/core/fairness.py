@@ -42,3 +42,19 @@ def mistakes_reaching(
 
 def costs_marks(mistake: Mistake, asked: Iterable[Earnings]) -> bool:
     return not all(earnings.rewards(mistake) for earnings in asked)
+
+
+def leniencies(
+    problem: Problem, parts: Sequence[Part], mistakes: Iterable[Mistake], equal_too: bool = False
+) -> Iterator[str]:
+    """Says where 0, or one of `mistakes`, earns full marks. `parts` have their labels.
+
+    A mistake that gives the very key is no fault of the tolerance, so it is left out unless `equal_too`.
+    """
+    vanishing = set(vanishing_keys(problem, parts))
+    passing = [(part, "the answer 0") for part in parts if part.id in vanishing]
+    for mistake, asked in mistakes_reaching(problem, parts, mistakes):
+        near = [each for each in asked if equal_too or each.plainest(mistake) != each.key]
+        if near and not costs_marks(mistake, asked):
+            passing.append((near[0].part, f"the mistake '{mistake.name}'"))
+    return (f"{part.label} ({part.id}): {what} is so near the key that it earns full marks" for part, what in passing)

@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.dealer import Dealer
+from mlexam.core.fairness import leniencies
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
 from mlexam.core.words import Language
@@ -50,11 +51,9 @@ class PlannedQuestion:
                 f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
                 f"new papers have the same data in it as '{next(iter(self.made))}'."
             )
-        labels = {part.id: part.label for part in self.frozen.parts}
-        remedy = "Ask for more digits, set a tighter tolerance, or change the data."
-        for part, mistake in self.dealer.leniencies(equal_too=self.frozen.definition is not None):
-            what = f"the mistake '{mistake.name}'" if mistake else "the answer 0"
-            yield f"{labels[part.id]} ({part.id}): {what} is so near the key that it earns full marks. {remedy}"
+        is_own = self.frozen.definition is not None
+        for fault in leniencies(self.dealer.sample, self.frozen.parts, self.dealer.unguarded, equal_too=is_own):
+            yield f"{fault}. Ask for more digits, set a tighter tolerance, or change the data."
 
     def worked_out(self, seed: str, variant: str) -> tuple[Problem, SolvedQuestion, Instance]:
         problem = self.deal(seed, variant)

@@ -1,13 +1,15 @@
 """The marking scheme in force: the frozen exam's, as `marking.toml` amends it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from mlexam.core.fairness import leniencies
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.errors import MlexamError, Unreadable, suggestion
@@ -20,6 +22,8 @@ from mlexam.templates.catalogue import run_template_files
 from mlexam.templates.own import corrected_template, option_letter
 
 Value = TypeVar("Value")
+
+_PAPERS_TRIED = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +150,19 @@ class Scheme:
         ]
         if 0 < max(self.amendments.boundaries.values(), default=0) <= 1:
             doubts.append(f"{MARKING_FILE}: boundaries are percentages, so 0.85 is less than 1%. Write 85 for 85%.")
-        return doubts
+        return [*doubts, *(notice for question in self.questions for notice in self._leniencies(question))]
+
+    def _leniencies(self, question: QuestionScheme) -> Iterator[str]:
+        """The wrong answers that an amended tolerance lets pass, on the first few papers."""
+        printed, found = question.question.parts, set[str]()
+        if any(old.accuracy != new.accuracy for old, new in zip(printed, question.parts, strict=True)):
+            for instances in islice(self.exam.variants.values(), _PAPERS_TRIED):
+                if problem := question.problem(instances[question.question.number - 1]):
+                    mistakes = problem.template.mistakes.values()
+                    if now := set(leniencies(problem, question.parts, mistakes)) - found:
+                        found |= now.difference(leniencies(problem, printed, mistakes))
+        for fault in sorted(found):
+            yield f"{MARKING_FILE}, {fault} on some papers. If you did not mean that, tighten the tolerance."
 
     def grade(self, points: Fraction) -> str | None:
         """The highest grade whose boundary, in percent, is reached."""

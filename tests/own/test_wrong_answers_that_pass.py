@@ -1,5 +1,7 @@
 """No tolerance or precision lets 0, or a named mistake, pass for a key unremarked."""
 
+import re
+
 import pytest
 
 import mlexam
@@ -107,3 +109,13 @@ def test_what_stood_above_stays_above(tmp_path):
 @pytest.mark.parametrize("last", ["Points above the line", "All of the data", '{ text = "A and B", pinned = false }'])
 def test_other_options_move(tmp_path, last):
     assert len(orders(tmp_path, "SVM", last)) == 6
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "passing"), [(0.01, []), (0.2, ["the mistake"]), (1, ["the answer", "the mistake"])]
+)
+def test_a_tolerance_that_is_widened_after_the_exam(tmp_path, tolerance, passing):
+    exam = SatExam.of(tmp_path, numeric(5, "2 / (a - 1)", mistake="2 / a"))
+    write(exam.folder / "marking.toml", f"tolerance = {{ abs = {tolerance} }}")
+    told = mlexam.grade(exam.folder, [exam.folder / "key.csv"], reports=False).notices
+    assert re.findall(r"marking.toml, 1a \(s1\): (the \w+)", " ".join(told)) == passing
