@@ -6,10 +6,12 @@ from typing import Any
 
 from mlexam.authoring import Exact, Form, Mistake, Step, Tex, ln, real, terms, tex
 
-__all__ = ["add_wrong_logarithms", "entropy_sum", "gini_sum", "weighted_sum"]
+__all__ = ["ENTROPY_FOR_GINI", "GINI_FOR_ENTROPY", "add_wrong_logarithms", "entropy_sum", "gini_sum", "weighted_sum"]
 
 NATURAL_LOGARITHM = Mistake("natural_logarithm", "taking natural logarithms instead of base 2")
 COMMON_LOGARITHM = Mistake("common_logarithm", "taking base-10 logarithms instead of base 2")
+GINI_FOR_ENTROPY = Mistake("gini_for_entropy", "using the Gini impurity instead of the entropy", guarded=False)
+ENTROPY_FOR_GINI = Mistake("entropy_for_gini", "using the entropy instead of the Gini impurity", guarded=False)
 
 
 def entropy_sum(counts: Sequence[int]) -> Tex:

@@ -8,9 +8,11 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Grid,
     Members,
+    Mistake,
     Name,
     Nums,
     Point,
@@ -26,6 +28,8 @@ from mlexam.authoring import (
 from mlexam.solvers.geometry import Metric
 
 __all__ = [
+    "MANHATTAN",
+    "MetricField",
     "NamedPoints",
     "braced",
     "can_plot",
@@ -44,6 +48,12 @@ Item = TypeVar("Item")
 
 NamedPoints = dict[Name, Annotated[Nums, BeforeValidator(lambda at: at if isinstance(at, list | tuple) else [at])]]
 """A field of points by name. In one dimension a point may be a plain number."""
+
+MANHATTAN = Convention("manhattan", Mistake("manhattan", "using the Manhattan distance", guarded=False))
+MetricField = Annotated[
+    Metric, MANHATTAN, Convention("euclidean", Mistake("euclidean", "using the Euclidean distance", guarded=False))
+]
+"""A field for the metric. A student who uses the other one throughout loses marks once."""
 
 MOST_IN_A_ROW = 10
 MOST_PLOTTED = 40

@@ -1,14 +1,16 @@
 """Checks, draws and working for families that estimate means, variances and scatter from numeric data."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
-from mlexam.authoring import Exact, Grid, Mistake, Point, Rng, Rows, Tex, require, table, terms, tex
+from mlexam.authoring import Convention, Exact, Grid, Mistake, Point, Rng, Rows, Tex, require, table, terms, tex
+from mlexam.solvers import moments
 from mlexam.solvers.eigen import first_non_zero
 from mlexam.solvers.linear_algebra import Table
 
 __all__ = [
-    "WRONG_DIVISOR",
     "WRONG_SIGN",
+    "DivisorField",
     "average",
     "check_classes",
     "check_points",
@@ -17,6 +19,7 @@ __all__ = [
     "column",
     "deviations",
     "feature_rows",
+    "has_no_negative_variance",
     "inverted",
     "plane_scatter",
     "products",
@@ -24,7 +27,11 @@ __all__ = [
 ]
 
 _MAX_FEATURES = 20
-WRONG_DIVISOR = Mistake("wrong_divisor", "using the wrong divisor, n for n − 1 or the reverse")
+DivisorField = Annotated[
+    moments.Divisor,
+    Convention(moments.other, Mistake("wrong_divisor", "using the wrong divisor, n for n − 1 or the reverse")),
+]
+"""A field for the divisor of a variance. A student who uses the other one throughout loses marks once."""
 WRONG_SIGN = Mistake("wrong_sign", "giving the direction the opposite sign, with its first non-zero entry negative")
 
 
@@ -42,6 +49,11 @@ def check_classes(classes: Mapping[str, Rows], query: Point | None) -> None:
     for name, points in classes.items():
         require(points, f"class '{name}' has no points")
     check_points([point for points in classes.values() for point in points], query)
+
+
+def has_no_negative_variance(matrix: Rows) -> bool:
+    """The range of a scatter or covariance matrix, or its inverse: no entry of the diagonal is negative."""
+    return all(row[at] >= 0 for at, row in enumerate(matrix))
 
 
 def deviations(rng: Rng, size: int, reach: int, distinct: int = 2) -> tuple[int, ...]:

@@ -1,10 +1,14 @@
 """What the families that train or apply weights share: checks, draws, working and figures."""
 
+from typing import Annotated
+
 from mlexam.authoring import (
+    Convention,
     Exact,
     Figure,
     Grid,
     Mistake,
+    Num,
     Point,
     Rng,
     Rows,
@@ -18,7 +22,11 @@ from mlexam.authoring import (
 )
 
 __all__ = [
+    "NO_BIAS",
+    "SIGMOID_REVERSED",
+    "UPHILL",
     "WITHOUT_BIASES",
+    "LearningRate",
     "boundary_plot",
     "can_draw_network",
     "check_examples",
@@ -35,6 +43,12 @@ __all__ = [
 _MAX_UNITS_DRAWN = 6
 _MAX_LAYERS_DRAWN = 5
 WITHOUT_BIASES = Mistake("without_biases", "leaving the biases out of the count")
+NO_BIAS = Mistake("no_bias", "leaving the bias out of the net input", guarded=False)
+SIGMOID_REVERSED = Mistake("sigmoid_reversed", "leaving the minus sign out of the sigmoid", guarded=False)
+UPHILL = Mistake("uphill", "adding the gradient instead of subtracting it", guarded=False)
+
+LearningRate = Annotated[Num, Convention(1, Mistake("no_rate", "leaving out the learning rate", guarded=False))]
+"""A field for the learning rate. A student who leaves it out of every update loses marks once."""
 
 
 def check_rate(learning_rate: Exact) -> None:

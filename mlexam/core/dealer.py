@@ -76,7 +76,7 @@ class Dealer:
         draws = self._fair_draws(Rng("trial"))
         self.sample = like or next(draws)
         self.parts = self.demands.parts(self.sample)
-        mistakes = self.template.mistakes.values()
+        mistakes = [mistake for mistake in self.template.mistakes.values() if mistake.guarded]
         shown: set[Mistake] = set()
         hidden: set[Mistake] = set()
         for problem in islice(draws, TRIAL_DRAWS):

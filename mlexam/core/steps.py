@@ -4,9 +4,12 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, get_origin
 
+from mlexam.core.exact import UNDEFINED, approximate
 from mlexam.core.kinds import Kind
+from mlexam.core.kinds.values import leaves
 from mlexam.core.typed import Formula
 from mlexam.core.words import Wording
 
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 Function = Callable[..., Any]
 Rubric = tuple[tuple[Fraction, str], ...]
+
+# An answer at the end of its range may be rounded to just beyond it.
+ROUNDING_ROOM = Fraction(1, 20)
 
 PREVIOUS = "previous_"
 """Before a step's name, this means its value in the iteration before."""
@@ -116,10 +122,14 @@ Passages: TypeAlias = tuple[Passage, ...]
 
 @dataclass(frozen=True)
 class Mistake:
-    """A known wrong method. Its `id` never changes. Its `name` completes "It is consistent with ...", and may."""
+    """A known wrong method. Its `id` never changes. Its `name` completes "It is consistent with ...", and may.
+
+    A draw is refused if a `guarded` mistake would earn full marks on it.
+    """
 
     id: str
     name: str = field(compare=False)
+    guarded: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)
@@ -194,6 +204,24 @@ class Step:
         """Declare a test that every value of this step passes. It names this step, and may name the data."""
         self.limits.append(self.template.rule(test, (*self.indexes, self.name), steps=False))
         return test
+
+    def within(self, *limits: Function | str | int) -> None:
+        """Declare that this step's numbers lie from the least to the greatest number in `limits`.
+
+        A limit is a number, the name of some data, or a function of the data.
+        """
+        rules = [Rule(lambda at: at, (each,)) if isinstance(each, str) else each for each in limits]
+        known = [self.template.rule(each, self.indexes, steps=False) for each in rules if not isinstance(each, int)]
+
+        def holds(value: Any, *data: Any) -> bool:
+            inputs = iter(data)
+            found = [rule.function(*islice(inputs, len(rule.needs))) for rule in known]
+            ends = [approximate(end) for end in leaves([found, [each for each in limits if isinstance(each, int)]])]
+            low, high = min(ends), max(ends)
+            low, high = low - abs(low) * ROUNDING_ROOM, high + abs(high) * ROUNDING_ROOM
+            return all(entry is not UNDEFINED and low <= approximate(entry) <= high for entry in leaves(value))
+
+        self.limits.append(Rule(holds, (self.name, *(name for rule in known for name in rule.needs))))
 
     def initially(self, start: Function | str) -> Function | str:
         """Declare what `previous_<this step>` is in the first iteration: a function, or the name of data or a step."""

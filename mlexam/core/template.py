@@ -211,7 +211,7 @@ class Template:
             free = (id for id in chain([function_name], numbered) if id not in self.mistakes)
             mistake = Mistake(next(chain(same, free)), mistake)
         name = Wording.of(mistake.name, f"{self.id}.mistake.{mistake.id}")
-        known = self.mistakes.setdefault(mistake.id, Mistake(mistake.id, name))
+        known = self.mistakes.setdefault(mistake.id, replace(mistake, name=name))
         if known.name != name:
             raise TemplateError(f"{self.id}: two mistakes have the id '{mistake.id}'. Rename one.")
         return known

@@ -14,7 +14,8 @@ def test_common_checks(template_id):
 
 @pytest.mark.parametrize("template_id", template_ids())
 def test_names_two_mistakes_and_hints_at_every_part(template_id):
-    steps = find_template(template_id).steps.values()
-    assert len({name for step in steps for name in step.mistakes}) >= 2
+    template = find_template(template_id)
+    steps = template.steps.values()
+    assert len(template.mistakes) >= 2
     asked = [step for step in steps if step.askable]
     assert [step.name for step in asked if not (step.hint or step.symbol or step.formula or step.rule.formula)] == []

@@ -163,7 +163,7 @@ def reversed_sign(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Poi
     return solver.reweighted(shares, misclassified, -alpha)
 
 
-boost.formula(
+normalizer = boost.formula(
     "normalizer = sum(unnormalised)",
     "The normaliser $Z$",
     Number(low=0),
@@ -181,6 +181,16 @@ new_weights = boost.formula(
     points=2,
 )
 new_weights.wrong_formula(Mistake("not_normalised", "not dividing by the normaliser"), "unnormalised")
+
+
+normalizer.route("2 * sqrt(error * (1 - error))")
+alpha.possible("alpha >= 0")
+new_weights.within(0, 1)
+
+
+@new_weights.route
+def from_the_error(shares: Point, misclassified: RowNumbers, error: Exact) -> Point:
+    return tuple(ratio(share / 2, error if row in misclassified else 1 - error) for row, share in enumerate(shares, 1))
 
 
 @boost.exhibit

@@ -215,6 +215,9 @@ left_out_probability.wrong_formula(
 )
 
 
+votes.within(0, lambda samples: len(samples))
+
+
 @bag.exhibit
 def rows_drawn(samples: tuple[RowNumbers, ...], model: int) -> Any:
     return listed(sorted(set(samples[model - 1])))

@@ -26,6 +26,7 @@ from mlexam.authoring import (
     drawing,
     highest,
     lead,
+    log2,
     lowest,
     mean,
     require,
@@ -33,7 +34,14 @@ from mlexam.authoring import (
     table,
 )
 from mlexam.authoring.examples import TableStory, assignments, check_table, story_columns
-from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
+from mlexam.authoring.impurities import (
+    ENTROPY_FOR_GINI,
+    GINI_FOR_ENTROPY,
+    add_wrong_logarithms,
+    entropy_sum,
+    gini_sum,
+    weighted_sum,
+)
 from mlexam.solvers import id3 as solver
 from mlexam.solvers import impurity
 from mlexam.solvers.id3 import Criterion, Examples, Leaf, leaf_reached
@@ -295,6 +303,14 @@ def reused(examples: Examples, root: str, scores: dict[str, Exact], criterion: C
 )
 def prediction(rules: tuple[Leaf, ...], query: dict[str, str]) -> str:
     return solver.leaf_reached(rules, query)[1]
+
+
+for in_bits, in_gini in ((entropy, gini), (branch_entropy, branch_gini)):
+    in_bits.mistake(GINI_FOR_ENTROPY)(in_gini.rule.function)
+    in_gini.mistake(ENTROPY_FOR_GINI)(in_bits.rule.function)
+for in_bits in (entropy, branch_entropy, gain):
+    in_bits.within(0, lambda examples: log2(len(examples.classes)))
+gain_ratio.within(0, 1)
 
 
 @tree.exhibit

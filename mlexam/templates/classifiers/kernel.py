@@ -29,6 +29,7 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.named_points import NamedPoints, check_points, lettered
+from mlexam.authoring.samples import has_no_negative_variance
 from mlexam.solvers import kernels as solver
 from mlexam.solvers.geometry import dot, squared_distance
 
@@ -204,6 +205,11 @@ feature_dimension.wrong_formula(
     "binomial(features + degree, degree)",
     when=homogeneous,
 )
+
+
+dot_products.possible(lambda dot_products: has_no_negative_variance(dot_products))
+squared_distances.possible(lambda squared_distances: min(map(min, squared_distances)) >= 0)
+rbf_gram.within(0, 1)
 
 
 @gram.exhibit

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from mlexam.authoring import (
     Choice,
+    Convention,
     Count,
     Each,
     Exact,
@@ -34,6 +35,7 @@ from mlexam.authoring import (
     terms,
 )
 from mlexam.authoring.named_points import (
+    MANHATTAN,
     can_plot,
     distance_formula,
     distance_sum,
@@ -110,7 +112,9 @@ class Neighbourhood(Given):
     labels: dict[Name, Name]
     query: dict[Name, Num | Name]
     k: Annotated[int, Field(ge=1)]
-    metric: Metric = "euclidean"
+    metric: Annotated[
+        Metric, MANHATTAN, Convention("euclidean", Mistake("euclidean", "using the Euclidean distance"))
+    ] = "euclidean"
     task: Task = "classification"
 
     def check(self) -> None:
@@ -209,11 +213,6 @@ def squared(points: dict[str, Point], point: str, position: Point) -> Exact:
     return geometry.squared_distance(points[point], position)
 
 
-@distance.mistake("using the Euclidean distance", when=knn.has("metric", "manhattan"))
-def euclidean(points: dict[str, Point], point: str, position: Point) -> Exact:
-    return geometry.distance(points[point], position)
-
-
 @distance.mistake("counting the features that match", when=hamming)
 def matches(points: dict[str, Point], point: str, position: Point) -> int:
     return len(position) - solver.mismatches(points[point], position)
@@ -274,6 +273,10 @@ NEAREST_ONLY = Mistake("nearest_only", "going by the single nearest point")
 @predicted_value.mistake(NEAREST_ONLY, when=~single)
 def nearest_only(distance: Each[Exact], outcomes: dict[str, Any]) -> Any:
     return outcomes[lowest(distance)]
+
+
+votes.within(0, "k")
+predicted_value.within("outcomes")
 
 
 @knn.exhibit

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Each,
     Exact,
     Figure,
@@ -22,12 +23,14 @@ from mlexam.authoring import (
     compare,
     drawing,
     lowest,
+    ratio,
     require,
     table,
     tex,
 )
 from mlexam.authoring.linear_forms import hyperplane
 from mlexam.authoring.named_points import NamedPoints, check_points, group_dots, lettered, some_points
+from mlexam.authoring.weights import NO_BIAS
 from mlexam.solvers import geometry
 
 MAX_POINTS = 100
@@ -38,7 +41,7 @@ Label = Literal[1, -1]
 
 class Separator(Given):
     w: Nums
-    b: Num
+    b: Annotated[Num, Convention(0, NO_BIAS)]
     points: NamedPoints
     labels: dict[Name, Label]
 
@@ -120,6 +123,13 @@ def unlabelled(w: Point, b: Exact, points: dict[str, Point], name: str) -> Exact
     return geometry.dot(w, points[name]) + b
 
 
+@functional.mistake(
+    Mistake("geometric_for_functional", "giving the geometric margin as the functional one", guarded=False)
+)
+def divided_by_length(given: Separator, name: str, norm: Exact) -> Exact:
+    return ratio(functional.rule.function(given, name), norm)
+
+
 geometric = margins.formula(
     "geometric = functional / norm",
     "The geometric margin of << name >>",
@@ -136,6 +146,7 @@ geometric_margin = margins.formula(
 
 SQUARED_NORM = Mistake("squared_norm", "dividing by the squared length of w")
 geometric.wrong_formula(SQUARED_NORM, "functional / norm^2")
+geometric_margin.route("min(geometric)")
 geometric_margin.wrong_formula(SQUARED_NORM, "functional_margin / norm^2")
 
 

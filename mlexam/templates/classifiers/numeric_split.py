@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Figure,
     Given,
@@ -26,6 +27,7 @@ from mlexam.authoring import (
     drawing,
     highest,
     lead,
+    log2,
     lowest,
     mean,
     require,
@@ -33,7 +35,14 @@ from mlexam.authoring import (
     table,
     tex,
 )
-from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
+from mlexam.authoring.impurities import (
+    ENTROPY_FOR_GINI,
+    GINI_FOR_ENTROPY,
+    add_wrong_logarithms,
+    entropy_sum,
+    gini_sum,
+    weighted_sum,
+)
 from mlexam.solvers import numeric_split as solver
 from mlexam.solvers.impurity import Counts, entropy, gini, weighted_mean
 
@@ -47,7 +56,9 @@ CLEAR_LEAD = 0.02
 class Column(Given):
     values: Nums
     labels: Names
-    criterion: Criterion = "entropy"
+    criterion: Annotated[Criterion, Convention("gini", GINI_FOR_ENTROPY), Convention("entropy", ENTROPY_FOR_GINI)] = (
+        "entropy"
+    )
 
     def check(self) -> None:
         require(len(self.values) == len(self.labels), f"{len(self.values)} values have {len(self.labels)} labels")
@@ -137,7 +148,7 @@ def unsorted(values: Point) -> Point:
     return solver.midpoints(values)
 
 
-@split.step(kind=Matrix())
+@split.step("The impurities of the two children at each threshold", Matrix(), quiet=True)
 def children(given: Column, thresholds: Point) -> Rows:
     return tuple(tuple(map(given.measure, given.sides(threshold))) for threshold in thresholds)
 
@@ -191,6 +202,12 @@ def best_gain(thresholds: Point, gains: Point, best_threshold: Exact) -> Exact:
     # A student's threshold need not be one of their candidates.
     gaps = {position: abs(threshold - best_threshold) for position, threshold in enumerate(thresholds)}
     return gains[lowest(gaps)]
+
+
+for amount in (impurity, children, gains, best_gain):
+    amount.within(0, lambda classes: log2(len(classes)))
+thresholds.within("values")
+best_threshold.within("values")
 
 
 @split.exhibit

@@ -25,12 +25,14 @@ from mlexam.authoring import (
     approximate,
     highest,
     lead,
+    log2,
     lowest,
+    mean,
     require,
     rounded,
     table,
 )
-from mlexam.authoring.impurities import add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
+from mlexam.authoring.impurities import GINI_FOR_ENTROPY, add_wrong_logarithms, entropy_sum, gini_sum, weighted_sum
 from mlexam.solvers import impurity
 from mlexam.solvers.impurity import Counts
 
@@ -264,6 +266,27 @@ def best_by_gini(weighted_gini: Each[Exact]) -> str:
 @best_by_gini.mistake("choosing the highest weighted Gini impurity")
 def most_impure(weighted_gini: Each[Exact]) -> str:
     return highest(weighted_gini)
+
+
+UNWEIGHTED = Mistake("unweighted", "averaging the branches without weighting them by size", guarded=False)
+
+
+@gain.mistake(UNWEIGHTED)
+def unweighted_gain(attribute: str, entropy: Exact, branch_entropy: Each[Exact]) -> Exact:
+    return entropy - mean(branch_entropy.of(attribute))
+
+
+@gain.mistake(Mistake("not_subtracted", "reporting the weighted entropy of the branches as the gain", guarded=False))
+def not_subtracted(sizes: dict[str, Counts], attribute: str, branch_entropy: Each[Exact]) -> Exact:
+    return impurity.weighted_mean(branch_entropy.of(attribute), sizes[attribute])
+
+
+weighted_gini.wrong_formula(UNWEIGHTED, "mean(branch_gini)")
+entropy.mistake(GINI_FOR_ENTROPY)(gini.rule.function)
+branch_entropy.mistake(GINI_FOR_ENTROPY)(branch_gini.rule.function)
+for in_bits in (entropy, branch_entropy, gain):
+    in_bits.within(0, lambda totals: log2(len(totals)))
+gain_ratio.within(0, 1)
 
 
 @criteria.exhibit

@@ -25,6 +25,7 @@ from mlexam.authoring import (
     Tex,
     Unfair,
     Vector,
+    approximate,
     compare,
     drawing,
     equations,
@@ -43,6 +44,8 @@ from mlexam.solvers.svm import Machine
 MAX_POINTS = 300
 # The exact solver works in the span of the points, so the smaller of their number and their dimension sets its time.
 MAX_SPAN = 20
+# How far from 2 the difference in w·x between the margins may be, when w is rounded.
+ROUNDED_MARGIN = 0.2
 
 Spot = tuple[int, int]
 SIDE = range(11)
@@ -198,6 +201,18 @@ def in_space(dimension: int) -> bool:
 def w(given: Classes, support_vectors: Rows) -> Point:
     # Points that determine no hyperplane leave nothing to follow through.
     return given.normal_from(support_vectors) or given.machine.w
+
+
+@w.possible
+def separates(w: Point, positive: Rows, negative: Rows) -> bool:
+    """Whether `w` puts a point of each class on its margin, with the boundary between the classes."""
+    above, below = ([approximate(dot(w, point)) for point in points] for points in (positive, negative))
+    boundaries = ((high + low) / 2 for high in above for low in below if abs(high - low - 2) < ROUNDED_MARGIN)
+    floor, ceiling = max(below), min(above)
+    return any(floor < boundary < ceiling for boundary in boundaries)
+
+
+support_vectors.within("points")
 
 
 @svm.step()

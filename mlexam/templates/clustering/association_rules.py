@@ -276,6 +276,14 @@ def reversed_rules(given: Market, largest: Itemsets) -> list[solver.Rule]:
     ]
 
 
+counts.within(0, lambda baskets: len(baskets))
+
+
+@lift.route
+def from_the_support(given: Market, support: Exact) -> Exact:
+    return ratio(support * len(given.baskets) ** 2, given.count(given.rule.condition) * given.count(given.rule.then))
+
+
 @apriori.exhibit
 def transaction_table(transactions: dict[str, Names]) -> Any:
     """In two halves side by side, if they fit."""

@@ -28,6 +28,7 @@ from mlexam.authoring import (
     table,
 )
 from mlexam.authoring.named_points import (
+    MetricField,
     NamedPoints,
     can_plot,
     check_points,
@@ -50,7 +51,7 @@ class Scatter(Given):
     points: NamedPoints
     eps: Num
     min_points: Annotated[int, Field(ge=1)]
-    metric: Metric = "euclidean"
+    metric: MetricField = "euclidean"
 
     def check(self) -> None:
         check_points(self.points, MAX_POINTS)

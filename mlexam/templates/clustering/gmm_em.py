@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Each,
     Exact,
     Figure,
@@ -43,12 +44,13 @@ MAX_COMPONENTS = 20
 MAX_POINTS = 500
 # A variance this small beside the squared data is lost in the 30 digits of the mean.
 COLLAPSED = exact("1e-40")
+AS_DEVIATIONS = Mistake("as_deviations", "using the variance as the standard deviation", guarded=False)
 
 
 class Mixture(Given):
     data: Nums
     means: Nums
-    variances: Nums
+    variances: Annotated[Nums, Convention(lambda values: tuple(value**2 for value in values), AS_DEVIATIONS)]
     weights: Nums | None = None
 
     def check(self) -> None:
@@ -228,6 +230,26 @@ def means_by_n(data: Point, shares: Rows, n: int) -> Point:
 @new_variances.mistake(BY_N)
 def variances_by_n(data: Point, shares: Rows, new_means: Point, n: int) -> Point:
     return solver.weighted_variances(data, shares, [n] * len(shares), new_means)
+
+
+effective_counts.within(0, "n")
+new_means.within("data")
+
+
+@new_means.route
+def means_from_weights(data: Point, shares: Rows, new_weights: Point, n: int) -> Point:
+    return solver.weighted_means(data, shares, [n * weight for weight in new_weights])
+
+
+@new_variances.route
+def variances_from_weights(data: Point, shares: Rows, new_weights: Point, new_means: Point, n: int) -> Point:
+    return solver.weighted_variances(data, shares, [n * weight for weight in new_weights], new_means)
+
+
+@new_variances.route
+def from_mean_squares(data: Point, shares: Rows, effective_counts: Point, new_means: Point) -> Point:
+    squares = solver.weighted_means(tuple(x**2 for x in data), shares, effective_counts)
+    return tuple(square - mean**2 for square, mean in zip(squares, new_means, strict=True))
 
 
 def _has_collapsed(data: Point, variances: Point) -> bool:

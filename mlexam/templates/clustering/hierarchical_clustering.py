@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Each,
     Exact,
     Figure,
@@ -15,6 +16,7 @@ from mlexam.authoring import (
     Grid,
     Groups,
     Members,
+    Mistake,
     MlexamError,
     Names,
     Number,
@@ -35,6 +37,7 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.named_points import (
+    MetricField,
     NamedPoints,
     braced,
     check_points,
@@ -59,14 +62,26 @@ LINKAGES = {
     "average": "the mean distance over all pairs with one point in each",
     "centroid": "the distance, not squared, between their means",
 }
+OPPOSITES = {"single": "complete", "complete": "single"}
+LinkageField = Annotated[
+    Linkage,
+    Convention(
+        lambda linkage: OPPOSITES.get(linkage, linkage),
+        Mistake("other_extreme", "swapping the minimum and the maximum when updating the distances"),
+    ),
+    Convention("single", Mistake("single_linkage", "using single linkage", guarded=False)),
+    Convention("complete", Mistake("complete_linkage", "using complete linkage", guarded=False)),
+    Convention("average", Mistake("average_linkage", "using average linkage", guarded=False)),
+    Convention("centroid", Mistake("centroid_linkage", "using centroid linkage", guarded=False)),
+]
 
 
 class Hierarchy(Given):
     points: NamedPoints | None = None
-    metric: Metric = "euclidean"
+    metric: MetricField = "euclidean"
     names: Names | None = None
     distances: tuple[Nums, ...] | None = None
-    linkage: Linkage
+    linkage: LinkageField
     k: Annotated[int, Field(ge=1)]
 
     def check(self) -> None:
@@ -180,25 +195,13 @@ def stage(given: Hierarchy, previous_stage: Stage | None, previous_members: Clus
     when=later & agglomerate.has("linkage", "average"),
 )
 def plain_mean(previous_stage: Stage, previous_members: Cluster) -> Stage:
-    return _updated(previous_stage, previous_members, "average")
-
-
-@stage.mistake(
-    "swapping the minimum and the maximum when updating the distances",
-    when=later & agglomerate.has("linkage", "single", "complete"),
-)
-def other_extreme(linkage: Linkage, previous_stage: Stage, previous_members: Cluster) -> Stage:
-    return _updated(previous_stage, previous_members, "single" if linkage == "complete" else "complete")
-
-
-def _updated(before: Stage, members: Cluster, linkage: Linkage) -> Stage:
-    """The next stage by `linkage` over the old entries, as if each old cluster were one point."""
-    parts = [cluster for cluster in before.clusters if cluster[0] in members]
+    parts = [cluster for cluster in previous_stage.clusters if cluster[0] in previous_members]
 
     def from_old_entries(first: Cluster, second: Cluster) -> Exact:
-        return solver.link([before.gap(part, second if first == members else first) for part in parts], linkage)
+        other = second if first == previous_members else first
+        return solver.link([previous_stage.gap(part, other) for part in parts], "average")
 
-    return before.after(members, from_old_entries)
+    return previous_stage.after(previous_members, from_old_entries)
 
 
 CLOSEST = """<< gap_table >>

@@ -345,6 +345,10 @@ def mean_square(pairs: list[tuple[Point, Point]]) -> Exact:
     return mean(squared_distance(*pair) for pair in pairs)
 
 
+for moved in (update, centroid):
+    moved.within("rows", "starts")
+
+
 @lloyd.exhibit
 def point_table(rows: Rows) -> Grid:
     axes = [tex("x")] if len(rows[0]) == 1 else [tex("x_@", axis) for axis in range(1, len(rows[0]) + 1)]

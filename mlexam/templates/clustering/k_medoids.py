@@ -34,6 +34,7 @@ from mlexam.authoring import (
     total,
 )
 from mlexam.authoring.named_points import (
+    MetricField,
     NamedPoints,
     can_plot,
     check_points,
@@ -60,7 +61,7 @@ class Swap(Given):
 
 class Proposal(Given):
     points: NamedPoints
-    metric: Metric = "manhattan"
+    metric: MetricField = "manhattan"
     medoids: Names
     swap: Swap
 
@@ -174,7 +175,9 @@ cost = pam.formula(
 )
 
 
-@pam.step(kind=Vector(low=0), id="swap.distance.{point}")
+@pam.step(
+    "The distances from << point >> to << listed(swapped) >>", Vector(low=0), id="swap.distance.{point}", quiet=True
+)
 def new_distance(given: Proposal, point: str, distance: Point) -> Point:
     gap = geometry.distance(given.points[point], given.points[given.swap.incoming], given.metric)
     return tuple(gap if name == given.swap.out else old for name, old in zip(given.medoids, distance, strict=True))

@@ -80,8 +80,17 @@ def refitted(predictions: Predictions, model: str) -> bool:
     return len(predictions[model]) > 1
 
 
-split.formula("centre = mean(own)", "The mean prediction of model << model >>", id="mean.{model}", symbol=r"\bar y")
-split.formula("bias = centre - true_value", "The bias of model << model >>", id="bias.{model}", symbol=r"\text{bias}")
+centre = split.formula(
+    "centre = mean(own)", "The mean prediction of model << model >>", id="mean.{model}", symbol=r"\bar y"
+)
+bias = split.formula(
+    "bias = centre - true_value", "The bias of model << model >>", id="bias.{model}", symbol=r"\text{bias}"
+)
+centre.within(lambda predictions, model: predictions[model])
+bias.wrong_formula(
+    Mistake("reversed_sign", "subtracting the mean prediction from the true value", guarded=False),
+    "true_value - centre",
+)
 
 bias_squared = split.formula(
     "bias_squared = bias^2",
@@ -100,6 +109,7 @@ variance = split.formula(
     symbol=r"\text{variance}",
     work=r"\frac{1}{<< len(own) >>} (<< terms('(@ - @)^2', own, centre) >>)",
 )
+variance.route("mean(own^2) - centre^2")
 ABOUT_THE_TRUTH = Mistake("about_the_truth", "taking the variance about the true value instead of the mean prediction")
 variance.wrong_formula(ABOUT_THE_TRUTH, "mean((own - true_value)^2)")
 variance.wrong_formula(

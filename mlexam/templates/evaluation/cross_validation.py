@@ -10,6 +10,7 @@ from pydantic import Field, PlainValidator
 
 from mlexam.authoring import (
     Choice,
+    Convention,
     Count,
     Exact,
     Given,
@@ -42,6 +43,7 @@ GRIDS: dict[Story, dict[str, tuple[Value, ...]]] = {
     "knn": {"k": (3, 5, 9), "metric": ("euclidean", "manhattan")},
     "network": {"units": (16, 32, 64), "activation": ("relu", "tanh")},
 }
+WRONG_WAY = Mistake("wrong_way", "choosing the worst candidate instead of the best", guarded=False)
 
 
 def _to_value(value: Any) -> Value:
@@ -58,7 +60,7 @@ class Search(Given):
     folds: int
     grid: dict[Name, tuple[Annotated[Any, PlainValidator(_to_value)], ...]]
     scores: tuple[Nums, ...]
-    goal: Goal = "max"
+    goal: Annotated[Goal, Convention(lambda goal: "min" if goal == "max" else "max", WRONG_WAY)] = "max"
     refit: bool = True
 
     def check(self) -> None:
@@ -215,6 +217,10 @@ def luckiest(given: Search, setting: str) -> Value:
 @best_mean.mistake(SINGLE_FOLD)
 def best_fold(given: Search) -> Exact:
     return given.best_of([score for row in given.scores for score in row])
+
+
+fold_sizes.within(0, "samples")
+best_mean.within("scores")
 
 
 @search.exhibit

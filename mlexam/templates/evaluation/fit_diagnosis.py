@@ -58,14 +58,17 @@ fit = Template(
 
 
 HELD_OUT_GAP = Mistake("held_out_gap", "taking the gap between the validation and test accuracies")
+REVERSED = Mistake("reversed_sign", "subtracting the training accuracy from the other one", guarded=False)
 for other in ("validation", "test"):
-    fit.formula(
+    gap = fit.formula(
         f"{other}_gap = train - {other}",
         f"The {other} gap, in percentage points (without a % sign)",
         Number(-100, 100),
         symbol=rf"\text{{training}} - \text{{{other}}}",
         points=2,
-    ).wrong_formula(HELD_OUT_GAP, "validation - test")
+    )
+    gap.wrong_formula(HELD_OUT_GAP, "validation - test")
+    gap.wrong_formula(REVERSED, f"{other} - train")
 
 
 @fit.form

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Count,
     Exact,
     Figure,
@@ -43,11 +44,16 @@ STORIES: dict[Story, str] = {
     "screening": "A screening test gives these scores to some patients. Label 1 (positive) is ill and label 0 is well.",
     "fraud": "A model gives these scores to some payments. Label 1 (positive) is fraud and label 0 is not.",
 }
+CLASSES_SWAPPED = Mistake("classes_swapped", "taking label 0 as positive", guarded=False)
+
+Label = Annotated[int, Field(ge=0, le=1)]
 
 
 class Scores(Given):
     scores: Nums
-    labels: tuple[Annotated[int, Field(ge=0, le=1)], ...]
+    labels: Annotated[
+        tuple[Label, ...], Convention(lambda labels: tuple(1 - label for label in labels), CLASSES_SWAPPED)
+    ]
     threshold: Num | None = None
     story: Story = "plain"
 
@@ -149,7 +155,7 @@ fpr = roc.formula(
     when=has_threshold,
     symbol=r"\mathrm{FPR}",
 )
-roc.formula(
+accuracy = roc.formula(
     "accuracy = (tp + (negatives - fp)) / (positives + negatives)",
     "The accuracy at threshold << threshold >>",
     Probability(),
@@ -157,6 +163,7 @@ roc.formula(
     when=has_threshold,
     symbol=r"\text{accuracy}",
 )
+accuracy.route("(tpr * positives + (1 - fpr) * negatives) / (positives + negatives)")
 
 
 @roc.part(
@@ -205,6 +212,11 @@ def has_tied_pair(scores: Point, labels: Sequence[int]) -> bool:
 @auc.mistake("counting a tied pair as a win instead of a half", when=has_tied_pair)
 def ties_win(points: Rows) -> Exact:
     return total((right - left) * high for left, right, _, high in solver.strips(points))
+
+
+for count in (positives, negatives, tp, fp):
+    count.within(0, lambda labels: len(labels))
+points.within(0, 1)
 
 
 @roc.exhibit

@@ -22,7 +22,7 @@ from mlexam.authoring import (
     require,
     tex,
 )
-from mlexam.authoring.samples import WRONG_DIVISOR
+from mlexam.authoring.samples import DivisorField
 from mlexam.solvers import moments
 from mlexam.solvers.moments import Divisor
 
@@ -39,7 +39,7 @@ PLEASANT_SPANS = (16, 20, 25, 40, 50)
 class Feature(Given):
     values: Nums
     bounds: tuple[Num, Num] = Field((exact(0), exact(1)), alias="range")
-    divisor: Divisor = "n"
+    divisor: DivisorField = "n"
     story: Story = "plain"
 
     def check(self) -> None:
@@ -103,15 +103,10 @@ def _stretched(values: Point, bounds: Point, least: Exact, span: Exact) -> Point
     return tuple(low + (high - low) * (value - least) / span for value in values)
 
 
-scaling.formula("mean = mean(values)", r"The mean $\bar x$", symbol=r"\bar x")
+mean = scaling.formula("mean = mean(values)", r"The mean $\bar x$", symbol=r"\bar x")
 variance = scaling.formula(
     "variance = sum((values - mean)^2) / denominator", "The variance", Number(low=0), askable=False, symbol="s^2"
 )
-
-
-@variance.mistake(WRONG_DIVISOR)
-def other_divisor(values: Point, mean: Exact, divisor: Divisor) -> Exact:
-    return moments.variance(values, mean, moments.other(divisor))
 
 
 scaling.formula(
@@ -126,6 +121,11 @@ z_scores = scaling.formula("z_scores = (values - mean) / std", "The z-scores, in
 z_scores.wrong_formula(
     Mistake("by_variance", "dividing by the variance instead of the standard deviation"), "(values - mean) / std^2"
 )
+
+
+min_max.within("bounds")
+mean.within("values")
+variance.route("(sum(values^2) - count(values) * mean^2) / denominator")
 
 
 @scaling.exhibit

@@ -35,6 +35,7 @@ from mlexam.authoring.samples import (
     class_table,
     cloud,
     column,
+    has_no_negative_variance,
     inverted,
     plane_scatter,
     products,
@@ -42,7 +43,9 @@ from mlexam.authoring.samples import (
 )
 from mlexam.solvers import eigen, moments
 from mlexam.solvers.geometry import centre, difference, dot
-from mlexam.solvers.linear_algebra import add, apply, determinant, quadratic_form, solve
+from mlexam.solvers.linear_algebra import add, apply, determinant, inverse, quadratic_form, solve
+
+SINGULAR = "the within-class scatter matrix is singular: add more points"
 
 Classes = dict[str, Rows]
 Story = Literal["plain", "flowers", "coins"]
@@ -150,6 +153,12 @@ def gap(mean: Each[Point]) -> Point:
     return difference(first, second)
 
 
+@fisher.step("The inverse of the within-class scatter matrix", Matrix(), quiet=True)
+def inverse_scatter(within_scatter: Rows) -> Rows:
+    require(compare(determinant(within_scatter), 0), SINGULAR)
+    return inverse(within_scatter)
+
+
 @fisher.step(
     "The direction before scaling",
     Vector(),
@@ -158,7 +167,7 @@ def gap(mean: Each[Point]) -> Point:
     small=True,
 )
 def unscaled(within_scatter: Rows, gap: Point) -> Point:
-    require(compare(determinant(within_scatter), 0), "the within-class scatter matrix is singular: add more points")
+    require(compare(determinant(within_scatter), 0), SINGULAR)
     return solve(within_scatter, gap)
 
 
@@ -233,6 +242,13 @@ def prediction(query_projection: Exact, threshold: Exact, projected_mean: Each[E
     side = compare(query_projection - projected_mean[lower], threshold - projected_mean[lower])
     require(side, "the query projects exactly onto the threshold, so the classes tie")
     return upper if side > 0 else lower
+
+
+unscaled.route(lambda inverse_scatter, gap: apply(inverse_scatter, gap))
+mean.within(lambda classes, c: classes[c])
+scatter.possible(lambda scatter: has_no_negative_variance(scatter))
+within_scatter.possible(lambda within_scatter: has_no_negative_variance(within_scatter))
+direction.within(-1, 1)
 
 
 @fisher.exhibit

@@ -15,6 +15,7 @@ from mlexam.authoring import (
     Given,
     Grid,
     Matrix,
+    Mistake,
     Name,
     Num,
     Nums,
@@ -33,14 +34,16 @@ from mlexam.authoring import (
     sqrt,
     table,
     tex,
+    total,
 )
 from mlexam.authoring.samples import (
-    WRONG_DIVISOR,
     WRONG_SIGN,
+    DivisorField,
     average,
     check_points,
     cloud,
     feature_rows,
+    has_no_negative_variance,
     plane_scatter,
     products,
     to_unit_length,
@@ -53,7 +56,7 @@ from mlexam.solvers.moments import Divisor
 
 class Cloud(Given):
     points: dict[Name, Nums]
-    divisor: Divisor = "n-1"
+    divisor: DivisorField = "n-1"
     standardize: bool = False
     components: Annotated[int, Field(ge=1)] = 1
     variance_target: Num | None = None
@@ -151,11 +154,6 @@ def std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
     return tuple(map(sqrt, moments.variances(rows, mean, divisor)))
 
 
-@std.mistake(WRONG_DIVISOR)
-def other_std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
-    return tuple(map(sqrt, moments.variances(rows, mean, moments.other(divisor))))
-
-
 @pca.part(
     {standardised: "The covariance matrix $C$ of the standardised data", ~standardised: "The covariance matrix $C$"},
     Matrix(),
@@ -173,11 +171,6 @@ def other_std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
 )
 def covariance(rows: Rows, mean: Point, std: Point | None, divisor: Divisor) -> Rows:
     return _rescaled(moments.covariance(rows, mean, divisor), std)
-
-
-@covariance.mistake(WRONG_DIVISOR)
-def other_covariance(rows: Rows, mean: Point, std: Point | None, divisor: Divisor) -> Rows:
-    return _rescaled(moments.covariance(rows, mean, moments.other(divisor)), std)
 
 
 def _rescaled(matrix: Rows, std: Point | None) -> Rows:
@@ -249,7 +242,7 @@ def not_unit_length(unscaled: Point) -> Point:
     return tuple(entry / eigen.first_non_zero(unscaled) for entry in unscaled)
 
 
-pca.formula(
+explained_ratio = pca.formula(
     "explained_ratio = eigenvalues / sum(eigenvalues)",
     "The share of the variance that each component explains",
     Vector(low=0, high=1),
@@ -294,6 +287,40 @@ def uncentred(name: str, points: dict[str, Point], std: Point | None) -> Point:
 )
 def projection(prepared: Point, eigenvector: Each[Point], components: int) -> Point:
     return tuple(dot(prepared, eigenvector[k]) for k in range(1, components + 1))
+
+
+NOT_STANDARDISED = Mistake("not_standardised", "centring the data without standardising it", guarded=False)
+
+
+@covariance.mistake(NOT_STANDARDISED, when=standardised)
+def plain_covariance(rows: Rows, mean: Point, divisor: Divisor) -> Rows:
+    return moments.covariance(rows, mean, divisor)
+
+
+@prepared.mistake(NOT_STANDARDISED, when=standardised)
+def only_centred(name: str, points: dict[str, Point], mean: Point) -> Point:
+    return difference(points[name], mean)
+
+
+def from_second_row(k: int, covariance: Rows, eigenvalues: Point) -> Point:
+    return eigen.direction((eigenvalues[k - 1] - covariance[1][1], covariance[1][0]))
+
+
+def at_right_angles(eigenvector: Each[Point]) -> Point:
+    p, q = eigenvector[1]
+    return eigen.direction((q, -p))
+
+
+def share_of_trace(covariance: Rows, eigenvalues: Point) -> Point:
+    return tuple(ratio(value, total(row[at] for at, row in enumerate(covariance))) for value in eigenvalues)
+
+
+eigenvector.route(from_second_row, when=first_row_suffices)
+eigenvector.route(at_right_angles, when=in_plane & pca.has("k", 2))
+explained_ratio.route(share_of_trace)
+mean.within("rows")
+covariance.possible(lambda covariance: has_no_negative_variance(covariance))
+eigenvector.within(-1, 1)
 
 
 @pca.exhibit

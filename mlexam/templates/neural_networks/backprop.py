@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Given,
     Matrix,
     Mistake,
-    Num,
     Number,
     Nums,
     Point,
@@ -21,6 +21,9 @@ from mlexam.authoring import (
     require,
 )
 from mlexam.authoring.weights import (
+    NO_BIAS,
+    SIGMOID_REVERSED,
+    LearningRate,
     can_draw_network,
     check_matrix,
     check_rate,
@@ -31,7 +34,7 @@ from mlexam.authoring.weights import (
     weighted_sum,
 )
 from mlexam.solvers import networks as solver
-from mlexam.solvers.linear_algebra import transpose
+from mlexam.solvers.linear_algebra import apply, transpose
 
 # Three significant figures of a smaller hidden δ would be finer than the rounding of the output's δ allows.
 SMALLEST_DELTA = 0.01
@@ -40,11 +43,11 @@ SMALLEST_DELTA = 0.01
 class Example(Given):
     x: Nums
     target: Nums
-    learning_rate: Num
+    learning_rate: LearningRate
     hidden_weights: tuple[Nums, ...]
-    hidden_biases: Nums
+    hidden_biases: Annotated[Nums, Convention(0, NO_BIAS)]
     output_weights: tuple[Nums, ...]
-    output_biases: Nums
+    output_biases: Annotated[Nums, Convention(0, NO_BIAS)]
     update_biases: bool = True
 
     def check(self) -> None:
@@ -155,9 +158,8 @@ output_delta = training.formula(
     small=True,
     tolerance_units=2,
 )
-output_delta.wrong_formula(
-    Mistake("no_derivative", "taking t − o as the output's error term, without the sigmoid's derivative"), "target - o"
-)
+NO_DERIVATIVE = Mistake("no_derivative", "leaving the sigmoid's derivative out of an error term")
+output_delta.wrong_formula(NO_DERIVATIVE, "target - o")
 
 
 @training.part(
@@ -179,6 +181,14 @@ def hidden_delta(h: Point, output_weights: Rows, output_delta: Point) -> Point:
 def updated_first(h: Point, output_weights: Rows, learning_rate: Exact, output_delta: Point) -> Point:
     return solver.deltas_passed_back(h, solver.delta_rule(output_weights, learning_rate, output_delta, h), output_delta)
 
+
+@hidden_delta.mistake(NO_DERIVATIVE)
+def passed_straight_back(output_weights: Rows, output_delta: Point) -> Point:
+    return apply(transpose(output_weights), output_delta)
+
+
+h.wrong_formula(SIGMOID_REVERSED, "sigmoid(-hidden_net)")
+o.wrong_formula(SIGMOID_REVERSED, "sigmoid(-output_net)")
 
 UPHILL = Mistake("uphill", "subtracting the update, although δ already holds the minus sign")
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Count,
     Exact,
     Figure,
@@ -56,7 +57,7 @@ class Layer(Given):
 
     image: tuple[Nums, ...] | None = Field(default=None, alias="input")
     kernel: tuple[Nums, ...] | None = None
-    bias: Num = exact(0)
+    bias: Annotated[Num, Convention(0, Mistake("without_bias", "leaving the bias out of the feature map"))] = exact(0)
     activation: Literal["relu", "none"] = "none"
     input_shape: tuple[Size, Size, Size] | None = None
     kernel_size: Size | None = None
@@ -244,11 +245,6 @@ def flipped(image: Rows, kernel: Rows, bias: Exact, stride: int, padding: int) -
     return solver.convolve(image, tuple(row[::-1] for row in kernel[::-1]), bias, stride, padding)
 
 
-@feature_map.mistake("leaving the bias out of the feature map", when=~layer.has("bias", 0))
-def without_bias(image: Rows, kernel: Rows, stride: int, padding: int) -> Rows:
-    return solver.convolve(image, kernel, 0, stride, padding)
-
-
 @layer.part(
     "The feature map after the activation",
     lambda whole: Matrix(whole=whole),
@@ -270,6 +266,10 @@ def activated(given: Layer, feature_map: Rows) -> Rows:
 )
 def pooled(activated: Rows, pool: Pool) -> Rows:
     return solver.pool(activated, pool.type, pool.size, pool.step)
+
+
+activated.possible(lambda activated, activation: activation != "relu" or min(flat(activated)) >= 0)
+pooled.possible(lambda pooled, activation: activation != "relu" or min(flat(pooled)) >= 0)
 
 
 @layer.exhibit

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Given,
     Grid,
@@ -21,7 +22,7 @@ from mlexam.authoring import (
     table,
     tex,
 )
-from mlexam.authoring.weights import signed
+from mlexam.authoring.weights import NO_BIAS, signed
 
 Scaling = Literal["inverted", "classic"]
 
@@ -30,9 +31,13 @@ class Layer(Given):
     activations: Nums
     mask: Nums
     drop_rate: Num
-    scaling: Scaling = "inverted"
+    scaling: Annotated[
+        Scaling,
+        Convention("classic", Mistake("classic", "using classic dropout, which scales at test time", guarded=False)),
+        Convention("inverted", Mistake("inverted", "using inverted dropout, which scales in training", guarded=False)),
+    ] = "inverted"
     weights: Nums
-    bias: Num = exact(0)
+    bias: Annotated[Num, Convention(0, NO_BIAS)] = exact(0)
 
     def check(self) -> None:
         units = len(self.activations)
@@ -101,6 +106,7 @@ dropout.passage(
 dropout.passage("bias", "The bias is never scaled.")
 
 WRONG_RATE = Mistake("wrong_rate", "scaling with p instead of 1 − p")
+NEVER_SCALED = Mistake("never_scaled", "not scaling the activations at all", guarded=False)
 BOTH_PHASES = Mistake("both_phases", "scaling both in training and at test time")
 
 
@@ -121,6 +127,7 @@ def in_training(masked: Point, keep_rate: Exact, inverted: bool) -> Point:
 
 
 in_training.wrong_formula(WRONG_RATE, "masked / drop_rate", when=inverted & drops)
+in_training.wrong_formula(NEVER_SCALED, "masked", when=inverted)
 in_training.wrong_formula(BOTH_PHASES, "masked / keep_rate", when=~inverted)
 
 dropout.formula(
@@ -148,6 +155,7 @@ def in_testing(at_test: Point) -> Point:
 
 
 in_testing.wrong_formula(WRONG_RATE, "drop_rate * activations", when=~inverted)
+in_testing.wrong_formula(NEVER_SCALED, "activations", when=~inverted)
 in_testing.wrong_formula(BOTH_PHASES, "keep_rate * activations", when=inverted)
 in_testing.wrong_formula(Mistake("divided_at_test", "dividing by 1 − p at test time"), "activations / keep_rate")
 in_testing.wrong_formula(Mistake("masked_at_test", "applying the mask at test time"), "mask * at_test")

@@ -126,6 +126,9 @@ def best_loss(validation_loss: Point, best_epoch: Exact) -> Exact:
     return validation_loss[best_epoch - 1]
 
 
+best_loss.within("validation_loss")
+
+
 @stopping.exhibit
 def record(validation_loss: Point) -> Grid:
     """Rows of epochs with their losses below, all about as long."""

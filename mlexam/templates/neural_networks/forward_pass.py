@@ -23,6 +23,7 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.weights import (
+    NO_BIAS,
     WITHOUT_BIASES,
     can_draw_network,
     check_matrix,
@@ -33,7 +34,7 @@ from mlexam.authoring.weights import (
     weighted_sum,
 )
 from mlexam.solvers import networks as solver
-from mlexam.solvers.linear_algebra import transpose
+from mlexam.solvers.linear_algebra import apply, transpose
 from mlexam.solvers.networks import Activation
 
 MAX_LAYERS = 30
@@ -141,6 +142,11 @@ def follows_a_function(given: Network, k: int) -> bool:
 @net.mistake("passing the net inputs on without the activation function", when=follows_a_function)
 def not_activated(given: Network, k: int, previous_net: Point) -> Point:
     return solver.net_inputs(given.layer(k).weights, previous_net, given.layer(k).biases)
+
+
+@net.mistake(NO_BIAS)
+def without_biases(given: Network, k: int, previous_activation: Point) -> Point:
+    return apply(given.layer(k).weights, previous_activation)
 
 
 @network.form

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Count,
     Given,
     Mistake,
@@ -18,10 +19,21 @@ from mlexam.authoring import (
     ratio,
     require,
 )
-from mlexam.authoring.weights import WITHOUT_BIASES, check_matrix, sigmoid_of, signed, signed_rows, weighted_sum
+from mlexam.authoring.weights import (
+    NO_BIAS,
+    SIGMOID_REVERSED,
+    WITHOUT_BIASES,
+    check_matrix,
+    sigmoid_of,
+    signed,
+    signed_rows,
+    weighted_sum,
+)
 from mlexam.solvers import networks as solver
 
 GATES = "zrh"
+
+Biases = Annotated[Nums, Convention(0, NO_BIAS)]
 
 
 class Cell(Given):
@@ -29,13 +41,13 @@ class Cell(Given):
     h: Nums
     w_z: tuple[Nums, ...]
     u_z: tuple[Nums, ...]
-    b_z: Nums
+    b_z: Biases
     w_r: tuple[Nums, ...]
     u_r: tuple[Nums, ...]
-    b_r: Nums
+    b_r: Biases
     w_h: tuple[Nums, ...]
     u_h: tuple[Nums, ...]
-    b_h: Nums
+    b_h: Biases
 
     def check(self) -> None:
         require(self.x and self.h, "'x' and 'h' each need at least one value")
@@ -178,6 +190,12 @@ def parameters(x: Point, h: Point) -> int:
 @parameters.mistake(WITHOUT_BIASES)
 def weights_only(x: Point, h: Point) -> int:
     return len(GATES) * len(h) * (len(x) + len(h))
+
+
+update_gate.wrong_formula(SIGMOID_REVERSED, "sigmoid(-update_net)")
+reset_gate.wrong_formula(SIGMOID_REVERSED, "sigmoid(-reset_net)")
+reset_state.within(0, "h")
+new_state.within(-1, 1, "h")
 
 
 @cell.draw

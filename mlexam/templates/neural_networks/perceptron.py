@@ -32,7 +32,15 @@ from mlexam.authoring import (
     terms,
     tex,
 )
-from mlexam.authoring.weights import boundary_plot, check_examples, check_rate, examples_table, weighted_sum
+from mlexam.authoring.weights import (
+    NO_BIAS,
+    LearningRate,
+    boundary_plot,
+    check_examples,
+    check_rate,
+    examples_table,
+    weighted_sum,
+)
 from mlexam.solvers import perceptron as solver
 from mlexam.solvers.networks import moved
 
@@ -46,7 +54,7 @@ class Training(Given):
     targets: Nums
     weights: Nums
     bias: Num = exact(0)
-    learning_rate: Num
+    learning_rate: LearningRate
     epochs: Annotated[int, Field(ge=1)] = 1
 
     def check(self) -> None:
@@ -119,6 +127,11 @@ def epoch(epochs: int) -> range:
 )
 def net(given: Training, n: int, previous_w: Point, previous_b: Exact) -> Exact:
     return solver.net_input(previous_w, previous_b, given.row(n))
+
+
+@net.mistake(NO_BIAS)
+def without_bias(given: Training, n: int, previous_w: Point) -> Exact:
+    return solver.net_input(previous_w, 0, given.row(n))
 
 
 @rule.part(
@@ -219,6 +232,9 @@ def final_bias(last: int, b: Each[Exact]) -> Exact:
 )
 def converged(inputs: Rows, targets: Point, final_weights: Point, final_bias: Exact) -> bool:
     return solver.separates(final_weights, final_bias, inputs, targets)
+
+
+errors.within(0, lambda inputs: len(inputs))
 
 
 @rule.exhibit

@@ -146,6 +146,11 @@ def loss(target: str, probability: Each[Exact]) -> Exact:
     return -ln(probability[target])
 
 
+@loss.route
+def from_the_sum(logits: Logits, target: str, exp_sum: Exact) -> Exact:
+    return ln(exp_sum) - logits[target]
+
+
 @loss.mistake("taking the logarithm to base 10")
 def base_ten(target: str, probability: Each[Exact]) -> Exact:
     return -ln(probability[target]) / ln(10)

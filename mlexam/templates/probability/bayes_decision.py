@@ -206,6 +206,9 @@ def best_action(risk: Each[Exact]) -> str:
     return lowest(risk, tie="two actions tie for the least risk")
 
 
+risk.within(0, lambda given, action: given.losses(action))
+
+
 @decision.exhibit
 def belief_table(priors: ByClass, likelihoods: ByClass) -> Grid:
     header = ("Class", tex("P(c)"), tex(r"P(x \mid c)"))

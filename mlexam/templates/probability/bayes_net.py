@@ -31,6 +31,7 @@ from mlexam.authoring import (
     exact,
     factors,
     listed,
+    ratio,
     require,
     table,
     terms,
@@ -312,6 +313,11 @@ net.formula(
 def posterior(score: Each[Exact], evidence_probability: Exact) -> Exact:
     require(compare(evidence_probability, 0), "the evidence has probability 0, so there is no posterior")
     return score["true"] / evidence_probability
+
+
+@posterior.route
+def from_the_opposite(score: Each[Exact], evidence_probability: Exact) -> Exact:
+    return 1 - ratio(score["false"], evidence_probability)
 
 
 @posterior.mistake("not dividing by the probability of the evidence", when=has_evidence)

@@ -33,12 +33,13 @@ from mlexam.authoring import (
 )
 from mlexam.authoring.densities import density_plot, height_marker, mixture_curve
 from mlexam.authoring.samples import (
-    WRONG_DIVISOR,
+    DivisorField,
     average,
     check_points,
     cloud,
     column,
     feature_rows,
+    has_no_negative_variance,
     plane_scatter,
     products,
 )
@@ -64,7 +65,7 @@ class Normal(Given):
     """In one dimension the data are a flat list, and `x`, the mean and the variance are plain numbers."""
 
     data: tuple[Num | Nums, ...] | None = None
-    divisor: Divisor = "n"
+    divisor: DivisorField = "n"
     mean: Num | Nums | None = None
     covariance: Num | tuple[Nums, ...] | None = Field(
         default=None, validation_alias=AliasChoices("covariance", "variance")
@@ -176,8 +177,8 @@ def mu(given: Normal) -> Any:
     return point[0] if given.flat else point
 
 
-def _spread(given: Normal, mu: Any, divisor: Divisor) -> Rows:
-    return moments.covariance(given.rows, as_point(mu), divisor) if given.estimated else given.stated_covariance
+def _spread(given: Normal, mu: Any) -> Rows:
+    return moments.covariance(given.rows, as_point(mu), given.divisor) if given.estimated else given.stated_covariance
 
 
 @normal.part(
@@ -188,13 +189,8 @@ def _spread(given: Normal, mu: Any, divisor: Divisor) -> Rows:
     formula={estimated: r"\frac{\sum (x_i - \mu)^2}{<< tex(divisor) >>}"},
     work={estimated: r"\frac{<< products(rows, (mu,), 0, 0) >>}{<< denominator >>}"},
 )
-def variance(given: Normal, mu: Exact, divisor: Divisor) -> Exact:
-    return _spread(given, mu, divisor)[0][0]
-
-
-@variance.mistake(WRONG_DIVISOR, when=estimated)
-def other_variance(given: Normal, mu: Exact, divisor: Divisor) -> Exact:
-    return _spread(given, mu, moments.other(divisor))[0][0]
+def variance(given: Normal, mu: Exact) -> Exact:
+    return _spread(given, mu)[0][0]
 
 
 @normal.part(
@@ -207,13 +203,8 @@ def other_variance(given: Normal, mu: Exact, divisor: Divisor) -> Exact:
     formula={estimated: r"\frac{1}{<< tex(divisor) >>} \sum (x_i - \mu)(x_i - \mu)^\top"},
     work={estimated: r"\frac{1}{<< denominator >>} << scatter >>"},
 )
-def sigma(given: Normal, mu: Point, divisor: Divisor) -> Rows:
-    return _spread(given, mu, divisor)
-
-
-@sigma.mistake(WRONG_DIVISOR, when=estimated)
-def other_sigma(given: Normal, mu: Point, divisor: Divisor) -> Rows:
-    return _spread(given, mu, moments.other(divisor))
+def sigma(given: Normal, mu: Point) -> Rows:
+    return _spread(given, mu)
 
 
 @normal.step(when=estimated & ~flat)
@@ -290,6 +281,12 @@ def density(mahalanobis_squared: Exact, volume: Exact, dimensions: int) -> Exact
 @density.mistake("dividing by the variance or determinant instead of its square root")
 def without_root(mahalanobis_squared: Exact, volume: Exact, dimensions: int) -> Exact:
     return gaussian.bell(mahalanobis_squared, volume**2, dimensions)
+
+
+variance.route("(sum(rows^2) - count(rows) * mu^2) / denominator", when=estimated)
+mu.within(lambda rows, mean: rows or mean)
+sigma.possible(lambda sigma: has_no_negative_variance(sigma))
+inverse.possible(lambda inverse: has_no_negative_variance(inverse))
 
 
 @normal.exhibit

@@ -29,9 +29,9 @@ from mlexam.authoring import (
     sqrt,
     total,
 )
-from mlexam.authoring.samples import WRONG_DIVISOR, average, check_classes, class_table, cloud, products
+from mlexam.authoring.samples import DivisorField, average, check_classes, class_table, cloud, products
 from mlexam.solvers import gaussian, moments
-from mlexam.solvers.geometry import centre
+from mlexam.solvers.geometry import centre, dot
 from mlexam.solvers.moments import Divisor
 
 Classes = dict[str, Rows]
@@ -45,7 +45,7 @@ STORIES: dict[Story, tuple[str, tuple[str, ...]]] = {
 
 class Training(Given):
     classes: dict[Name, tuple[Nums, ...]]
-    divisor: Divisor = "n"
+    divisor: DivisorField = "n"
     query: Nums
     story: Story = "plain"
 
@@ -129,11 +129,6 @@ def variance(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Point:
     return moments.variances(classes[c], mean, divisor)
 
 
-@variance.mistake(WRONG_DIVISOR)
-def other_divisor(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Point:
-    return moments.variances(classes[c], mean, moments.other(divisor))
-
-
 @bayes.part(
     r"The density $p(x_j \mid << c >>)$ of each feature of the new point",
     Vector(low=0),
@@ -152,6 +147,11 @@ def density(query: Point, mean: Point, variance: Point) -> Point:
 @density.mistake("using the standard deviation as the variance")
 def deviation_as_variance(query: Point, mean: Point, variance: Point) -> Point:
     return tuple(map(gaussian.density, query, mean, (real(sqrt(value)) for value in variance)))
+
+
+@density.mistake(Mistake("variance_as_deviation", "using the variance as the standard deviation", guarded=False))
+def variance_as_deviation(query: Point, mean: Point, variance: Point) -> Point:
+    return tuple(map(gaussian.density, query, mean, (value**2 for value in variance)))
 
 
 @bayes.part(
@@ -202,6 +202,17 @@ bayes.formula(
 )
 def prediction(posterior: Each[Exact]) -> str:
     return highest(posterior, tie="two classes tie for the highest posterior")
+
+
+mean.within(lambda classes, c: classes[c])
+
+
+@variance.route
+def from_the_squares(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Point:
+    size, columns = len(classes[c]), zip(*classes[c], mean, strict=True)
+    return tuple(
+        (dot(values, values) - size * middle**2) / moments.denominator(size, divisor) for *values, middle in columns
+    )
 
 
 @bayes.draw

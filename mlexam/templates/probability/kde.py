@@ -149,6 +149,9 @@ density.wrong_formula(
 )
 
 
+kernel_values.within(0, 1)
+
+
 @parzen.exhibit
 def bumps(given: Sample, density: Exact) -> Figure:
     centres, h = list(map(float, given.data)), float(given.bandwidth)

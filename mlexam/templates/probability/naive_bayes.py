@@ -8,6 +8,7 @@ from pydantic import Field, StrictBool, StrictStr
 
 from mlexam.authoring import (
     Choice,
+    Convention,
     Count,
     Each,
     Exact,
@@ -62,7 +63,11 @@ class Evidence(Given):
     documents: tuple[tuple[str, Name], ...] | None = None
     model: Literal["multinomial", "bernoulli"] | None = None
     query: StrictStr | dict[Name, StrictBool | Name]
-    laplace: Num = exact(0)
+    laplace: Annotated[
+        Num,
+        Convention(0, Mistake("unsmoothed", "not smoothing the likelihoods", guarded=False)),
+        Convention(1, Mistake("add_one", "adding 1 to every count", guarded=False)),
+    ] = exact(0)
     story: Story = "plain"
 
     def check(self) -> None:
@@ -431,7 +436,8 @@ def present_features_once(class_prior: Exact, class_likelihoods: Likelihoods, pr
     return class_prior * joint_likelihood(class_likelihoods, dict.fromkeys(present, 1))
 
 
-bayes.formula("evidence = sum(score)", "The evidence $P(x)$", Number(low=0), symbol="P(x)", small=True)
+evidence = bayes.formula("evidence = sum(score)", "The evidence $P(x)$", Number(low=0), symbol="P(x)", small=True)
+evidence.within(0, 1)
 
 posterior = bayes.formula(
     "posterior = score / evidence",

@@ -10,7 +10,6 @@ from mlexam.authoring import (
     Figure,
     Given,
     Mistake,
-    Num,
     Number,
     Nums,
     Point,
@@ -25,7 +24,7 @@ from mlexam.authoring import (
     terms,
     total,
 )
-from mlexam.authoring.weights import check_rate
+from mlexam.authoring.weights import UPHILL, LearningRate, check_rate
 from mlexam.solvers.geometry import dot
 from mlexam.solvers.networks import moved
 
@@ -38,7 +37,7 @@ class Descent(Given):
     x: Nums
     y: Nums
     theta: Nums
-    learning_rate: Num
+    learning_rate: LearningRate
     steps: Annotated[int, Field(ge=1, le=MAX_UPDATES)] = 1
 
     def check(self) -> None:
@@ -94,8 +93,13 @@ def n(steps: int) -> range:
     formula=r"e_i = \theta_0 + \theta_1 x_i - y_i",
     entry=r"e_<< i + 1 >> = << previous_parameters[0] >> + << previous_parameters[1] >> \cdot << x[i] >> - << y[i] >>",
 )
-def residuals(given: Descent, previous_parameters: Point) -> Point:
-    return given.errors(previous_parameters)
+def residuals(previous_new_residuals: Point) -> Point:
+    return previous_new_residuals
+
+
+residuals.wrong_formula(
+    Mistake("reversed_sign", "subtracting the prediction from y", guarded=False), "-previous_new_residuals"
+)
 
 
 @descent.part(
@@ -154,6 +158,15 @@ def parameters(previous_parameters: Point, learning_rate: Exact, gradient: Point
 
 
 parameters.initially("theta")
+parameters.wrong_formula(UPHILL, "previous_parameters + learning_rate * gradient")
+
+
+@descent.step("Step << n >>: the residuals after the update", Vector(), id="step{n}.new_residuals", quiet=True)
+def new_residuals(given: Descent, parameters: Point) -> Point:
+    return given.errors(parameters)
+
+
+new_residuals.initially(lambda given: given.errors(given.theta))
 
 
 @descent.part(
@@ -161,18 +174,18 @@ parameters.initially("theta")
     Number(low=0),
     id="step{n}.cost",
     note=r"""The line is now $h(x) = << parameters[0] >> + << parameters[1] >> \, x$, and its residuals
-        $h(x_i) - y_i$ are $<< given.errors(parameters) >>$.""",
+        $h(x_i) - y_i$ are $<< new_residuals >>$.""",
     formula=r"J = \frac{1}{2m} \sum e_i^2",
-    work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', given.errors(parameters)) >>)",
+    work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', new_residuals) >>)",
     tolerance_units=2,
 )
-def cost(given: Descent, parameters: Point) -> Exact:
-    return mean_square(given.errors(parameters)) / 2
+def cost(new_residuals: Point) -> Exact:
+    return mean_square(new_residuals) / 2
 
 
 @cost.mistake(NOT_HALVED)
-def new_mean_square(given: Descent, parameters: Point) -> Exact:
-    return mean_square(given.errors(parameters))
+def new_mean_square(new_residuals: Point) -> Exact:
+    return mean_square(new_residuals)
 
 
 @descent.exhibit

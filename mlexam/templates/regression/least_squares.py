@@ -80,8 +80,8 @@ line = Template(
 )
 
 
-line.formula("mean_x = mean(x)", r"The mean $\bar x$", symbol=r"\bar x")
-line.formula("mean_y = mean(y)", r"The mean $\bar y$", symbol=r"\bar y")
+mean_x = line.formula("mean_x = mean(x)", r"The mean $\bar x$", symbol=r"\bar x")
+mean_y = line.formula("mean_y = mean(y)", r"The mean $\bar y$", symbol=r"\bar y")
 
 sxy = line.formula("sxy = sum((x - mean_x) * (y - mean_y))", "The sum of products $S_{xy}$", symbol="S_{xy}")
 sxx = line.formula("sxx = sum((x - mean_x)^2)", "The sum of squares $S_{xx}$", Number(low=0), symbol="S_{xx}")
@@ -90,6 +90,9 @@ line.formula("syy = sum((y - mean_y)^2)", "The sum of squares $S_{yy}$", Number(
 UNCENTRED = Mistake("uncentred", "summing products without subtracting the means")
 sxy.wrong_formula(UNCENTRED, "sum(x * y)")
 sxx.wrong_formula(UNCENTRED, "sum(x^2)")
+AVERAGED = Mistake("averaged", "dividing the sums by n", guarded=False)
+sxy.wrong_formula(AVERAGED, "mean((x - mean_x) * (y - mean_y))")
+sxx.wrong_formula(AVERAGED, "mean((x - mean_x)^2)")
 
 slope = line.formula("slope = sxy / sxx", "The slope $b$", symbol="b")
 slope.wrong_formula(Mistake("inverted", "dividing Sxx by Sxy"), "sxx / sxy")
@@ -111,7 +114,7 @@ prediction.wrong_formula(Mistake("swapped", "swapping the slope and the intercep
 line.formula(
     "residuals = y - (intercept + slope * x)", "The residuals, in the order of the table", Vector(), symbol="e"
 )
-line.formula(
+sse = line.formula(
     "sse = sum(residuals^2)",
     "The sum of squared residuals, SSE",
     Number(low=0),
@@ -133,6 +136,17 @@ def not_squared(sse: Exact, syy: Exact, sxy: Exact) -> Exact:
 r_squared.wrong_formula(
     Mistake("unexplained", "reporting SSE/Syy, the share that the line leaves unexplained"), "sse / syy"
 )
+
+
+sxy.route("sum(x * y) - n * mean_x * mean_y")
+sxx.route("sum(x^2) - n * mean_x^2")
+prediction.route("mean_y + slope * (predict_at - mean_x)")
+sse.route("syy - slope * sxy")
+r_squared.route("sxy^2 / (sxx * syy)")
+r_squared.route("slope * sxy / syy")
+mean_x.within("x")
+mean_y.within("y")
+r_squared.within(0, 1)
 
 
 @line.exhibit

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Figure,
     Given,
@@ -27,6 +28,9 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.weights import (
+    NO_BIAS,
+    UPHILL,
+    LearningRate,
     boundary_plot,
     check_examples,
     check_rate,
@@ -48,8 +52,8 @@ class Batch(Given):
     inputs: tuple[Nums, ...]
     targets: Nums
     weights: Nums
-    bias: Num = exact(0)
-    learning_rate: Num
+    bias: Annotated[Num, Convention(0, NO_BIAS)] = exact(0)
+    learning_rate: LearningRate
 
     def check(self) -> None:
         check_examples(self.inputs, self.targets, self.weights)
@@ -167,6 +171,10 @@ loss.wrong_formula(SUMMED, "sum(losses)", when=several_rows)
 errors = model.formula(
     "errors = probabilities - targets", "The error of each row", Vector(), askable=False, symbol="p_@ - y_@"
 )
+errors.within(-1, 1)
+errors.wrong_formula(
+    Mistake("error_reversed", "using y − p instead of p − y", guarded=False), "targets - probabilities"
+)
 errors.wrong_formula(
     Mistake("damped", "putting an extra factor p(1 − p) in the gradient"),
     "probabilities * (1 - probabilities) * (probabilities - targets)",
@@ -200,16 +208,21 @@ bias_gradient = model.formula(
     formula=r"\frac{1}{n} \sum_k (p_k - y_k)",
     small=True,
 )
+bias_gradient.within(-1, 1)
 bias_gradient.wrong_formula(SUMMED, "sum(errors)", when=several_rows)
 
-model.formula(
+new_weights = model.formula(
     "new_weights = weights - learning_rate * weight_gradient",
     "The weights after the step",
     Vector(),
     id="new.weights",
     symbol="w'",
 )
-model.formula("new_bias = bias - learning_rate * bias_gradient", "The bias after the step", id="new.bias", symbol="b'")
+new_bias = model.formula(
+    "new_bias = bias - learning_rate * bias_gradient", "The bias after the step", id="new.bias", symbol="b'"
+)
+new_weights.wrong_formula(UPHILL, "weights + learning_rate * weight_gradient")
+new_bias.wrong_formula(UPHILL, "bias + learning_rate * bias_gradient")
 
 
 @model.step()

@@ -76,7 +76,7 @@ residuals.wrong_formula(
 )
 
 metrics.formula("sse = sum(residuals^2)", "The sum of squared errors, SSE", Number(low=0), symbol=r"\mathrm{SSE}")
-metrics.formula("mse = sse / n", "The mean squared error, MSE", Number(low=0), symbol=r"\mathrm{MSE}")
+mse = metrics.formula("mse = sse / n", "The mean squared error, MSE", Number(low=0), symbol=r"\mathrm{MSE}")
 
 rmse = metrics.formula("rmse = sqrt(mse)", "The root mean squared error, RMSE", Number(low=0), symbol=r"\mathrm{RMSE}")
 rmse.wrong_formula(Mistake("root_first", "taking the square root before dividing by n"), "sqrt(sse) / n")
@@ -86,7 +86,9 @@ mae = metrics.formula(
 )
 mae.wrong_formula(Mistake("signs_kept", "averaging the residuals without taking absolute values"), "mean(residuals)")
 
-metrics.formula("mean_actual = mean(actual)", "The mean of the actual values", askable=False, symbol=r"\bar y")
+mean_actual = metrics.formula(
+    "mean_actual = mean(actual)", "The mean of the actual values", askable=False, symbol=r"\bar y"
+)
 metrics.formula(
     "sst = sum((actual - mean_actual)^2)",
     "The total sum of squares, SST",
@@ -110,6 +112,14 @@ def r_squared(sse: Exact, sst: Exact) -> Exact:
 r_squared.wrong_formula(
     Mistake("unexplained", "reporting SSE/SST, the share that the model leaves unexplained"), "sse / sst"
 )
+
+
+SAMPLE_MEAN = Mistake("sample_mean", "dividing by n − 1 instead of n", guarded=False)
+mse.wrong_formula(SAMPLE_MEAN, "sse / (n - 1)", when=~metrics.has("n", 1))
+mae.wrong_formula(SAMPLE_MEAN, "sum(abs(residuals)) / (n - 1)", when=~metrics.has("n", 1))
+rmse.route("sqrt(sse / n)")
+r_squared.route("1 - n * mse / sst")
+mean_actual.within("actual")
 
 
 @metrics.exhibit

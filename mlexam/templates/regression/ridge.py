@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Figure,
     Given,
@@ -28,16 +29,28 @@ from mlexam.authoring import (
     table,
     tex,
 )
-from mlexam.authoring.samples import average, check_points, column, deviations, feature_rows, inverted
+from mlexam.authoring.samples import (
+    average,
+    check_points,
+    column,
+    deviations,
+    feature_rows,
+    has_no_negative_variance,
+    inverted,
+)
 from mlexam.solvers.geometry import centre, dot
-from mlexam.solvers.linear_algebra import add, apply, determinant, diagonal, gram, solve, transpose
+from mlexam.solvers.linear_algebra import add, apply, determinant, diagonal, gram, inverse, solve, transpose
 from mlexam.solvers.moments import centred
+
+SINGULAR = "the matrix is singular, so the weights are not unique: raise lambda"
 
 
 class Examples(Given):
     inputs: tuple[Nums, ...]
     targets: Nums
-    strength: Num = Field(alias="lambda")
+    strength: Annotated[Num, Convention(0, Mistake("no_penalty", "leaving out the penalty", guarded=False))] = Field(
+        alias="lambda"
+    )
     intercept: bool = True
     query: Nums | None = None
 
@@ -98,6 +111,9 @@ def design(inputs: Rows, input_means: Point | None) -> Rows:
     return centred(inputs, input_means) if input_means else inputs
 
 
+design.wrong_formula(Mistake("uncentred", "not centring the features", guarded=False), "inputs", when=has_bias)
+
+
 @ridge.part(
     r"The matrix $X^\top X + \lambda I$",
     Matrix(),
@@ -130,6 +146,12 @@ def vector(design: Rows, targets: Point) -> Point:
     return apply(transpose(design), targets)
 
 
+@ridge.step("The inverse of the matrix", Matrix(), quiet=True)
+def inverse_matrix(matrix: Rows) -> Rows:
+    require(compare(determinant(matrix), 0), SINGULAR)
+    return inverse(matrix)
+
+
 @ridge.part(
     "The weights $w$",
     Vector(),
@@ -138,7 +160,7 @@ def vector(design: Rows, targets: Point) -> Point:
     work="<< inverted(matrix) >> << column(vector) >>",
 )
 def weights(matrix: Rows, vector: Point) -> Point:
-    require(compare(determinant(matrix), 0), "the matrix is singular, so the weights are not unique: raise lambda")
+    require(compare(determinant(matrix), 0), SINGULAR)
     return solve(matrix, vector)
 
 
@@ -198,6 +220,11 @@ ridge.formula(
     symbol=r"\hat y",
     when=ridge.has("query"),
 )
+
+
+weights.route(lambda inverse_matrix, vector: apply(inverse_matrix, vector))
+input_means.within("inputs")
+matrix.possible(lambda matrix: has_no_negative_variance(matrix))
 
 
 @ridge.exhibit

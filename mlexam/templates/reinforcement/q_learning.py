@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mlexam.authoring import (
     Choice,
+    Convention,
     Each,
     Exact,
     Given,
@@ -29,6 +30,7 @@ from mlexam.authoring import (
     table,
     terms,
 )
+from mlexam.authoring.weights import LearningRate
 
 MAX_TRANSITIONS = 300
 CLEAR_GAP = 0.2
@@ -46,8 +48,8 @@ class Transition(Given):
 class Experience(Given):
     q: dict[Name, dict[Name, Num]]
     terminal: Names = ()
-    learning_rate: Num
-    discount: Num
+    learning_rate: LearningRate
+    discount: Annotated[Num, Convention(1, Mistake("no_discount", "leaving out the discount", guarded=False))]
     transitions: tuple[Transition, ...]
 
     def check(self) -> None:
@@ -212,6 +214,7 @@ updated = agent.formula(
     formula=r"Q_{\text{new}} = Q + \alpha (\text{target} - Q)",
     work=r"<< current >> + << learning_rate >> \cdot (<< target >> - << current >>)",
 )
+updated.route("(1 - learning_rate) * current + learning_rate * target")
 updated.wrong_formula(
     Mistake("accumulated", "adding the learning rate times the target, without subtracting the old value"),
     "current + learning_rate * target",

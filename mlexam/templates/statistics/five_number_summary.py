@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
+    Convention,
     Exact,
     Figure,
     Given,
@@ -33,11 +34,18 @@ STORIES: dict[Story, str] = {
     "marks": "Some students scored these marks out of 100",
     "sales": "On successive days, a shop sold these numbers of loaves",
 }
+MethodField = Annotated[
+    Method,
+    Convention("tukey_hinges", Mistake("median_in_both", "putting the median in both halves")),
+    Convention("median_of_halves", Mistake("median_in_neither", "leaving the median out of the halves")),
+    Convention("linear", Mistake("linear", "taking the quartiles at positions 1 + (n − 1)p", guarded=False)),
+    Convention("exclusive", Mistake("exclusive", "taking the quartiles at positions (n + 1)p", guarded=False)),
+]
 
 
 class Sample(Given):
     data: Nums
-    method: Method = "median_of_halves"
+    method: MethodField = "median_of_halves"
     story: Story = "plain"
 
     def check(self) -> None:
@@ -130,7 +138,7 @@ def _quartile(which: int, half: str) -> None:
         return solver.quartile(which, ordered, method)
 
     value.__name__ = f"q{which}"
-    step = summary.part(
+    summary.part(
         f"The {half} quartile $Q_{which}$",
         Number(),
         note={
@@ -142,15 +150,7 @@ def _quartile(which: int, half: str) -> None:
         symbol=f"Q_{which}",
         work=f"<< value_at(ordered, given.position({which})) >>",
         hint={by_method[method]: "Sort the data. " + rule for method, rule in METHODS.items()},
-    )(value)
-
-    @step.mistake("putting the median in both halves", when=odd & by_method["median_of_halves"])
-    def median_in_both(ordered: Point) -> Exact:
-        return value(ordered, "tukey_hinges")
-
-    @step.mistake("leaving the median out of the halves", when=odd & by_method["tukey_hinges"])
-    def median_in_neither(ordered: Point) -> Exact:
-        return value(ordered, "median_of_halves")
+    )(value).within("data")
 
 
 @summary.part("The minimum", Number(), id="min", symbol=r"\min", hint="Take the smallest value, outlier or not.")
@@ -205,6 +205,9 @@ upper_fence = summary.formula("upper_fence = q3 + 1.5 * iqr", "The upper fence",
 FROM_THE_MEDIAN = Mistake("from_the_median", "measuring the fences from the median instead of the quartiles")
 lower_fence.wrong_formula(FROM_THE_MEDIAN, "median - 1.5 * iqr")
 upper_fence.wrong_formula(FROM_THE_MEDIAN, "median + 1.5 * iqr")
+ONE_IQR = Mistake("one_iqr", "leaving the factor 1.5 out of the fences", guarded=False)
+lower_fence.wrong_formula(ONE_IQR, "q1 - iqr")
+upper_fence.wrong_formula(ONE_IQR, "q3 + iqr")
 
 
 @summary.part(
@@ -253,6 +256,10 @@ lower_whisker.wrong_formula(TO_THE_FENCE, "lower_fence")
 upper_whisker.wrong_formula(TO_THE_FENCE, "upper_fence")
 lower_whisker.wrong_formula(TO_AN_OUTLIER, "minimum", when=low_outlier)
 upper_whisker.wrong_formula(TO_AN_OUTLIER, "maximum", when=high_outlier)
+
+
+for in_the_data in (minimum, median, maximum, outliers, lower_whisker, upper_whisker):
+    in_the_data.within("data")
 
 
 @summary.exhibit
