@@ -55,11 +55,12 @@ def one_slip_costs_one_part(trial: Trial) -> str:
     for number, problem in enumerate(trial.problems if automatic else ()):
         slipped = automatic[number % len(automatic)].id
         verdicts = trial.mark(problem, worked_answers(problem, automatic, slips=[slipped]))
-        others = [verdict for part_id, verdict in verdicts.items() if part_id != slipped]
+        later = [verdict for part_id, verdict in verdicts.items() if part_id != slipped]
+        others = [verdict for verdict in later if verdict.reason.id != "reason_impossible"]
         lost = any(verdict.status in (Status.WRONG, Status.PARTIAL, Status.IMPRECISE) for verdict in others)
         if lost or verdicts[slipped].share == 1:
             raise Failed(f"after a slip in '{slipped}': {evidence(problem, verdicts)}")
-        reviewed += any(verdict.status in (Status.REVIEW, Status.BLANK) for verdict in others)
+        reviewed += others != later or any(verdict.status in (Status.REVIEW, Status.BLANK) for verdict in others)
     remark = f"{reviewed / len(trial.problems):.0%} of slips leave a later part to review, or without a result"
     if reviewed > REVIEW_LIMIT * len(trial.problems) + 2:
         raise Failed(remark)
@@ -72,10 +73,14 @@ def mistakes_are_diagnosed(trial: Trial) -> str:
     for name in declared:
         missed = []
         for problem in trial.problems:
-            verdicts = trial.mark(problem, worked_answers(problem, trial.parts, mistakes=[name]))
+            verdicts = trial.mark(problem, typed := worked_answers(problem, trial.parts, mistakes=[name]))
             if any(verdict.status in (Status.WRONG, Status.PARTIAL) for verdict in verdicts.values()):
                 seen[name] += 1
-                if name not in [verdict.mistake for verdict in verdicts.values()]:
+                # Two mistakes may give the very same script, and then either name is right.
+                named = {verdict.mistake for verdict in verdicts.values() if verdict.mistake}
+                if name not in named and typed not in (
+                    worked_answers(problem, trial.parts, mistakes=[m]) for m in named
+                ):
                     missed.append(evidence(problem, verdicts))
         if len(missed) > (1 - NAMED_AT_LEAST) * seen[name] + 1:
             raise Failed(f"'{name.name}' is not named in {len(missed)} of {seen[name]} scripts, such as: {missed[0]}")
