@@ -1,13 +1,14 @@
 """The ways in which a student may have reached an answer from their own earlier ones."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, product
 from typing import Any, NamedTuple
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.exact import UNDEFINED, compare, is_number, total
+from mlexam.core.exact import UNDEFINED, compare, exact, is_number, total
 from mlexam.core.kinds.values import leaves
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
@@ -125,6 +126,28 @@ def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
     return _all_equal(list(route.inputs.values())) and not _all_equal(true_inputs)
 
 
+def rightly_stays(route: Route, slips: Iterable[Any]) -> bool:
+    """Whether a step passes a value on because its method says so, as ReLU does, and not because of a 0 or a 1."""
+    inputs = list(route.inputs.values())
+    is_neutral = any(is_zero(value) or _same(value, 1) for value in slips)
+    return bool(_numbers(route.value)) and _among(route.value, inputs) and not is_neutral and not _all_equal(inputs)
+
+
+def removes_work(problem: Problem, node: Node, slips: Mapping[Node, Any]) -> bool:
+    """Whether wrong answers are so bare that little is left to do in `node`.
+
+    They may be a list of zeros, zeros and ones, one number throughout, or a 1 that is only multiplied or divided by.
+    """
+    slips = {source: value for source, value in slips.items() if problem.answer_kind(source).numeric}
+    for source, value in slips.items():
+        for group in [source], [other for other in slips if other.step is source.step]:
+            if _is_bare(tuple(map(slips.get, group))) and not _is_bare(tuple(map(problem.key, group))):
+                return True
+        if _same(value, 1) and _is_factor(problem, source, node):
+            return True
+    return False
+
+
 def is_zero(value: Any) -> bool:
     numbers = _numbers(value)
     return bool(numbers) and all(number is UNDEFINED or compare(number, 0) == 0 for number in numbers)
@@ -133,6 +156,21 @@ def is_zero(value: Any) -> bool:
 def _is_all_or_none(problem: Problem, node: Node, value: Any) -> bool:
     kind = problem.kind(node)
     return kind is not None and kind.is_all_or_none(value)
+
+
+def _is_bare(value: Any) -> bool:
+    numbers = _numbers(value)
+    if len(numbers) < 3:
+        return len(numbers) == 2 and is_zero(value)
+    return _all_equal(numbers) or all(_same(number, 0) or _same(number, 1) for number in numbers)
+
+
+def _is_factor(problem: Problem, source: Node, node: Node) -> bool:
+    """Whether the result of `node` goes with a power of `source`."""
+    with suppress(*NO_RESULT):
+        one, two, four = (_numbers(Replay(problem, {source: exact(n)}).work_out(node)[0]) for n in (1, 2, 4))
+        return one != two and all(_same(b * b, a * c) for a, b, c in zip(one, two, four, strict=False))
+    return False
 
 
 def _is_share(value: Any) -> bool:

@@ -46,6 +46,9 @@ class Each(Mapping[Any, Value]):
     def __contains__(self, index: object) -> bool:
         return index in self._nodes
 
+    def mapped(self, change: Callable[[Value], Any]) -> "Each[Any]":
+        return Each(self._nodes, lambda node: change(self._read(node)))
+
     def of(self, first: Any) -> list[Value]:
         """The values whose first index is `first`."""
         return [self[index] for index in self._nodes if index[0] == first]

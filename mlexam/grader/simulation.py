@@ -1,10 +1,13 @@
 """Simulated answers to one question, for self-checks, the demo and benchmarks."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
-from mlexam.core.exact import is_number
-from mlexam.core.kinds.values import leaves
+from mlexam.core.accuracy import magnitude, unit
+from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
+from mlexam.core.kinds import Reading
+from mlexam.core.kinds.values import leaves, mapped
 from mlexam.core.kinds.widgets import Pick, PickMany, Writing
 from mlexam.core.numerals import number_text
 from mlexam.core.parts import Part
@@ -38,11 +41,12 @@ def worked_answers(
     mistakes: Collection[Mistake] = (),
     rounding: bool = False,
     language: Language = ENGLISH,
+    rng: Rng | None = None,
 ) -> Typed:
     """What a student types, by part id, who carries on from their own answers.
 
     They slip in the parts `slips`, follow the named `mistakes` and, with `rounding`, round every number on the way.
-    A part that their own values make impossible is left out.
+    With `rng`, each slip has a size of its own. A part that their own values make impossible is left out.
     """
     by_id = {part.id: part for part in parts}
     carried: dict[Node, Any] = {}
@@ -53,13 +57,48 @@ def worked_answers(
         precision = part.accuracy.precision
         try:
             value, _ = Replay(problem, carried, mistakes, precision if rounding else None).work_out(node)
-            value = part.kind.slip(value, part.accuracy) if node.id in slips else value
+            value = _slipped(part, value, rng) if node.id in slips else value
             typed[node.id] = part.kind.write(value, precision, language)
         except NO_RESULT:
             continue
         if part.kind.possible(value):
             carried[node] = part.kind.rounded(value, precision) if rounding or node.id in slips else value
     return typed
+
+
+def random_answers(problem: Problem, parts: Sequence[Part], rng: Rng) -> Typed:
+    """Guesses of the right shape and size: each number lies between 0 and twice the key."""
+    typed = {}
+    for part in parts:
+        kind, key = part.kind, problem.key(problem.nodes[part.id])
+        if kind.is_quantity and kind.arithmetic and UNDEFINED not in leaves(key):
+            guess = mapped(key, lambda number: _like(number, (number or 1) * exact(rng.integer(1, 2000)) / 1000))
+        else:
+            guess = rng.choice(kind.alternatives) if kind.alternatives else kind.slip(key, part.accuracy)
+        typed[part.id] = kind.write(guess, part.accuracy.precision, ENGLISH)
+    return typed
+
+
+def _slipped(part: Part, value: Any, rng: Rng | None) -> Any:
+    """One number is out by a digit in one place, or by some percent."""
+    kind, numbers = part.kind, leaves(value)
+    for _ in range(10) if rng and kind.arithmetic and numbers and UNDEFINED not in numbers else ():
+        assert rng is not None
+        at, sign = rng.integer(0, len(numbers) - 1), rng.choice((-1, 1))
+        size = approximate(numbers[at])
+        by_digit = rng.integer(1, 4) * unit(rng.integer(0, 1) - magnitude(size))
+        gap = sign * (by_digit if rng.chance() else (abs(size) or 1) * Fraction(rng.integer(50, 400), 1000))
+        changed = [*numbers[:at], _like(numbers[at], exact(size + gap)), *numbers[at + 1 :]]
+        slipped = mapped(value, lambda _, rest=changed: rest.pop(0))  # type: ignore[misc]
+        compared = kind.compare(Reading(kind.rounded(slipped, part.accuracy.precision)), value, part.accuracy)
+        if kind.possible(slipped) and not compared.right:
+            return slipped
+    return kind.slip(value, part.accuracy)
+
+
+def _like(true: Exact, wrong: Exact) -> Exact:
+    """Where the true value is a whole number, a wrong one is too."""
+    return exact(round(approximate(wrong))) if approximate(true).denominator == 1 else wrong
 
 
 def filled_with(parts: Sequence[Part], numbers: Sequence[str]) -> Typed:
@@ -101,7 +140,7 @@ def simulated_answers(questions: Sequence[Reopened], variant: Sequence[Instance]
         known = [name for part in parts for name in problem.mistakes_behind(problem.nodes[part.id])]
         mistakes = [rng.choice(known)] if known and rng.chance(trouble / 2) else []
         slips = [part.id for part in parts if part.kind.automatic and rng.chance(trouble / 3)]
-        typed = worked_answers(problem, parts, slips=slips, mistakes=mistakes, rounding=rng.chance())
+        typed = worked_answers(problem, parts, slips=slips, mistakes=mistakes, rounding=rng.chance(), rng=rng)
         for part in reopened.question.parts:
             script[part.label] = "-" if rng.chance(trouble / 10) else typed.get(part.id, "-")
     return script

@@ -70,6 +70,7 @@ REASON_WORDS = {
     "cause_nearly": "close to an accepted answer, but not the same",
     "cause_after_unchecked": "it may follow from an earlier answer of unchecked reading",
     "cause_fault": "the question's template has a fault ({fault})",
+    "cause_many_errors": "it may follow from an earlier error, but with so many errors that could be chance",
     "cause_weak": "it may follow from the error in {charged_in}, but that could be chance",
     "cause_no_work": "it follows from earlier wrong answers, but they leave no work to do",
     "cause_no_result": "the step has no result with the student's own earlier answers",

@@ -14,8 +14,8 @@ from mlexam.grader.simulation import keys_of
 from mlexam.templates.catalogue import find_template
 
 SCRIPTS = {
-    f"{path.stem}-{number}": (case, student)
-    for path in sorted((Path(__file__).parents[1] / "data" / "marking").glob("*.json"))
+    f"{path.parent.name}-{path.stem}-{number}": (case, student)
+    for path in sorted((Path(__file__).parents[1] / "data" / "marking").rglob("*.json"))
     for case in [json.loads(path.read_text(encoding="utf-8"))]
     for number, student in enumerate(case["students"], 1)
 }
@@ -26,7 +26,8 @@ def demands(case):
     precision = Precision(settings.get("significant", settings.get("decimals", 3)), "significant" in settings)
     limits = {name: Fraction(str(limit)) for name, limit in settings.get("tolerance", {}).items()}
     tolerance = Tolerance(limits.get("abs"), limits.get("rel"))
-    return Demands(tuple(case["parts"]), precisions={"*": precision}, tolerances={"*": tolerance})
+    own = {part: Precision(each["significant"], True) for part, each in settings.get("part", {}).items()}
+    return Demands(tuple(case["parts"]), precisions={"*": precision, **own}, tolerances={"*": tolerance})
 
 
 @pytest.mark.parametrize("name", SCRIPTS)

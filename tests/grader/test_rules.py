@@ -13,7 +13,7 @@ from mlexam.core.problem import Problem
 from mlexam.core.words import Language
 from mlexam.grader.marking.evidence import Circumstances
 from mlexam.grader.marking.examiner import mark_question
-from mlexam.grader.marking.rules import RULES
+from mlexam.grader.marking.rules import FINAL_RULES, RULES
 from mlexam.grader.reasons import reason_text
 from mlexam.grader.simulation import keys_of
 
@@ -107,7 +107,7 @@ def said(name, language):
     return reason_text(last_verdict(name), part, {"speed": "1a", "hours": "1b", "reach": "1c"}, language)
 
 
-@pytest.mark.parametrize("name", [rule.__name__ for rule in RULES])
+@pytest.mark.parametrize("name", [rule.__name__ for rule in RULES + FINAL_RULES])
 def test_each_rule_decides_an_answer_and_its_reason_has_words(name):
     verdict = last_verdict(name)
     assert (verdict.rule, verdict.status) == (name, CASES[name][0])
@@ -128,4 +128,4 @@ def test_reasons_and_causes_can_be_reworded():
 def test_the_manual_lists_the_rules_in_order():
     page = (Path(__file__).parents[2] / "docs" / "marking.md").read_text(encoding="utf-8")
     section = page.partition("## The rules")[2].partition("\n## ")[0]
-    assert re.findall(r"^\| `(\w+)`", section, re.MULTILINE) == [rule.__name__ for rule in RULES]
+    assert re.findall(r"^\| `(\w+)`", section, re.MULTILINE) == [rule.__name__ for rule in RULES + FINAL_RULES]

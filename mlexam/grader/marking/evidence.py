@@ -1,22 +1,42 @@
 """What the marking rules look at: a student's answers to one question, and how well each fits the working."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
-from mlexam.core.exact import UNDEFINED
+from mlexam.core.exact import UNDEFINED, approximate
 from mlexam.core.kinds import Comparison, Reading
+from mlexam.core.kinds.entries import is_within
 from mlexam.core.kinds.remarks import AnswerReader
+from mlexam.core.kinds.values import leaves
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
-from mlexam.core.routes import Earlier, Route, further_routes, is_zero, needs_no_work, routes
-from mlexam.core.steps import Mistake, Node
+from mlexam.core.routes import (
+    Earlier,
+    Route,
+    further_routes,
+    is_zero,
+    needs_no_work,
+    removes_work,
+    rightly_stays,
+    routes,
+    unanswered_working,
+)
+from mlexam.core.steps import Mistake, Node, Rule
+from mlexam.core.typed import is_blank
+from mlexam.errors import Unreadable
+from mlexam.grader.marking.shared_errors import ErrorSearch, Explanation
 from mlexam.grader.marking.verdict import Reason, Status, Verdict
 
 MarkingRule = Callable[["StudentAnswer"], Verdict | None]
+FinalRule = Callable[["StudentAnswer", Verdict], Verdict | None]
+
+MAX_LOSSES = 3
+"""After more wrong answers than this in a question, no new shared error is looked for."""
 
 _NOTHING = Comparison(Fraction(0))
 
@@ -74,21 +94,48 @@ class AnsweredQuestion:
         self._load, self.decimal_mark, self.circumstances = problem, decimal_mark, circumstances
         self.answers = {p.id: StudentAnswer(self, p, typed.get(p.id, ""), keys[p.id], iter(rules)) for p in parts}
         self.marked: list[StudentAnswer] = []
+        self.search = ErrorSearch()
 
     @cached_property
     def problem(self) -> Problem | None:
         return self._load()
 
     @property
-    def charged(self) -> list[Mistake]:
-        """The mistakes that have cost marks so far."""
-        return list(dict.fromkeys(answer.own.mistake for answer in self.marked if answer.own.mistake))
+    def charged(self) -> dict[Mistake, str]:
+        """The mistakes that have cost marks so far, each with the part where it did. Several may fit one answer."""
+        return {mistake: answer.id for answer in self.marked for mistake in answer.mistaken}
 
-    def verdicts(self) -> dict[str, Verdict]:
+    @property
+    def losses(self) -> list["StudentAnswer"]:
+        """The answers so far that were read, and lost marks for an error of their own."""
+        losing = (Status.WRONG, Status.PARTIAL, Status.IMPRECISE)
+        return [answer for answer in self.marked if answer.own.status in losing and answer.own.value is not None]
+
+    @cached_property
+    def is_one_number(self) -> bool:
+        """Whether several calculated answers have the same number throughout. Two large ones may be honest."""
+        values = []
+        for answer in self.answers.values():
+            if answer.part.kind.is_quantity and not is_blank(answer.typed):
+                with suppress(Unreadable):
+                    values.append(answer.reading.value)
+        numbers = leaves(values)
+        if len(values) < 2 or len(set(numbers)) > 1:
+            return False
+        return len(numbers) > 2 or is_within(numbers[0], -1, 1)
+
+    def verdicts(self, final_rules: Sequence[FinalRule]) -> dict[str, Verdict]:
         verdicts = {id: self._verdict(answer) for id, answer in self.answers.items()}
-        # Each answer points back here, which would keep the whole problem alive until the collector runs.
-        self.answers, self.marked = {}, []
+        for rule, answer in product(final_rules, self.marked):
+            if verdict := rule(answer, verdicts[answer.id]):
+                verdicts[answer.id] = replace(verdict, rule=rule.__name__)
         return verdicts
+
+    def close(self) -> None:
+        """Each answer points back here, which would keep the whole problem alive until the collector runs."""
+        for answer in self.marked:
+            vars(answer).clear()
+        vars(self).clear()
 
     def _verdict(self, answer: "StudentAnswer") -> Verdict:
         if answer not in self.marked:
@@ -100,7 +147,7 @@ class AnsweredQuestion:
 
 
 class StudentAnswer:
-    """One answer. `tried` are the routes that rules have held it against, and `unrounded` is what a mistake gave."""
+    """One answer. `tried` are the routes that rules have held it against, and `mistaken` the mistakes that give it."""
 
     own: Verdict
     """The verdict before any rule overruled it. Later parts carry on from this one."""
@@ -111,7 +158,7 @@ class StudentAnswer:
         self.question, self.part, self.typed, self.key = question, part, typed, key
         self.id, self.circumstances = part.id, question.circumstances
         self.tried: list[Fit] = []
-        self.unrounded: Any = None
+        self.mistaken: dict[Mistake, Any] = {}
         self._rules = rules
         self._verdict: Verdict | None = None
         self._compared: list[tuple[Any, Comparison]] = []
@@ -158,35 +205,38 @@ class StudentAnswer:
     def routes_from_right_answers(self) -> Iterable[Route]:
         if not self.problem:
             return ()
-        right = {source: answer for source, answer in self._earlier.items() if answer.right}
-        return chain(self._routes(right), further_routes(self._live, self._node, right, self.part.accuracy.precision))
+        right = {source: answer for source, answer in self.earlier.items() if answer.right}
+        return chain(self._routes(right), further_routes(self.live, self.node, right, self.part.accuracy.precision))
 
     def further_routes(self) -> Iterable[Route]:
-        if not self.problem or all(answer.right for answer in self._earlier.values()):
+        if not self.problem or all(answer.right for answer in self.earlier.values()):
             return ()
-        return further_routes(self._live, self._node, self._earlier, self.part.accuracy.precision)
+        return further_routes(self.live, self.node, self.earlier, self.part.accuracy.precision)
 
     @property
     def is_possible(self) -> bool:
-        return not self.problem or self._live.is_possible(self._node, self.reading.value)
+        return not self.problem or self.live.is_possible(self.node, self.reading.value)
 
     def routes_from_all_answers(self) -> Iterable[Route]:
         """None unless this part rests on a wrong answer."""
-        if not (self.problem and self._rests_on(source for source, a in self._earlier.items() if not a.right)):
+        if not (self.problem and self._rests_on(source for source, a in self.earlier.items() if not a.right)):
             return ()
-        return self._routes(self._earlier)
+        return self._routes(self.earlier)
+
+    def routes_by(self, rules: Mapping[Node, Rule]) -> Iterator[Route]:
+        return routes(self.live, self.node, self.earlier, self.part.accuracy.precision, rules=rules)
 
     def routes_with(self, mistakes: Sequence[Mistake]) -> Iterator[Route]:
         # The mistake may run through all the working. A choice, though, has to fit the student's own numbers.
         if self.part.kind.is_quantity:
             yield from self._routes({}, mistakes)
-        if not self.part.kind.is_quantity or self._rests_on(self._earlier):
-            yield from self._routes(self._earlier, mistakes)
+        if not self.part.kind.is_quantity or self._rests_on(self.earlier):
+            yield from self._routes(self.earlier, mistakes)
 
     def possible_mistakes(self) -> list[Mistake]:
         """Those declared on this part and on what it rests on, nearest first."""
         problem = self.problem
-        return [each for each in problem.mistakes_behind(self._node) if problem.wrong_rules(each)] if problem else []
+        return [each for each in problem.mistakes_behind(self.node) if problem.wrong_rules(each)] if problem else []
 
     def first_fit(self, status: Status, ways: Iterable[Route], mistake: Mistake | None = None) -> Fit | None:
         """The first of `ways` that gives this answer by real work."""
@@ -194,17 +244,48 @@ class StudentAnswer:
             match = self.along(route)
             # A repeated mistake may well repeat an input, as when a score is reported as the posterior.
             trivial = bool(match.share or match.coarse) and (
-                is_zero(route.value) if mistake and not route.carried else needs_no_work(self._live, self._node, route)
+                is_zero(route.value) if mistake and not route.carried else self._is_trivial(route)
             )
             self.tried.append(fit := Fit(status, route, match, mistake, trivial))
             if match.right and not trivial:
                 return fit
         return None
 
+    def is_copied(self, route: Route) -> bool:
+        return needs_no_work(self.live, self.node, route)
+
+    def rightly_stays(self, route: Route) -> bool:
+        slips = self._slips_in(route)
+        stays = self.part.kind.numeric and rightly_stays(route, slips.values())
+        return stays and not removes_work(self.live, self.node, slips)
+
+    @cached_property
+    def shared_error(self) -> Explanation | None:
+        """One error that gives both this answer and one that has lost marks."""
+        losses = [other for other in self.question.losses if other.problem and other.own.status is not Status.IMPRECISE]
+        if not (self.problem and losses):
+            return None
+        return self.question.search.explain(self, losses if len(losses) <= MAX_LOSSES else ())
+
+    @cached_property
+    def short_rounding(self) -> Fit | None:
+        """The key or the route tried of which this answer is a right rounding, but too short a one."""
+        if (closest := self.closest()).match.coarse:
+            return closest
+        # A single digit earns nothing in itself, but it shows the same habit.
+        kind, asked = self.part.kind, self.part.accuracy.precision
+        written = zip(leaves(self.reading.value), self.reading.places, strict=False) if kind.numeric else ()
+        is_short = [at is not None and at < asked.places(approximate(n)) for n, at in written if n is not UNDEFINED]
+        if not (is_short and all(is_short)) or is_zero(self.reading.value):
+            return None
+        shorter = [replace(asked, digits=digits) for digits in range(1, asked.digits)]
+        fits = (fit for fit in self._honest_fits() if fit.route.value is not UNDEFINED)
+        rounds = (fit for fit in fits for to in shorter if kind.rounded(fit.route.value, to) == self.reading.value)
+        return next(rounds, None)
+
     def closest(self) -> Fit:
         """The key or the route tried that is worth most, with the status that it earns short of full marks."""
-        key = Fit(Status.CORRECT, Route(self.key, {}, {}, False), self.against(self.key))
-        best = max([key, *(fit for fit in self.tried if not fit.trivial)], key=_worth)
+        best = max(self._honest_fits(), key=_worth)
         status = Status.IMPRECISE if _is_imprecise(best) else Status.PARTIAL if best.match.share else Status.WRONG
         return best._replace(status=status)
 
@@ -234,17 +315,42 @@ class StudentAnswer:
         return Verdict(status, Reason(reason, fields), self.typed, None, self.key)
 
     @property
-    def _live(self) -> Problem:
+    def live(self) -> Problem:
         assert self.problem is not None
         return self.problem
 
     @cached_property
-    def _node(self) -> Node:
-        return self._live.nodes[self.id]
+    def node(self) -> Node:
+        return self.live.nodes[self.id]
 
     @cached_property
-    def _earlier(self) -> dict[Node, Earlier]:
-        return {self._live.nodes[answer.id]: answer._carried for answer in self.question.marked if answer._carried}
+    def earlier(self) -> dict[Node, Earlier]:
+        return {self.live.nodes[answer.id]: answer._carried for answer in self.question.marked if answer._carried}
+
+    @cached_property
+    def working(self) -> list[Node]:
+        """This step, and those behind it for which the student has given no value."""
+        return unanswered_working(self.live, self.node, self.earlier)
+
+    @property
+    def _without_credit(self) -> list["StudentAnswer"]:
+        return [other for other in self.question.marked if other.own.value is not None and other.own.share < 1]
+
+    def _honest_fits(self) -> list[Fit]:
+        key = Fit(Status.CORRECT, Route(self.key, {}, {}, False), self.against(self.key))
+        return [key, *(fit for fit in self.tried if not fit.trivial)]
+
+    def _slips_in(self, route: Route) -> dict[Node, Any]:
+        return {other.node: other.own.value for other in self._without_credit if other.node in route.carried}
+
+    def _is_trivial(self, route: Route) -> bool:
+        """Whether the student's errors leave no work in `route`."""
+        slips = self._slips_in(route)
+        if self.is_copied(route) or (self.part.kind.is_quantity and removes_work(self.live, self.node, slips)):
+            return True
+        # Where nothing has moved, the next step gives an earlier result again.
+        stood_still = any(other.own.rule == "no_work_left" and other.node in slips for other in self._without_credit)
+        return stood_still and any(other.own.value == self.reading.value for other in self.question.marked)
 
     @cached_property
     def _carried(self) -> Earlier | None:
@@ -253,16 +359,16 @@ class StudentAnswer:
         if own.value is None or not self.part.kind.possible(own.value):
             return None
         reached = own.share == 1 or (own.status is Status.IMPRECISE and not self.rests_on_unchecked)
-        unrounded = own.expected if reached else own.value if self.unrounded is None else self.unrounded
-        followed = own.status is Status.FOLLOW_THROUGH and not own.mistake
+        unrounded = own.expected if reached else next(iter(self.mistaken.values()), own.value)
+        followed = own.status is Status.FOLLOW_THROUGH and not own.charged_in
         return Earlier(own.value, unrounded, own.status is Status.CORRECT, followed)
 
     def _rests_on(self, sources: Iterable[Node]) -> bool:
-        ancestors = self._live.ancestors(self._node)
+        ancestors = self.live.ancestors(self.node)
         return any(source.bit & ancestors for source in sources)
 
     def _routes(self, earlier: Mapping[Node, Earlier], mistakes: Sequence[Mistake] = ()) -> Iterator[Route]:
-        return routes(self._live, self._node, earlier, self.part.accuracy.precision, mistakes)
+        return routes(self.live, self.node, earlier, self.part.accuracy.precision, mistakes)
 
 
 def _is_imprecise(fit: Fit) -> bool:

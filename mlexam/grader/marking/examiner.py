@@ -1,12 +1,14 @@
 """Put each answer to a question before the marking rules."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
+from mlexam.grader.marking.diagnoses import diagnosed
 from mlexam.grader.marking.evidence import ORDINARY, AnsweredQuestion, Circumstances
-from mlexam.grader.marking.rules import RULES
+from mlexam.grader.marking.rules import FINAL_RULES, RULES
 from mlexam.grader.marking.verdict import Verdict
 
 
@@ -22,4 +24,5 @@ def mark_question(
 
     `problem` is called only if an answer misses its key, and returns None where the template cannot be trusted.
     """
-    return AnsweredQuestion(parts, keys, typed, problem, decimal_mark, circumstances, RULES).verdicts()
+    with closing(AnsweredQuestion(parts, keys, typed, problem, decimal_mark, circumstances, RULES)) as question:
+        return diagnosed(question, question.verdicts(FINAL_RULES))

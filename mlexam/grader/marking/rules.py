@@ -5,6 +5,7 @@ what the rules below it would say. Its name is stored with the marks that it giv
 """
 
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from mlexam.core.exact import UNDEFINED, approximate, is_number
@@ -12,7 +13,8 @@ from mlexam.core.parts import Part
 from mlexam.core.routes import is_zero
 from mlexam.core.typed import is_blank
 from mlexam.errors import StepFault, Unreadable
-from mlexam.grader.marking.evidence import MarkingRule, StudentAnswer
+from mlexam.grader.marking.evidence import Fit, MarkingRule, StudentAnswer
+from mlexam.grader.marking.shared_errors import Evidence
 from mlexam.grader.marking.verdict import Reason, Status, Verdict
 
 # Without the template, an answer this many tolerances from the key may still come from honest rounding.
@@ -106,6 +108,16 @@ def impossible(answer: StudentAnswer) -> Verdict | None:
     return None
 
 
+def one_number_everywhere(answer: StudentAnswer) -> Verdict | None:
+    """A tiny number follows from itself in most formulas, and is within tolerance of every entry that is 0."""
+    verdict = answer.by_later_rules()
+    if not (verdict.share or verdict.status is Status.IMPRECISE) or not answer.question.is_one_number:
+        return None
+    if verdict.share == 1:
+        return answer.for_review("cause_no_work")
+    return Verdict(Status.WRONG, Reason("reason_wrong"), answer.typed, verdict.value, answer.key)
+
+
 def rounded_working(answer: StudentAnswer) -> Verdict | None:
     fit = answer.first_fit(Status.CORRECT, answer.routes_from_right_answers())
     return answer.verdict(fit, "reason_rounded") if fit else None
@@ -116,6 +128,15 @@ def follow_through(answer: StudentAnswer) -> Verdict | None:
     return answer.verdict(fit, "reason_follow_through") if fit else None
 
 
+def value_stays(answer: StudentAnswer) -> Verdict | None:
+    """Weights stay when a row is classified rightly."""
+    for fit in answer.tried:
+        follows = fit.status is Status.FOLLOW_THROUGH and fit.match.right
+        if follows and answer.rightly_stays(fit.route):
+            return answer.verdict(fit, "reason_follow_through")
+    return None
+
+
 def further_route(answer: StudentAnswer) -> Verdict | None:
     fit = answer.first_fit(Status.FOLLOW_THROUGH, answer.further_routes())
     return answer.verdict(fit, "reason_follow_through") if fit else None
@@ -123,12 +144,30 @@ def further_route(answer: StudentAnswer) -> Verdict | None:
 
 def repeated_mistake(answer: StudentAnswer) -> Verdict | None:
     """A mistake costs marks once. Try each that has, and then all of them together."""
-    repeated = [mistake for mistake in answer.question.charged if mistake in answer.possible_mistakes()]
-    for mistakes in [[mistake] for mistake in repeated] + ([repeated] if len(repeated) > 1 else []):
+    charged = answer.question.charged
+    repeated = [mistake for mistake in charged if mistake in answer.possible_mistakes()]
+    together = list({charged[mistake]: mistake for mistake in reversed(repeated)}.values())[::-1]
+    for mistakes in [[mistake] for mistake in repeated] + [together] * (len(together) > 1):
         if fit := answer.first_fit(Status.FOLLOW_THROUGH, answer.routes_with(mistakes), mistakes[0]):
-            first = next(other for other in answer.question.marked if other.own.mistake == mistakes[0])
-            return replace(answer.verdict(fit, "reason_repeated"), charged_in=first.id)
+            return replace(answer.verdict(fit, "reason_repeated"), charged_in=charged[mistakes[0]])
     return None
+
+
+def repeated_rounding(answer: StudentAnswer) -> Verdict | None:
+    first = next((other for other in answer.question.losses if other.short_rounding), None)
+    if first is None or not (fit := answer.short_rounding):
+        return None
+    verdict = answer.verdict(fit._replace(status=Status.FOLLOW_THROUGH), "reason_same_rounding")
+    return replace(verdict, share=Fraction(1), charged_in=first.id)
+
+
+def shared_error(answer: StudentAnswer) -> Verdict | None:
+    """One slip in a value that has no box, or one wrong rule, gives this answer and an earlier one."""
+    if answer.short_rounding or not ((found := answer.shared_error) and found.evidence > Evidence.WEAK):
+        return None
+    fit = Fit(Status.FOLLOW_THROUGH, found.route, answer.along(found.route))
+    verdict = answer.verdict(fit, "reason_same_slip" if found.error.slip else "reason_same_rule")
+    return replace(verdict, charged_in=found.first.id, slip=found.error.slip)
 
 
 def after_unchecked_scan(answer: StudentAnswer) -> Verdict | None:
@@ -167,13 +206,23 @@ def imprecise(answer: StudentAnswer) -> Verdict | None:
 
 
 def named_mistake(answer: StudentAnswer) -> Verdict | None:
+    if not answer.part.kind.is_quantity and answer.shared_error:
+        return None  # Many errors lead to the same choice.
     charged = answer.question.charged
     for mistake in answer.possible_mistakes():
         for route in () if mistake in charged else answer.routes_with([mistake]):
             if answer.along(route).right and not is_zero(route.value):
-                answer.unrounded = route.value
-                return replace(partly_right(answer) or wrong(answer), mistake=mistake)
-    return None
+                answer.mistaken[mistake] = route.value
+                break
+    if not answer.mistaken:
+        return None
+    return replace(partly_right(answer) or wrong(answer), mistake=next(iter(answer.mistaken)))
+
+
+def weak_evidence(answer: StudentAnswer) -> Verdict | None:
+    """An error fits this answer and an earlier one, but two unrelated slips might do so too."""
+    found = answer.shared_error
+    return replace(answer.for_review("cause_weak"), charged_in=found.first.id) if found else None
 
 
 def partly_right(answer: StudentAnswer) -> Verdict | None:
@@ -211,10 +260,14 @@ RULES: tuple[MarkingRule, ...] = (
     # Working that earns full marks.
     faulty_step,
     impossible,
+    one_number_everywhere,
     rounded_working,
     follow_through,
+    value_stays,
     further_route,
     repeated_mistake,
+    repeated_rounding,
+    shared_error,
     # Working that a person must judge.
     after_unchecked_scan,
     no_work_left,
@@ -224,9 +277,26 @@ RULES: tuple[MarkingRule, ...] = (
     imprecise,
     named_mistake,
     possibly_misread,
+    weak_evidence,
     partly_right,
     wrong,
 )
+
+
+def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
+    """Guesses and somebody else's answers fit the kinder rules too, now and then. But they have more errors."""
+    if verdict.rule == shared_error.__name__ and answer.shared_error:
+        allowed = 2 if answer.shared_error.evidence is Evidence.STRONG else 1
+    elif verdict.rule in (value_stays.__name__, further_route.__name__):
+        allowed = 1
+    else:
+        return None
+    errors = sum(other.own.status is not Status.IMPRECISE for other in answer.question.losses)
+    return replace(verdict.held("cause_many_errors"), slip=None) if errors > allowed else None
+
+
+FINAL_RULES = (too_many_errors,)
+"""These look at a verdict again when the whole question is marked."""
 
 
 def _is_near(value: Any, key: Any, part: Part) -> bool:
