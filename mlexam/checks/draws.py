@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from statistics import fmean
 
-from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial
+from mlexam.checks.trial import AVERAGED_DRAWS, Failed, NothingToTest, Trial
 from mlexam.core.kinds import load_kind
 from mlexam.core.problem import Problem
 from mlexam.grader.marking.verdict import Status
@@ -20,7 +20,7 @@ def draws_repeat(trial: Trial) -> str:
     for number, problem in enumerate(trial.problems[:REDRAWN]):
         again = trial.dealer.deal("check", number)
         if again.given.to_data() != problem.given.to_data() or worked_answers(again, trial.parts) != trial.keys[number]:
-            raise Failed("the same seed gave another problem or key: take every random choice from `rng`")
+            raise Failed("the same seed gave another problem or key")
     return ""
 
 
@@ -42,7 +42,8 @@ def variants_differ(trial: Trial) -> str:
     distinct = len({tuple(key.items()) for key in keys})
     remark = f"{distinct} distinct keys in {len(keys)}"
     if distinct < int(DISTINCT_AT_LEAST * len(keys)):
-        raise Failed(remark)
+        dullest = min(keys[0], key=lambda part_id: len({key[part_id] for key in keys}))
+        raise Failed(f"{remark}, and '{dullest}' varies least")
     return remark
 
 
@@ -53,7 +54,7 @@ def neighbours_differ(trial: Trial) -> str:
     earned = fmean(map(trial.score, scripts))
     remark = f"a neighbour's key is right in {right:.0%} of parts, and earns {earned:.0%} with follow-through"
     if right >= NEIGHBOUR_LIMIT + _slack(len(pairs)) / 4:
-        raise Failed(remark)
+        raise Failed(f"{remark}, most often in '{trial.best_part(scripts)}'")
     return remark
 
 
@@ -67,6 +68,8 @@ def choices_are_balanced(trial: Trial) -> str:
             remarks.append(f"'{part.id}' is '{favourite}' in {share:.0%}")
             if share > even + 0.05 + 1.5 / len(trial.keys) ** 0.5:
                 raise Failed(remarks[-1])
+    if not remarks:
+        raise NothingToTest("no part is a choice")
     return ", ".join(remarks)
 
 

@@ -1,18 +1,28 @@
 """Checks that honest work earns its marks and that anything else does not."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from itertools import cycle, product
 from statistics import fmean
 
-from mlexam.checks.trial import AVERAGED_DRAWS, Failed, Trial, evidence
+from mlexam.checks.trial import AVERAGED_DRAWS, Failed, NothingToTest, Trial, evidence
+from mlexam.core.accuracy import Accuracy, Precision
+from mlexam.core.exact import UNDEFINED
+from mlexam.core.kinds import Reading
+from mlexam.core.kinds.values import leaves
 from mlexam.core.problem import Problem
+from mlexam.core.rng import Rng
 from mlexam.core.steps import Mistake
+from mlexam.core.typed import is_blank
 from mlexam.core.words import Language
-from mlexam.grader.marking.verdict import Status
-from mlexam.grader.simulation import filled_with, given_numbers, marked, worked_answers
+from mlexam.grader.marking.verdict import Status, Verdict
+from mlexam.grader.simulation import filled_with, given_numbers, random_answers, worked_answers
 
 LAZY_LIMIT = 0.15
 REVIEW_LIMIT = 0.25
 NAMED_AT_LEAST = 0.75
+LEAK_LIMIT = 0.01
+LAZY_NUMBERS = ("0", "0.001", "0.5", "1", "2")
 ODD_INPUTS = (
     "abc",
     "1e300",
@@ -27,108 +37,150 @@ ODD_INPUTS = (
 )
 
 
-def key_earns_full_marks(trial: Trial) -> str:
+_LOSING = (Status.WRONG, Status.PARTIAL, Status.IMPRECISE)
+_KIND_RULES = ("value_stays", "further_route", "repeated_rounding", "shared_error")
+_SAME = Accuracy(Precision(9))
+
+
+def ranges_and_routes_hold(trial: Trial) -> str:
     for problem in trial.problems:
-        for mark in ".,":
-            typed = worked_answers(problem, trial.parts, language=Language(decimal_mark=mark))
-            verdicts = marked(problem, trial.parts, typed, mark)
-            if any(verdicts[part.id].status is not Status.CORRECT for part in trial.parts if part.kind.automatic):
-                raise Failed(evidence(problem, verdicts))
+        for node in problem.in_working_order(problem.nodes[part.id] for part in trial.parts):
+            key = problem.key(node)
+            if UNDEFINED not in leaves(key) and not problem.is_possible(node, key):
+                raise Failed(f"the key of '{node.id}' is outside its own range; given {problem.given.to_data()}")
+            for rule in problem.further_rules(node):
+                value, kind = problem.evaluate(node, rule, problem.key)[0], problem.kind(node)
+                if not (kind.fitted(key).compare(Reading(value), key, _SAME).right if kind else value == key):
+                    raise Failed(f"a route of '{node.id}' gives {value}, not {key}; given {problem.given.to_data()}")
+    return ""
+
+
+def key_earns_full_marks(trial: Trial) -> str:
+    for problem, mark in product(trial.problems, ".,"):
+        typed = worked_answers(problem, trial.parts, language=Language(decimal_mark=mark))
+        _require_correct(trial, problem, trial.mark(problem, typed, mark))
     return "with either decimal mark"
 
 
 def rounding_earns_full_marks(trial: Trial) -> str:
     for problem, key in zip(trial.problems, trial.keys, strict=True):
         typed = worked_answers(problem, trial.parts, rounding=True)
-        verdicts = trial.mark(problem, typed)
+        _require_correct(trial, problem, trial.mark(problem, typed))
         for part in trial.parts:
-            if part.kind.automatic and verdicts[part.id].status is not Status.CORRECT:
-                raise Failed(evidence(problem, verdicts))
             if not part.kind.numeric and typed[part.id] != key[part.id]:
-                raise Failed(f"rounding changes '{part.id}', a near-tie: {evidence(problem, verdicts)}")
+                raise Failed(f"rounding changes '{part.id}', a near-tie; given {problem.given.to_data()}")
     return ""
 
 
 def one_slip_costs_one_part(trial: Trial) -> str:
-    reviewed = 0
-    automatic = [part for part in trial.parts if part.kind.automatic]
-    for number, problem in enumerate(trial.problems if automatic else ()):
-        slipped = automatic[number % len(automatic)].id
-        verdicts = trial.mark(problem, worked_answers(problem, automatic, slips=[slipped]))
-        later = [verdict for part_id, verdict in verdicts.items() if part_id != slipped]
-        others = [verdict for verdict in later if verdict.reason.id != "reason_impossible"]
-        lost = any(verdict.status in (Status.WRONG, Status.PARTIAL, Status.IMPRECISE) for verdict in others)
-        if lost or verdicts[slipped].share == 1:
-            raise Failed(f"after a slip in '{slipped}': {evidence(problem, verdicts)}")
-        reviewed += others != later or any(verdict.status in (Status.REVIEW, Status.BLANK) for verdict in others)
-    remark = f"{reviewed / len(trial.problems):.0%} of slips leave a later part to review, or without a result"
-    if reviewed > REVIEW_LIMIT * len(trial.problems) + 2:
-        raise Failed(remark)
+    reviewed: Counter[str] = Counter()
+    for problem, part in zip(trial.problems, cycle(trial.automatic_parts)):
+        verdicts = trial.mark(problem, worked_answers(problem, trial.automatic_parts, slips=[part.id]))
+        others = {part_id: verdict for part_id, verdict in verdicts.items() if part_id != part.id}
+        lost = [part_id for part_id, v in others.items() if v.status in _LOSING and v.rule != "impossible"]
+        if lost or verdicts[part.id].share == 1:
+            raise Failed(f"after a slip in '{part.id}', {evidence(problem, verdicts, (*lost, part.id)[0])}")
+        reviewed[part.id] += any(verdict.share < 1 for verdict in others.values())
+    remark = f"{reviewed.total() / len(trial.problems):.0%} of slips leave a later part to review, or without a result"
+    if reviewed.total() > REVIEW_LIMIT * len(trial.problems) + 2:
+        raise Failed(f"{remark}, most often a slip in '{reviewed.most_common(1)[0][0]}'")
     return remark
 
 
 def mistakes_are_diagnosed(trial: Trial) -> str:
     declared = trial.dealer.template.mistakes.values()
     seen: Counter[Mistake] = Counter()
-    for name in declared:
+    for mistake in declared:
         missed = []
-        for problem in trial.problems:
-            verdicts = trial.mark(problem, typed := worked_answers(problem, trial.parts, mistakes=[name]))
-            if any(verdict.status in (Status.WRONG, Status.PARTIAL) for verdict in verdicts.values()):
-                seen[name] += 1
+        for problem, key in zip(trial.problems, trial.keys, strict=True):
+            typed = worked_answers(problem, trial.parts, mistakes=[mistake]) if problem.wrong_rules(mistake) else key
+            verdicts = trial.mark(problem, typed) if typed != key else {}
+            if lost := [part_id for part_id, v in verdicts.items() if v.status in (Status.WRONG, Status.PARTIAL)]:
+                seen[mistake] += 1
                 # Two mistakes may give the very same script, and then either name is right.
                 named = {verdict.mistake for verdict in verdicts.values() if verdict.mistake}
-                if name not in named and typed not in (
-                    worked_answers(problem, trial.parts, mistakes=[m]) for m in named
-                ):
-                    missed.append(evidence(problem, verdicts))
-        if len(missed) > (1 - NAMED_AT_LEAST) * seen[name] + 1:
-            raise Failed(f"'{name.name}' is not named in {len(missed)} of {seen[name]} scripts, such as: {missed[0]}")
-    unseen = "; ".join(name.name for name in declared if name not in seen)
+                twins = (worked_answers(problem, trial.parts, mistakes=[each]) for each in named)
+                if mistake not in named and typed not in twins:
+                    missed.append(evidence(problem, verdicts, lost[0]))
+        if len(missed) > (1 - NAMED_AT_LEAST) * seen[mistake] + 1:
+            raise Failed(f"'{mistake.name}' is not named in {len(missed)} of {seen[mistake]} scripts: {missed[0]}")
+    if not seen:
+        raise NothingToTest("no named mistake costs marks in these parts")
+    unseen = "; ".join(mistake.name for mistake in declared if mistake not in seen)
     return f"{len(seen)} of {len(declared)} cost marks in these parts" + (f" (not: {unseen})" if unseen else "")
 
 
 def blanks_earn_nothing(trial: Trial) -> str:
     for blank in ("", " ", "-"):
-        problem = trial.problems[0]
-        verdicts = trial.mark(problem, {part.id: blank for part in trial.parts})
-        if any(verdict.status is not Status.BLANK for verdict in verdicts.values()):
-            raise Failed(evidence(problem, verdicts))
+        verdicts = trial.mark(trial.problems[0], {part.id: blank for part in trial.parts})
+        for part_id, verdict in verdicts.items():
+            if verdict.status is not Status.BLANK:
+                raise Failed(evidence(trial.problems[0], verdicts, part_id))
     for problem, key in zip(trial.problems, trial.keys, strict=True):
-        if blank_keys := [part_id for part_id, v in trial.mark(problem, key).items() if v.status is Status.BLANK]:
+        if blank_keys := [part_id for part_id, typed in key.items() if is_blank(typed)]:
             raise Failed(f"the key of '{blank_keys[0]}' is itself a blank; given {problem.given.to_data()}")
     return ""
 
 
 def lazy_scripts_earn_little(trial: Trial) -> str:
     if not any(part.kind.is_quantity for part in trial.parts):
-        return "not a calculation"
-
-    def givens(problem: Problem) -> list[str]:
-        return given_numbers(problem, trial.parts[0]) or ["3"]
-
-    scripts = {"zeros": ["0"], "ones": ["1"], "0.5 everywhere": ["0.5"], "2 everywhere": ["2"], "the givens": []}
-    averages = {
-        name: fmean(
-            trial.score(trial.mark(problem, filled_with(trial.parts, numbers or givens(problem))))
-            for problem in trial.problems[:AVERAGED_DRAWS]
-        )
-        for name, numbers in scripts.items()
-    }
-    for word in ("none", "all"):
-        script = dict.fromkeys((part.id for part in trial.parts), word)
-        averages[word] = fmean(trial.score(trial.mark(problem, script)) for problem in trial.problems[:AVERAGED_DRAWS])
+        raise NothingToTest("no part is calculated")
+    scripts: dict[str, list[dict[str, Verdict]]] = defaultdict(list)
+    for problem in trial.problems[:AVERAGED_DRAWS]:
+        lazy = {f"{number} everywhere": filled_with(trial.parts, [number]) for number in LAZY_NUMBERS}
+        lazy["the givens"] = filled_with(trial.parts, given_numbers(problem, trial.parts[0]) or ["3"])
+        lazy |= {word: {part.id: word for part in trial.parts} for word in ("none", "all")}
+        for name, typed in lazy.items():
+            scripts[name].append(trial.mark(problem, typed))
+    averages = {name: fmean(map(trial.score, each)) for name, each in scripts.items()}
     remark = ", ".join(f"{name} {average:.0%}" for name, average in averages.items())
+    best = max(averages, key=averages.__getitem__)
     # Few draws measure a coin-flip part roughly.
-    if max(averages.values()) >= LAZY_LIMIT + (0.15 if len(trial.problems) < 100 else 0) / len(trial.problems) ** 0.5:
-        raise Failed(f"{remark}; the limit is {LAZY_LIMIT:.0%}")
+    if averages[best] >= LAZY_LIMIT + (0.15 if len(trial.problems) < 100 else 0) / len(trial.problems) ** 0.5:
+        raise Failed(f"{remark}; the limit is {LAZY_LIMIT:.0%}, and '{trial.best_part(scripts[best])}' earns most")
     return remark
 
 
+def kindness_does_not_leak(trial: Trial) -> str:
+    """Scripts that have more than one error must seldom gain from the rules that charge one error once."""
+    parts, problems = trial.automatic_parts, trial.problems[:AVERAGED_DRAWS]
+    if len(parts) < 2:
+        raise NothingToTest("only one part is marked automatically")
+    gains: dict[str, list[str]] = defaultdict(list)
+    for number, problem in enumerate(problems):
+        rng = Rng("leak", number)
+        slips = rng.sample([part.id for part in parts], 2)
+        scripts = {
+            "random answers": random_answers(problem, parts, rng),
+            "a neighbour's answers": trial.keys[number - 1],
+            "two slips": worked_answers(problem, parts, slips=slips, rng=rng),
+        }
+        for name, typed in scripts.items():
+            verdicts = trial.mark(problem, typed)
+            gained = [part_id for part_id, verdict in verdicts.items() if is_kindness(verdict, problem)]
+            gains[name] += [evidence(problem, verdicts, part_id) for part_id in gained[:1]]
+    remark = ", ".join(f"{name} gain in {len(found) / len(problems):.1%}" for name, found in gains.items())
+    # Where two parts rest on one value without a box, any right answers fit a slip in it. `copying` guards those.
+    expected, most = LEAK_LIMIT * len(problems), max(gains["random answers"], gains["two slips"], key=len)
+    if len(most) > expected + 3 * expected**0.5 + 1:  # Room for chance.
+        raise Failed(f"{remark}; the limit is {LEAK_LIMIT:.0%}. For example, {most[0]}")
+    return remark
+
+
+def is_kindness(verdict: Verdict, problem: Problem) -> bool:
+    """Whether the marks are given by more than plain follow-through or a mistake that a step declares."""
+    return verdict.share == 1 and (verdict.rule in _KIND_RULES or verdict.mistake in problem.template.conventions)
+
+
 def no_input_crashes(trial: Trial) -> str:
-    for number, problem in enumerate(trial.problems):
-        odd = ODD_INPUTS[number % len(ODD_INPUTS)]
-        trial.mark(problem, {part.id: odd for part in trial.parts})
+    for number, (problem, odd, part) in enumerate(zip(trial.problems, cycle(ODD_INPUTS), cycle(trial.parts))):
         # One odd answer among another student's plausible ones is carried furthest.
-        trial.mark(problem, trial.keys[number - 1] | {trial.parts[number % len(trial.parts)].id: odd})
+        for typed in dict.fromkeys(trial.keys[0], odd), trial.keys[number - 1] | {part.id: odd}:
+            trial.mark(problem, typed)
     return ""
+
+
+def _require_correct(trial: Trial, problem: Problem, verdicts: Mapping[str, Verdict]) -> None:
+    for part in trial.automatic_parts:
+        if verdicts[part.id].status is not Status.CORRECT:
+            raise Failed(evidence(problem, verdicts, part.id))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from mlexam.checks.trial import Failed, Trial
+from mlexam.checks.trial import Failed, NothingToTest, Trial
 from mlexam.core.accuracy import unit
 from mlexam.core.document import Blocks, Equation, Math, Paragraph
 from mlexam.core.typed import TypedNumber, read_number
@@ -13,6 +13,7 @@ from mlexam.core.wording.solution import hint, worked_solution
 from mlexam.errors import Unreadable
 from mlexam.render import Candidate, Cover, blocks_html, paper_document, solution_document, to_latex, to_pdf
 from mlexam.render.problems import Presentation
+from mlexam.render.text import line_text
 
 TYPESET = 2
 # Half a unit in the last printed place, and a little for the guard digits of the inputs.
@@ -44,7 +45,10 @@ def arithmetic_adds_up(trial: Trial) -> str:
                 for left, relation, right in _numeric_links(formula):
                     sums += 1
                     if abs(left.value - right.value) > _allowance(relation, right):
-                        raise Failed(f"{float(left.value):.10g} is printed as {float(right.value):.10g} in: {formula}")
+                        shown = f"{float(left.value):.10g} is printed as {float(right.value):.10g}"
+                        raise Failed(f"in '{step.part or line_text(step.title)}', {shown}: {formula}")
+    if not sums:
+        raise NothingToTest("the solution prints no sum in numbers")
     return f"{sums / len(trial.problems):.0f} printed sums redone for each draw"
 
 

@@ -6,36 +6,52 @@ from time import process_time
 from typing import Any
 
 from mlexam.checks import draws, marking, printing
-from mlexam.checks.trial import Failed, Trial
+from mlexam.checks.trial import Failed, NothingToTest, Trial
 from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands
 from mlexam.core.template import Template
-from mlexam.errors import MlexamError, described
+from mlexam.errors import MlexamError, StepFault, described
 from mlexam.templates.catalogue import find_template
 
-CHECKS: dict[str, Callable[[Trial], str]] = {
-    "draws repeat": draws.draws_repeat,
-    "JSON round-trips": draws.json_round_trips,
-    "variants differ": draws.variants_differ,
-    "neighbours differ": draws.neighbours_differ,
-    "choices are balanced": draws.choices_are_balanced,
-    "the key earns full marks": marking.key_earns_full_marks,
-    "rounding earns full marks": marking.rounding_earns_full_marks,
-    "one slip costs one part": marking.one_slip_costs_one_part,
-    "mistakes are diagnosed": marking.mistakes_are_diagnosed,
-    "blanks earn nothing": marking.blanks_earn_nothing,
-    "lazy scripts earn little": marking.lazy_scripts_earn_little,
-    "no input crashes": marking.no_input_crashes,
-    "it renders": printing.renders,
-    "the arithmetic adds up": printing.arithmetic_adds_up,
+# Each check, with the remedy for a template that fails it.
+CHECKS: dict[str, tuple[Callable[[Trial], str], str]] = {
+    "draws repeat": (draws.draws_repeat, "Take every random choice from `rng`."),
+    "JSON round-trips": (draws.json_round_trips, "Keep numbers in `Num` fields, and let a kind load what it stores."),
+    "variants differ": (draws.variants_differ, "Draw from wider ranges."),
+    "neighbours differ": (draws.neighbours_differ, "Let that part vary more, or do not ask it by default."),
+    "choices are balanced": (draws.choices_are_balanced, "Draw the answer first, and then data that gives it."),
+    "ranges and routes hold": (marking.ranges_and_routes_hold, "Widen the step's range, or correct the route."),
+    "the key earns full marks": (marking.key_earns_full_marks, "Let the kind read what it writes."),
+    "rounding earns full marks": (
+        marking.rounding_earns_full_marks,
+        "Give a kind to each step that a student rounds, or reject near-ties with `fair`.",
+    ),
+    "one slip costs one part": (
+        marking.one_slip_costs_one_part,
+        "Work each step out from the steps before it, and refuse only values that have no result.",
+    ),
+    "mistakes are diagnosed": (marking.mistakes_are_diagnosed, "Let it give an answer of its own, other than 0."),
+    "blanks earn nothing": (marking.blanks_earn_nothing, "Write no answer as a dash or as nothing."),
+    "lazy scripts earn little": (marking.lazy_scripts_earn_little, "Reject such keys with `fair`, or ask other parts."),
+    "kindness does not leak": (
+        marking.kindness_does_not_leak,
+        "Draw data that gives the answers more values.",
+    ),
+    "no input crashes": (marking.no_input_crashes, "Mend that line."),
+    "it renders": (printing.renders, "Mend the wording that is named."),
+    "the arithmetic adds up": (printing.arithmetic_adds_up, "Make that step's `work` show what its code does."),
 }
+_MEND_THE_STEP = "Mend that line. If the step has no result for some values, refuse them with `require`."
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A check that had nothing to test is not `tested`, and has `passed`. A failure's remark ends with a remedy."""
+
     check: str
     passed: bool
     remark: str
+    tested: bool = True
 
 
 @dataclass(frozen=True)
@@ -63,17 +79,23 @@ def check(
         started = process_time()
         trial = Trial(dealer, [dealer.deal("check", number) for number in range(draws)])
     except Exception as error:
-        return CheckReport(template.id, (Finding("it draws", False, _cause(error)),), {}, 0)
+        return CheckReport(
+            template.id, (_failure("it draws", error, "Mend the draw, or loosen its conditions."),), {}, 0
+        )
     seconds, rejections = (process_time() - started) / draws, dict(dealer.rejections.most_common())
     return CheckReport(template.id, tuple(_run(name, trial) for name in CHECKS), rejections, seconds)
 
 
 def _run(name: str, trial: Trial) -> Finding:
+    test, remedy = CHECKS[name]
     try:
-        return Finding(name, True, CHECKS[name](trial))
+        return Finding(name, True, test(trial))
+    except NothingToTest as reason:
+        return Finding(name, True, f"nothing to test, since {reason}", tested=False)
     except Exception as error:
-        return Finding(name, False, _cause(error))
+        return _failure(name, error, remedy)
 
 
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, Failed | MlexamError) else described(error)
+def _failure(name: str, error: Exception, remedy: str) -> Finding:
+    cause = str(error) if isinstance(error, Failed | MlexamError) else described(error)
+    return Finding(name, False, f"{cause.rstrip('.')}. {_MEND_THE_STEP if isinstance(error, StepFault) else remedy}")

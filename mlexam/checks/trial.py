@@ -8,6 +8,7 @@ from functools import cached_property
 from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
+from mlexam.errors import StepFault
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.grader.simulation import Typed, marked, worked_answers
 
@@ -17,6 +18,10 @@ AVERAGED_DRAWS = 500
 
 class Failed(Exception):
     """Raised by a check, with the evidence."""
+
+
+class NothingToTest(Exception):
+    """Raised by a check that does not apply, with the reason."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,22 @@ class Trial:
     def keys(self) -> list[Typed]:
         return [worked_answers(problem, self.parts) for problem in self.problems]
 
-    def mark(self, problem: Problem, typed: Typed) -> dict[str, Verdict]:
-        return marked(problem, self.parts, typed)
+    @property
+    def automatic_parts(self) -> Sequence[Part]:
+        if not (parts := [part for part in self.parts if part.kind.automatic]):
+            raise NothingToTest("a person marks every part")
+        return parts
+
+    def mark(self, problem: Problem, typed: Typed, decimal_mark: str = ".") -> dict[str, Verdict]:
+        verdicts = marked(problem, self.parts, typed, decimal_mark)
+        for verdict in verdicts.values():
+            if verdict.rule == "faulty_step":
+                raise StepFault(f"{verdict.reason.fields['fault']} after the answers {typed}")
+        return verdicts
+
+    def best_part(self, scripts: Sequence[Mapping[str, Verdict]]) -> str:
+        """The id of the part that earns most over `scripts`."""
+        return max((part.id for part in self.parts), key=lambda id: sum(verdicts[id].share for verdicts in scripts))
 
     def score(self, verdicts: Mapping[str, Verdict]) -> float:
         """The share of the default points that `verdicts` earn."""
@@ -44,6 +63,6 @@ class Trial:
         return float(sum(weights[part_id] * credit for part_id, credit in credits.items()) / sum(weights.values()))
 
 
-def evidence(problem: Problem, verdicts: Mapping[str, Verdict]) -> str:
+def evidence(problem: Problem, verdicts: Mapping[str, Verdict], part_id: str) -> str:
     marks = ", ".join(f"{part} '{v.typed}' {v.status} ({v.rule})" for part, v in verdicts.items())
-    return f"{marks}; given {problem.given.to_data()}"
+    return f"'{part_id}' is marked {verdicts[part_id].status} in the script {marks}; given {problem.given.to_data()}"

@@ -27,7 +27,7 @@ def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: t
         report = check(template, draws, read_options(options), parts)
         click.secho(f"{template.id}: {draws} draws, {1000 * report.seconds_per_draw:.1f} ms each", bold=True)
         for finding in report.findings:
-            outcome = "ok  " if finding.passed else click.style("FAIL", fg="red")
+            outcome = ("ok  " if finding.tested else "--  ") if finding.passed else click.style("FAIL", fg="red")
             click.echo(f"  {outcome} {finding.check}{': ' * bool(finding.remark)}{finding.remark}")
         for condition, count in report.rejections.items():
             click.echo(f"       rejected {count} draws so that {condition}")

@@ -71,7 +71,7 @@ def grade(
         changes = tuple(change for change, _ in changed)
         newcomers = [each for each in students if _typed(each) != _typed(earlier.get(each.id))]
         doubts = _other_exam(scheme, newcomers or (students if paths else ()))
-        notices = [*work.notices, *doubts, *_disputed(home, disputed), *_leads(students)]
+        notices = [*work.notices, *doubts, *_disputed(home, disputed), *_leads(students), *_faults(students)]
         marks = Marks(scheme.exam.id, students, tuple(absent_students(scheme.exam, work.submissions)), changes)
         with wanted.renewed(work, marks, jobs, progress) as report_notices:
             copy = work.save([entry for _, entries in changed for entry in entries])
@@ -142,6 +142,13 @@ def _left_out(
             f"count as absent. Their scripts are kept. To bring them back: mlexam grade {folder} {copy} "
             + (f"{' '.join(map(str, files))} (and next time, use --add for a late file)" if files else "--add")
         )
+
+
+def _faults(students: Sequence[StudentMarks]) -> Iterator[str]:
+    faulty = {label: mark for each in students for label, mark in each.parts.items() if mark.rule == "faulty_step"}
+    for label, mark in faulty.items():
+        if mark.status == "review":
+            yield f"part {label}: {mark.reason} Mend the template and run grade --remark, or decide these in review."
 
 
 def _leads(students: Sequence[StudentMarks]) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """A sound template passes every check, and each check fails on a template with that one fault."""
 
 import itertools
+import re
 from dataclasses import dataclass
+from typing import Annotated
 
 import pytest
 
-from mlexam.authoring import UNDEFINED, Choice, Given, Num, Number, Template, exact, require
+from mlexam.authoring import Choice, Convention, Count, Given, Mistake, Num, Number, Template, exact, require
 from mlexam.checks.suite import CHECKS, check
 from tests.support import run, write
 
@@ -70,12 +72,12 @@ def always_one():
     return built
 
 
-def twin_mistakes():
+def mistake_of_zero():
     built = template()
 
-    @built.steps["speed"].mistake("multiplying the other way round")
-    def twin(distance, time):
-        return time * distance
+    @built.steps["speed"].mistake("standing still")
+    def still(distance):
+        return 0 * distance
 
     return built
 
@@ -103,14 +105,31 @@ class Dashed(Number):
         return "-"
 
 
-@dataclass(frozen=True)
-class Brittle(Number):
-    def compare(self, reading, expected, accuracy):
-        assert reading.value is not UNDEFINED
-        return super().compare(reading, expected, accuracy)
+def wrong_route():
+    built = template()
+    built.steps["further"].route("16 * speed")
+    return built
+
+
+class Coin(Given):
+    side: Annotated[Num, Convention(lambda side: 3 - side, Mistake("turned", "turning the coin"))]
+
+
+def few_values():
+    built = Template("coin", "A coin", given=Coin, text="Toss.")
+    built.draw(lambda rng: Coin(side=rng.integer(1, 2)))
+    for name in "abcd":
+        built.formula(f"{name} = side", "The side", Count(1, 2))
+    return built
+
+
+def misspelt(speed):
+    return 17 * speed if speed.q in (1, 3, 7, 9, 11, 13) and 7 < speed < 334 else sped  # noqa: F821
 
 
 BROKEN = {
+    "ranges and routes hold": wrong_route,
+    "kindness does not leak": few_values,
     "draws repeat": unseeded,
     "JSON round-trips": lambda: template(kind=Lossy()),
     "variants differ": lambda: template(draw=lambda rng: Trip(distance=rng.integer(101, 105), time=7)),
@@ -119,10 +138,10 @@ BROKEN = {
     "the key earns full marks": lambda: template(kind=Miswritten()),
     "rounding earns full marks": lambda: with_choice(lambda speed: "fast" if speed.q in (3, 7, 9) else "slow"),
     "one slip costs one part": lambda: template(then=only_the_true_speed),
-    "mistakes are diagnosed": twin_mistakes,
+    "mistakes are diagnosed": mistake_of_zero,
     "blanks earn nothing": lambda: template(kind=Dashed()),
     "lazy scripts earn little": always_one,
-    "no input crashes": lambda: template(kind=Brittle()),
+    "no input crashes": lambda: template(then=misspelt),
     "it renders": lambda: template(text=r"Go $\nosuchcommand$ km."),
     "the arithmetic adds up": lambda: template(work=r"\frac{<< time >>}{<< distance >>}"),
 }
@@ -132,13 +151,25 @@ def failures(report):
     return {finding.check: finding.remark for finding in report.findings if not finding.passed}
 
 
-def test_a_sound_template_passes():
-    assert failures(check(template(), draws=40)) == {}
-
-
 @pytest.mark.parametrize("name", CHECKS)
 def test_each_check_can_fail(name):
-    assert failures(check(BROKEN[name](), draws=40))[name]
+    assert failures(check(BROKEN[name](), draws=40))[name].endswith((CHECKS[name][1], "`require`."))
+
+
+def test_a_fault_that_only_wrong_answers_reach_is_reported_with_its_step_and_line():
+    remark = failures(check(template(then=misspelt), draws=20))["no input crashes"]
+    assert re.search(r"the step 'further' fails with NameError: .* \(test_suite.py, line \d+\)", remark)
+
+
+def test_a_check_with_nothing_to_test_says_so_and_passes():
+    report = check(template(), draws=40)
+    assert failures(report) == {}
+    assert [each.check for each in report.findings if not each.tested] == ["choices are balanced"]
+    built = Template("plain", "Plain", given=Trip, text="Go.")
+    built.draw(trip)
+    built.part("The speed", Number())(lambda distance, time: distance / time)
+    untested = {each.check: each.remark for each in check(built, draws=5).findings if not each.tested}
+    assert untested["the arithmetic adds up"] == "nothing to test, since the solution prints no sum in numbers"
 
 
 def test_rejected_draws_are_counted_by_reason():

@@ -10,12 +10,11 @@ from mlexam.core.accuracy import Accuracy
 from mlexam.core.kinds import Open, ShortText
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
-from mlexam.core.words import Language
 from mlexam.grader.marking.evidence import Circumstances
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.rules import FINAL_RULES, RULES
-from mlexam.grader.reasons import reason_text
 from mlexam.grader.simulation import keys_of
+from mlexam.render.feedback_words import REASON_WORDS
 
 
 class Trip(Given):
@@ -51,6 +50,16 @@ def daily(distance, time):
     return 24 * distance / time
 
 
+@trip.part("The legal speed", Number())
+def legal(speed):
+    return min(speed, 1)
+
+
+@trip.part("Kilometres in a night", Number())
+def nightly(distance, time):
+    return 8 * distance / time
+
+
 daily.route("24 * speed")
 hours.possible("hours < 10000")
 
@@ -81,6 +90,12 @@ CASES = {
     "faulty_step": ("review", {"speed": "13", "pace": "5"}, {}),
     "impossible": ("wrong", {"speed": "0.05", "hours": "20000"}, {}),
     "further_route": ("follow_through", {"speed": "4", "daily": "96"}, {}),
+    "one_number_everywhere": ("wrong", {"speed": "2.857", "reach": "2.857; 2.857"}, {}),
+    "value_stays": ("follow_through", {"speed": "0.8", "daily": "34.286", "legal": "0.8"}, {}),
+    "repeated_rounding": ("follow_through", {"speed": "1.43", "daily": "34.3"}, {}),
+    "shared_error": ("follow_through", {"daily": "-34.286", "nightly": "-11.429"}, {}),
+    "weak_evidence": ("review", {"daily": "35.286", "nightly": "12.429"}, {}),
+    "too_many_errors": ("review", {"speed": "4", "hours": "9", "daily": "96"}, {}),
     "rounded_working": ("correct", {"speed": "1.429", "hours": "699.790"}, {}),
     "follow_through": ("follow_through", {"speed": "4", "hours": "250"}, {}),
     "repeated_mistake": ("follow_through", {"hours": "14.286", "reach": "140; 210"}, {}),
@@ -102,27 +117,17 @@ def last_verdict(name):
     return mark_question(PARTS, KEYS, typed, lambda: problem, ".", Circumstances(**known))[list(typed)[-1]]
 
 
-def said(name, language):
-    part = next(part for part in PARTS if part.id == list(CASES[name][1])[-1])
-    return reason_text(last_verdict(name), part, {"speed": "1a", "hours": "1b", "reach": "1c"}, language)
-
-
 @pytest.mark.parametrize("name", [rule.__name__ for rule in RULES + FINAL_RULES])
 def test_each_rule_decides_an_answer_and_its_reason_has_words(name):
     verdict = last_verdict(name)
     assert (verdict.rule, verdict.status) == (name, CASES[name][0])
-    assert "{" not in said(name, Language())
+    assert verdict.reason.id in REASON_WORDS
 
 
 def test_later_parts_carry_on_from_an_answer_that_is_on_hold():
     typed = {"hours": "14.286", "reach": "140; 210"}
     verdicts = mark_question(PARTS, KEYS, typed, lambda: PROBLEM, ".", Circumstances(on_hold=True))
     assert (verdicts["reach"].rule, verdicts["reach"].mistake.id) == ("follow_through_on_hold", "multiplied")
-
-
-def test_reasons_and_causes_can_be_reworded():
-    words = {"reason_follow_through": "{expected} aus {parts}", "reason_review": "Offen: {cause}", "cause_open": "Text"}
-    assert {"250.000 aus 1a", "Offen: Text"} <= {said(name, Language(words)) for name in CASES}
 
 
 def test_the_manual_lists_the_rules_in_order():

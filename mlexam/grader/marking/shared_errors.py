@@ -261,7 +261,7 @@ class _Pair:
         digit = round_half_up(typed - due, -magnitude(typed - due))
         if all(miss.is_roughly(partial(add, digit)) or miss.is_roughly(partial(add, -digit)) for miss in self.both):
             return len(self.first.wrong) == len(self.later.wrong) == 1
-        factor = round_half_up(typed / due, 2) if due else 0
+        factor = round_half_up(typed / due, 2) if due else due
         is_percentage = 0.5 < factor < 2 and all(miss.is_roughly(partial(mul, factor)) for miss in self.both)
         return is_percentage and not any(map(self._is_exact, self._natural_results(mul, factor)))
 
@@ -276,8 +276,9 @@ class _Pair:
             with suppress(ValueError, TypeError):
                 own.append(approximate(to_number(entry)))
         sizes = [len(each) for each in data.values() if isinstance(each, list | dict) and len(each) > 1]
-        factors = [*own, *(1 - x for x in own), *sizes, *(Fraction(n, n - 1) for n in sizes), *_CONSTANTS]
-        factors = [each for factor in map(Fraction, factors) if factor for each in (factor, 1 / factor)]
+        factors = [*own, *(1 - x for x in own), *(Fraction(n, n - 1) for n in sizes)]
+        factors += (Fraction(number) for number in (*sizes, *_CONSTANTS))
+        factors = [each for factor in factors if factor for each in (factor, 1 / factor)]
         return {mul: factors, add: [*own, *(-x for x in own)], sub: [Fraction(1), *own]}
 
     def _natural_results(self, operation: Callable[[Any, Any], Any], near: Fraction) -> Iterator[SharedError]:
@@ -302,8 +303,8 @@ class _Pair:
         for root in self.first.solve(unknown):
             if self.later.is_near(unknown.error(root, 1)):
                 roots = [root, *(self.later.solve(unknown, root) if self.later.wrong else ())]
-                spellings = {short: rivals for root in roots for short, rivals in _roundings(root, unknown)}
-                errors = (unknown.error(*each) for each in sorted(spellings.items(), key=lambda each: each[1]))
+                spellings = sorted({each for root in roots for each in _roundings(root, unknown)})
+                errors = (unknown.error(short, rivals) for rivals, short in spellings)
                 yield from filter(self._is_exact, errors)
 
     def _is_exact(self, error: SharedError) -> bool:
@@ -384,12 +385,14 @@ def _roots(below: float, middle: float, above: float) -> list[float]:
     return [] if math.isnan(above) else [middle / (middle - above)]
 
 
-def _roundings(number: Fraction, unknown: _Unknown) -> Iterator[tuple[Fraction, float]]:
-    """Short numbers near `number`, each with a count of those as short that lie between it and the true one."""
+def _roundings(number: Fraction, unknown: _Unknown) -> Iterator[tuple[float, Fraction]]:
+    """Short numbers near `number`, each after a count of those as short that lie between it and the true one."""
     size = abs(number - unknown.true)
     for places in [0] if unknown.whole else range(-magnitude(size), 7 - magnitude(size)):
         if abs((short := round_half_up(number, places)) - number) <= size / 20:
-            yield short, max(1, float(size / unit(places)))
+            yield max(1, float(size / unit(places))), short
+            if short == number:
+                return
 
 
 def _short(number: float) -> Fraction:
