@@ -169,7 +169,8 @@ def kindness_does_not_leak(trial: Trial) -> str:
 
 def is_kindness(verdict: Verdict, problem: Problem) -> bool:
     """Whether the marks are given by more than plain follow-through or a mistake that a step declares."""
-    return verdict.share == 1 and (verdict.rule in _KIND_RULES or verdict.mistake in problem.template.conventions)
+    by_convention = verdict.rule == "repeated_mistake" and verdict.mistake in (None, *problem.template.conventions)
+    return verdict.share == 1 and (verdict.rule in _KIND_RULES or by_convention)
 
 
 def no_input_crashes(trial: Trial) -> str:
