@@ -217,7 +217,7 @@ def read_stored(path: Path, shape: type[Stored], remedy: str) -> Stored:
         raise MlexamError(f"{path} is damaged: {error}. {remedy}") from None
     except MlexamError as error:
         raise MlexamError(f"{path}: {error}") from None
-    raise NewerRelease(f"{path} was written by a newer release. Upgrade mlexam: pip install --upgrade mlexam")
+    raise NewerRelease(f"{path} was written by a newer release. Upgrade mlexam to open it.")
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -1,5 +1,6 @@
 """The web application."""
 
+import mimetypes
 from fractions import Fraction
 
 from flask import Flask, render_template, request
@@ -23,6 +24,9 @@ MAX_REQUEST_BYTES = 1_000_000
 
 
 def create_app(session: ReviewSession, token: str) -> Flask:
+    # The registry of many Windows machines calls these plain text, which a browser would then refuse to use.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["review"] = State(session, History(session), Scans(session.folder))

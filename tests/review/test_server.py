@@ -1,6 +1,7 @@
 """Who is let in, and the command itself."""
 
 import json
+import mimetypes
 import os
 import queue
 import socket
@@ -49,6 +50,11 @@ def test_other_hosts_and_pages_are_refused_even_with_the_token(typed, lecturer, 
     assert user.client.get(f"/{TOKEN}/students", headers=headers).status_code == status
     assert user.client.post(decide, json={"points": "0"}, headers=headers).status_code == status
     assert (typed / "overrides.csv").exists() == (status == 200)
+
+
+def test_the_script_is_served_as_one_whatever_windowss_registry_says(typed, lecturer):
+    mimetypes.add_type("text/plain", ".js")
+    assert lecturer(typed).client.head(f"/{TOKEN}/static/review.js").mimetype == "text/javascript"
 
 
 def test_each_run_has_its_own_token_and_listens_on_loopback(typed, serve):

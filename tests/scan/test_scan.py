@@ -279,4 +279,4 @@ def test_without_the_extra_pages_are_placed_and_scanning_says_what_to_install(fo
     )
     result = subprocess.run([sys.executable, "-c", program], cwd=folder, capture_output=True, text=True)
     assert (result.returncode, scanned(folder)) == (1, {"s101": right["s101"]})
-    assert "pip install 'mlexam[scan]'" in result.stderr
+    assert 'pip install ".[scan]"' in result.stderr
