@@ -55,14 +55,14 @@ def practice_set(
     seed = random_seed() if seed is None else str(seed)
     syllabus = select([ids] if isinstance(ids, str | Path) else ids, [Path(file) for file in template_files])
     notices = list(syllabus.notices)
+    exercises = deal(syllabus, seed, count, progress, notices)
+    if not exercises:
+        raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")
     if not syllabus.spares_an_exam and any(isinstance(drill, Theory) for drill in syllabus.drills):
         notices.append(
             "this set has theory questions from the bank with their answers, and an exam may ask the same ones. "
             "To leave out those of an exam, name its folder too."
         )
-    exercises = deal(syllabus, seed, count, progress, notices)
-    if not exercises:
-        raise MlexamError(f"there is nothing to practise. {' '.join(notices)}")
     content = rendered(syllabus.front, exercises, _FORMATS[path.suffix.lower()])
     if not force:
         refuse_to_replace(path, content)

@@ -218,5 +218,5 @@ def test_a_seed_that_a_folder_nearby_has_used_draws_a_warning(make, out, tmp_pat
 
 def test_a_set_of_bank_questions_warns_unless_the_exam_is_named(make, tmp_path):
     out = make(exam=HEAD + DRAWN).folder
-    assert "may ask the same" in practice_set("generalisation", tmp_path / "a.html").notices[0]
+    assert "may ask the same" in practice_set("generalisation", tmp_path / "a.html").notices[-1]
     assert practice_set(["generalisation", out], tmp_path / "b.html", count=1).notices == ()
