@@ -9,7 +9,7 @@ import click
 
 from mlexam.cli._terminal import warn
 from mlexam.grader.marks import MarkChange, Marks
-from mlexam.grader.reports.folder import CLASS_REPORT, FEEDBACK, GRADEBOOK
+from mlexam.grader.reports.folder import CLASS_REPORT, FEEDBACK, FEEDBACK_ZIP, GRADEBOOK
 
 SHOWN = 15
 REVIEW_SHOWN = 5
@@ -35,7 +35,12 @@ def print_summary(marks: Marks, folder: Path, brief: bool = False) -> None:
     if waiting := sum(student.provisional for student in marks.students):
         lines.append(f"{waiting} of the totals are provisional. Decide with: mlexam review {folder}")
     lines.append(f"The marks are in {results}.")
-    written = {CLASS_REPORT: "Class report", FEEDBACK: "Students' feedback", GRADEBOOK: "Gradebook to import"}
+    written = {
+        CLASS_REPORT: "Class report",
+        FEEDBACK: "Students' feedback",
+        GRADEBOOK: "Gradebook to import",
+        FEEDBACK_ZIP: "Feedback to upload to Moodle",
+    }
     lines += (f"  {what}: {results / name}" for name, what in written.items() if (results / name).exists())
     click.echo("\n".join(lines))
 

@@ -23,8 +23,14 @@ _PATH = click.Path(path_type=Path)
     default="html",
     help="The format of feedback. short is a PDF without the worked solutions.",
 )
-@click.option("--gradebook", type=_PATH, metavar="FILE", help="Fill a copy of this Moodle or Canvas export.")
+@click.option("--gradebook", type=_PATH, metavar="FILE", help="Make a file to import, from this gradebook export.")
 @click.option("--gradebook-item", metavar="NAME", help="Its column for the marks. Default: the exam's title.")
+@click.option(
+    "--moodle-worksheet",
+    type=_PATH,
+    metavar="FILE",
+    help="Zip the feedback for the Moodle assignment that has this grading worksheet.",
+)
 @click.option("--encoding", help="The answer files' encoding, if their text comes out wrong.")
 @click.option("--templates", "template_files", type=_PATH, metavar="FILE.py", multiple=True, help="Your own templates.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. Default: all cores.")

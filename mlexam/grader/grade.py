@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
+from mlexam.files.answers.moodle_quiz import WHAT_TO_TICK
 from mlexam.frozen.store import ExamFolder, write_stored
 from mlexam.grader.changes import changes_since, with_earlier_points
 from mlexam.grader.class_answers import ClassAnswers
@@ -21,6 +22,7 @@ from mlexam.progress import Progress, silent
 # Answers to other data are right only by chance. Honest ones are right less often than this only in a tiny sample.
 CHANCE_LEVEL = 0.2
 FEWEST_ANSWERS = 4
+FEWEST_FAULTLESS = 5
 FEWEST_ANSWERS_TO_A_QUESTION = 8
 
 
@@ -34,6 +36,7 @@ def grade(
     feedback: FeedbackFormat = "html",
     gradebook: Path | str | None = None,
     gradebook_item: str | None = None,
+    moodle_worksheet: Path | str | None = None,
     encoding: str | None = None,
     template_files: Iterable[Path | str] = (),
     jobs: int = 1,
@@ -47,7 +50,8 @@ def grade(
     """
     home = ExamFolder.open(folder)
     paths = [Path(file) for file in ([files] if isinstance(files, Path | str) else files)]
-    wanted = Reports(home, reports, feedback, Path(gradebook) if gradebook else None, gradebook_item)
+    export, worksheet = (Path(file) if file else None for file in (gradebook, moodle_worksheet))
+    wanted = Reports(home, reports, feedback, export, gradebook_item, worksheet)
     with home.locked():
         work = ClassAnswers(home, paths, add, encoding, [Path(file) for file in template_files])
         scheme, last = work.scheme, work.last_marks
@@ -72,6 +76,7 @@ def grade(
         newcomers = [each for each in students if _typed(each) != _typed(earlier.get(each.id))]
         doubts = _other_exam(scheme, newcomers or (students if paths else ()))
         notices = [*work.notices, *doubts, *_disputed(home, disputed), *_leads(students), *_faults(students)]
+        notices += _no_responses(students) if scheme.exam.pools else ()
         marks = Marks(scheme.exam.id, students, tuple(absent_students(scheme.exam, work.submissions)), changes)
         with wanted.renewed(work, marks, jobs, progress) as report_notices:
             copy = work.save([entry for _, entries in changed for entry in entries])
@@ -160,3 +165,10 @@ def _leads(students: Sequence[StudentMarks]) -> Iterator[str]:
                 "To settle it, say in marking.toml which paper they sat, that one or their own: "
                 f'[papers] "{student.id}" = "{student.matches_paper_of}"'
             )
+
+
+def _no_responses(students: Sequence[StudentMarks]) -> Iterator[str]:
+    """In a translated report, Moodle's column of right answers looks just like that of responses."""
+    statuses = {part.status for student in students for part in student.parts.values()}
+    if len(students) >= FEWEST_FAULTLESS and statuses <= {"correct", "blank"}:
+        yield f"nobody has a wrong answer. Does the report hold the right answers, not the responses? {WHAT_TO_TICK}"

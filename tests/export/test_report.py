@@ -115,6 +115,12 @@ def test_the_command_writes_the_reports_too(quiz):
     assert list((quiz.folder / "results").glob("*.html"))
 
 
+def test_a_class_without_one_wrong_answer_may_be_the_column_of_right_answers(quiz):
+    question = quiz.pools[0][0]
+    marks = quiz.grade(*((str(id), [(question, question.keys)]) for id in range(5)))
+    assert any("the right answers, not the responses" in notice for notice in marks.notices)
+
+
 def test_other_questions_and_repeats_are_reported(quiz):
     question = quiz.pools[0][0]
     marks = quiz.grade(("1", [(question, question.keys), ("What is your name?", "Ada"), (question, "-")]))

@@ -1,4 +1,4 @@
-"""What is made from the marks: students' feedback, the class report, a workbook and a filled gradebook.
+"""What is made from the marks: students' feedback, the class report, a workbook and files to upload.
 
 The writers are imported on use, so that a run without reports does not pay for them.
 """
@@ -14,7 +14,8 @@ from mlexam.files.tables import csv_text
 from mlexam.frozen.store import RESULTS, ExamFolder
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
-from mlexam.grader.reports.folder import GRADEBOOK, LOG_TABLE, WORKBOOK, ReportFolder
+from mlexam.grader.reports import uploads
+from mlexam.grader.reports.folder import FEEDBACK_ZIP, GRADEBOOK, LOG_TABLE, WORKBOOK, ReportFolder
 from mlexam.grader.results import TABLES, tables
 from mlexam.progress import Progress
 
@@ -32,14 +33,18 @@ class Reports:
     feedback: FeedbackFormat
     gradebook: Path | None
     gradebook_item: str | None
+    moodle_worksheet: Path | None
 
     def __post_init__(self) -> None:
         if self.feedback not in (formats := get_args(FeedbackFormat)):
             raise MlexamError(f"there is no feedback format '{self.feedback}'. {suggestion(self.feedback, formats)}")
         if self.gradebook_item and not self.gradebook:
             raise MlexamError("--gradebook-item names a column of your export. Add --gradebook FILE.")
-        if self.gradebook and self.gradebook.resolve().parent == (self.folder / RESULTS).resolve():
-            raise MlexamError(f"{self.gradebook} is among files that each run replaces. Move it to another folder.")
+        if self.moodle_worksheet and not self.wanted:
+            raise MlexamError("--moodle-worksheet packs the students' feedback. Leave out --no-reports.")
+        for export in filter(None, (self.gradebook, self.moodle_worksheet)):
+            if export.resolve().parent == (self.folder / RESULTS).resolve():
+                raise MlexamError(f"{export} is among files that each run replaces. Move it to another folder.")
 
     @contextmanager
     def renewed(self, work: ClassAnswers, marks: Marks, jobs: int, progress: Progress) -> Iterator[list[str]]:
@@ -48,12 +53,11 @@ class Reports:
         The list holds the notices once the block has ended.
         """
         reports = ReportFolder(self.folder)
-        filled, notices = b"", list[str]()
-        if self.gradebook:
-            from mlexam.grader.reports.gradebook import filled_gradebook
-
-            # First, so that a refusal leaves the last results as they are.
-            filled, notices = filled_gradebook(self.gradebook, self.gradebook_item, work, marks)
+        notices: list[str] = []
+        # First, so that a refusal leaves the last results as they are.
+        export, worksheet = self.gradebook, self.moodle_worksheet
+        filled = uploads.filled_gradebook(export, self.gradebook_item, work, marks, notices) if export else b""
+        entries = uploads.feedback_entries(worksheet, self.feedback, work, marks, notices) if worksheet else {}
         bases = {}
         if self.wanted:
             from mlexam.grader.reports.feedback_files import feedback_bases, feedback_files
@@ -65,6 +69,8 @@ class Reports:
             notices.append("the last run's feedback and reports were removed. Run without --no-reports for new ones.")
         if GRADEBOOK in removed and not self.gradebook:
             notices.append(f"the last run's {GRADEBOOK} was removed. Add --gradebook FILE for a new one.")
+        if FEEDBACK_ZIP in removed and not worksheet:
+            notices.append(f"the last run's {FEEDBACK_ZIP} was removed. Add --moodle-worksheet FILE for a new one.")
         yield notices
         for name, content in tables(work.scheme, marks).items():
             reports.write(name, content)
@@ -84,3 +90,5 @@ class Reports:
             ):
                 reports.write(name, content, bases[name])
                 progress("Writing feedback", done, len(marks.students))
+        if entries:
+            reports.write(FEEDBACK_ZIP, uploads.feedback_zip(self.folder / RESULTS, entries))

@@ -15,6 +15,7 @@ REPORT_STUDENTS = "report-students.html"
 WORKBOOK = "marks.xlsx"
 GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback"
+FEEDBACK_ZIP = "moodle-feedback.zip"
 LOG_TABLE = "log.csv"
 
 _LEDGER = ".reports"
@@ -49,7 +50,8 @@ class ReportFolder:
         aside = self._folder.unused(f"{RESULTS}/edited-{{}}")
         # Spreadsheets come first: Windows refuses to remove one that is open, and then the rest should stay.
         singles = (
-            self._path / name for name in (WORKBOOK, *TABLES, LOG_TABLE, GRADEBOOK, CLASS_REPORT, REPORT_STUDENTS)
+            self._path / name
+            for name in (WORKBOOK, *TABLES, LOG_TABLE, GRADEBOOK, CLASS_REPORT, REPORT_STUDENTS, FEEDBACK_ZIP)
         )
         kept, removed, edited = {}, set(), []
         for path in filter(Path.is_file, [*singles, *(self._path / FEEDBACK).glob("[!.]*")]):

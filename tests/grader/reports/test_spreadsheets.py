@@ -1,5 +1,6 @@
 import csv
 import json
+import zipfile
 
 import openpyxl
 import pytest
@@ -100,3 +101,22 @@ def test_a_paper_s_number_is_not_taken_for_a_student(tmp_path):
     out = generate(write(tmp_path / "e.toml", HEAD + SCREENING), tmp_path / "out", count=2, pdf=False).folder
     with pytest.raises(MlexamError, match="no script has a student's id"):
         grade(out, out / "key.csv", gradebook=write(tmp_path / "canvas.csv", CANVAS))
+
+
+def test_moodle_s_zip_gives_each_student_their_own_feedback(folder, answers, tmp_path):
+    rows = (
+        "Participant 71,Bo B,bo@example.org,\nParticipant 72,Ada A,ada@example.org,\nParticipant 73,D,di@example.org,"
+    )
+    worksheet = write(tmp_path / "grades.csv", f"Identifier,Full name,Email address,Grade\n{rows}\n")
+    result = run("grade", folder, answers, "--moodle-worksheet", worksheet)
+    assert "no row for s303" in result.stderr and "moodle-feedback.zip" in result.stdout
+    with zipfile.ZipFile(folder / "results" / "moodle-feedback.zip") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {
+            f"Participant_{number}_assignsubmission_file_feedback.html": (
+                folder / "results" / "feedback" / f"{student}.html"
+            ).read_bytes()
+            for student, number in (("s101", 72), ("s202", 71))
+        }
+    with pytest.raises(MlexamError, match="--no-reports"):
+        grade(folder, moodle_worksheet=worksheet, reports=False)
+    assert "moodle-feedback.zip was removed" in grade(folder).notices[-1]
