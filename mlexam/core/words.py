@@ -77,11 +77,15 @@ class Phrasebook:
 
 @dataclass(frozen=True)
 class Language:
-    """A lecturer's replacements for fixed words, by key, and for `phrases`, and the decimal mark that is printed."""
+    """A lecturer's replacements for fixed words, by key, and for `phrases`, and the decimal mark that is printed.
+
+    `macros` are LaTeX definitions for every formula.
+    """
 
     words: Mapping[str, str] = field(default_factory=dict, hash=False)
     decimal_mark: str = "."
     phrases: Phrasebook | None = None
+    macros: str = ""
 
     def say(self, defaults: Mapping[str, str], key: str, /, **fields: object) -> str:
         """The phrase for `key` with each `{field}` filled in. Not `str.format`: the phrase may be a user's."""

@@ -9,7 +9,7 @@ from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from mlexam.core.accuracy import magnitude, unit
-from mlexam.core.document import Bullets
+from mlexam.core.document import Bullets, tidy
 from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import NumberGrid, Phrase, PickEach, PickMany
 from mlexam.core.parts import Part
@@ -21,7 +21,6 @@ from mlexam.export.target import Target, about_parts, named
 from mlexam.export.variant import QuizPart, QuizVariant, step_html
 from mlexam.frozen.model import FrozenExam, Question
 from mlexam.render import figure_png
-from mlexam.render.characters import tidy
 
 MAX_PLACES = 4
 """Canvas rounds what a student types to this many decimal places."""

@@ -7,6 +7,7 @@ from fractions import Fraction
 from html import escape
 
 from mlexam.core.accuracy import decimal_text
+from mlexam.core.document import tidy
 from mlexam.core.kinds.widgets import NumberGrid, Phrase
 from mlexam.core.parts import Part
 from mlexam.core.steps import Mistake
@@ -14,7 +15,6 @@ from mlexam.export.fields import GUARD_DIGITS, NumberField, OptionField, QuizFie
 from mlexam.export.html import text_html
 from mlexam.frozen.model import Question
 from mlexam.frozen.quiz import listed_option
-from mlexam.render.characters import tidy
 
 MAX_WEIGHT = 50_000
 """Moodle keeps the sum of a question's weights in five digits."""

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape
 
-from mlexam.core.document import Line
+from mlexam.core.document import Picture, tidy
 from mlexam.core.figure import Figure
-from mlexam.render.characters import tidy
+from mlexam.core.mathml import WORDS, unescape
 from mlexam.render.html import HtmlWriter
 from mlexam.render.maths.breaks import wrapped
-from mlexam.render.maths.mathml import WORDS, unescape
 
 PIXELS_PER_MM = 4.2
 FORMULA_EMS = 24
@@ -22,6 +21,7 @@ _STYLES = {
     "equation": "margin:.8em 0 .8em 1.5em",
     "option": "margin:.3em 0 .3em 1.5em",
     "figure": "margin:.8em 0",
+    "picture": "margin:.8em 0",
     "beside": "display:flex;flex-wrap:wrap;align-items:center;column-gap:2em",
     "table": "overflow-x:auto;margin:.8em 0",
     "grid": "border-collapse:collapse;text-align:center",
@@ -55,8 +55,8 @@ class Html(HtmlWriter):
     def look(self, role: str) -> str:
         return f' style="{_STYLES[role]}"' if role in _STYLES else ""
 
-    def labelled(self, items: Iterable[tuple[str, Line]]) -> str:
-        return "".join(f"<p{self.look('option')}>{bold(label)} {self.line(item)}</p>" for label, item in items)
+    def labelled(self, items: Iterable[tuple[str, str]], direction: str = "") -> str:
+        return "".join(f"<div{self.look('option')}{direction}>{bold(label)} {item}</div>" for label, item in items)
 
     def text(self, text: str) -> str:
         return text_html(text)
@@ -65,12 +65,17 @@ class Html(HtmlWriter):
         return _math(latex, display)
 
     def figure(self, figure: Figure) -> str:
-        data = self.pictures.draw(figure)
-        name = f"{hashlib.sha256(data).hexdigest()[:16]}.{self.pictures.extension}"
+        return self._image(self.pictures.draw(figure), self.pictures.extension, figure.description, figure.width + 2)
+
+    def picture(self, picture: Picture) -> str:
+        return self._image(picture.data, picture.format, picture.description, picture.width)
+
+    def _image(self, data: bytes, extension: str, description: str, width: float) -> str:
+        name = f"{hashlib.sha256(data).hexdigest()[:16]}.{extension}"
         self.files[name] = data
         return (
-            f'<img src="{self.pictures.folder}/{name}" alt="{_escaped(figure.description, quote=True)}" '
-            f'width="{round((figure.width + 2) * PIXELS_PER_MM)}" style="max-width:100%;height:auto">'
+            f'<img src="{self.pictures.folder}/{name}" alt="{_escaped(description, quote=True)}" '
+            f'width="{round(width * PIXELS_PER_MM)}" style="max-width:100%;height:auto">'
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import BinaryIO
 
+from mlexam.core.document import tidy
 from mlexam.core.figure import Figure
 from mlexam.core.kinds import Kind
 from mlexam.core.kinds.widgets import NumberGrid, Phrase, PickEach, PickMany, PickOne, Writing
@@ -16,7 +17,6 @@ from mlexam.export.variant import QuizPart, QuizVariant, step_html
 from mlexam.frozen.model import FrozenExam, Question
 from mlexam.frozen.quiz import is_essay
 from mlexam.render import figure_svg
-from mlexam.render.characters import tidy
 
 MAX_NAME_LENGTH = 200
 

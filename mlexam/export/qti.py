@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from html import escape
 
+from mlexam.core.document import tidy
 from mlexam.export.fields import Band, OptionField, decimal
 from mlexam.export.html import text_html
-from mlexam.render.characters import tidy
 
 _RESPONSE = "response1"
 

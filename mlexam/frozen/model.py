@@ -205,12 +205,14 @@ class Front(Record):
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, str] = {}
     phrases: dict[str, str] | None = None
+    macros: str = ""
     names: bool = True
     stated: tuple[str, ...] = ()
 
     @cached_property
     def language(self) -> Language:
-        return Language(self.words, self.decimal_mark, None if self.phrases is None else Phrasebook(self.phrases))
+        phrases = None if self.phrases is None else Phrasebook(self.phrases)
+        return Language(self.words, self.decimal_mark, phrases, self.macros)
 
 
 def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[Instance]) -> str:

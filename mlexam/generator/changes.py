@@ -19,6 +19,7 @@ from mlexam.generator.plan import front_page, read_logo
 from mlexam.generator.questions import demands_of
 from mlexam.generator.settings import QuestionSettings
 from mlexam.generator.sources import definition_in_exam
+from mlexam.generator.wording import WordingReader
 from mlexam.templates.theory import Bank, folded
 
 _PAPER_FIELDS = {"name": "name", "variant": "version", "details": "room or seat", "large_print": "large print"}
@@ -47,18 +48,30 @@ def paper_changes(made: FrozenExam, papers: Sequence[Paper]) -> Iterator[str]:
 
 
 def question_changes(made: FrozenExam, file: ExamFile) -> Iterator[str]:
-    tables = [table for table in file.questions for _ in range(table.count or 1)]
+    tables = [(number, table) for number, table in enumerate(file.questions) for _ in range(table.count or 1)]
     if len(tables) != len(made.questions):
         yield "the number of questions"
     own_bank = cache(lambda: Bank.load(map(file.beside, file.settings.question_files)))
-    for question, table in zip(made.questions, tables, strict=False):
-        written = table.definition or question.definition
+    for question, (number, table) in zip(made.questions, tables, strict=False):
+        written, home = table.definition or question.definition, None
         if (table.bank or table.topic) and file.settings.question_files:
             written = own_bank().own_question(question.template) or written
-        if source := _other_source(question, table, written):
-            yield f"question {question.number} ({source})"
-        elif found := [name for name, holds in _settings_that_hold(question, table, file).items() if not holds]:
-            yield f"question {question.number} ({', '.join(found)})"
+            home = own_bank().file_of(question.template)
+        # Wording is stored as it was read, with its pictures inside it. Format 1 stored it as it was written.
+        if _differences(question, table, written, file):
+            wording = WordingReader(file, number)
+            table = wording.settings(table)
+            written = wording.read(written, home) if home else table.definition or written
+            if found := _differences(question, table, written, file):
+                yield f"question {question.number} ({', '.join(found)})"
+
+
+def _differences(
+    question: Question, table: QuestionSettings, written: dict[str, Any] | None, file: ExamFile
+) -> list[str]:
+    if source := _other_source(question, table, written):
+        return [source]
+    return [name for name, holds in _settings_that_hold(question, table, file).items() if not holds]
 
 
 def _other_source(question: Question, table: QuestionSettings, written: dict[str, Any] | None) -> str:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from mlexam.core.validation import complaint, main_fault
+from mlexam.core.wording.macros import read_macros
 from mlexam.errors import MlexamError
 from mlexam.files.toml import line_of, read_toml, with_known_keys
 from mlexam.frozen.model import Credits, Section
@@ -42,9 +43,12 @@ class Source:
             yield
         except MlexamError as error:
             key = next((name for name in among if f"'{name}'" in str(error)), key)
-            line = line_of(self.lines, key, "" if question is None else "question", question or 0)
-            place = f"{self.path}, line {line}" if line else str(self.path)
-            raise MlexamError(f"{place}{'' if question is None else f', question {question + 1}'}: {error}") from None
+            raise MlexamError(f"{self.place(key, question)}: {error}") from None
+
+    def place(self, key: str, question: int | None = None) -> str:
+        line = line_of(self.lines, key, "" if question is None else "question", question or 0)
+        place = f"{self.path}, line {line}" if line else str(self.path)
+        return place if question is None else f"{place}, question {question + 1}"
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ def read_exam_file(path: Path | str) -> ExamFile:
     values = with_known_keys(values, ["question"])
     tables = values.pop("question", [])
     settings = _validated(ExamSettings, values, source, None)
+    with source.at("macros"):
+        read_macros(settings.macros)
     tables = [tables] if isinstance(tables, dict) else tables
     with source.at("question"):
         if not (tables and isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):

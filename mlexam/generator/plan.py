@@ -16,6 +16,7 @@ from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.phrases import check_names, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
 from mlexam.generator.sources import sourced_questions
+from mlexam.generator.wording import WordingReader, front_warnings
 from mlexam.render import SHEET_WORDS, Logo
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 from mlexam.render.practice_words import PRACTICE_WORDS
@@ -53,6 +54,7 @@ class Plan:
     logo: Logo | None
     questions: tuple[PlannedQuestion, ...]
     made: FrozenExam | None = None
+    wording: tuple[WordingReader, ...] = ()
 
     @property
     def again(self) -> Callable[[], "Plan"]:
@@ -61,7 +63,8 @@ class Plan:
 
     @property
     def notices(self) -> list[str]:
-        return [notice for question in self.questions for notice in question.notices()]
+        doubts = dict.fromkeys([*front_warnings(self.file), *(each for read in self.wording for each in read.warnings)])
+        return [*doubts, *(notice for question in self.questions for notice in question.notices())]
 
     @cached_property
     def id(self) -> str:
@@ -103,7 +106,7 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True, made: FrozenExam | 
     for question in questions:
         check_names(exam, question)
     _check_sections(exam, [(each.table, planned.frozen) for each, planned in zip(sourced, questions, strict=True)])
-    return Plan(exam, seed, front, logo, questions)
+    return Plan(exam, seed, front, logo, questions, wording=tuple(each.wording for each in sourced if each.wording))
 
 
 def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
@@ -117,7 +120,9 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
     language = Language(settings.words, settings.decimal_mark)
     minutes = settings.duration.isdigit()
     return Front(
-        **settings.model_dump(include={"title", "institution", "course", "date", "paper", "decimal_mark", "words"}),
+        **settings.model_dump(
+            include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros"}
+        ),
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
         instructions=tuple(_instructions(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",

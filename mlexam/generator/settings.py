@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from mlexam.core.accuracy import Precision
+from mlexam.core.wording.macros import definition
 from mlexam.frozen.model import MAX_DIGITS_ASKED, Amount, Credits, Section
 from mlexam.frozen.settings import Limits, Settings, Text, Texts
 
@@ -15,6 +16,13 @@ MAX_WORKING_SPACE = 220
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _as_preamble(macros: Any) -> Any:
+    """Definitions as LaTeX has them, from a list of those, or from a table of names and what they stand for."""
+    if isinstance(macros, dict) and all(isinstance(body, str) for body in macros.values()):
+        macros = [definition(name, body) for name, body in macros.items()]
+    return "\n".join(map(str, macros)) if isinstance(macros, list) else macros
 
 
 class AccuracySettings(Settings):
@@ -87,6 +95,7 @@ class ExamSettings(AccuracySettings):
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, Text] = {}
     phrases: dict[str, Text] | None = None
+    macros: Annotated[Text, BeforeValidator(_as_preamble)] = ""
     credits: Credits = Credits()
     answer_sheet: bool = True
     id_digits: Annotated[int, Field(ge=0)] = 10

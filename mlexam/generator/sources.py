@@ -13,6 +13,7 @@ from mlexam.core.template import Template
 from mlexam.errors import MlexamError, suggestion
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.settings import MAX_QUESTIONS, QuestionSettings
+from mlexam.generator.wording import WordingReader
 from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
 from mlexam.templates.own import placeholders, template_from_definition
 from mlexam.templates.theory import Bank
@@ -30,6 +31,7 @@ class Sourced:
     template: Template
     file: str | None = None
     definition: Definition | None = None
+    wording: WordingReader | None = None
 
 
 def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
@@ -71,18 +73,25 @@ def _unnamed(exam: ExamFile, seed: str) -> Iterator[Sourced]:
         if settings.bank is not None:
             with exam.source.at("bank", table):
                 taken.add(bank().question(settings.bank)["id"])
-    for table, settings in enumerate(exam.questions):
+    for table, written in enumerate(exam.questions):
+        wording = WordingReader(exam, table)
+        settings = wording.settings(written)
         key = next((key for key in ("template", "bank", "topic") if getattr(settings, key) is not None), "kind")
         with exam.source.at(key, table):
             if settings.template is not None:
                 template, file = _family(settings.template, own)
-                yield Sourced("", table, settings, template, file)
-            elif settings.topic is not None:
+                yield Sourced("", table, settings, template, file, wording=wording)
+                continue
+            if settings.topic is not None:
                 drawn = _drawn(settings, bank().on_topic(settings.topic, settings.kinds or None), taken, seed)
                 taken.update(definition["id"] for definition in drawn)
-                yield from (_defined(table, settings, definition) for definition in drawn)
             else:
-                yield _defined(table, settings, settings.definition or bank().question(settings.bank or ""))
+                drawn = [settings.definition or bank().question(settings.bank or "")]
+        for each in drawn:
+            home = None if settings.definition else bank().file_of(each["id"])
+            definition = wording.read(each, home) if home else each
+            with exam.source.at(key, table):
+                yield replace(_defined(table, settings, definition), wording=wording)
 
 
 def _own_templates(exam: ExamFile) -> dict[str, tuple[Template, str]]:

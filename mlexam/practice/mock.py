@@ -58,7 +58,9 @@ class MockExam:
     @property
     def front(self) -> Front:
         front = self.exam.front
-        kept = front.model_dump(include={"institution", "course", "paper", "decimal_mark", "words", "phrases"})
+        kept = front.model_dump(
+            include={"institution", "course", "paper", "decimal_mark", "words", "phrases", "macros"}
+        )
         return Front(title=say(front.language, "practice_for", title=front.title), **kept)
 
     def barred(self) -> Iterator[str]:

@@ -4,12 +4,13 @@
 `typst` and `latex` write out. `html` and `text` take blocks as they are. Every formula goes through `maths`.
 """
 
+from mlexam.core.document import Picture
+from mlexam.core.mathml import check_math
 from mlexam.render.compose import paper_document, practice_document, solution_document
 from mlexam.render.html import STYLESHEET, blocks_html, line_html, to_html
 from mlexam.render.latex.engine import latex_pdfs
 from mlexam.render.latex.escape import latex_can_print
 from mlexam.render.latex.source import to_latex
-from mlexam.render.maths.mathml import check_math
 from mlexam.render.merge import merge_pdfs
 from mlexam.render.page import (
     PAGE_SIZES,
@@ -25,7 +26,6 @@ from mlexam.render.page import (
     PageBlock,
     PageBreak,
     PaperSize,
-    Picture,
     Title,
     WorkingSpace,
 )

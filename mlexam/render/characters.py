@@ -1,11 +1,11 @@
-"""Characters as every renderer needs them: tidied, and with their widths in the printed font."""
+"""The widths of characters in the printed font, and their direction."""
 
 import re
 import unicodedata
 from functools import lru_cache
 
-_BLANKS = re.compile("[ \x00-\x1f\x7f-\x9f\u2028\u2029]+")
-_NOT_TEXT = re.compile("[\u00ad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+from mlexam.core.document import Line, Text
+
 _BOLD = 1.15
 _MONOSPACED = 0.53
 _WIDTHS = {
@@ -27,12 +27,6 @@ _WIDTHS = {
 }
 
 
-@lru_cache(maxsize=4096)
-def tidy(text: str) -> str:
-    """`text` with accents composed, and each run of spaces, line ends and control characters as one space."""
-    return _BLANKS.sub(" ", _NOT_TEXT.sub("", unicodedata.normalize("NFC", text)))
-
-
 @lru_cache(maxsize=8192)
 def text_width(text: str, bold: bool = False, code: bool = False) -> float:
     """About how many ems `text` takes in Computer Modern."""
@@ -47,6 +41,15 @@ def _character_width(character: str) -> float:
     if unicodedata.combining(character):
         return 0
     return 1 if unicodedata.east_asian_width(character) in "WF" else 0.75 if character.isupper() else 0.6
+
+
+def is_right_to_left(line: Line) -> bool:
+    """Whether most of its words are in a script such as Arabic or Hebrew."""
+    prose = " ".join(inline.text for inline in line if isinstance(inline, Text) and not inline.code)
+    if prose.isascii():
+        return False
+    votes = [unicodedata.bidirectional(word[0]) in ("R", "AL") for word in re.findall(r"[^\W\d_]+", prose)]
+    return 2 * (sum(votes) + sum(votes[:1])) > len(votes)
 
 
 def describe(characters: str) -> str:

@@ -8,13 +8,26 @@ from importlib.resources import files
 from itertools import chain, repeat
 from typing import assert_never
 
-from mlexam.core.document import Beside, Block, Bullets, Equation, Inline, Line, Paragraph, Table, Text
+from mlexam.core.document import (
+    Beside,
+    Block,
+    Bullets,
+    Code,
+    Equation,
+    Inline,
+    Line,
+    Paragraph,
+    Picture,
+    Table,
+    Text,
+    tidy,
+)
 from mlexam.core.figure import Figure
+from mlexam.core.mathml import mathml
 from mlexam.render import page
-from mlexam.render.characters import tidy
+from mlexam.render.characters import is_right_to_left
 from mlexam.render.layout.boxes import box_figures
 from mlexam.render.maths.breaks import SHORT, wrapped
-from mlexam.render.maths.mathml import mathml
 from mlexam.render.svg import figure_svg
 
 STYLESHEET = (files(__package__) / "blocks.css").read_text(encoding="utf-8")
@@ -23,7 +36,7 @@ STYLESHEET = (files(__package__) / "blocks.css").read_text(encoding="utf-8")
 _PAGE_STYLESHEET = (files(__package__) / "page.css").read_text(encoding="utf-8")
 _STOPPED_FORMULA = re.compile(r"<math>(?:(?!</math>).)*</math>[.,;:?!)]+")
 _BOX_ROOM = 140
-_MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg"}
+_MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "jpeg": "image/jpeg"}
 
 
 class HtmlWriter:
@@ -35,13 +48,19 @@ class HtmlWriter:
     def block(self, block: Block) -> str:
         match block:
             case Paragraph(line):
-                return f"<p>{self.line(line)}</p>"
+                return f"<p{_direction(line)}>{self.line(line)}</p>"
             case Equation(latex):
                 return f"<div{self.look('equation')}>{self.math(latex, display=True)}</div>"
-            case Bullets(items, ()):
-                return f"<ul>{''.join(f'<li>{self.line(item)}</li>' for item in items)}</ul>"
             case Bullets(items, labels):
-                return self.labelled(zip(labels, items, strict=True))
+                entries = [(label, self.line(item) + self.blocks(below)) for label, item, below in block.entries()]
+                if labels:
+                    return self.labelled(entries, _direction(*items))
+                return f"<ul{_direction(*items)}>{''.join(f'<li>{content}</li>' for _, content in entries)}</ul>"
+            case Code(lines):
+                code = "\n".join(" ".join(map(self.text, line.split(" "))) for line in lines)
+                return f'<pre dir="ltr"{self.look("code")}><code>{code}</code></pre>'
+            case Picture():
+                return f"<div{self.look('picture')}>{self.picture(block)}</div>"
             case Table():
                 return self.table(block)
             case Figure():
@@ -51,6 +70,10 @@ class HtmlWriter:
         assert_never(block)
 
     def line(self, line: Line) -> str:
+        if is_right_to_left(line):
+            pieces = ((self.inline(one), isinstance(one, Text) and not one.code) for one in line)
+            content = "".join(piece if is_prose else f'<span dir="ltr">{piece}</span>' for piece, is_prose in pieces)
+            return f'<span dir="rtl">{content}</span>'
         # A browser may otherwise start a new line with the full stop after a formula.
         return _STOPPED_FORMULA.sub(r'<span class="unbroken">\g<0></span>', "".join(map(self.inline, line)))
 
@@ -74,9 +97,10 @@ class HtmlWriter:
         body = f"<tbody>{''.join(map(row, table.rows))}</tbody>"
         return f"<div{self.look('table')}><table{self.look('grid')}>{head}{body}</table></div>"
 
-    def labelled(self, items: Iterable[tuple[str, Line]]) -> str:
-        pairs = "".join(f"<dt>{self.text(label)}</dt><dd>{self.line(item)}</dd>" for label, item in items)
-        return f'<dl class="labelled">{pairs}</dl>'
+    def labelled(self, items: Iterable[tuple[str, str]], direction: str = "") -> str:
+        """`items` pair a label with HTML."""
+        pairs = "".join(f"<dt>{self.text(label)}</dt><dd>{content}</dd>" for label, content in items)
+        return f'<dl class="labelled"{direction}>{pairs}</dl>'
 
     def look(self, role: str) -> str:
         """The attribute that styles an element. The style sheet finds a table's grid and cells by their tags."""
@@ -92,6 +116,14 @@ class HtmlWriter:
 
     def figure(self, figure: Figure) -> str:
         return figure_svg(figure)
+
+    def picture(self, picture: Picture) -> str:
+        source = _data_address(picture.data, picture.format)
+        return f'<img alt="{self.text(picture.description)}" style="width:{picture.width:.0f}mm" src="{source}">'
+
+
+def _direction(*lines: Line) -> str:
+    return ' dir="rtl"' if any(map(is_right_to_left, lines)) else ""
 
 
 _HTML = HtmlWriter()
@@ -123,9 +155,6 @@ def _page_block(block: page.PageBlock) -> str:
             return (
                 f'<div class="heading"><h{level + 1}>{line_html(line)}</h{level + 1}><span>{_text(aside)}</span></div>'
             )
-        case page.Picture(data, width, description):
-            source = _data_address(data, "png")
-            return f'<img class="picture" alt="{_text(description)}" style="width:{width:.0f}mm" src="{source}">'
         case page.Keep(blocks):
             return f'<div class="keep">{_page_blocks(blocks)}</div>'
         case page.Region(blocks, anchor, style):
@@ -141,7 +170,7 @@ def _page_block(block: page.PageBlock) -> str:
                 f"{blocks_html(box_figures(widget, _BOX_ROOM))}</div><span>{_text(aside)}</span></div>"
             )
         case page.CandidateBlock(fields):
-            return _HTML.labelled((label, (Text(value or "_" * 24),)) for label, value in fields)
+            return _HTML.labelled((label, _text(value or "_" * 24)) for label, value in fields)
         case page.MarkerGrid(labels, columns):
             rows = zip(labels, *((*column, "") for column in columns), strict=True)
             return _HTML.table(Table((), tuple(tuple((Text(text),) for text in row) for row in rows), True))

@@ -1,6 +1,5 @@
 """A whole document: content blocks, and the blocks that only make sense on pages. Lengths are millimetres."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, Self, TypeAlias
 
-from mlexam.core.document import Block, Line
+from mlexam.core.document import Block, Bullets, Line, Picture
 from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import Widget
 from mlexam.errors import MlexamError
@@ -50,19 +49,6 @@ class Logo:
     @property
     def filename(self) -> str:
         return f"logo.{self.format}"
-
-
-@dataclass(frozen=True, slots=True)
-class Picture:
-    """A PNG image, such as a scanned answer. `description` stands in for it in screen readers."""
-
-    data: bytes = field(repr=False)
-    width: float
-    description: str
-
-    @property
-    def filename(self) -> str:
-        return f"{hashlib.sha256(self.data).hexdigest()[:24]}.png"
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +137,7 @@ class FullPage:
     figure: Figure
 
 
-FlowingBlock: TypeAlias = Block | Picture | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
+FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
 PageBlock: TypeAlias = FlowingBlock | Keep | Region | PageBreak | FullPage
 
 
@@ -181,6 +167,8 @@ def _pictures(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
     for block in blocks:
         if isinstance(block, Keep | Region):
             yield from _pictures(block.blocks)
+        elif isinstance(block, Bullets):
+            yield from _pictures(inner for blocks in block.below for inner in blocks)
         elif isinstance(block, Picture):
             yield block
         elif isinstance(block, Title) and block.logo:

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from html import escape
 
+from mlexam.core.document import tidy
 from mlexam.core.figure import PALETTE, Circle, Colour, Figure, Label
-from mlexam.render.characters import tidy
 from mlexam.render.layout.elements import BODY_POINTS, POINT
 from mlexam.render.paths import DASH, HALF_CAPITAL, Path, marks
 

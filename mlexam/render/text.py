@@ -8,9 +8,8 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import assert_never
 
-from mlexam.core.document import Beside, Block, Bullets, Equation, Line, Paragraph, Table, Text
+from mlexam.core.document import Beside, Block, Bullets, Code, Equation, Line, Paragraph, Picture, Table, Text, tidy
 from mlexam.core.figure import Figure
-from mlexam.render.characters import tidy
 from mlexam.render.maths.plain import plain_math
 
 _GUTTER = "   "
@@ -35,17 +34,24 @@ def _block(block: Block, width: int) -> str:
             return _filled(line_text(line), width)
         case Equation(latex):
             return "\n".join(_equation(row, width) for row in plain_math(latex).split("\n"))
-        case Bullets(items, labels):
-            starts = [f"  {tidy(label)}  " for label in labels] or ["  • "] * len(items)
-            pairs = zip(starts, items, strict=True)
-            return "\n".join(_filled(line_text(item), width, start, " " * len(start)) for start, item in pairs)
+        case Bullets():
+            return "\n".join(_entry(*entry, width) for entry in block.entries())
         case Table():
             return _table(block, width)
-        case Figure():
+        case Code(lines):
+            return "\n".join(f"    {' '.join(map(tidy, line.split(' ')))}".rstrip() for line in lines)
+        case Figure() | Picture():
             return _filled(f"[{tidy(block.description)}]", width)
         case Beside(blocks):
             return blocks_text(blocks, width)
     assert_never(block)
+
+
+def _entry(label: str, item: Line, below: Iterable[Block], width: int) -> str:
+    start = f"  {tidy(label)}  " if label else "  • "
+    indent = " " * len(start)
+    under = (textwrap.indent(_block(block, max(20, width - len(start))), indent) for block in below)
+    return "\n".join((_filled(line_text(item), width, start, indent) or start.rstrip(), *under))
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.figure import Figure, Label, Shape
 from mlexam.core.given import MAX_DIGITS
 from mlexam.core.numerals import number_latex, short_decimal
+from mlexam.core.wording.macros import expanded, read_macros
 from mlexam.core.wording.phrasebook import in_figure, in_formula
 from mlexam.core.wording.pieces import Equations, Finished, Grid, Listed, Rounded, SideBySide, Tex
 from mlexam.core.words import Language
@@ -80,6 +81,14 @@ class Typesetter:
         # Plain text is far quicker to typeset, and looks the same.
         return (Text(latex.replace("{,}", ",")),) if _PLAIN_NUMBER.fullmatch(latex) else (Math(latex),)
 
+    def code(self, value: Any) -> str:
+        """`value` as a program has it."""
+        if isinstance(value, tuple | list):
+            return f"[{', '.join(map(self.code, value))}]"
+        if not is_number(value) or value is UNDEFINED:
+            return "".join(one.text if isinstance(one, Text) else one.latex for one in self.line(value))
+        return re.sub(r"\\frac\{(\d+)\}\{(\d+)\}", r"(\1/\2)", self.latex(value).replace("{,}", "."))
+
     def latex(self, value: Any) -> str:
         if value is UNDEFINED:
             return _as_text(self._word("working_undefined"))
@@ -115,7 +124,7 @@ class Typesetter:
                 if powered or (piece.startswith("-") and _AFTER_OPERATOR.search(latex[-12:])):
                     piece = _bracketed(piece)
             latex += (f"{{{piece}}}" if latex.endswith(("_", "^")) else piece) + self._with_mark(following)
-        return latex
+        return expanded(latex, read_macros(self.language.macros))
 
     def translated(self, latex: str) -> str:
         """A family's formula with the lecturer's words in it."""

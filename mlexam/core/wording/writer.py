@@ -13,7 +13,7 @@ from jinja2.runtime import Context
 from pydantic import BaseModel
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.document import Blocks, Equation, Inline, Line, Math, Paragraph, Text
+from mlexam.core.document import Blocks, Code, Equation, Line, Paragraph, Picture, in_one_line
 from mlexam.core.problem import Problem
 from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule
 from mlexam.core.template import Template
@@ -53,13 +53,11 @@ class Writer:
         return fill_markup(*self._render(texts), setter, own=any(isinstance(text, OwnText) for text in texts))
 
     def line(self, wording: Passages | str) -> Line:
-        inlines: list[Inline] = []
-        for block in self.blocks(wording):
-            if not isinstance(block, Paragraph | Equation):
-                text = " ".join(self._texts(wording))
-                raise TemplateError(f"'{text}' must be one line, without a list, table or figure.")
-            inlines += [Text(" "), *(block.line if isinstance(block, Paragraph) else [Math(block.latex)])]
-        return tuple(inlines[1:])
+        blocks = self.blocks(wording)
+        if not all(isinstance(block, Paragraph | Equation | Code | Picture) for block in blocks):
+            text = " ".join(self._texts(wording))
+            raise TemplateError(f"'{text}' must be one line, without a list, table or figure.")
+        return in_one_line(blocks)
 
     def latex(self, wording: Passages | str) -> str:
         if not wording:

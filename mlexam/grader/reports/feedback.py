@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from math import floor
 from typing import SupportsFloat
 
-from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Table, Text
+from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Picture, Table, Text
 from mlexam.frozen.model import Instance
 from mlexam.grader.formulas import readable, typeset
 from mlexam.grader.marking.verdict import Status
@@ -22,7 +22,7 @@ from mlexam.render import printable, to_pdf
 from mlexam.render.compose import step_blocks
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 from mlexam.render.html import to_html
-from mlexam.render.page import Document, Heading, Keep, PageBlock, PageBreak, Picture, Region, Title
+from mlexam.render.page import Document, Heading, Keep, PageBlock, PageBreak, Region, Title
 from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SHEET_WORDS, SolvedQuestion
 

@@ -63,8 +63,10 @@ def exercise_data(exercise: Exercise) -> dict[str, Any]:
     has_ticks = len(parts) == 1 and fields["type"] in ("one", "members")
     if has_ticks and (listed := lettered_options(statement, fields["options"])):
         # The wording of each option belongs beside its tick box.
-        pairs = zip(listed.labels, listed.items, strict=True)
-        fields["texts"] = [line_html((Text(f"{label} ", bold=True), *item)) for label, item in pairs]
+        fields["texts"] = [
+            line_html((Text(f"{label} ", bold=True), *item)) + blocks_html(below)
+            for label, item, below in listed.entries()
+        ]
         statement = statement[:-1]
     return {"statement": blocks_html(statement), "parts": parts, "closing": blocks_html(exercise.closing)}
 

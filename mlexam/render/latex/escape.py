@@ -4,9 +4,9 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from mlexam.render.characters import tidy
+from mlexam.core.document import tidy
+from mlexam.core.mathml import WORDS, check_math, mathml, unescape
 from mlexam.render.latex.synonyms import without_synonyms
-from mlexam.render.maths.mathml import WORDS, check_math, mathml, unescape
 
 _COMMANDS = """
     alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho sigma varsigma

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import assert_never
 
-from mlexam.core.document import Inline, Line, Text
+from mlexam.core.document import Inline, Line, Picture, Text
 from mlexam.core.figure import PALETTE
 from mlexam.render.latex.escape import latex_math, latex_text
 from mlexam.render.latex.figures import latex_figure
@@ -16,7 +16,7 @@ from mlexam.render.layout.flow import flow
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize, Picture
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize
 
 _PACKAGES = ("amsmath", "amssymb", "mathtools", "array", "longtable", "graphicx", "color", "pict2e")
 _COUNTERS = {"{page}": r"\number\Page{}", "{pages}": r"\number\Pages{}"}

@@ -2,7 +2,7 @@
 
 import re
 
-from mlexam.render.maths.mathml import tree
+from mlexam.core.mathml import tree
 
 _FUNCTION_NAMES = "arcctg arctg ch cosec cotg ctg cth erf erfc plim sh tg th"
 _SYMBOL_NAMES = """

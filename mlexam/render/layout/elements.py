@@ -6,9 +6,9 @@ Elements compare by identity. Equal blocks share their elements, so an engine ca
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from mlexam.core.document import Line, Text
+from mlexam.core.document import Line, Picture, Text
 from mlexam.core.figure import Figure
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, Picture
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
 
 Align: TypeAlias = Literal["left", "center", "right"]
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import assert_never
 
-from mlexam.core.document import Beside, Bullets, Equation, Line, Paragraph, Table, Text
+from mlexam.core.document import Beside, Bullets, Code, Equation, Paragraph, Picture, Table, Text
 from mlexam.core.figure import Figure
-from mlexam.render.characters import text_width
+from mlexam.render.characters import is_right_to_left, text_width
 from mlexam.render.layout.elements import (
     Area,
     Columns,
@@ -38,13 +38,14 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
-    Picture,
     Region,
     Title,
     WorkingSpace,
 )
 
 _FULL_PAGE = 0.95
+_SMALLEST_CODE = 0.75
+_CODE_KEPT_WHOLE = 25
 
 # In ems.
 _TEXT_GAP = 0.45
@@ -73,7 +74,7 @@ def _joined(first: Item, second: Entry, area: Area) -> tuple[Item, Entry]:
     if not isinstance(second, Item):
         return first._replace(sticky=False), second
     gap = _DISPLAY_GAP * area.em
-    if isinstance(first.element, Grid | Drawing):
+    if isinstance(first.element, Grid | Drawing | Picture):
         return first, second._replace(above=max(second.above, gap))
     # A sentence stays with the list, table, figure or equation that it introduces.
     if isinstance(first.element, Prose) and not isinstance(second.element, Prose) and second.above <= gap:
@@ -98,7 +99,7 @@ def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
 def _kept(keep: Keep, area: Area) -> Flow:
     entries = _entries(keep.blocks, area)
     # Ties that no page can hold all give way alike, even that of a sentence to its table or figure.
-    has_display = any(isinstance(block, Table | Figure | Beside) for block in keep.blocks)
+    has_display = any(isinstance(block, Table | Figure | Beside | Picture) for block in keep.blocks)
     if has_display and height((one for one in entries if isinstance(one, Item)), area) > _FULL_PAGE * area.height:
         return entries
     tied = [Item(one.element, one.above, sticky=True) if isinstance(one, Item) else one for one in entries[:-1]]
@@ -109,7 +110,7 @@ def _kept(keep: Keep, area: Area) -> Flow:
 def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
     match block:
         case Paragraph(line):
-            return [Item(Prose(line), _TEXT_GAP * area.em)]
+            return [Item(Prose(line, align="right" if is_right_to_left(line) else "left"), _TEXT_GAP * area.em)]
         case Equation(latex):
             return _equation(latex, area)
         case Heading():
@@ -120,8 +121,11 @@ def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
             return _beside([element for inner in blocks for element in _displayed(inner, area)], area)
         case Bullets():
             return _bullets(block, area)
+        case Code(lines):
+            return _code(lines or [""], area)
         case Picture():
-            return [Item(replace(block, width=min(block.width * area.zoom, area.width)), _TEXT_GAP * area.em)]
+            scale = min(area.zoom, area.width / block.width, 0.8 * area.height / max(1, block.height))
+            return [Item(replace(block, width=block.width * scale, height=block.height * scale), _TEXT_GAP * area.em)]
         case AnswerBox():
             return answer_box(block, area)
         case WorkingSpace(label, least, fill):
@@ -186,12 +190,38 @@ def _beside(elements: list[Grid | Drawing], area: Area) -> list[Item]:
     return items
 
 
-def _bullets(bullets: Bullets, area: Area) -> list[Item]:
-    labels: list[Line] = [(Text(label, bold=True),) for label in bullets.labels]
-    labels += [(Text("•"),)] * (len(bullets.items) - len(labels))
-    width = min(area.width / 2, (max((text_width(label, True) for label in bullets.labels), default=0.5) + 1) * area.em)
-    widths = (0.6 * area.em, width, area.width - width - 0.6 * area.em)
+def _code(lines: Sequence[str], area: Area) -> list[Item]:
+    """Long lines are set smaller. Those that still do not fit go on after a sign."""
+    room = (area.width / area.em - _INDENT) / text_width("x", code=True)
+    size = min(1, max(_SMALLEST_CODE, room / max(1, *map(len, lines))))
+    fit = max(8, round(room / size))
+    rows: list[str] = []
+    for line in lines:
+        rows += line[:fit], *(f"» {line[start : start + fit - 2]}" for start in range(fit, len(line), fit - 2))
     return [
-        Item(Columns(widths, ((), (Prose(label),), (Prose(item),))), (0.25 if index else _TEXT_GAP) * area.em)
-        for index, (label, item) in enumerate(zip(labels, bullets.items, strict=False))
+        Item(
+            Prose((Text(f"  {row}".replace(" ", "\u00a0"), code=True),), size),
+            0 if index else _TEXT_GAP * area.em,
+            sticky=index < len(rows) - 1 < _CODE_KEPT_WHOLE,
+        )
+        for index, row in enumerate(rows)
     ]
+
+
+def _bullets(bullets: Bullets, area: Area) -> list[Item]:
+    width = min(area.width / 2, (max((text_width(label, True) for label in bullets.labels), default=0.5) + 1) * area.em)
+    inner = area._replace(width=max(area.width - width - 0.6 * area.em, 4 * area.em))
+    order = -1 if any(map(is_right_to_left, bullets.items)) else 1
+    items: list[Item] = []
+    for index, (label, line, below) in enumerate(bullets.entries()):
+        mark = Prose((Text(label, bold=True) if label else Text("•"),), align="left" if order > 0 else "right")
+        content = [Item(Prose(line, align=mark.align), 0, sticky=bool(below))] if line or not below else []
+        content += (each for each in _entries(below, inner) if isinstance(each, Item))
+        for position, item in enumerate(content):
+            stacks = ((), () if position else (mark,), (item.element,))
+            columns = Columns((0.6 * area.em, width, inner.width)[::order], stacks[::order])
+            above = item.above if position else (0.25 if index and not bullets.below else _TEXT_GAP) * area.em
+            # A table that runs over pages cannot stand in a column.
+            is_long = isinstance(item.element, Grid) and item.element.long
+            items.append(item if is_long else Item(columns, above, item.sticky))
+    return items

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from math import ceil
 
-from mlexam.core.document import Line
+from mlexam.core.document import Line, Picture
 from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
 from mlexam.render.layout.lines import line_width
 
@@ -37,6 +37,8 @@ def _height(element: Element, width: float, em: float) -> float:
             return max(sum(_height(inner, room, em) for inner in stack) for stack, room in pairs)
         case Drawing(figure, scale):
             return figure.height * scale
+        case Picture() if element.height:
+            return element.height
         case Frame():
             return element.height
         case Rule(thickness):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from mlexam.render.maths.mathml import NESTING, check_math, is_formula, shape
+from mlexam.core.mathml import NESTING, check_math, is_formula, shape
 from mlexam.render.maths.measure import math_width
 
 SHORT = 14

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
+from mlexam.core.mathml import check_math, shape, tree
 from mlexam.render.characters import text_width
-from mlexam.render.maths.mathml import check_math, shape, tree
 
 RELATIONS = frozenset("=≠<>≤≥≈∼≃≡∝∈∉⊂⊆∣→←↔⇒⇐⇔⟹⟺↦")
 OPERATORS = frozenset("+−±∓×⋅÷∪∩∧∨∖")

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-from mlexam.render.maths.mathml import APPLY_FUNCTION, NO_DELIMITER, tree
+from mlexam.core.mathml import APPLY_FUNCTION, NO_DELIMITER, tree
 from mlexam.render.maths.measure import OPERATORS, RELATIONS, ems
 
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import count
 from xml.etree.ElementTree import Element
 
-from mlexam.render.maths.mathml import APPLY_FUNCTION, NO_DELIMITER, check_math, is_formula, tree
+from mlexam.core.mathml import APPLY_FUNCTION, NO_DELIMITER, check_math, is_formula, tree
 from mlexam.render.maths.measure import ems
 from mlexam.render.typst.literals import string
 

@@ -5,14 +5,15 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import assert_never
 
-from mlexam.core.document import Inline, Line, Text
+from mlexam.core.document import Inline, Line, Picture, Text
+from mlexam.render.characters import is_right_to_left
 from mlexam.render.layout import elements
 from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
 from mlexam.render.layout.flow import flow
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.maths.typst import typst_math
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, Picture
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
 from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
@@ -22,6 +23,7 @@ _SCOPE = ",".join(f"{name}:{name}" for name in [*_DEFINED, "number"])
 _NUMBER = r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?"
 _COMMA = r"([,;])(?: |\\[ ,;])*"
 _NUMBERS = re.compile(rf"(\\left\(|\()?{_NUMBER}({_COMMA}{_NUMBER})*(\\right\)|\)|{_COMMA})?")
+_LEFT_TO_RIGHT, _RIGHT_TO_LEFT, _END_DIRECTION = (f'#"\\u{{{code}}}"' for code in (2066, 2067, 2069))
 _COUNTERS = {"{page}": "str(here().page())", "{pages}": "str(counter(page).final().first())"}
 
 
@@ -139,16 +141,23 @@ def _sized(content: str, size: float) -> str:
 
 
 def _line(line: Line) -> str:
+    if is_right_to_left(line):
+        pieces = (_inline(one, False) if isinstance(one, Text) and not one.code else _isolated(one) for one in line)
+        return f"[{_RIGHT_TO_LEFT}{''.join(pieces)}{_END_DIRECTION}]"
     return f"[{''.join(map(_inline, line)) or '~'}]"
 
 
+def _isolated(inline: Inline) -> str:
+    return f"{_LEFT_TO_RIGHT}{_inline(inline)}{_END_DIRECTION}"
+
+
 @lru_cache(maxsize=8192)
-def _inline(inline: Inline) -> str:
+def _inline(inline: Inline, isolated: bool = True) -> str:
     if not isinstance(inline, Text):
         return " ".join(map(_phrase, phrases(inline.latex)))
     style = "weight:700," * inline.bold + 'style:"italic",' * inline.italic
     style += 'font:"DejaVu Sans Mono",size:.87em,' * inline.code
-    text = string(inline.text or "\u00a0" * inline.bold)
+    text = string(inline.text or "\u00a0" * inline.bold, isolated)
     return f"#text({style}{text})" if style else f"#{text}"
 
 

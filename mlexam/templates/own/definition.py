@@ -2,16 +2,28 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from mlexam.core.document import Block, Bullets, Equation, Inline, Line, Math, Paragraph, Table, Text
+from mlexam.core.document import (
+    Blocks,
+    Bullets,
+    Code,
+    Inline,
+    Line,
+    Paragraph,
+    Picture,
+    Table,
+    Text,
+    in_one_line,
+)
 from mlexam.core.exact import approximate
 from mlexam.core.given import Given, Num
 from mlexam.core.template import Template
+from mlexam.core.wording.spans import spans
 from mlexam.core.wording.writer import own_blocks
 from mlexam.core.words import OwnText
 from mlexam.errors import suggestion
@@ -35,31 +47,21 @@ def check_placeholders(markup: str, known: Collection[str], place: str) -> None:
 
 def line_of(markup: str) -> Line:
     """`markup` with its paragraphs run together."""
-    inlines: list[Inline] = []
-    for block in own_blocks(markup):
-        if not isinstance(block, Paragraph | Equation):
-            raise ValueError(r"should be one line, not a list or a table. Write '1\.' or '\-' to start with those")
-        inlines += [Text(" "), *(block.line if isinstance(block, Paragraph) else [Math(block.latex)])]
-    return tuple(inlines[1:])
+    blocks = own_blocks(markup)
+    if any(isinstance(block, Bullets | Table) for block in blocks):
+        raise ValueError(r"should be one line, not a list or a table. Write '1\.' or '\-' to start with those")
+    return in_one_line(blocks)
+
+
+def option_blocks(markup: str) -> Blocks:
+    """An option is one line, unless it has a picture or lines of code."""
+    blocks = own_blocks(markup)
+    return blocks if any(isinstance(block, Code | Picture) for block in blocks) else (Paragraph(line_of(markup)),)
 
 
 def plain(markup: str) -> str:
     """`markup` for places that cannot typeset it. Mathematics with a LaTeX command keeps its dollar signs."""
-    lines = (line for block in own_blocks(markup) for line in _lines(block))
-    return " ".join(" ".join("".join(map(_as_text, line)) for line in lines).split())
-
-
-def _lines(block: Block) -> Sequence[Line]:
-    match block:
-        case Paragraph(line):
-            return [line]
-        case Equation(latex):
-            return [(Math(latex),)]
-        case Bullets(items):
-            return items
-        case Table(header, rows):
-            return [cell for row in (header, *rows) for cell in row]
-    return []
+    return " ".join("".join(map(_as_text, in_one_line(own_blocks(markup)))).split())
 
 
 def _as_text(inline: Inline) -> str:
@@ -69,7 +71,8 @@ def _as_text(inline: Inline) -> str:
 
 
 def _unescaped(markup: str) -> str:
-    if any(_ESCAPED.search(line.strip(" \t")) for line in markup.split("\n")):
+    without_code = "".join(span.source for span in spans(markup) if span.form != "block")
+    if any(_ESCAPED.search(line.strip(" \t")) for line in without_code.split("\n")):
         raise ValueError(r"holds a tab or another control character. Put LaTeX in single quotes, as in '$\theta$'")
     return markup
 

@@ -1,6 +1,7 @@
 """Turn a definition of any kind into a template, or say what is wrong with it."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -43,7 +44,7 @@ _INNER_TABLES: Mapping[object, type[Entry]] = {
 def template_from_definition(definition: Mapping[str, Any]) -> Template:
     """Equal definitions give the same template, whatever the order of their keys. Raises MlexamError."""
     content = json.dumps(dict(definition), sort_keys=True, ensure_ascii=False, default=str)
-    if len(content) > MAX_DEFINITION_CHARACTERS:
+    if len(re.sub(r"base64,[\w+/]+", "", content)) > MAX_DEFINITION_CHARACTERS:  # Pictures have their own limit.
         raise MlexamError(f"the question is longer than {MAX_DEFINITION_CHARACTERS:,} characters. Split it.")
     return _build(content)
 

@@ -11,13 +11,13 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from mlexam.core.dealer import Unfair
-from mlexam.core.document import Bullets, Line, Text
+from mlexam.core.document import Block, Bullets, Line, Paragraph, Text
 from mlexam.core.given import Given, require
 from mlexam.core.kinds import Choice, Kind, Labels, Members, Ordering
 from mlexam.core.rng import Rng
 from mlexam.core.template import Template
 from mlexam.core.words import OwnText
-from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, line_of, plain
+from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, line_of, option_blocks, plain
 
 MAX_OPTIONS = 16
 
@@ -70,7 +70,7 @@ class Shuffled(Definition):
     def _options_differ(self) -> Self:
         for entries in (self.numbered(), self.lettered()):
             if repeated := [entry for position, entry in enumerate(entries) if entry in entries[:position]]:
-                raise ValueError(f"'{repeated[0]}' is listed twice")
+                raise ValueError(f"'{repeated[0][:200]}' is listed twice")
         return self
 
     def template(self) -> Template:
@@ -96,11 +96,11 @@ class Shuffled(Definition):
 
         @template.exhibit
         def items() -> Bullets:
-            return _listed(map(line_of, self.numbered()), range(1, MAX_OPTIONS + 1))
+            return _listed(map(option_blocks, self.numbered()), range(1, MAX_OPTIONS + 1))
 
         @template.exhibit
         def options(order: Order) -> Bullets:
-            return _listed((line_of(texts[option]) for option in order), ascii_uppercase)
+            return _listed((option_blocks(texts[option]) for option in order), ascii_uppercase)
 
         @template.exhibit
         def explanations(order: Order) -> Bullets:
@@ -157,7 +157,7 @@ class MultipleSelect(Shuffled):
 
     def explained(self, order: Order) -> Bullets:
         options = [self.options[option] for option in order]
-        return _listed((_with_reason(option.text, option.why, option.right) for option in options), ascii_uppercase)
+        return _listed(map(_explained, options), ascii_uppercase)
 
 
 class SingleChoice(MultipleSelect):
@@ -219,7 +219,7 @@ class Matching(Shuffled):
             (*line_of(pair.left), Text(": "), Text(f"{letter}. ", bold=True), *_with_reason(pair.right, pair.why, True))
             for pair, letter in zip(self.pairs, self.key(order), strict=True)
         )
-        return _listed(lines, range(1, MAX_OPTIONS + 1))
+        return _listed(([Paragraph(line)] for line in lines), range(1, MAX_OPTIONS + 1))
 
 
 class Ranking(Shuffled):
@@ -237,7 +237,7 @@ class Ranking(Shuffled):
         return [_letter(order, item) for item in range(len(self.items))]
 
     def explained(self, order: Order) -> Bullets:
-        return _listed(map(line_of, self.items), self.key(order))
+        return _listed(map(option_blocks, self.items), self.key(order))
 
 
 def _letter(order: Order, option: int) -> str:
@@ -248,9 +248,16 @@ def _choosing(option: int) -> Any:
     return lambda order: _letter(order, option)
 
 
-def _listed(lines: Iterable[Line], labels: Sequence[object]) -> Bullets:
-    items = tuple(lines)
-    return Bullets(items, tuple(f"{label}." for label in labels[: len(items)]))
+def _listed(entries: Iterable[Sequence[Block]], labels: Sequence[object]) -> Bullets:
+    items = tuple(entries)
+    return Bullets.of(items, tuple(f"{label}." for label in labels[: len(items)]))
+
+
+def _explained(option: Option) -> Sequence[Block]:
+    blocks = option_blocks(option.text)
+    if all(isinstance(block, Paragraph) for block in blocks):
+        return [Paragraph(_with_reason(option.text, option.why, option.right))]
+    return [*blocks, Paragraph(line_of(option.why))] if option.why else blocks
 
 
 def _with_reason(text: str, why: str, right: bool) -> Line:

@@ -21,6 +21,7 @@ class Bank:
     """Letter case, spaces and underscores in an id or a topic do not matter."""
 
     _by_id: Mapping[str, Question]
+    _homes: Mapping[str, Path]
 
     @classmethod
     def load(cls, files: Iterable[Path | str] = ()) -> Self:
@@ -37,7 +38,7 @@ class Bank:
                 except MlexamError as error:
                     raise MlexamError(f"{path}, question '{question['id']}': {error}") from None
                 own[name], homes[name] = question, path
-        return cls(dict(sorted((_built_in() | own).items())))
+        return cls(dict(sorted((_built_in() | own).items())), homes)
 
     def question(self, question_id: str) -> Question:
         if folded(question_id) not in self._by_id:
@@ -49,6 +50,10 @@ class Bank:
         """The question with this id in the lecturer's files."""
         question = self._by_id.get(folded(question_id))
         return None if question is _built_in().get(folded(question_id)) else deepcopy(question)
+
+    def file_of(self, question_id: str) -> Path | None:
+        """None for a built-in question."""
+        return self._homes.get(folded(question_id))
 
     def has_topic(self, topic: str) -> bool:
         return folded(topic) in self.topics()

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, fromstring
 
 from math_core import LatexError, LatexToMathML
 
+from mlexam.core.document import tidy
 from mlexam.errors import MlexamError, suggestion
-from mlexam.render.characters import tidy
 
 MAX_FORMULA_LENGTH = 20_000
 MAX_FORMULA_DEPTH = 20
@@ -36,6 +36,8 @@ _FORBIDDEN = re.compile(
     r"|[bB]ra(ket)?|[kK]et|[sS]et|Overrightarrow|angln?|hdashline|(over|under)(group|paren)|over(left|right)harpoon"
     r"|phase|sixptsize|slashed|symbf|vertoverlay|xlongequal|xtofrom|xtwohead(left|right)arrow)"
 )
+_DEFINE = "Check its spelling, or define it in the exam's setting 'macros'."
+_REMEDIES = dict.fromkeys((r"\ref", r"\eqref"), r"Number the formula with \tag{1}, and write (1) here.")
 # The colours that pdflatex knows by name without another package.
 _COLOURS = ("black", "white", "red", "green", "blue", "cyan", "magenta", "yellow")
 _COLOUR = re.compile(r"\\(?:text)?color\s*\{([^}]*)\}")
@@ -76,7 +78,7 @@ def mathml(latex: str, display: bool) -> str:
         if token == "%":
             raise _refusal(latex, r"Write a percent sign as \%.")
         if not _allowed(token):
-            raise _refusal(latex, f"{token} is not a command that a formula can use.")
+            raise _refusal(latex, f"{token} is not a command that a formula can use. {_REMEDIES.get(token, _DEFINE)}")
     if unknown := [name for name in _COLOUR.findall(source) if name not in _COLOURS]:
         raise _refusal(latex, f"There is no colour '{unknown[0]}'. {suggestion(unknown[0], _COLOURS)}")
     if max(accumulate(map(NESTING.__getitem__, _GROUP.findall(source))), default=0) > MAX_FORMULA_DEPTH:
