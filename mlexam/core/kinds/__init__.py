@@ -1,5 +1,7 @@
 """Kinds of answer. Each knows how to read, check, compare, print and store its values, and has a widget."""
 
+from operator import methodcaller
+
 from mlexam.core.kinds.arrays import Matrix, Vector
 from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.choice import Choice, YesNo
@@ -36,3 +38,6 @@ __all__ = [
     "YesNo",
     "load_kind",
 ]
+
+# Their names in the first release.
+Match, store_kind = Comparison, methodcaller("record")

@@ -6,7 +6,7 @@ Only the public size of the answer and the decimal mark settle what a comma mean
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from mlexam.core.kinds.lists import bracketed, clean, excerpt, outline, split, unbracketed, without_wrapping
 from mlexam.errors import Unreadable
@@ -92,7 +92,7 @@ def _prepared(text: str) -> tuple[str, bool]:
 
 def _scaled(text: str, cut: Callable[[str], list[list[str]]], size: int) -> list[list[str]]:
     """The entries of `1/5 (1, 2)` or `(1, 2)/√5`, each with that factor. Nothing if `text` has another form."""
-    for bracket in re.finditer(r"[(\[]\0+[)\]]", outline(text)):
+    for bracket in islice(re.finditer(r"[(\[]\0+[)\]]", outline(text)), 3):
         before, inner, after = (text[a:b].strip() for a, b in pairwise((0, *bracket.span(), len(text))))
         factor, scaling = _TIMES_AT_END.sub("", before), _SCALING.fullmatch(after)
         if (before or after) and (factor in ("", "-") or _is_factor(factor.removeprefix("-"))):

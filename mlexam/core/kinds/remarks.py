@@ -18,16 +18,20 @@ from mlexam.core.kinds.widgets import NumberGrid, PickOne
 from mlexam.core.typed.value import is_unit
 from mlexam.errors import Unreadable
 
-_HEDGES = """or either neither both also maybe perhaps possibly guess sure unsure unless if depends actually sorry
+MAX_LENGTH = 400
+"""A longer answer is read only as it stands."""
+
+_HEDGES = """or either neither maybe perhaps possibly guess sure unsure unless if depends actually sorry
     instead ignore oder vielleicht ou quizás"""
 _ARITHMETIC = """hundred thousand million billion half halves third quarter double twice square squared cubed root
     negative minus plus times percent log ln exp sqrt sin cos tanh sigmoid pi"""
-_RELATIONS = """no not non never nicht kein keine pas all none but except without other others and of to than over
-    under above below before between less more least most worse worst"""
+_RELATIONS = """no not non never nicht kein keine pas all none but except without other others both also and of to
+    than over under above below before between less more least most worse worst"""
 _FILLERS = """the is are was it its we i only just answer choose pick select take predict predicted prediction best at
-    after in model action attribute feature variable classifier hypothesis state node fold epoch iteration step round"""
+    after in on from split prefer better go move
+    model action attribute feature variable classifier hypothesis state node fold epoch iteration step round"""
 _HEDGE, _CHANGES_A_NUMBER, _FILLER = (frozenset(words.split()) for words in (_HEDGES, _ARITHMETIC, _FILLERS))
-_NEVER_DROPPED = _HEDGE | _CHANGES_A_NUMBER | frozenset(_RELATIONS.split())
+_NEVER_DROPPED = _HEDGE | frozenset(_RELATIONS.split())
 # Any other single letter may be a variable, as in "2 x", or a factor, as in "2 k".
 _UNIT_LETTERS = frozenset("msghlNVWJ")
 
@@ -38,7 +42,7 @@ _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _BRACKET = re.compile(r"(?<=[\w%)\]}]) ?\(([^()]+)\)")
 _REASON = re.compile(r"[,;.]? \(?(?:because|since|as|weil|porque)\b", re.IGNORECASE)
 _CONCLUSION = re.compile(r"\b(?:so|therefore|hence|thus)\b,? ", re.IGNORECASE)
-_BREAK = re.compile(r"[,;:.!] |\n| -+ ")
+_BREAK = re.compile(r"[,;:.!] |\n| -+ | (?=with |by )")
 _VOTE = re.compile(r"\d+ (?:[^\W\d]+ )?(?:of|out of|to|against|vs\.?) (?:the )?\d+(?: [^\W\d]+)*")
 _COUNT = re.compile(r"\d+(?: [^\W\d]{3,})+")
 _TEST = re.compile(r"(?:^|(?<=[,;(])) ?(?:[^\W\d][\w ]*)?(?:[<>]=?|[≤≥]|\\[lg]eq?) ?")
@@ -65,7 +69,7 @@ class AnswerReader:
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         """Raises Unreadable, with what is wrong with the whole text."""
-        if self.kind.automatic and not _PLAIN.fullmatch(text):
+        if self.kind.automatic and len(text) <= MAX_LENGTH and not _PLAIN.fullmatch(text):
             for form in self._forms(text):
                 with suppress(Unreadable):
                     return self.kind.read(form, decimal_mark)
@@ -75,8 +79,8 @@ class AnswerReader:
         """What may be the answer itself, the likeliest first."""
         if self.kind.numeric and asks_percentage(self.prompt):
             yield _PERCENT.sub("", typed)
-        # In a list of numbers, "(1 outlier)" would be read as one more member.
-        if not (self.kind.is_quantity and _COUNT.search(typed)):
+        # After a list, "(2 points)" would be read as one more member.
+        if self._is_single or not re.search(rf"\({_COUNT.pattern}\)", typed) or "(" in "".join(self._names):
             yield typed
         text = clean(typed)
         for answer in dict.fromkeys([*self._without_remarks(text), text]):
@@ -84,17 +88,16 @@ class AnswerReader:
             yield self._without_words(answer)
 
     def _without_remarks(self, text: str) -> Iterator[str]:
-        if "?" in text or self._words(text) & _HEDGE - self._name_words:
+        if re.search(r"\?|\bboth\W*$", text) or self._words(text) & _HEDGE - self._name_words:
             return
         if reason := _REASON.search(text):
             text = text[: reason.start()]
-        elif conclusions := list(_CONCLUSION.finditer(text)):
-            text = text[conclusions[-1].end() :]
 
         def without_bracket(found: re.Match[str]) -> str:
             # Within a list of numbers, a bracket may name an entry that is out of its order.
             is_placed = not self.kind.is_quantity or (found[0][0] == " " and text[found.end() :] in ("", "."))
-            return "" if is_placed and self._is_remark(found[1], text[: found.start()]) else found[0]
+            is_remark = self._is_remark(found[1], text[: found.start()]) or self._names_another_quantity(found[1])
+            return "" if is_placed and is_remark else found[0]
 
         yield _BRACKET.sub(without_bracket, text)
         if self._is_single and (twice := re.fullmatch(r"([-\d.,/% ]+) \(([-\d.,/% ]+)\)", text)):
@@ -106,23 +109,33 @@ class AnswerReader:
             is_statement = not remark.rstrip(".").isalpha() or remark.lower().startswith("unchanged")
             if is_closed and is_statement and self._is_remark(remark, answer):
                 yield answer
-                return
+                break
+        if self._is_single and not self.kind.numeric:
+            yield re.sub(r"(?<=\d) (?:out )?of \d+$", "", text)
+        yield _CONCLUSION.split(text)[-1]
+
+    def _names_another_quantity(self, remark: str) -> bool:
+        """As "(loss 0.354)" does after an epoch."""
+        name = remark.partition(" ")[0].lower()
+        others = self._words(self.statement) - self._words(self.prompt) - _FILLER - self._kept
+        return self.kind.is_quantity and name in others and not self._words(remark) & _CHANGES_A_NUMBER
 
     def _is_remark(self, remark: str, answer: str) -> bool:
         """Whether it neither gives another answer nor changes this one."""
         if _VOTE.fullmatch(remark) and not (self.kind.is_quantity and " to " in remark):
             return True
+        if not self._is_single and _COUNT.fullmatch(remark):
+            return True
         if not self.kind.is_quantity:
             names = names_of(self._names)
             return bool(self._names) and names.found_in(remark) <= names.found_in(answer)
-        if re.search(r"\d", remark):
-            return not self._is_single and bool(_COUNT.fullmatch(remark))
         words = self._words(remark)
-        return any(len(word) > 2 for word in words) and not words & (_CHANGES_A_NUMBER | {"wrong", "undefined"})
+        is_prose = any(len(word) > 2 for word in words) and not re.search(r"\d", remark)
+        return is_prose and not words & (_CHANGES_A_NUMBER | {"wrong", "undefined"})
 
     def _without_words(self, text: str) -> str:
         asked = (self.prompt, self.part_id.rpartition(".")[2].replace("_", " "))
-        if any(map(_ASKS_THRESHOLD.match, asked)) and not self._words(text) & _NEVER_DROPPED:
+        if any(map(_ASKS_THRESHOLD.match, asked)) and not self._words(text) & self._kept:
             text = _TEST.sub(" ", text)
         if self.kind.is_quantity:
             text = _ORDINAL.sub("", text)
@@ -132,7 +145,9 @@ class AnswerReader:
 
         def drop(found: re.Match[str]) -> str:
             word, follows_number = found[0], self.kind.is_quantity and re.search(r"\d", text[: found.start()])
-            if {word.lower(), word.lower().removesuffix("s")} & _NEVER_DROPPED or word.lower() in self._name_words:
+            # Without its words, a remark in brackets could pass for more of the answer.
+            in_remark = re.search(r"[\w)] \([^()]*$", text[: found.start()])
+            if in_remark or {word.lower(), word.lower().removesuffix("s")} & self._kept:
                 return word
             return " " if word.lower() in self._nouns or (follows_number and self._is_unit(word)) else word
 
@@ -160,6 +175,11 @@ class AnswerReader:
         return (
             () if self.kind.is_quantity else tuple(dict.fromkeys(filter(None, texts_in(astuple(self.kind.widget())))))
         )
+
+    @cached_property
+    def _kept(self) -> frozenset[str]:
+        harmless = set() if self.kind.is_quantity else {"root"}  # of a tree
+        return _NEVER_DROPPED | self._name_words | _CHANGES_A_NUMBER - harmless
 
     @cached_property
     def _name_words(self) -> frozenset[str]:

@@ -28,7 +28,9 @@ _AND = re.compile(r" (?:and|&) ", re.IGNORECASE)
 _GROUP_NAME = re.compile(r"(?<![^\s,;{])(?:[Cc]luster |[Gg]roup )?\w{1,20} ?[:=](?!>)")
 _NOISE = re.compile(r"\b(?:noise|outliers?)\b", re.IGNORECASE)
 _NOISE_AT_END = re.compile(
-    rf"(?<=\S)[,;.]?\s(?:and |with )?\(?{_NOISE.pattern}(?: points?)? ?[:=]? ?(?:\{{[^{{}}]*\}}|[^;{{}}\n:=]*)\)?\.?$",
+    rf"(?<=[\w}}])[,;.\s]+(?:and |with )?\(?{_NOISE.pattern}(?: points?)? ?[:=]? ?"
+    rf"(?:\{{[^{{}}]*\}}|\w[^;{{}}\n:=]*)\)?\.?$"
+    rf"|(?<=\}})[,;.\s]+\(?[\w, ]+ (?:is|are) {_NOISE.pattern}\)?\.?$",
     re.IGNORECASE,
 )
 

@@ -19,7 +19,7 @@ _UNITS = """
 _QUALIFIERS = "support|data|training|test|trainable|learnable|hidden|standard|true|false|core|noise|square|weight"
 _UNIT = (
     rf"(?:(?:{_QUALIFIERS}) ?)?(?:{'|'.join(_UNITS.split())})(?:e?s|\(s\))?(?:(?: per |/)(?:symbol|sample))?"
-    r"|degrees? of freedom|percentage points?|pp|[€£]"
+    r"|degrees? of freedom|percentage points?|p\.?p\.?|pts?|[€£]"
 )
 _ROUNDING = r"(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|sig\.? figs?|significant figures?)\.?|rounded"
 _REMARK = rf"(?:{_UNIT}|{_ROUNDING}|approx\.?|approximately)"
