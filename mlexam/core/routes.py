@@ -97,7 +97,8 @@ def further_routes(
     for rest in [[source] for source in shares] + [siblings] * (len(siblings) > 1):
         if compare(total(map(problem.key, [node, *rest])), 1) == 0:
             written = {source: earlier[source].written for source in rest}
-            yield Route(1 - total(written.values()), written, written, rounded=False)
+            for shares in [earlier[source].unrounded for source in rest], list(written.values()):
+                yield Route(1 - total(shares), written, written, rounded=False)
 
 
 def unanswered_working(problem: Problem, node: Node, earlier: Container[Node]) -> list[Node]:

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from operator import add, mul, sub
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlexam.core.accuracy import magnitude, round_half_up, unit
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number, sqrt
-from mlexam.core.given import changed_data, to_number, with_numbers
+from mlexam.core.given import to_number, with_numbers
 from mlexam.core.kinds.values import leaves, mapped, plain_entry, thaw
 from mlexam.core.kinds.widgets import PickMany
 from mlexam.core.replay import Replay
@@ -63,7 +63,7 @@ class SharedError:
     slip: Slip | None = None
     rivals: float | Fraction = 1
     miscount: bool = False
-    """A wrong count has few values, and so have the answers that rest on it."""
+    """A wrong count or datum has few values, and so have the answers that rest on it."""
 
     def result(self, value: Any) -> Any:
         return with_numbers(value, self.then) if self.then and value is not UNDEFINED else value
@@ -92,7 +92,7 @@ class _Unknown(NamedTuple):
     whole: bool = False
 
 
-class _OutOfTrials(Exception):
+class _SearchOver(Exception):
     pass
 
 
@@ -108,13 +108,16 @@ class ErrorSearch:
         for known in self.found:
             if again := _Pair(self, known.first, later).confirm(known.error):
                 return again._replace(evidence=max(again.evidence, known.evidence))
-        with suppress(_OutOfTrials):
-            for first in charged:
-                pair = _Pair(self, first, later)
+        best = None
+        with suppress(_SearchOver):
+            for pair in (_Pair(self, first, later) for first in charged):
                 for explanation in filter(None, map(pair.confirm, pair.suspects())):
-                    self.found.append(explanation)
-                    return explanation
-        return None
+                    if best is None or explanation.evidence > best.evidence:
+                        best = explanation
+                    if best.evidence > Evidence.WEAK or not pair.later.wrong:
+                        raise _SearchOver
+        self.found += [best] if best else []
+        return best
 
 
 class _Miss:
@@ -133,7 +136,7 @@ class _Miss:
     def value(self, error: SharedError) -> Any:
         self._search.trials += bool(error.rules)
         if error.rules and self._search.trials > MAX_TRIALS:
-            raise _OutOfTrials
+            raise _SearchOver
         # These values are ours, not the student's, so a step that cannot take them is not at fault.
         with suppress(*NO_RESULT, StepFault):
             replay = Replay(self.answer.live, self.written, rules=error.rules)
@@ -196,7 +199,7 @@ class _Miss:
         surprise, numbers = Fraction(1), _numbers(value)
         whole = all(number.denominator == 1 for number in (*self.typed, *self.due))
         for at in self.wrong if len(numbers) == len(self.typed) else ():
-            closeness = max(Fraction(1) if whole else self.units[at], 2 * abs(self.typed[at] - numbers[at]))
+            closeness = max(Fraction(1, 2) if whole else self.units[at], 2 * abs(self.typed[at] - numbers[at]))
             surprise *= max(Fraction(1), abs(self.typed[at] - self.due[at]) / closeness)
         return surprise
 
@@ -243,6 +246,7 @@ class _Pair:
         if self.later.wrong:
             yield from self._wrong_results() if self.are_siblings else ()
             yield from filter(self._is_near, self._changed_inputs())
+            yield from self._misread_data()
 
     @property
     def are_siblings(self) -> bool:
@@ -256,12 +260,12 @@ class _Pair:
 
     @property
     def _are_alike_slips(self) -> bool:
-        """Whether both answers are out by the same digit, or by a percentage that the data does not explain."""
+        """Whether both answers are out by the same digit, or by a round percentage that the data does not explain."""
         typed, due = self.first.typed[self.first.worst], self.first.due[self.first.worst]
         digit = round_half_up(typed - due, -magnitude(typed - due))
         if all(miss.is_roughly(partial(add, digit)) or miss.is_roughly(partial(add, -digit)) for miss in self.both):
             return len(self.first.wrong) == len(self.later.wrong) == 1
-        factor = round_half_up(typed / due, 2) if due else due
+        factor = Fraction(round(20 * typed / due), 20) if due else due
         is_percentage = 0.5 < factor < 2 and all(miss.is_roughly(partial(mul, factor)) for miss in self.both)
         return is_percentage and not any(map(self._is_exact, self._natural_results(mul, factor)))
 
@@ -355,21 +359,26 @@ class _Pair:
         """One input is changed wherever it is read: in each step that both answers use, or else in all their steps."""
         first, later = ({node.step: None for node in miss.answer.working} for miss in self.both)
         names = [name for step in first for name in step.rule.needs if any(name in other.rule.needs for other in later)]
+        template, given = self.problem.template, self.problem.given
         for name in dict.fromkeys(names):
+            if name not in template.steps and not (name in template.data_names and _numbers(getattr(given, name))):
+                continue
             readers = [step for step in {**first, **later} if name in step.rule.needs]
-            for steps in [[step] for step in readers if step in first and step in later] or [readers]:
-                for change in self._changes(name):
-                    rules = {step: step.rule.with_arguments({name: change}) for step in steps}
-                    changed = {node: rules[node.step] for node in self.problem.nodes.values() if node.step in rules}
-                    yield SharedError(changed, rivals=len(_CHANGES))
+            for steps, change in product([[s] for s in readers if s in first and s in later] or [readers], _CHANGES):
+                rules = {step: step.rule.with_arguments({name: partial(_changed, change=change)}) for step in steps}
+                changed = {node: rules[node.step] for node in self.problem.nodes.values() if node.step in rules}
+                yield SharedError(changed, rivals=len(_CHANGES))
 
-    def _changes(self, name: str) -> Iterator[Callable[[Any], Any]]:
-        given, template = self.problem.given, self.problem.template
-        if name == "given":
-            for single in (each for each in type(given).model_fields if _is_calculated(getattr(given, each))):
-                yield from (partial(changed_data, changes={single: change}) for change in _CHANGES[:3])
-        elif name not in template.indexes and (name not in template.data_names or _numbers(getattr(given, name))):
-            yield from (partial(_changed, change=change) for change in _CHANGES)
+    def _misread_data(self) -> Iterator[SharedError]:
+        """One number of the question is copied wrongly, or left out. Such a slip changes two digits at most."""
+
+        def misread(name: str, taken: Fraction, rivals: float) -> SharedError:
+            return SharedError(self.problem.rules_on_other_data({name: exact(taken)}), rivals=rivals, miscount=True)
+
+        for name, true in self.problem.given:
+            if is_number(true):
+                unknown = _Unknown(approximate(true), partial(misread, name), approximate(true).denominator == 1)
+                yield from (error for error in self._fitted(unknown) if error.rivals < 100)
 
 
 def _on_result(operation: Callable[[Any, Any], Any], number: Fraction, rivals: float | Fraction) -> SharedError:
