@@ -44,7 +44,7 @@ __all__ = [
     "tabulated",
 ]
 
-Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 NamedPoints = dict[Name, Annotated[Nums, BeforeValidator(lambda at: at if isinstance(at, list | tuple) else [at])]]
 """A field of points by name. In one dimension a point may be a plain number."""
@@ -68,7 +68,7 @@ def check_points(points: Mapping[str, Point], most: int) -> None:
         require(len(point) == len(points[first]), f"points '{first}' and '{name}' differ in their dimensions")
 
 
-def lettered(items: Iterable[Item]) -> dict[str, Item]:
+def lettered(items: Iterable[Value]) -> dict[str, Value]:
     return dict(zip(ascii_uppercase, items, strict=False))
 
 

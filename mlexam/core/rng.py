@@ -9,7 +9,7 @@ from numpy.random import PCG64
 
 from mlexam.core.exact import Exact, exact
 
-Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
 class Rng:
@@ -45,14 +45,14 @@ class Rng:
     def chance(self, probability: float = 0.5) -> bool:
         return self.integer(0, 2**32 - 1) < probability * 2**32
 
-    def choice(self, items: Sequence[Item]) -> Item:
+    def choice(self, items: Sequence[Value]) -> Value:
         return items[self.integer(0, len(items) - 1)]
 
-    def sample(self, items: Iterable[Item], count: int) -> tuple[Item, ...]:
+    def sample(self, items: Iterable[Value], count: int) -> tuple[Value, ...]:
         """`count` different items, in random order."""
         pool = list(items)
         return tuple(pool.pop(self.integer(0, len(pool) - 1)) for _ in range(count))
 
-    def shuffled(self, items: Iterable[Item]) -> tuple[Item, ...]:
+    def shuffled(self, items: Iterable[Value]) -> tuple[Value, ...]:
         pool = list(items)
         return self.sample(pool, len(pool))

@@ -33,7 +33,7 @@ from mlexam.render import (
 from mlexam.sheets import draw_sheets
 from mlexam.sheets.code import paper_tag
 
-Item = TypeVar("Item")
+Printed = TypeVar("Printed")
 
 
 BATCH_SIZE = 4
@@ -152,9 +152,9 @@ def _documents(
     )
 
 
-def _in_sections(exam: FrozenExam, questions: Sequence[Item]) -> list[Item | Section]:
+def _in_sections(exam: FrozenExam, questions: Sequence[Printed]) -> list[Printed | Section]:
     declared = {section.title: section for section in exam.sections}
-    items: list[Item | Section] = []
+    items: list[Printed | Section] = []
     for title, pairs in groupby(zip(exam.questions, questions, strict=True), key=lambda pair: pair[0].section):
         members = [question for _, question in pairs]
         if title is not None:

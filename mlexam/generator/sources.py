@@ -80,6 +80,8 @@ def _unnamed(exam: ExamFile, seed: str) -> Iterator[Sourced]:
         with exam.source.at(key, table):
             if settings.template is not None:
                 template, file = _family(settings.template, own)
+                if file:
+                    wording.check(template, file)
                 yield Sourced("", table, settings, template, file, wording=wording)
                 continue
             if settings.topic is not None:

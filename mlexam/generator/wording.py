@@ -3,12 +3,15 @@
 So the wording that is stored with an exam needs no other file.
 """
 
+import re
+import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from mlexam.core.document import Picture
+from mlexam.core.template import Template
 from mlexam.core.wording.doubts import doubts, has_markup
 from mlexam.core.wording.macros import read_macros
 from mlexam.core.wording.markdown import embedded
@@ -41,6 +44,14 @@ class WordingReader:
         }
         text, definition = self.read(settings.text, path="text"), self.read(settings.definition)
         return settings.model_copy(update={"text": text, "part": parts, "definition": definition})
+
+    def check(self, template: Template, file: str) -> None:
+        """A template in Python is not changed, and cannot name pictures."""
+        for text, _ in template.wording:
+            if not re.search(r"\.(symbol|formula|work|entry)\b", text.id.removeprefix(template.id)):
+                markup = textwrap.dedent(re.sub(r"<<.*?>>|<%.*?%>|<#.*?#>", "□", text, flags=re.DOTALL))
+                found = doubts(markup) + ["a template cannot print a picture file."] * ("![" in markup)
+                self.warnings += (f"{file}, {text.id}: {doubt}" for doubt in found)
 
     def read(self, value: Any, home: Path | None = None, path: str = "") -> Any:
         """`value` is a definition, or what stands at `path` in one. `home` is its question file, if it has one."""

@@ -30,6 +30,7 @@ def formulas(markup):
         (r"It costs $5 or $10, with $\alpha$.", [r"\alpha"]),
         ("From 5 $ to 10 $, or $ 5 - $ 10, or $5k-$10k", []),
         ("Cost ($) and gain ($)", []),
+        ("$\ue0000\ue000, $\ue0001\ue000-$\ue0002\ue000", []),
         ("cor(d$age, d$income), f(x)$a + f(x)$b and $y$", ["y"]),
         (r"\$x\$ and `$x$`", []),
         (r"$$\begin{align} a &= b \nonumber \end{align}$$", [r"\begin{aligned} a &= b  \end{aligned}"]),
@@ -96,6 +97,7 @@ def test_styles(markup):
         ("one\\\\\ntwo<br>three  \nfour\nfive", "one\n\ntwo\n\nthree\n\nfour five"),
         ("# of errors\nis 3", "# of errors is 3"),
         ("> 0.5", "> 0.5"),
+        ("COUNT(*), (___) and (___), or COUNT(*)", "COUNT(*), (___) and (___), or COUNT(*)"),
         (r"<s> a &lt; b, 5\% and x[i](y) </s>", "<s> a < b, 5% and x[i](y) </s>"),
     ],
 )
@@ -117,6 +119,7 @@ def test_prose(markup, printed):
         ("```\nx = 1", "Close a block"),
         ("~~a~~", "struck"),
         ("$$x = 1", "Write a formula"),
+        ("So $x^2 grows", "Write a formula"),
         ("So $ log(x) $ grows", "Write a formula"),
         ("a[^1]\n\n[^1]: b", "footnotes"),
         ("[notes](notes.pdf)", "full address"),

@@ -106,6 +106,19 @@ def test_macros_reach_a_family(tmp_path):
     assert r"\tilde y = a + bx" in source
 
 
+def test_the_wording_of_a_python_template_is_checked(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from mlexam.authoring import Given, Num, Template\n"
+        "class Data(Given):\n    x: Num\n"
+        "family = Template('own', 'Own', Data, r'\\underline{Double} $<< x >>$.')\n"
+        "family.formula('y = 2 * x', 'The result', symbol=r'\\hat y')\n"
+    )
+    exam = tmp_path / "exam.toml"
+    exam.write_text("template_files = 'own.py'\n[[question]]\ntemplate = 'own'\ngiven.x = 3")
+    notices = mlexam.generate(exam, tmp_path / "out", count=1, pdf=False).notices
+    assert [notice.split(" is ")[0] for notice in notices if "own.py" in notice] == [r"own.py, own.text: '\underline'"]
+
+
 def test_markup_where_only_plain_text_is_printed(tmp_path):
     exam = tmp_path / "exam.toml"
     exam.write_text("instructions = ['Use $\\log_2$.', 'Pay $5.']\n[[question]]\ntemplate = 'knn'\ntitle = '$k$-NN'")

@@ -13,7 +13,7 @@ from mlexam.core.drawing.networks import network
 from mlexam.core.drawing.one_axis import box_plot, number_line
 from mlexam.core.drawing.plots import plot
 from mlexam.core.drawing.text import Text
-from mlexam.core.drawing.trees import Node, tree_diagram
+from mlexam.core.drawing.trees import TreeNode, tree_diagram
 
 __all__ = [
     "Area",
@@ -23,11 +23,11 @@ __all__ = [
     "Disc",
     "Dots",
     "Layer",
-    "Node",
     "Rings",
     "Segments",
     "Straight",
     "Text",
+    "TreeNode",
     "bar_chart",
     "box_plot",
     "dendrogram",
@@ -38,3 +38,5 @@ __all__ = [
     "plot",
     "tree_diagram",
 ]
+
+Node = TreeNode  # Its name in the first release.

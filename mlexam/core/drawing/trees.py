@@ -16,11 +16,11 @@ _DROP = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class TreeNode:
     """`children` are (edge label, node) pairs. A newline in a text starts a new line."""
 
     text: Text
-    children: Sequence[tuple[Text, "Node"]] = ()
+    children: Sequence[tuple[Text, "TreeNode"]] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class _Subtree:
     outline: list[tuple[float, float]]
 
 
-def tree_diagram(root: Node, description: str) -> Figure:
+def tree_diagram(root: TreeNode, description: str) -> Figure:
     for text_width in _TEXT_WIDTHS:
         tree = _measure("", root, text_width)
         lefts, rights = zip(*tree.outline, strict=True)
@@ -48,7 +48,7 @@ def _size(lines: list[Text]) -> tuple[float, float]:
     return max(block_width(lines) + 3.5, 7), LINE_HEIGHT * max(len(lines), 1) + 2
 
 
-def _measure(edge: Text, node: Node, text_width: float) -> _Subtree:
+def _measure(edge: Text, node: TreeNode, text_width: float) -> _Subtree:
     """Packs the subtrees as closely as their outlines allow, and centres the parent (after Reingold and Tilford)."""
     children = [_measure(text, child, text_width) for text, child in node.children]
     offsets: list[float] = []

@@ -25,11 +25,13 @@ _NOT_UNDERSTOOD = {
     r"<!--|^ *% ": "Wording has no comments: students see this. Start a comment with # outside the quotes.",
     r"```|~~~": "Close a block of code with the same three signs.",
     r"~~(?=\w[^~]*~~)": "Text cannot be struck out.",
-    r"\$\$|(?<![\d\\])(?<!\d )\$ +[^\W\d][^$\n]* \$": r"Write a formula as $x$ or $$x$$, and a dollar sign as \$.",
+    r"\$\$|(?<![\w\\)\]])\$[a-zA-Z][^\s$]*[\^=]|(?<![\d\\])(?<!\d )\$ +[^\W\d][^$\n]* \$": (
+        r"Write a formula as $x$ or $$x$$, and a dollar sign as \$."
+    ),
     r"^\[\^\w+\]:|\^\[(?=\w+ \w)": "There are no footnotes. Put the note in brackets, or in a paragraph of its own.",
     r"\]\([\w/-]+\.\w{2,4}\)|^\[\w+\]: http": "A link needs a full address, as in [text](https://example.org).",
     r"(?<=\n)> (?=\D)|\A> (?=\D.*\n)": "There are no block quotes. Use a paragraph in *italics*, or a block of code.",
-    r"^ *(?:[-=_*] *){3,}$": "There are no ruled lines. Write a heading as ## Heading.",
+    r"^ *(?:[-=*] *){3,}$": "There are no ruled lines. Write a heading as ## Heading.",
 }
 _MISREAD = {
     r"(?<!\\)\\[,;!\"'()[\]]|\\\\": "loses a backslash. Put LaTeX between dollar signs, or code between backticks.",

@@ -44,7 +44,7 @@ _EMBEDDED_SIZE = re.compile(r"width=([1-9]\d{0,2}\.\d)mm height=([1-9]\d{0,2}\.\
 STYLED = re.compile(r"\\(textbf|textit|emph|texttt)\{([^{}]*)\}|<(b|strong|i|em|code)>([^<]*)</\3>")
 _STYLES = {"textbf": "bold", "b": "bold", "strong": "bold", "texttt": "code", "code": "code"}
 # A small letter follows the sign in "# of errors".
-HEADING = re.compile(r"^[ \t]*(?:# +(?![a-z])|#{2,6} +)([^|\n]+?)[ #]*\n(?=\s*\S)", re.MULTILINE)
+_HEADING = re.compile(r"^[ \t]*(?:# +(?![a-z])|#{2,6} +)([^|\n]+?)[ #]*\n(?=\s*\S)", re.MULTILINE)
 LINE_BREAK = re.compile(r"[ \t]*<br ?/?>\n?|(?:\\\\|\\|(?<=[^\s|])  ) *\n")
 _LINK = re.compile(r"(?<!!)\[([^][]+)\]\(((?:https?://|www\.|mailto:)(?:[^\s()]|\([^\s()]*\))+)\)")
 _LETTERED = re.compile(r"^[ \t]*(?:\(?(?:[a-hA-H]|[ivx]{1,4})\)|\(\d\)|[a-hA-H]\.) ", re.MULTILINE)
@@ -62,7 +62,7 @@ class _ListEntry(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def parse(markup: str, own: bool = True) -> Blocks:
-    """`own` markup is from an exam file. A family's has its line ends and spaces where Python put them."""
+    """Only `own` markup, from an exam file, has products of values, and breaks a line at two spaces."""
     return _Parser(own).parse(markup)
 
 
@@ -93,12 +93,12 @@ class _Parser:
         text = "".join(map(self._span, spans(with_macros(_RESERVED.sub("", markup), {}))))
         for _ in _STYLES:
             text = STYLED.sub(self._styled, text)
-        if self._own:
-            text = _LINK.sub(lambda link: f"{link[1]} ({self._mark(Text(link[2]))})", text)
-            text = HEADING.sub(lambda found: f"\n{self._mark(*self._inline(found[1], Text('', bold=True)))}\n\n", text)
-            text = LINE_BREAK.sub(lambda found: self._mark(Paragraph(())) + "\n" * found[0].endswith("\n"), text)
-            if len(_LETTERED.findall(text)) > 1:
-                text = _LETTERED.sub(r"\n\g<0>", text)
+        text = text if self._own else re.sub(r" +\n", "\n", text)
+        text = _LINK.sub(lambda link: f"{link[1]} ({self._mark(Text(link[2]))})", text)
+        text = _HEADING.sub(lambda found: f"\n{self._mark(*self._inline(found[1], Text('', bold=True)))}\n\n", text)
+        text = LINE_BREAK.sub(lambda found: self._mark(Paragraph(())) + "\n" * found[0].endswith("\n"), text)
+        if len(_LETTERED.findall(text)) > 1:
+            text = _LETTERED.sub(r"\n\g<0>", text)
         self._lines = text.expandtabs(4).splitlines()
         return self._blocks(SyntaxTreeNode(_markdown().parse("\n".join(map(str.strip, self._lines)))))
 
@@ -171,9 +171,9 @@ class _Parser:
         elif node.type in ("softbreak", "hardbreak"):
             yield replace(style, text=" ")
         else:
-            is_product = node.type in ("em", "strong") and _follows_a_factor(node)
-            signs = [replace(style, text=node.markup)] if is_product else []
-            if not is_product:
+            is_literal = node.type in ("em", "strong") and _is_literal(node)
+            signs = [replace(style, text=node.markup)] if is_literal else []
+            if not is_literal:
                 style = replace(
                     style, bold=style.bold or node.type == "strong", italic=style.italic or node.type == "em"
                 )
@@ -193,10 +193,10 @@ def _in_style(pieces: Iterable[Piece], style: Text) -> Iterator[Piece]:
             yield Text(one.text, one.bold or style.bold, one.italic or style.italic, one.code or style.code)
 
 
-def _follows_a_factor(node: SyntaxTreeNode) -> bool:
-    """Markdown would take the signs of 3*3*64 for emphasis."""
-    before = node.previous_sibling
-    return before is not None and bool(_FACTOR.search(before.content))
+def _is_literal(node: SyntaxTreeNode) -> bool:
+    """Markdown would take the signs of 3*3*64, or of two COUNT(*), for emphasis."""
+    before, first = node.previous_sibling, next((each.content for each in node.walk() if each.content), "")
+    return first.startswith(")") or (before is not None and bool(_FACTOR.search(before.content)))
 
 
 def _nested(entries: Sequence[_ListEntry]) -> Iterator[Bullets]:

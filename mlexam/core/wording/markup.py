@@ -74,15 +74,21 @@ def fill_markup(
                 )
                 yield Bullets.of(items, block.labels)
             case Table():
-                rows = (block.header, *block.rows)
-                header, *body = (tuple(in_one_line(paragraphs(filled(cell))) for cell in row) for row in rows)
-                yield Table(header, tuple(body))
+                cells = [[list(paragraphs(filled(cell))) for cell in row] for row in (block.header, *block.rows)]
+                header, *rows = (tuple(in_one_line(filter(_is_text, cell)) for cell in row) for row in cells)
+                yield Table(header, tuple(rows))
+                # A table or figure that does not fit in its cell goes below.
+                yield from (each for row in cells for cell in row for each in cell if not _is_text(each))
             case Code(lines):
                 yield Code(tuple(SLOTS.sub(lambda found: setter.code(values[int(found[1])]), line) for line in lines))
             case _:
                 yield block
 
     return tuple(each for block in parse(markup, own) for each in fill(block))
+
+
+def _is_text(block: Block) -> bool:
+    return isinstance(block, Paragraph | Equation)
 
 
 def _translated(skeleton: Line, values: Sequence[Any], setter: Typesetter, phrases: Phrasebook) -> Line:

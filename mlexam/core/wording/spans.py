@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlexam.core.wording.macros import Macro, Macros, expanded, take_definitions
+from mlexam.core.wording.typesetter import SLOT
 
 _IN_PARAGRAPH = r"(?!\n\s*\n)"
 _SPAN = re.compile(
@@ -86,8 +87,12 @@ def _is_formula(pair: re.Match[str]) -> bool:
     in_r = re.search(r"[A-Za-z0-9_)\]]\Z", before) and content[0].isalpha() and re.match(r"[A-Za-z]", after)
     if in_r or re.match(r"\)|[\d.,]+ *\| ", content):
         return False
-    if content == content.strip() and not before[-1:].isdigit() and not after[:1].isdigit():
+    if content == content.strip() and not (
+        before[-1:].isdigit() or after[:1].isdigit() or content[0] == after[:1] == SLOT
+    ):
         return True
+    # A value may be the amount of a price.
+    content, before, after = (text.replace(SLOT, "0") for text in (content, before, after))
     opens_another = content[-1].isspace() and re.match(r"[\w\\]", after)
     follows_a_price = content[0].isspace() and before.rstrip()[-1:].isdigit()
     if opens_another or follows_a_price:

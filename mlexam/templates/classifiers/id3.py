@@ -350,14 +350,14 @@ def _counts(node: Examples, column: str) -> str:
     return ", ".join(f"{value} {':'.join(map(str, counts))}" for value, counts in branches)
 
 
-def _subtree(rules: Sequence[Leaf]) -> drawing.Node:
+def _subtree(rules: Sequence[Leaf]) -> drawing.TreeNode:
     tests, label = rules[0]
     if not tests:
-        return drawing.Node(label)
+        return drawing.TreeNode(label)
     branches: dict[str, list[Leaf]] = {}
     for ((_, value), *rest), outcome in rules:
         branches.setdefault(value, []).append((tuple(rest), outcome))
-    return drawing.Node(tests[0][0], [(value, _subtree(branch)) for value, branch in branches.items()])
+    return drawing.TreeNode(tests[0][0], [(value, _subtree(branch)) for value, branch in branches.items()])
 
 
 @tree.draw

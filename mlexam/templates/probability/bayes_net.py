@@ -80,7 +80,7 @@ def row_keys(parents: int) -> list[str]:
     return ["".join(letters) for letters in product("TF", repeat=parents)]
 
 
-class Node(Given):
+class NodeTable(Given):
     """`p` is the chance of true: a number for a root, and otherwise keyed by the parents' values, as in `TF`."""
 
     parents: Names = ()
@@ -96,7 +96,7 @@ class Node(Given):
 
 
 class BeliefNetwork(Given):
-    nodes: dict[Name, Node]
+    nodes: dict[Name, NodeTable]
     joint: dict[Name, bool] | None = None
     query: Name | None = None
     evidence: dict[Name, bool] = Field(default_factory=dict)
@@ -133,7 +133,7 @@ class BeliefNetwork(Given):
         return self.case(value)[str(self.query)] != (value == "true")
 
 
-def _check_node(name: str, node: Node) -> None:
+def _check_node(name: str, node: NodeTable) -> None:
     count = len(node.parents)
     require(len(set(node.parents)) == count <= MAX_PARENTS, f"'{name}' needs different parents, {MAX_PARENTS} at most")
     rows = node.p if isinstance(node.p, dict) else {"": node.p}
@@ -340,7 +340,7 @@ def draw(rng: Rng, story: Story = "alarm", hidden: Literal[1, 2] = 1) -> BeliefN
         high = iter(sorted(rng.sample(range(6, 10), levels.count("H")), reverse=True))
         chances = [exact(next(high) if level == "H" else rng.integer(1, 4)) / 10 for level in levels]
         rows = dict(zip(row_keys(len(parents)), chances, strict=True))
-        nodes[name] = Node(parents=parents, p=rows if parents else chances[0])
+        nodes[name] = NodeTable(parents=parents, p=rows if parents else chances[0])
     query, *others = nodes
     evidence = {name: rng.chance() for name in others if name not in UNOBSERVED[story][:hidden]}
     joint = dict(zip(nodes, rng.shuffled([True, False, *(rng.chance() for _ in others[1:])]), strict=True))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 
-from mlexam.core.drawing import Node, dendrogram, directed_graph, grid_diagram, network, tree_diagram
+from mlexam.core.drawing import TreeNode, dendrogram, directed_graph, grid_diagram, network, tree_diagram
 from mlexam.core.drawing.marks import bounds
 from mlexam.core.figure import Circle, Label, Polygon, Polyline
 from mlexam.errors import IllPosed
@@ -24,14 +24,14 @@ def nearest(point, named):
 
 
 def test_a_tree_centres_parents_and_puts_each_edge_label_over_its_child():
-    at = places(tree_diagram(Node("R", [("l", Node("A", [("m", Node("C"))])), ("r", Node("B"))]), ""))
+    at = places(tree_diagram(TreeNode("R", [("l", TreeNode("A", [("m", TreeNode("C"))])), ("r", TreeNode("B"))]), ""))
     assert at["R"][0] == pytest.approx((at["A"][0] + at["B"][0]) / 2)
     assert at["l"][0] == at["A"][0] == at["m"][0] == at["C"][0] < at["r"][0] == at["B"][0]
     assert at["R"][1] > at["l"][1] > at["A"][1] > at["m"][1] > at["C"][1]
 
 
 def test_a_tree_too_wide_for_the_page_becomes_an_outline_at_full_size():
-    figure = tree_diagram(Node("R", [(f"Branch {n}", Node(f"Leaf {n}")) for n in range(20)]), "")
+    figure = tree_diagram(TreeNode("R", [(f"Branch {n}", TreeNode(f"Leaf {n}")) for n in range(20)]), "")
     at = places(figure)
     assert all(at[f"Branch {n}"][1] == pytest.approx(at[f"Leaf {n}"][1]) for n in range(20))
     assert min(shape.size for shape in figure.shapes if isinstance(shape, Label)) == 7
