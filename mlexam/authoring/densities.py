@@ -1,14 +1,42 @@
-"""Figures of densities. Curves are sampled in floating point."""
+"""Mistakes in the normal density, and figures of densities, whose curves are sampled in floating point."""
 
 import math
 from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 
-from mlexam.authoring import Exact, Figure, Point, drawing
+from mlexam.authoring import Exact, Figure, Mistake, Point, drawing, ratio
+from mlexam.solvers import gaussian
 
-__all__ = ["density_plot", "height_marker", "mixture_curve"]
+__all__ = ["WRONG_DENSITIES", "density_plot", "height_marker", "mixture_curve"]
 
 _SPREAD = [step / 8 for step in range(-26, 27)]
+
+
+def _variance_as_deviation(x: Exact, mean: Exact, variance: Exact) -> Exact:
+    return gaussian.density(x, mean, variance**2)
+
+
+def _without_root(x: Exact, mean: Exact, variance: Exact) -> Exact:
+    return gaussian.bell(ratio((x - mean) ** 2, variance), variance**2)
+
+
+def _without_deviation(x: Exact, mean: Exact, variance: Exact) -> Exact:
+    return gaussian.bell(ratio((x - mean) ** 2, variance))
+
+
+def _without_half(x: Exact, mean: Exact, variance: Exact) -> Exact:
+    return gaussian.bell(ratio(2 * (x - mean) ** 2, variance), variance)
+
+
+WRONG_DENSITIES = {
+    Mistake(
+        "variance_as_deviation", "using the variance as the standard deviation", guarded=False
+    ): _variance_as_deviation,
+    Mistake("without_root", "dividing by the variance instead of its square root", guarded=False): _without_root,
+    Mistake("without_deviation", "not dividing by the standard deviation", guarded=False): _without_deviation,
+    Mistake("without_half", "leaving the 2 out of the exponent", guarded=False): _without_half,
+}
+"""What students make of the normal density at x."""
 
 
 def mixture_curve(weights: Iterable[Exact], means: Point, variances: Point) -> list[tuple[float, float]]:

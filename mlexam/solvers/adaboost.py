@@ -29,10 +29,14 @@ def vote_weight(error: Exact) -> Exact:
     return sympy.log(odds) / 2
 
 
-def reweighted(weights: Point, wrong: Collection[int], alpha: Exact) -> Point:
+def factors(alpha: Exact) -> Point:
+    """What the weights of wrong and of right rows are multiplied by."""
+    return _exp(alpha), _exp(-alpha)
+
+
+def reweighted(weights: Point, wrong: Collection[int], up: Exact, down: Exact) -> Point:
     """Before normalising."""
-    up, down, raised = _exp(alpha), _exp(-alpha), set(wrong)
-    return tuple(weight * (up if row in raised else down) for row, weight in enumerate(weights, 1))
+    return tuple(weight * (up if row in wrong else down) for row, weight in enumerate(weights, 1))
 
 
 @lru_cache(maxsize=1024, typed=True)

@@ -146,6 +146,11 @@ def doubled(error: Exact) -> Exact:
     return 2 * solver.vote_weight(error)
 
 
+@boost.step(r"The factors $e^{\alpha}$ and $e^{-\alpha}$", Vector(low=0), quiet=True, small=True)
+def multipliers(alpha: Exact) -> Point:
+    return solver.factors(alpha)
+
+
 @boost.step(
     "The weights before normalising",
     Vector(low=0),
@@ -154,13 +159,13 @@ def doubled(error: Exact) -> Exact:
     entry="u_<< i + 1 >> = << reweighting(shares[i], i + 1 in misclassified, alpha) >>",
     small=True,
 )
-def unnormalised(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Point:
-    return solver.reweighted(shares, misclassified, alpha)
+def unnormalised(shares: Point, misclassified: RowNumbers, multipliers: Point) -> Point:
+    return solver.reweighted(shares, misclassified, *multipliers)
 
 
 @unnormalised.mistake("reversing the sign in the exponent")
-def reversed_sign(shares: Point, misclassified: RowNumbers, alpha: Exact) -> Point:
-    return solver.reweighted(shares, misclassified, -alpha)
+def reversed_sign(shares: Point, misclassified: RowNumbers, multipliers: Point) -> Point:
+    return solver.reweighted(shares, misclassified, *reversed(multipliers))
 
 
 normalizer = boost.formula(

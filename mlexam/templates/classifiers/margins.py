@@ -35,13 +35,14 @@ from mlexam.solvers import geometry
 
 MAX_POINTS = 100
 LEGENDS = {1: "class +1", -1: "class −1"}
+SUBTRACTED = Mistake("bias_subtracted", "subtracting b instead of adding it", guarded=False)
 
 Label = Literal[1, -1]
 
 
 class Separator(Given):
     w: Nums
-    b: Annotated[Num, Convention(0, NO_BIAS)]
+    b: Annotated[Num, Convention(0, NO_BIAS), Convention(lambda b: -b, SUBTRACTED)]
     points: NamedPoints
     labels: dict[Name, Label]
 

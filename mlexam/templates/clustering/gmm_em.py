@@ -1,6 +1,7 @@
 """Take one step of expectation-maximisation for a Gaussian mixture in one dimension."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
 from statistics import NormalDist
 from typing import Annotated, Literal
@@ -8,7 +9,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mlexam.authoring import (
-    Convention,
     Each,
     Exact,
     Figure,
@@ -35,7 +35,7 @@ from mlexam.authoring import (
     tex,
     total,
 )
-from mlexam.authoring.densities import density_plot, mixture_curve
+from mlexam.authoring.densities import WRONG_DENSITIES, density_plot, mixture_curve
 from mlexam.solvers import gaussian
 from mlexam.solvers import gmm as solver
 from mlexam.solvers.linear_algebra import transpose
@@ -44,13 +44,12 @@ MAX_COMPONENTS = 20
 MAX_POINTS = 500
 # A variance this small beside the squared data is lost in the 30 digits of the mean.
 COLLAPSED = exact("1e-40")
-AS_DEVIATIONS = Mistake("as_deviations", "using the variance as the standard deviation", guarded=False)
 
 
 class Mixture(Given):
     data: Nums
     means: Nums
-    variances: Annotated[Nums, Convention(lambda values: tuple(value**2 for value in values), AS_DEVIATIONS)]
+    variances: Nums
     weights: Nums | None = None
 
     def check(self) -> None:
@@ -126,6 +125,18 @@ def weighted(given: Mixture, point: int) -> Point:
     heights = solver.weighted_densities(given.data[point - 1], given.mixing, given.means, given.variances)
     require(compare(total(heights), gaussian.SMALLEST_SUM) > 0, f"data value {point} is too far from every component")
     return heights
+
+
+def _by(wrong: Callable[..., Exact]) -> Callable[..., Point]:
+    def heights(given: Mixture, point: int) -> Point:
+        components = zip(given.mixing, given.means, given.variances, strict=True)
+        return tuple(weight * wrong(given.data[point - 1], mean, variance) for weight, mean, variance in components)
+
+    return heights
+
+
+for mistake, wrong in WRONG_DENSITIES.items():
+    weighted.mistake(mistake)(_by(wrong))
 
 
 @em.part(

@@ -29,6 +29,7 @@ from mlexam.authoring import (
     highest,
     lead,
     listed,
+    lowest,
     mean,
     real,
     require,
@@ -221,6 +222,15 @@ CLOSEST = """<< gap_table >>
 )
 def members(stage: Stage) -> Cluster:
     return sum(stage.closest(), ())
+
+
+def first_of_the_closest(stage: Stage) -> Cluster:
+    """Under another convention two pairs may tie, which does not stop a student."""
+    return sum(lowest(stage.gaps), ())
+
+
+for convention in agglomerate.conventions:
+    members.mistake(convention)(first_of_the_closest)
 
 
 @members.mistake("merging the two clusters that are furthest apart", when=agglomerate.has("linkage", "complete"))

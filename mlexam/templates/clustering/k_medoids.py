@@ -154,6 +154,15 @@ def cluster(medoids: Names, medoid: str, distance: Each[Point], cluster: Each[Na
     return [name for name, gaps in free.items() if lowest(gaps, f"'{name}' is equally near to two medoids") == medoid]
 
 
+def first_if_tied(medoids: Names, medoid: str, distance: Each[Point]) -> Names:
+    """By the other metric a point may be equally near to two medoids, which does not stop a student."""
+    return _groups(distance, medoids)[medoid]
+
+
+for convention in pam.conventions:
+    cluster.mistake(convention)(first_if_tied)
+
+
 @pam.step()
 def own_distances(medoids: Names, distance: Each[Point], cluster: Each[Names]) -> Point:
     return _to_own_medoids(distance, [cluster[medoid] for medoid in medoids])

@@ -5,7 +5,6 @@ from typing import Annotated
 from pydantic import Field
 
 from mlexam.authoring import (
-    Convention,
     Exact,
     Given,
     Matrix,
@@ -45,9 +44,9 @@ class Example(Given):
     target: Nums
     learning_rate: LearningRate
     hidden_weights: tuple[Nums, ...]
-    hidden_biases: Annotated[Nums, Convention(0, NO_BIAS)]
+    hidden_biases: Nums
     output_weights: tuple[Nums, ...]
-    output_biases: Annotated[Nums, Convention(0, NO_BIAS)]
+    output_biases: Nums
     update_biases: bool = True
 
     def check(self) -> None:
@@ -187,6 +186,8 @@ def passed_straight_back(output_weights: Rows, output_delta: Point) -> Point:
     return apply(transpose(output_weights), output_delta)
 
 
+hidden_net.mistake(NO_BIAS)(lambda hidden_weights, x: apply(hidden_weights, x))
+output_net.mistake(NO_BIAS)(lambda output_weights, h: apply(output_weights, h))
 h.wrong_formula(SIGMOID_REVERSED, "sigmoid(-hidden_net)")
 o.wrong_formula(SIGMOID_REVERSED, "sigmoid(-output_net)")
 

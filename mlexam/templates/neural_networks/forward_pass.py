@@ -120,6 +120,11 @@ def k(layers: tuple[Layer, ...]) -> range:
     return range(1, len(layers) + 1)
 
 
+@network.step(id="layer{k}.biases")
+def biases(given: Network, k: int) -> Point:
+    return given.layer(k).biases
+
+
 @network.part(
     "The net inputs $z^{(<< k >>)}$ of layer << k >>",
     Vector(),
@@ -130,8 +135,8 @@ def k(layers: tuple[Layer, ...]) -> range:
     tolerance_units=2,
     points=2,
 )
-def net(given: Network, k: int, previous_activation: Point) -> Point:
-    return solver.net_inputs(given.layer(k).weights, previous_activation, given.layer(k).biases)
+def net(given: Network, k: int, previous_activation: Point, biases: Point) -> Point:
+    return solver.net_inputs(given.layer(k).weights, previous_activation, biases)
 
 
 @network.form
@@ -140,8 +145,8 @@ def follows_a_function(given: Network, k: int) -> bool:
 
 
 @net.mistake("passing the net inputs on without the activation function", when=follows_a_function)
-def not_activated(given: Network, k: int, previous_net: Point) -> Point:
-    return solver.net_inputs(given.layer(k).weights, previous_net, given.layer(k).biases)
+def not_activated(given: Network, k: int, previous_net: Point, biases: Point) -> Point:
+    return solver.net_inputs(given.layer(k).weights, previous_net, biases)
 
 
 @net.mistake(NO_BIAS)
@@ -155,8 +160,8 @@ def is_square(sizes: list[int], k: int) -> bool:
 
 
 @net.mistake("using the columns of the weight matrix as its rows", when=is_square)
-def by_columns(given: Network, k: int, previous_activation: Point) -> Point:
-    return solver.net_inputs(transpose(given.layer(k).weights), previous_activation, given.layer(k).biases)
+def by_columns(given: Network, k: int, previous_activation: Point, biases: Point) -> Point:
+    return solver.net_inputs(transpose(given.layer(k).weights), previous_activation, biases)
 
 
 @network.part(

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from mlexam.authoring import (
     Choice,
+    Convention,
     Count,
     Each,
     Exact,
@@ -47,6 +48,7 @@ from mlexam.solvers.networks import moved
 MAX_UPDATES = 400
 SEARCHES = 2000
 HALF = Fraction(1, 2)
+SIGNED_LABELS = Mistake("signed_labels", "taking the error as ±2, as if the classes were +1 and −1", guarded=False)
 
 
 class Training(Given):
@@ -54,7 +56,7 @@ class Training(Given):
     targets: Nums
     weights: Nums
     bias: Num = exact(0)
-    learning_rate: LearningRate
+    learning_rate: Annotated[LearningRate, Convention(lambda rate: 2 * rate, SIGNED_LABELS)]
     epochs: Annotated[int, Field(ge=1)] = 1
 
     def check(self) -> None:

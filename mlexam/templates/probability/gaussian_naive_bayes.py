@@ -1,5 +1,6 @@
 """Classify a point by naive Bayes with a normal density for each feature."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -29,6 +30,7 @@ from mlexam.authoring import (
     sqrt,
     total,
 )
+from mlexam.authoring.densities import WRONG_DENSITIES
 from mlexam.authoring.samples import DivisorField, average, check_classes, class_table, cloud, products
 from mlexam.solvers import gaussian, moments
 from mlexam.solvers.geometry import centre, dot
@@ -149,9 +151,12 @@ def deviation_as_variance(query: Point, mean: Point, variance: Point) -> Point:
     return tuple(map(gaussian.density, query, mean, (real(sqrt(value)) for value in variance)))
 
 
-@density.mistake(Mistake("variance_as_deviation", "using the variance as the standard deviation", guarded=False))
-def variance_as_deviation(query: Point, mean: Point, variance: Point) -> Point:
-    return tuple(map(gaussian.density, query, mean, (value**2 for value in variance)))
+def _by(wrong: Callable[..., Exact]) -> Callable[..., Point]:
+    return lambda query, mean, variance: tuple(map(wrong, query, mean, variance))
+
+
+for mistake, wrong in WRONG_DENSITIES.items():
+    density.mistake(mistake)(_by(wrong))
 
 
 @bayes.part(

@@ -343,10 +343,17 @@ def vocabulary_size(vocabulary: list[str]) -> int:
     return len(vocabulary)
 
 
+@bayes.step("The number of words in class << label >>", Count(), id="words.{label}", when=multinomial, quiet=True)
+def class_words(documents: tuple[tuple[str, str], ...], label: str) -> int:
+    return sum(len(text.split()) for text, own in documents if own == label)
+
+
 @bayes.step(id="tally.{feature}.{label}", when=counted)
-def tally(training: Training, form: DataForm, feature: str, label: str, vocabulary_size: Exact | None) -> Tally:
+def tally(
+    training: Training, feature: str, label: str, vocabulary_size: Exact | None, class_words: Exact | None
+) -> Tally:
     counts = training.tallies[feature, label]
-    return counts._replace(outcomes=vocabulary_size) if form == "multinomial" else counts
+    return counts if class_words is None else counts._replace(size=class_words, outcomes=vocabulary_size)
 
 
 COUNTED = {

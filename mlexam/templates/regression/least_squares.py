@@ -90,9 +90,11 @@ line.formula("syy = sum((y - mean_y)^2)", "The sum of squares $S_{yy}$", Number(
 UNCENTRED = Mistake("uncentred", "summing products without subtracting the means")
 sxy.wrong_formula(UNCENTRED, "sum(x * y)")
 sxx.wrong_formula(UNCENTRED, "sum(x^2)")
-AVERAGED = Mistake("averaged", "dividing the sums by n", guarded=False)
-sxy.wrong_formula(AVERAGED, "mean((x - mean_x) * (y - mean_y))")
-sxx.wrong_formula(AVERAGED, "mean((x - mean_x)^2)")
+BY_N = Mistake("by_n", "dividing the sums by n", guarded=False)
+BY_N_MINUS_ONE = Mistake("by_n_minus_one", "dividing the sums by n − 1", guarded=False)
+for mistake, divisor in ((BY_N, "n"), (BY_N_MINUS_ONE, "(n - 1)")):
+    sxy.wrong_formula(mistake, f"sum((x - mean_x) * (y - mean_y)) / {divisor}")
+    sxx.wrong_formula(mistake, f"sum((x - mean_x)^2) / {divisor}")
 
 slope = line.formula("slope = sxy / sxx", "The slope $b$", symbol="b")
 slope.wrong_formula(Mistake("inverted", "dividing Sxx by Sxy"), "sxx / sxy")

@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field
 
 from mlexam.authoring import (
-    Convention,
     Exact,
     Figure,
     Given,
@@ -52,7 +51,7 @@ class Batch(Given):
     inputs: tuple[Nums, ...]
     targets: Nums
     weights: Nums
-    bias: Annotated[Num, Convention(0, NO_BIAS)] = exact(0)
+    bias: Num = exact(0)
     learning_rate: LearningRate
 
     def check(self) -> None:
@@ -120,6 +119,11 @@ SUMMED = Mistake("summed", "summing over the rows instead of averaging")
 )
 def net(given: Batch) -> Point:
     return given.nets(given.weights, given.bias)
+
+
+@net.mistake(NO_BIAS)
+def without_bias(given: Batch) -> Point:
+    return given.nets(given.weights, 0)
 
 
 @model.part(

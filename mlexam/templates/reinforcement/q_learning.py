@@ -36,6 +36,7 @@ MAX_TRANSITIONS = 300
 CLEAR_GAP = 0.2
 STATES = "ABCD"
 ACTIONS = ("left", "right")
+RATE_SWAPPED = Mistake("rate_swapped", "swapping α and 1 − α", guarded=False)
 
 
 class Transition(Given):
@@ -48,7 +49,7 @@ class Transition(Given):
 class Experience(Given):
     q: dict[Name, dict[Name, Num]]
     terminal: Names = ()
-    learning_rate: LearningRate
+    learning_rate: Annotated[LearningRate, Convention(lambda rate: 1 - rate, RATE_SWAPPED)]
     discount: Annotated[Num, Convention(1, Mistake("no_discount", "leaving out the discount", guarded=False))]
     transitions: tuple[Transition, ...]
 
@@ -157,6 +158,11 @@ def current(given: Experience, n: int, updated: Each[Exact]) -> Exact:
     return given.value(n, given.move(n).state, given.move(n).action, updated)
 
 
+@agent.step(id="step{n}.reward")
+def reward(given: Experience, n: int) -> Exact:
+    return given.move(n).reward
+
+
 @agent.step(id="step{n}.ahead")
 def ahead(given: Experience, n: int, updated: Each[Exact]) -> Point:
     return given.row(n, given.move(n).next, updated)
@@ -165,6 +171,12 @@ def ahead(given: Experience, n: int, updated: Each[Exact]) -> Point:
 @ahead.mistake("taking the maximum over the current state instead of the next", when=~ends & ~stays)
 def own_row(given: Experience, n: int, updated: Each[Exact]) -> Point:
     return given.row(n, given.move(n).state, updated)
+
+
+@ahead.mistake(Mistake("same_action", "taking the same action in the next state instead of the best", guarded=False))
+def same_action(given: Experience, n: int, updated: Each[Exact]) -> Point:
+    move = given.move(n)
+    return (given.value(n, move.next, move.action, updated),) if move.action in given.q.get(move.next, ()) else ()
 
 
 STALE = Mistake("stale_table", "reading the starting table at every step")
@@ -189,12 +201,12 @@ def starting_row(given: Experience, n: int) -> Point:
     symbol=r"\text{target}",
     formula={ends: "r", ~ends: r"r + \gamma \max_a Q(<< given.move(n).next >>, a)"},
     work={
-        ends: "<< given.move(n).reward >>",
-        ~ends: r"<< given.move(n).reward >> + << discount >> \cdot \max << ahead >>",
+        ends: "<< reward >>",
+        ~ends: r"<< reward >> + << discount >> \cdot \max << ahead >>",
     },
 )
-def target(given: Experience, n: int, ahead: Point) -> Exact:
-    return given.move(n).reward + given.discount * max(ahead, default=0)
+def target(reward: Exact, discount: Exact, ahead: Point) -> Exact:
+    return reward + discount * max(ahead, default=0)
 
 
 agent.formula(

@@ -199,15 +199,24 @@ iqr.wrong_formula(
     Mistake("whole_range", "taking the whole range, maximum minus minimum, as the IQR"), "maximum - minimum"
 )
 
-lower_fence = summary.formula("lower_fence = q1 - 1.5 * iqr", "The lower fence", symbol=r"Q_1 - 1.5 \cdot \mathrm{IQR}")
-upper_fence = summary.formula("upper_fence = q3 + 1.5 * iqr", "The upper fence", symbol=r"Q_3 + 1.5 \cdot \mathrm{IQR}")
+reach = summary.formula("reach = 1.5 * iqr", r"$1.5 \times \mathrm{IQR}$", Number(low=0), askable=False, quiet=True)
+reach.wrong_formula(Mistake("one_iqr", "leaving the factor 1.5 out of the fences", guarded=False), "iqr")
+lower_fence = summary.formula(
+    "lower_fence = q1 - reach",
+    "The lower fence",
+    formula=r"Q_1 - 1.5 \cdot \mathrm{IQR}",
+    work=r"<< q1 >> - 1.5 \cdot << iqr >>",
+)
+upper_fence = summary.formula(
+    "upper_fence = q3 + reach",
+    "The upper fence",
+    formula=r"Q_3 + 1.5 \cdot \mathrm{IQR}",
+    work=r"<< q3 >> + 1.5 \cdot << iqr >>",
+)
 
 FROM_THE_MEDIAN = Mistake("from_the_median", "measuring the fences from the median instead of the quartiles")
-lower_fence.wrong_formula(FROM_THE_MEDIAN, "median - 1.5 * iqr")
-upper_fence.wrong_formula(FROM_THE_MEDIAN, "median + 1.5 * iqr")
-ONE_IQR = Mistake("one_iqr", "leaving the factor 1.5 out of the fences", guarded=False)
-lower_fence.wrong_formula(ONE_IQR, "q1 - iqr")
-upper_fence.wrong_formula(ONE_IQR, "q3 + iqr")
+lower_fence.wrong_formula(FROM_THE_MEDIAN, "median - reach")
+upper_fence.wrong_formula(FROM_THE_MEDIAN, "median + reach")
 
 
 @summary.part(
