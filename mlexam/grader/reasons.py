@@ -159,7 +159,10 @@ class Reasons:
     def _plain_text(self, value: Any) -> str:
         if isinstance(value, list):
             return f"({self.language.separator.join(map(self._plain_text, value))})"
-        return f"{value:z.4g}".replace(".", self.language.decimal_mark) if isinstance(value, float) else str(value)
+        if not isinstance(value, float):
+            return str(value)
+        text = f"{value:.3g}" if abs(value) < 0.1 else f"{round(value, 3):.12g}"
+        return text.replace(".", self.language.decimal_mark)
 
     def _place(self, place: Sequence[int]) -> str:
         return self._say("cell" if len(place) > 1 else "entry", row=place[0] + 1, number=place[-1] + 1)
@@ -179,4 +182,4 @@ class Reasons:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return type(value) in (int, float)

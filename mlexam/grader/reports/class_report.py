@@ -1,6 +1,7 @@
 """How the class did, on a page that names no student, and a second page with the students behind its counts."""
 
 from collections import Counter
+from functools import cache
 from statistics import fmean, median, stdev
 from typing import SupportsFloat
 from urllib.parse import quote
@@ -29,7 +30,7 @@ def class_report(scheme: Scheme, marks: Marks, feedback_format: str) -> dict[str
     """The two pages, by file name."""
     pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.filters |= {"points": _points, "percent": _percent, "decimal": _decimal}
-    pages.filters["feedback"] = lambda id: quote(feedback_name(id, feedback_format))
+    pages.filters["feedback"] = cache(lambda id: quote(feedback_name(id, feedback_format)))
     students = marks.students if scheme.max_points else ()
     totals = [student.points for student in students]
     spread = stdev(totals) if len(totals) > 1 else None
