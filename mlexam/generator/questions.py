@@ -26,6 +26,8 @@ from mlexam.render.problems import WORKING_SPACE, Presentation, part_label
 # What a family or the bank decides unless the exam file does.
 _OPTIONAL = {"id", "title", "text", "points", "parts", "part", "working"}
 
+_DRAWS_TRIED = 20
+
 
 @dataclass(frozen=True)
 class PlannedQuestion:
@@ -51,9 +53,14 @@ class PlannedQuestion:
                 f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
                 f"new papers have the same data in it as '{next(iter(self.made))}'."
             )
-        is_own = self.frozen.definition is not None
-        for fault in leniencies(self.dealer.sample, self.frozen.parts, self.dealer.unguarded, equal_too=is_own):
-            yield f"{fault}. Ask for more digits, set a tighter tolerance, or change the data."
+        dealer, parts, is_own = self.dealer, self.frozen.parts, self.frozen.definition is not None
+        faults = dict.fromkeys(leniencies(dealer.sample, parts, dealer.unguarded, equal_too=is_own), "")
+        is_wide = any(p.accuracy.absolute or p.accuracy.relative or p.accuracy.precision.digits < 3 for p in parts)
+        for number in range(_DRAWS_TRIED if is_wide and dealer.unguarded and not dealer.fixed else 0):
+            for fault in leniencies(dealer.deal("leniency", number), parts, dealer.unguarded):
+                faults.setdefault(fault, " on some papers")
+        for fault, where in faults.items():
+            yield f"{fault}{where}. Ask for more digits, set a tighter tolerance, or change the data."
 
     def worked_out(self, seed: str, variant: str) -> tuple[Problem, SolvedQuestion, Instance]:
         problem = self.deal(seed, variant)

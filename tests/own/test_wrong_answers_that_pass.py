@@ -119,3 +119,7 @@ def test_a_tolerance_that_is_widened_after_the_exam(tmp_path, tolerance, passing
     write(exam.folder / "marking.toml", f"tolerance = {{ abs = {tolerance} }}")
     told = mlexam.grade(exam.folder, [exam.folder / "key.csv"], reports=False).notices
     assert re.findall(r"marking.toml, 1a \(s1\): (the \w+)", " ".join(told)) == passing
+
+
+def test_a_mistake_that_passes_only_on_some_draws(tmp_path):
+    assert any("on some papers" in each for each in notices(tmp_path, questions("backprop") + "tolerance.rel = 0.1"))

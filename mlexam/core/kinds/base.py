@@ -1,9 +1,11 @@
 """The verbs that every kind of answer has, and the register of kinds."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from itertools import permutations
 from typing import Any, ClassVar, NamedTuple, Self
 
 from mlexam.core.accuracy import Accuracy, Precision
@@ -15,6 +17,8 @@ from mlexam.core.kinds.widgets import NumberGrid, Widget, Writing
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import TemplateError
 
+MAX_PERMUTED = 4
+"""Platforms accept a set of up to this many members in every order."""
 KINDS: dict[str, type["Kind"]] = {}
 """Every kind that has been defined, by name."""
 
@@ -169,7 +173,16 @@ class Kind(ABC):
 
     def spellings(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
         """The texts that count as `value` on a platform or page, which cannot `read`. The model answer comes first."""
-        return [self.write(value, precision, language)]
+        widget = self.widget()
+        if not (isinstance(widget, Writing) and value and (widget.example or not widget.ordered)):
+            yield self.write(value, precision, language)
+            return
+        # A list, with and without its spaces, its trailing zeros and, where the example has none, its outer brackets.
+        for order in [value] if widget.ordered or len(value) > MAX_PERMUTED else permutations(value):
+            text = self.write(order, precision, language)
+            wrapped = [text[1:-1], text] if widget.example else [text]
+            for form in (*wrapped, *(re.sub(r"(\.\d*?)0+\b", lambda m: m[1].rstrip("."), each) for each in wrapped)):
+                yield from (form, re.sub(r"(?<=[,;]) ", "", form), re.sub(r" ?([,;&]|->) ?", r"\1", form))
 
     def as_entered(self, value: Any) -> Any:
         """`value` as the numbers or options that a student enters in the widget."""

@@ -1,20 +1,17 @@
 """What the kinds share whose values are numbers."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
 
-from mlexam.core.accuracy import Accuracy, Precision
+from mlexam.core.accuracy import Accuracy
 from mlexam.core.exact import UNDEFINED, approximate, load_number, store_number
 from mlexam.core.kinds.base import Kind, Reading
 from mlexam.core.kinds.entries import is_within, match_entry
-from mlexam.core.kinds.spellings import list_spellings
 from mlexam.core.kinds.values import leaves, mapped, thaw
 from mlexam.core.kinds.widgets import NumberGrid
-from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import Unreadable
 
 # Spreadsheets count days. These are 1930 to 2049, which they make of 3/4, 12/50 or 1.5.
@@ -69,9 +66,6 @@ class Numeric(Kind):
             if whole.strip("-") and is_right((int(whole), int(decimals))):
                 return "a spreadsheet may have turned two numbers and a comma into one decimal"
         return ""
-
-    def spellings(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
-        return list_spellings(self, value, precision, language)
 
     def store(self, value: Any) -> Any:
         return thaw(mapped(value, store_number))

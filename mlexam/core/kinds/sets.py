@@ -14,7 +14,6 @@ from mlexam.core.kinds.named import Named
 from mlexam.core.kinds.names import CODE, Names, names_of
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import WRONG, match_sets
-from mlexam.core.kinds.spellings import list_spellings
 from mlexam.core.kinds.values import Option, freeze, in_order
 from mlexam.core.kinds.widgets import PickMany, SetList, Widget, Writing
 from mlexam.core.words import ENGLISH, Language
@@ -64,9 +63,6 @@ class _NameSet(Named):
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         return say(language, f"request_{self.name}", none=say(language, "none"))
-
-    def spellings(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
-        return list_spellings(self, value, precision, language)
 
     @abstractmethod
     def _members(self, text: str, names: Names) -> Iterable[Any]: ...

@@ -16,7 +16,6 @@ from mlexam.core.kinds.names import ARROW, Names, cell_safe, names_of
 from mlexam.core.kinds.outlines import outline_readings
 from mlexam.core.kinds.phrases import say
 from mlexam.core.kinds.shares import match_sets
-from mlexam.core.kinds.spellings import list_spellings
 from mlexam.core.kinds.values import Option, following, freeze, mapped
 from mlexam.core.kinds.widgets import RuleList, Widget
 from mlexam.core.words import ENGLISH, Language
@@ -156,9 +155,6 @@ class Tree(Named):
         lines = min(max(branches, _FEWEST_LINES), _MOST_LINES)
         attributes, classes = mapped((self.attributes, self.classes), str)
         return RuleList(lines, ordered=False, attributes=attributes, classes=classes)
-
-    def spellings(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Iterable[str]:
-        return list_spellings(self, value, precision, language)
 
     def slip(self, value: tuple[Leaf, ...], accuracy: Accuracy) -> tuple[Leaf, ...]:
         (tests, label), *others = value
