@@ -101,6 +101,25 @@ def test_a_repeated_mistake_tells_the_truth_about_its_cost(tmp_path, marking, en
     assert ("no more marks for that in 1c" in told["1b"]) == (not marking)
 
 
+def test_a_slip_in_a_value_that_has_no_box_is_named(tmp_path):
+    exam = """
+[[question]]
+kind = "numeric"
+text = "The values are << a >> and << b >>."
+variables = { a = [11], b = [25] }
+parts = ["square", "seventh"]
+steps = [
+  { name = "m", formula = "(a + b) / 2", prompt = "The mean" },
+  { name = "square", formula = "m^2 + a", prompt = "Its square plus the first" },
+  { name = "seventh", formula = "m / 7 + b", prompt = "Its seventh plus the second" },
+]
+"""
+    assert reasons(tmp_path, {"1a": "300", "1b": "27.429"}, exam=exam) == {
+        "1a": "Not right. It looks as if you took the mean as 17, not 18. You lose no more marks for that in 1b.",
+        "1b": "This follows from the same slip as in 1a. You lose no more marks for it.",
+    }
+
+
 def test_a_reworded_sentence_can_still_be_replaced_with_its_released_fields(tmp_path):
     table = '[words]\nreason_repeated = "Wie zuvor: {mistake}."\n'
     assert reasons(tmp_path, SWAPPED, exam=table + SCREENING)["1c"].startswith("Wie zuvor: swapping")

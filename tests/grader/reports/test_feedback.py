@@ -131,6 +131,7 @@ def test_a_regrade_is_explained_with_the_lecturer_s_reason(folder, answers):
     opening = words(feedback_file(folder, "s202")).partition("Where you lost")[0]
     assert "1a: This part was dropped for everyone. Your lecturer's reason: It was not <taught>." in opening
     assert "1c: The points were changed." in opening
+    assert "Your total: 3 of 5 points" in opening and "your total was 6." in opening
 
 
 def test_the_short_form_has_no_working_and_the_id_on_every_page(tmp_path, chromium):
