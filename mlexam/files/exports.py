@@ -33,11 +33,11 @@ def rows_of_students(
     directory = Directory(dict.fromkeys(students, ()) | dict(aliases))
     columns = layout.with_role(Role.STUDENT_ID, Role.LOGIN, Role.EMAIL, Role.ID, Role.CANVAS_ID)
     columns += (column for column in layout.columns if column.role is None and column.mostly(is_email))
-    columns = columns or layout.id_columns()
     claims: dict[str, dict[Row, list[bool]]] = defaultdict(dict)
+    # A table without any identifier may be the very class list whose names are the ids.
+    groups = [[column] for column in columns] or [layout.id_columns()]
     for row in layout.rows:
-        written = [as_identifier(row.cell(column.index), column.role, row.cells[0]) for column in columns]
-        matches = [directory.find(cell) for cell in written]
+        matches = [directory.find(as_identifier(row.joined(group), group[0].role, row.cells[0])) for group in groups]
         sure = [None if match.repaired or match.by_name else match.student for match in matches]
         # Only the most telling column may have lost its zeros: the others merely resemble a student number.
         if student := next(filter(None, sure), matches[0].student if matches[0].repaired else None):
@@ -47,7 +47,7 @@ def rows_of_students(
         best, *rivals = sorted(claims[student], key=claims[student].__getitem__, reverse=True)
         if not rivals or claims[student][rivals[0]] != claims[student][best]:
             rows[student] = best
-            match = directory.find(id := best.cell(columns[0].index))
+            match = directory.find(id := best.joined(groups[0]))
             if is_e_notation(id) or (match.repaired and match.student == student):
                 notices.append(
                     f"{layout.table.place(best)}: a spreadsheet has altered the id '{id}', so the import may not find "

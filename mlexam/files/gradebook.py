@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.exports import read_export, rows_of_students
-from mlexam.files.headings import IDENTIFYING, NAMING, is_canvas, named_role, squeezed
+from mlexam.files.headings import IDENTIFYING, WHOSE, is_canvas, named_role, squeezed
 from mlexam.files.identity import is_email
 from mlexam.files.roster_layout import Layout
 from mlexam.files.tables import Column, Row, csv_text
@@ -77,7 +77,7 @@ class _Gradebook:
             advice = self.NEW_ADVICE.format(self.out_of)
             self.notices.append(f"{self.source} has no item '{wanted}', so a column was added. {advice}")
             return Column(len(self.headings), self.NEW_HEADING.format(wanted), None, ())
-        if named_role(found[0].heading) in (*IDENTIFYING, *NAMING):
+        if named_role(found[0].heading) in WHOSE:
             raise MlexamError(f"{self.source}: '{wanted}' says who the students are. Name a column for marks.")
         self.check_points(self._parts(found[0]).get("points"))
         if "Percentage" in found[0].heading or any("%" in value for value in found[0].values):

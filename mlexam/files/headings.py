@@ -31,6 +31,7 @@ class Role(Enum):
 
 IDENTIFYING = (Role.STUDENT_ID, Role.STUDENT, Role.ID, Role.LOGIN, Role.EMAIL, Role.CANVAS_ID)
 NAMING = (Role.NAME, Role.FIRST_NAME, Role.LAST_NAME)
+WHOSE = (*IDENTIFYING, *NAMING)
 
 _HEADINGS = {
     Role.STUDENT_ID: """student id, student number, student no, student nr, student code, sid, id number, sis user id,

@@ -1,7 +1,6 @@
 """Class lists, as learning platforms export them and as people type them."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -115,11 +114,11 @@ def _students(layout: Layout, id_columns: list[Column], names: list[Column], not
         if _is_platform_row(row):
             continue
         place = layout.table.place(row)
-        name = _joined(row, names)
+        name = row.joined(names)
         others = filter(None, (*(row.cell(column.index) for column in aliases), name))
         cells = {column.title: row.cell(column.index) for column in layout.columns if column.heading or column.values}
-        student = Student(_id(_joined(row, id_columns), place), name, tuple(dict.fromkeys(others)), cells)
-        if reason := _why_left_out(student, _joined(row, enrolments), ids, coded, bool(names)):
+        student = Student(_id(row.joined(id_columns), place), name, tuple(dict.fromkeys(others)), cells)
+        if reason := _why_left_out(student, row.joined(enrolments), ids, coded, bool(names)):
             shown = ", ".join(filter(None, row.cells))[:80]
             notices.append(f"{place} ({shown}) was left out: {reason}")
             continue
@@ -134,10 +133,6 @@ def _students(layout: Layout, id_columns: list[Column], names: list[Column], not
             )
         notices.append(f"{place}: '{student.id}' is a duplicate of row {first_row.number}, and is counted once.")
     return [student for _, student in found.values()]
-
-
-def _joined(row: Row, columns: list[Column]) -> str:
-    return " ".join(unicodedata.normalize("NFC", " ".join(row.cell(column.index) for column in columns)).split())
 
 
 def _id(cell: str, place: str) -> str:

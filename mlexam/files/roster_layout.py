@@ -1,13 +1,14 @@
 """Finding the header of a class list, and its columns of ids and names."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, zip_longest
 
 from mlexam.errors import MlexamError, suggestion
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, squeezed
+from mlexam.files.headings import IDENTIFYING, NAMING, WHOSE, Role, named_role, role_of, squeezed
 from mlexam.files.identity import is_code, is_email, is_long_code
-from mlexam.files.roster_header import split_header
-from mlexam.files.tables import Column, Row, Table, columns_of
+from mlexam.files.tables import HEADER_SEARCH_ROWS, MAX_COLUMNS, Column, Row, Table, columns_of
 
 
 def _is_text(cell: str) -> bool:
@@ -24,7 +25,7 @@ class Layout:
     @classmethod
     def of(cls, table: Table, chosen: Sequence[str] = ()) -> "Layout":
         """`chosen` are the headings that the user named, which mark the header as known ones do."""
-        header, rows = split_header(table, {squeezed(heading) for heading in chosen if not heading.isdecimal()})
+        header, rows = _split_header(table, {squeezed(heading) for heading in chosen if not heading.isdecimal()})
         return cls(table, header, tuple(rows), tuple(columns_of(header, rows)))
 
     def with_role(self, *roles: Role) -> list[Column]:
@@ -97,3 +98,64 @@ class Layout:
     def _people(self) -> int:
         """About how many rows are people. Canvas's two rows of settings would outweigh a tiny class."""
         return max((len(column.values) for column in self.with_role(*IDENTIFYING)), default=len(self.rows)) - 1
+
+
+def _split_header(table: Table, chosen: set[str]) -> tuple[Row | None, list[Row]]:
+    """The header, if there is one, and the rows below it. What stands above is a title."""
+    top = table.rows[:HEADER_SEARCH_ROWS]
+    is_list = sum(row.filled > 1 for row in top) <= 1 and any(row.filled == 1 for row in top[-1:])
+    full = [row for row in top if (row.filled == 1) == is_list and not row.is_comment]
+
+    def known(row: Row) -> int:
+        count = sum(role_of(cell) in WHOSE or squeezed(cell) in chosen for cell in row.cells if cell)
+        # "Name:" beside the lecturer's is a line of the title.
+        return 0 if count == 1 and (_is_personal(row) or _is_caption(row)) else count
+
+    header = max(full, key=lambda row: (known(row), row.filled), default=None)
+    if header and known(header):
+        return _with_later_headers(table, header)
+    full = list(dropwhile(_is_caption, full))
+    usual = Counter(row.filled for row in full).most_common(1)[0][0] if full else 0
+    body = [row for row in full if 2 * row.filled > usual]
+    first = next((row for row in body if _is_personal(row)), body[0] if body else None)
+    if first is None:
+        return None, []
+    above = [row for row in body if row.number < first.number and row.filled >= first.filled]
+    if above and not any(cell.isdecimal() for cell in above[-1].cells):
+        return above[-1], table.below(above[-1])
+    start = above[0] if above else first
+    return None, [row for row in table.rows if row.number >= start.number]
+
+
+def _is_personal(row: Row) -> bool:
+    """Whether `row` holds something that only a student's row would."""
+    return any(is_email(cell) or (is_long_code(cell) and sum(map(str.isdigit, cell)) > 2) for cell in row.cells)
+
+
+def _is_caption(row: Row) -> bool:
+    return row.filled == 2 and row.cells[0].endswith(":") and not (row.cell(1).endswith(":") or role_of(row.cell(1)))
+
+
+def _is_header(row: Row) -> bool:
+    """A student may be called Nome or Last, but has an id too."""
+    return sum(named_role(cell) in WHOSE for cell in row.cells) > 1 and not _is_personal(row)
+
+
+def _with_later_headers(table: Table, header: Row) -> tuple[Row, list[Row]]:
+    """A header may have two rows, and each group below may repeat it, with the columns in another order."""
+    for other in table.rows[: HEADER_SEARCH_ROWS + 1]:
+        if abs(other.number - header.number) == 1 and _is_header(other):
+            upper, lower = sorted((other, header), key=lambda row: row.number)
+            cells = zip_longest(upper.cells, lower.cells, fillvalue="")
+            header = Row(lower.number, tuple(below or above for above, below in cells))
+            break
+    wanted = [role_of(cell) or squeezed(cell) for cell in header.cells]
+    order, students = None, []
+    for row in table.below(header):
+        if (named_role(row.cells[0]) or named_role(row.cell(1))) and _is_header(row):
+            own = [role_of(cell) or squeezed(cell) for cell in row.cells]
+            is_moved = any(each in wanted and each != usual for each, usual in zip(own, wanted, strict=False))
+            order = [own.index(each) if each in own else MAX_COLUMNS for each in wanted] if is_moved else None
+        else:
+            students.append(Row(row.number, tuple(map(row.cell, order))) if order else row)
+    return header, [row for row in students if row.filled]

@@ -3,15 +3,16 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Literal
 
 from mlexam.errors import MlexamError
-from mlexam.files.headings import Role, roles_of
+from mlexam.files.headings import IDENTIFYING, STAFF, Role, role_of, roles_of, squeezed
 from mlexam.files.text import decode, read_bytes
 from mlexam.files.web_pages import Page, is_page
 from mlexam.files.workbooks import is_workbook, read_sheets
@@ -46,6 +47,9 @@ class Row:
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def joined(self, columns: Iterable["Column"]) -> str:
+        return " ".join(unicodedata.normalize("NFC", " ".join(self.cell(column.index) for column in columns)).split())
+
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
@@ -70,6 +74,16 @@ class Table:
 
     def position(self, row: Row) -> str:
         return f"{'column' if self.is_turned else 'row'} {row.number}"
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether each row is one cell, as when a spreadsheet has opened a CSV file with the wrong separator."""
+        return bool(self.rows) and all(row.filled == 1 for row in self.rows)
+
+    def as_lines(self) -> str:
+        """Its text, each row on the line of its number."""
+        lines = {row.number: "\t".join(filter(None, row.cells)) for row in self.rows}
+        return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))
 
     def below(self, header: Row) -> list[Row]:
         """The rows after `header`, without its repetitions and without lines that are `#` comments."""
@@ -118,6 +132,31 @@ def is_shifted(row: Row, width: int, may_split_numbers: bool) -> bool:
     return bool(surplus and may_split_numbers) and any(
         whole.lstrip("-").isdecimal() and decimals.isdecimal() for whole, decimals in pairwise(row.cells[1:])
     )
+
+
+def stacked(table: Table) -> Table:
+    """`table` with the rows of lists that stand side by side under the same headings put below one another."""
+    for position, header in enumerate(table.rows[:HEADER_SEARCH_ROWS]):
+        if blocks := _blocks(header):
+            # A second id and name may be those of each student's tutor.
+            if position and any(STAFF.search(cell.casefold()) for cell in table.rows[position - 1].cells[1:]):
+                break
+            fullest = max((Row(header.number, header.cells[block]) for block in blocks), key=lambda row: row.filled)
+            rows = [Row(row.number, row.cells[block]) for block in blocks for row in table.rows[position + 1 :]]
+            return replace(table, rows=(*table.rows[:position], fullest, *(row for row in rows if row.filled)))
+    return table
+
+
+def _blocks(header: Row) -> list[slice]:
+    """The columns of each repetition, if `header` has the same headings several times. One may have more."""
+    headings = list(map(squeezed, header.cells))
+    first = next(filter(None, headings), None)
+    starts = [column for column, heading in enumerate(headings) if heading == first]
+    if len(starts) < 2 or not any(role_of(cell) in IDENTIFYING for cell in header.cells):
+        return []
+    blocks = list(map(slice, starts, [*starts[1:], None]))
+    repeats = sorted((",".join(headings[block]).rstrip(",") + "," for block in blocks), key=len)
+    return blocks if repeats[0].count(",") > 1 and all(map(repeats[-1].startswith, repeats)) else []
 
 
 def read_tables(path: Path | str, encoding: str | None = None, is_heading: IsHeading | None = None) -> list[Table]:

@@ -1,7 +1,9 @@
-"""Reading a user's file, as bytes or as text."""
+"""Reading a user's file, as bytes or as text. A zip archive is read in memory, and never unpacked to disk."""
 
 import codecs
 import logging
+import zipfile
+import zlib
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -10,6 +12,9 @@ from mlexam.errors import MlexamError
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 100 * MEGABYTE
+# What `zipfile` raises for an archive that is damaged, encrypted or packed by a method that it lacks.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_UTF8_NAME_FLAG = 0x800
 
 # Otherwise it prints a line, naming no file, for each picture among the answers.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
@@ -53,3 +58,23 @@ def _codec(encoding: str) -> str:
         return codecs.lookup(encoding).name
     except LookupError:
         raise MlexamError(f"'{encoding}' is not an encoding. Try utf-8, utf-16, cp1250, cp1251 or gbk.") from None
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """No more than the size that `member` declares, so that checking that size bounds the memory."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("other methods are not unpacked piece by piece")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)
+
+
+def member_name(member: zipfile.ZipInfo) -> str:
+    """Many programs write UTF-8 names without saying so, and `zipfile` then reads them as cp437."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME_FLAG:
+        name = decode(name.encode("cp437", errors="replace"))
+    return name.replace("\\", "/")

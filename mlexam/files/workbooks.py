@@ -11,8 +11,7 @@ import xlrd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mlexam.errors import MlexamError
-from mlexam.files.archives import ZIP_ERRORS, is_zip, unpack
-from mlexam.files.text import MEGABYTE, check_size
+from mlexam.files.text import MEGABYTE, ZIP_ERRORS, check_size, is_zip, unpack
 
 MAX_UNPACKED_BYTES = 300 * MEGABYTE
 # Counted over the rectangle from A1 to the last value, since the whole of it is held in memory.

@@ -122,6 +122,11 @@ def test_brightspace_ends_each_line_with_its_indicator(fill, item, heading, stud
     ]
 
 
+def test_a_list_of_names_alone_is_filled(fill):
+    lines, _ = fill("Last,First\nLee,Ann\nLee,Bo\n", "Quiz", {"Bo Lee": 3})
+    assert lines == ["Last,First,Quiz", "Lee,Ann,", "Lee,Bo,3"]
+
+
 def test_any_other_table_is_copied_whole(fill):
     export = "\nXX_CONTEXTE_XX\nSession;1\n\nCode_etudiant;Prenom;Note;Bareme\n0012345;ADA;;20\n0098765;BO;9;20\n"
     assert fill(export, "Note") == (export.replace("ADA;", "ADA;7.5").splitlines(), [])

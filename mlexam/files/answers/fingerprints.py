@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mlexam.files.answers.script import Script
-from mlexam.files.archives import ZIP_ERRORS, is_zip, unpack
+from mlexam.files.text import ZIP_ERRORS, is_zip, unpack
 
 STAMP = "mlexam paper "
 

@@ -9,7 +9,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.script import Draft, Script
 from mlexam.files.answers.times import finish
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, role_of
+from mlexam.files.headings import IDENTIFYING, WHOSE, Role, role_of
 
 MAX_NESTING = 40
 
@@ -139,7 +139,7 @@ class _Walk:
                     draft.note(role_of(inner) or Role.OTHER, _typed(text))
         if not draft.values(*IDENTIFYING):
             draft.note(Role.STUDENT, _typed(key))
-        whose = tuple(draft.values(*IDENTIFYING, *NAMING)[:1] + draft.values(Role.ATTEMPT))
+        whose = tuple(draft.values(*WHOSE)[:1] + draft.values(Role.ATTEMPT))
         # Records of one answer each add up to a script; any other record is an attempt of its own.
         kept = self._by_student.setdefault(whose, draft) if Role.PART in draft.fields else draft
         if kept is draft:

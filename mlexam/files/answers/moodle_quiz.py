@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers.script import Draft, Script
-from mlexam.files.answers.times import times_of
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, roles_of
+from mlexam.files.answers.times import finish
+from mlexam.files.headings import IDENTIFYING, WHOSE, Role, roles_of
 from mlexam.files.identity import is_code, is_email
 from mlexam.files.tables import DELIMITERS, Column, Row, Table, columns_of, split_table
 
@@ -19,7 +19,7 @@ CODE = re.compile(r"\b[0-9A-F]{4}-[0-9A-F]{4}-[0-9A-F]{4}\b")
 NOTHING = ("", "-")
 WHAT_TO_TICK = "Download Moodle's Responses report with both 'question text' and 'response' ticked."
 
-_WANTED = (*IDENTIFYING, *NAMING, Role.FINISHED)
+_WANTED = (*WHOSE, Role.FINISHED)
 _GRADE = re.compile(r"/ ?\d+([.,]\d+)?$")
 _FIRST_FIELD = re.compile(r"([^\d:;]{0,20})1([^\d:;]{0,20}[:：])")
 
@@ -55,7 +55,7 @@ class Report:
         grade = next((column.index for column in self.columns[: questions[0]] if _GRADE.search(column.heading)), None)
         end = grade or questions[0]
         roles = self._roles(end)
-        drafts, given = [], []
+        drafts = []
         for row in self.table.below(self.header):
             draft = Draft(self.table.source, f"row {row.number}", notices)
             for column, role in roles.items():
@@ -67,12 +67,8 @@ class Report:
             if "-" in row.cells[max(end - 3, 0) : end]:
                 draft.report(f"the attempt of '{draft.script(None).student}' was never submitted, and was not marked.")
             else:
-                drafts.append(draft)
-                given.append(asked)
-        return [
-            replace(draft.script(time), quiz_responses=asked)
-            for draft, time, asked in zip(drafts, times_of(drafts), given, strict=True)
-        ]
+                drafts.append(replace(draft, quiz_responses=asked))
+        return finish(drafts)
 
     def _questions(self) -> list[int]:
         """The columns that hold codes, and those of other questions, whose headings have the same word."""

@@ -53,6 +53,7 @@ class Draft:
     notices: list[str]
     fields: dict[Role, list[str]] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
+    quiz_responses: tuple[tuple[str, str], ...] = ()
 
     def note(self, role: Role, value: str) -> None:
         if value.casefold() not in _NOBODY and value.strip("_. "):
@@ -90,4 +91,4 @@ class Draft:
         student, *aliases = self.values(*IDENTIFYING) or [name]
         answers = {label: "" if typed in _BLANKS else typed for label, typed in self.answers.items()}
         paper = next(iter(self.values(Role.PAPER)), None)
-        return Script(student, answers, self.source, self.place, tuple(aliases), name, time, paper)
+        return Script(student, answers, self.source, self.place, tuple(aliases), name, time, paper, self.quiz_responses)

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 from mlexam.files.answers.forms import form_start, has_loose_parts, read_forms
 from mlexam.files.answers.grids import read_table
-from mlexam.files.answers.header import find_headers
+from mlexam.files.answers.header import Header, find_headers, with_joined_headers
 from mlexam.files.answers.json_scripts import is_json, read_json
 from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.moodle_quiz import Report
 from mlexam.files.answers.script import Script
 from mlexam.files.answers.transposed import count_student_columns, turned_upright
-from mlexam.files.answers.two_row_header import with_joined_headers
-from mlexam.files.arrangement import as_lines, is_packed, stacked
 from mlexam.files.headings import role_of
 from mlexam.files.tables import (
     HEADER_SEARCH_ROWS,
@@ -19,6 +17,7 @@ from mlexam.files.tables import (
     delimited_table,
     possible_tops,
     split_table,
+    stacked,
     tables_or_text,
     visible,
 )
@@ -36,7 +35,7 @@ def scripts_in(
     found = _in_tables(tables, labels, notices)
     used = [table for table in tables if table.rows]
     if found is None and len(used) == 1 and all(row.filled <= 2 for row in used[0].rows):
-        return _in_text(as_lines(used[0]), source, labels, notices)  # a form or CSV that was pasted into a sheet
+        return _in_text(used[0].as_lines(), source, labels, notices)  # a form or CSV that was pasted into a sheet
     return found
 
 
@@ -47,7 +46,7 @@ def _in_text(text: str, source: str, labels: Labels, notices: list[str]) -> list
         return report.scripts(notices)
     start = form_start(text, labels)
     # Below a header, a line such as "1a: 0.5" is part of a long cell, whose opening quotation mark is cut off here.
-    is_form = start is not None and not _has_header(_table(text[:start].replace('"', ""), source, labels), labels)
+    is_form = start is not None and not _headers(_table(text[:start].replace('"', ""), source, labels), labels)
     for top in possible_tops(text, source):
         # A form with tabs after its colons looks like one student's column.
         if top.delimiter and count_student_columns(top, labels) > is_form:
@@ -55,36 +54,28 @@ def _in_text(text: str, source: str, labels: Labels, notices: list[str]) -> list
     if is_form:
         return read_forms(text, source, labels, notices)
     table = _table(text, source, labels)
-    if not _has_header(table, labels):
+    if not _headers(table, labels):
         if has_loose_parts(text, labels):
             return read_forms(text, source, labels, notices)
-        if is_packed(table):
-            table = _table(as_lines(table), source, labels)
+        if table.is_packed:
+            table = _table(table.as_lines(), source, labels)
     return _in_tables([table], labels, notices)
 
 
 def _table(text: str, source: str, labels: Labels) -> Table:
-    return delimited_table(text, source, lambda cell: _is_heading(cell, labels))
+    def is_heading(cell: str) -> object:
+        return labels.heading(cell) or role_of(cell) or (cell[:1].isalpha() and labels.question(cell))
+
+    return delimited_table(text, source, is_heading)
 
 
-def _is_heading(cell: str, labels: Labels) -> bool:
-    return bool(labels.heading(cell) or role_of(cell) or (cell[:1].isalpha() and labels.question(cell)))
-
-
-def _has_header(table: Table, labels: Labels) -> bool:
+def _headers(table: Table, labels: Labels) -> list[Header]:
     top = replace(table, rows=table.rows[:HEADER_SEARCH_ROWS])
-    return bool(find_headers(with_joined_headers(top, labels), labels))
+    return find_headers(with_joined_headers(top, labels), labels)
 
 
 def _is_class_table(table: Table, labels: Labels) -> bool:
-    headers = find_headers(with_joined_headers(table, labels), labels)
-    return any(header.owner is not None for header in headers) or count_student_columns(table, labels) > 1
-
-
-def _as_grid(table: Table, labels: Labels, notices: list[str]) -> Table:
-    if count_student_columns(table, labels):
-        return turned_upright(table, labels, notices)
-    return stacked(with_joined_headers(table, labels))
+    return any(each.owner is not None for each in _headers(table, labels)) or count_student_columns(table, labels) > 1
 
 
 def _in_tables(tables: list[Table], labels: Labels, notices: list[str]) -> list[Script] | None:
@@ -92,7 +83,10 @@ def _in_tables(tables: list[Table], labels: Labels, notices: list[str]) -> list[
     for table in tables:
         if report := Report.of(table):
             found.append(report.scripts(notices))
-        elif headers := find_headers(grid := _as_grid(table, labels, notices), labels):
+            continue
+        is_turned = count_student_columns(table, labels)
+        grid = turned_upright(table, labels, notices) if is_turned else stacked(with_joined_headers(table, labels))
+        if headers := find_headers(grid, labels):
             found.append(read_table(grid, headers, labels, notices))
         elif any(row.filled > 1 for row in table.rows):
             unread.append(f"{table.source} has no header such as 'student, {labels.examples}', and was not read.")

@@ -15,8 +15,7 @@ from mlexam.files.answers.labels import Labels
 from mlexam.files.answers.moodle_quiz import WHAT_TO_TICK
 from mlexam.files.answers.script import Script, Scripts
 from mlexam.files.answers.shapes import scripts_in
-from mlexam.files.archives import ZIP_ERRORS, is_zip, member_name, unpack
-from mlexam.files.text import MAX_FILE_BYTES, MEGABYTE, check_size, read_bytes
+from mlexam.files.text import MAX_FILE_BYTES, MEGABYTE, ZIP_ERRORS, check_size, is_zip, member_name, read_bytes, unpack
 from mlexam.files.workbooks import is_workbook
 
 MAX_FILES = 200_000

@@ -20,13 +20,10 @@ def finish(drafts: Sequence[Draft]) -> list[Script]:
     for draft in drafts:
         if draft.says_absent:
             draft.report("it says 'absent' in place of answers, and was not marked.")
-        elif draft.is_touched:
+        elif draft.is_touched or draft.quiz_responses:
             present.append(draft)
-    return [draft.script(time) for draft, time in zip(present, times_of(present), strict=True)]
-
-
-def times_of(drafts: Sequence[Draft]) -> list[datetime | None]:
-    return read_times([draft.written_time for draft in drafts])
+    times = read_times([draft.written_time for draft in present])
+    return [draft.script(time) for draft, time in zip(present, times, strict=True)]
 
 
 def read_times(column: Sequence[str]) -> list[datetime | None]:

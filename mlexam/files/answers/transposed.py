@@ -4,17 +4,15 @@ from dataclasses import replace
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers.grids import report_split_answer
-from mlexam.files.answers.header import Header, find_headers
+from mlexam.files.answers.header import Header, find_headers, with_joined_headers
 from mlexam.files.answers.labels import Labels
-from mlexam.files.answers.two_row_header import with_joined_headers
-from mlexam.files.headings import IDENTIFYING, NAMING, Role, named_role, words
+from mlexam.files.headings import WHOSE, Role, named_role, words
 from mlexam.files.identity import is_code, is_email
 from mlexam.files.tables import HEADER_SEARCH_ROWS, MAX_COLUMNS, Row, Table, is_shifted
 from mlexam.files.workbooks import MAX_CELLS
 
 # The parts may stand after a column or two of numbers or topics.
 _LABEL_COLUMNS = 3
-_WHOSE = (*IDENTIFYING, *NAMING)
 # The columns of one student's own table.
 _NO_STUDENT = frozenset(("solution", "working", "workings", "method", "notes", "comment", "unit"))
 
@@ -85,7 +83,7 @@ def _turned(table: Table, labels: Labels) -> Table | None:
     if ids is None:
         return None
     cells = list(header.row.cells)
-    cells[ids] = cells[ids] if header.roles.get(ids) in _WHOSE else "student"
+    cells[ids] = cells[ids] if header.roles.get(ids) in WHOSE else "student"
     students = [student for student in students if not named_role(student.cell(ids))]  # such as the parts' points
     return replace(turned, rows=(Row(header.row.number, tuple(cells)), *students))
 
@@ -94,7 +92,7 @@ def _place_of_ids(header: Header, students: list[Row], labels: Labels) -> int | 
     """The row of ids is above the parts. Its first cell says so, or heads the parts, or else its ids must show."""
     above = range(min(header.parts))
     corners = header.row.cells
-    headed = [place for role in _WHOSE for place in above if named_role(corners[place]) is role]
+    headed = [place for role in WHOSE for place in above if named_role(corners[place]) is role]
     codes = {place: sum(is_code(row.cell(place)) or is_email(row.cell(place)) for row in students) for place in above}
     filled = {place: sum(bool(row.cell(place)) for row in students) for place in above}
     place = max(above, key=lambda place: (place in headed[:1] and codes[place] > 0, codes[place], filled[place]))
