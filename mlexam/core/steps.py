@@ -194,7 +194,7 @@ class Step:
 
         return add
 
-    def wrong_formula(self, mistake: Mistake, formula: str | Formula, when: When = None) -> None:
+    def wrong_formula(self, mistake: Mistake, formula: str | Formula | Rule, when: When = None) -> None:
         """Declare a wrong rule as a formula."""
         self.mistakes[self.template.named_mistake(mistake)] = self._other(formula, when)
 
@@ -232,7 +232,7 @@ class Step:
         self.template.starts[self.name] = self.template.rule(rule, self.indexes)
         return start
 
-    def _other(self, rule: Function | Formula | str, when: When) -> OtherRule:
+    def _other(self, rule: Function | Formula | Rule | str, when: When) -> OtherRule:
         applies = self.template.rule(when, self.indexes) if when else None
         return OtherRule(self.template.rule(rule, self.indexes), applies)
 

@@ -137,6 +137,10 @@ class Template:
         """
         return lambda function: self._add(function.__name__, function, True, kind, {"prompt": prompt, **options})
 
+    def add_part(self, name: str, rule: Rule, prompt: Words, kind: KindOfStep, **options: Unpack[StepOptions]) -> Step:
+        """As `part`, where the name and the inputs of the step are known only when the program runs."""
+        return self._add(name, rule, True, kind, {"prompt": prompt, **options})
+
     def step(
         self, prompt: Words = "", kind: KindOfStep | None = None, **options: Unpack[StepOptions]
     ) -> Callable[[Function], Step]:
@@ -233,7 +237,7 @@ class Template:
                 )
         return rule
 
-    def _add(self, name: str, rule: Function | str, askable: bool, kind: Any, options: dict[str, Any]) -> Step:
+    def _add(self, name: str, rule: Function | Rule | str, askable: bool, kind: Any, options: dict[str, Any]) -> Step:
         if unknown := sorted(options.keys() - {"prompt", *StepOptions.__annotations__}):
             nearest = suggestion(unknown[0], StepOptions.__annotations__)
             raise TemplateError(f"{self.id}: the step '{name}' has no setting '{unknown[0]}'. {nearest}")

@@ -10,12 +10,13 @@ from typing import Any
 
 from mlexam.core.rng import Rng
 from mlexam.core.template import Template
+from mlexam.core.wording.expressions import expressions
 from mlexam.errors import MlexamError, suggestion
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.settings import MAX_QUESTIONS, QuestionSettings
 from mlexam.generator.wording import WordingReader
 from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
-from mlexam.templates.own import placeholders, template_from_definition
+from mlexam.templates.own import template_from_definition
 from mlexam.templates.theory import Bank
 
 Definition = dict[str, Any]
@@ -121,7 +122,7 @@ def _family(template_id: str, own: dict[str, tuple[Template, str]]) -> tuple[Tem
 
 def _check_data_is_printed(settings: QuestionSettings, template: Template) -> None:
     wording = " ".join([settings.text, *(part.text for part in settings.part.values())])
-    if settings.text and settings.given is None and not placeholders(wording):
+    if settings.text and settings.given is None and not expressions(wording):
         raise MlexamError(
             "'text' replaces the whole question, and this one prints none of the student's data. Add << displays >> "
             f"for the tables and figures, and << name >> for any of: {', '.join(template.given.model_fields)}."

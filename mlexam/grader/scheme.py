@@ -273,7 +273,7 @@ def _corrected(question: Question, corrections: Mapping[str, Any]) -> Reopened:
 
 def _accepted(exam: FrozenExam, question: Question, position: int, text: str) -> Callable[[Mapping[str, Any]], Any]:
     try:
-        letter = option_letter(question.definition, text)
+        letter = option_letter(question.definition, question.parts[position].id, text)
     except MlexamError as error:
         if not _is_shared(exam, question):
             raise MlexamError(f"{MARKING_FILE}, part {question.parts[position].label}: {error}") from None

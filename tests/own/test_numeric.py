@@ -92,7 +92,7 @@ def test_derived_variables_bounds_and_steps_without_a_value():
         ('"w * x"', '"w / (x - x)"', "division by zero"),
         ("<< eta >>", "0.1", "uses 'eta', which students never see"),
         ("<< eta >>", "<< y_hat >>", "cannot print << y_hat >>"),
-        ("<< eta >>", "<< 2 * eta >>", "Give the formula a name"),
+        ("<< eta >>", "<< 2 * etta >>", "Did you mean 'eta'"),
         ('"w != 0"', '"w > 5"', "could not be met: w > 5"),
         ('"w != 0"', '"w"', "Compare it with something"),
         ("from = 2, to = 6", "from = 6, to = 2", "two values or more"),

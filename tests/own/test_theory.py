@@ -126,7 +126,7 @@ def test_markup_is_dropped_where_it_cannot_be_typeset():
         ('kind = "matching"\npairs = [{left = "a", right = "x"}, {left = "b", right = "x"}]', "nothing to match"),
         ('kind = "true-false"', "'answer' is missing"),
         ('kind = "true-false"\nanswer = true\nid = [1]', "'id'"),
-        ('kind = "true-false"\nanswer = true\nwhy = "<< x >>"', "has variables"),
+        ('kind = "true-false"\nanswer = true\nwhy = "<< x >>"', "cannot print << x >>"),
         ("kind = 'true-false'\nanswer = true\nwhy = '$\\fraq{1}{2}$'", "cannot be typeset"),
         ('kind = "open"\nmodel_answer = "a"\nrubric = [{text = "b", points = 0}]', "more than 0"),
     ],

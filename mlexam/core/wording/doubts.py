@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from mlexam.core.document import Code, Picture, Table
 from mlexam.core.mathml import check_math
+from mlexam.core.wording.expressions import substituted
 from mlexam.core.wording.macros import standard
 from mlexam.core.wording.markdown import LINE_BREAK, SLOTS, STYLED, is_typeset, parse, with_products
 from mlexam.core.wording.markup import slot
@@ -50,11 +51,11 @@ def doubts(markup: str, one_line: bool = False) -> list[str]:
     """A warning for each, with its remedy. `one_line` wording, such as a prompt, cannot hold blocks."""
     names: list[str] = []
 
-    def slotted(value: re.Match[str]) -> str:
-        names.append(value[0])
+    def slotted(expression: str) -> str:
+        names.append(f"<< {expression} >>")
         return slot(len(names) - 1)
 
-    markup = re.sub(r"<<\s*\w+\s*>>", slotted, with_macros(markup, {}))
+    markup = substituted(with_macros(markup, {}), slotted)
     pieces = list(spans(markup))
     prose = "".join(span.source if span.form == "prose" else "□" for span in pieces)
     found = [*_in_prose(prose), *_in_tables(pieces, prose, markup)]

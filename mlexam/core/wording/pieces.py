@@ -1,10 +1,10 @@
 """What wording can insert besides plain values: mathematics with values in it, and tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mlexam.core.document import Block
+from mlexam.core.document import Block, Blocks
 from mlexam.core.exact import Exact
 
 
@@ -48,6 +48,16 @@ class Finished:
     """A block that is typeset already, and must not be translated again."""
 
     block: Block
+
+
+Fill = Callable[[str], Blocks]
+
+
+@dataclass(frozen=True, slots=True)
+class Worded:
+    """Something that is made from pieces of a lecturer's markup, given a way to put the values into them."""
+
+    make: Callable[[Fill], Any]
 
 
 def tex(latex: str, *values: Any) -> Tex:

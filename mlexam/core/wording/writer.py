@@ -17,7 +17,9 @@ from mlexam.core.document import Blocks, Code, Equation, Line, Paragraph, Pictur
 from mlexam.core.problem import Problem
 from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule
 from mlexam.core.template import Template
+from mlexam.core.typed import parse_formula
 from mlexam.core.wording import pieces
+from mlexam.core.wording.expressions import is_name, substituted
 from mlexam.core.wording.markup import fill_markup, fill_math, slot
 from mlexam.core.wording.released_phrases import following_ids
 from mlexam.core.wording.typesetter import SLOT, Typesetter
@@ -84,7 +86,7 @@ class Writer:
         def rendered(text: str) -> str:
             if isinstance(text, OwnText):
                 own = text.replace(SLOT, "")
-                return re.sub(r"<<\s*(\w+)\s*>>", lambda name: "".join(map(insert, self._own_values(name[1]))), own)
+                return substituted(own, lambda found: "".join(map(insert, self._own_values(found))), self._names)
             if "<<" not in text and "<%" not in text:
                 return text
             try:
@@ -99,10 +101,17 @@ class Writer:
     def _made(self, value: Any) -> Any:
         if isinstance(value, pieces.SideBySide):
             return pieces.beside(*map(self._made, value.items))
-        return self.problem.call(value.rule, self.bindings, self._read) if isinstance(value, _Exhibit) else value
+        if isinstance(value, _Exhibit):
+            value = self.problem.call(value.rule, self.bindings, self._read)
+        return value.make(lambda markup: self.blocks(OwnText(markup))) if isinstance(value, pieces.Worded) else value
+
+    @property
+    def _names(self) -> list[str]:
+        """What a lecturer's formula can use."""
+        return [*self.bindings, *sorted(self.problem.template.data_names), *self.problem.template.steps]
 
     def _own_values(self, name: str) -> list[Any]:
-        """What a lecturer's `<< name >>` prints. `displays` is all but the sentences of the template's own text."""
+        """What a lecturer's `<< expression >>` prints. `displays` is all but the sentences of the template's text."""
         template = self.problem.template
         if name == "displays" and name not in {*template.data_names, *template.steps, *template.exhibits}:
             displays = fill_markup(
@@ -110,7 +119,7 @@ class Writer:
             )
             return list(map(pieces.Finished, displays))
         try:
-            value = self._value(name)
+            value = self._value(name) if is_name(name) else self._worked_out(name)
             if isinstance(value, _Exhibit):
                 return [self._made(value)]
             if isinstance(value, dict | BaseModel):
@@ -118,11 +127,16 @@ class Writer:
                 value = pieces.listed(pieces.tex("@ = @", *entry) for entry in entries if entry[1] is not None)
             if not isinstance(value, Each):
                 self.setter.line(value)
-        except TypeError:
+        except ArithmeticError as error:
+            raise TemplateError(f"<< {name} >> has no value with the data of some papers: {error}.") from None
+        except (TypeError, ValueError):
             raise TemplateError(
                 f"{template.id} cannot print << {name} >> with this data. << displays >> prints its tables and figures."
             ) from None
         return [value]
+
+    def _worked_out(self, expression: str) -> Any:
+        return self.problem.call(Rule.of_formula(parse_formula(expression, self._names)), self.bindings, self._read)
 
     def _value(self, name: str) -> Any:
         if name in self.problem.template.exhibits:

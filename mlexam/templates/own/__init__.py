@@ -5,7 +5,6 @@ its formulas have their own grammar.
 """
 
 from mlexam.templates.own.corrections import corrected_template, option_letter
-from mlexam.templates.own.definition import placeholders
 from mlexam.templates.own.kinds import DEFINITION_KEYS, KINDS, template_from_definition
 
 __all__ = [
@@ -13,6 +12,5 @@ __all__ = [
     "KINDS",
     "corrected_template",
     "option_letter",
-    "placeholders",
     "template_from_definition",
 ]

@@ -5,13 +5,13 @@ from copy import copy
 from string import ascii_uppercase
 from typing import Any
 
-from pydantic import field_validator
+from pydantic import create_model, field_validator
 
 from mlexam.core.given import Given
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError, suggestion
 from mlexam.templates.own.definition import plain
-from mlexam.templates.own.kinds import KINDS, template_from_definition
+from mlexam.templates.own.kinds import read_question, template_from_definition
 from mlexam.templates.own.shuffled import Order, Shuffled, SingleChoice
 
 Table = Mapping[str, Any]
@@ -19,39 +19,53 @@ Table = Mapping[str, Any]
 
 def corrected_template(definition: Table, corrections: Table) -> Template:
     """Each letter keeps the option that was printed beside it, in whatever order the corrections list them."""
-    if corrections.get("kind", definition["kind"]) != definition["kind"]:
-        raise MlexamError(
-            f"the students answered a '{definition['kind']}' question, so its kind cannot change. "
-            "To accept another answer too, use 'also_accept' under its part."
-        )
+    kind = definition.get("kind", "numeric")
+    if corrections.get("kind", kind) != kind:
+        raise _other_kind(kind)
     amended = {**definition, **corrections}
     try:
         template = template_from_definition(amended)
     except MlexamError as error:
-        if definition["kind"] == "single" and "options are right" in str(error):
+        if "options are right" in str(error):
             raise MlexamError(
                 'a single choice has one key. Name a second right option under its part: also_accept = ["its text"].'
             ) from None
         raise
-    printed, corrected = (KINDS[definition["kind"]].model_validate(table) for table in (definition, amended))
-    if not (isinstance(printed, Shuffled) and isinstance(corrected, Shuffled)):
-        return template
-    if _places(printed.numbered(), corrected.numbered()) != tuple(range(len(printed.numbered()))):
-        raise MlexamError("the left sides were numbered on the papers, so keep the pairs in that order.")
-    template = copy(template)
-    template.given = _reordered(template.given, _places(printed.lettered(), corrected.lettered()))
+    steps = {step.name: step for step in read_question(amended).steps}
+    for printed in read_question(definition).steps:
+        corrected = steps.get(printed.name, printed)
+        if corrected.kind != printed.kind:
+            raise _other_kind(printed.kind)
+        if isinstance(printed, Shuffled) and isinstance(corrected, Shuffled):
+            if _places(printed.numbered(), corrected.numbered()) != tuple(range(len(printed.numbered()))):
+                raise MlexamError("the left sides were numbered on the papers, so keep the pairs in that order.")
+            template = copy(template)
+            places = _places(printed.lettered(), corrected.lettered())
+            template.given = _reordered(template.given, printed.field, places)
     return template
 
 
-def option_letter(definition: Table | None, text: str) -> Callable[[Table], str] | None:
+def option_letter(definition: Table | None, part_id: str, text: str) -> Callable[[Table], str] | None:
     """For a single choice: the letter that the option with this `text` has in a student's data."""
-    if definition is None or KINDS[definition["kind"]] is not SingleChoice:
+    step = (
+        next((each for each in read_question(definition).steps if each.name == part_id), None) if definition else None
+    )
+    if not isinstance(step, SingleChoice):
         return None
-    options = list(map(plain, SingleChoice.model_validate(definition).lettered()))
-    if plain(text) not in options:
+    options = list(step.lettered())
+    if text not in options:
+        options, text = list(map(plain, options)), plain(text)
+    if options.count(text) != 1:
         raise MlexamError(f"letters differ between papers, so name an option by its text. {suggestion(text, options)}")
-    position = options.index(plain(text))
-    return lambda given: ascii_uppercase[given["order"].index(position)]
+    position = options.index(text)
+    return lambda given: ascii_uppercase[given[step.field].index(position)]
+
+
+def _other_kind(kind: str) -> MlexamError:
+    return MlexamError(
+        f"the students answered a '{kind}' question, so its kind cannot change. "
+        "To accept another answer too, use 'also_accept' under its part."
+    )
 
 
 def _places(printed: Sequence[str], corrected: Sequence[str]) -> Order:
@@ -65,11 +79,6 @@ def _places(printed: Sequence[str], corrected: Sequence[str]) -> Order:
     return places
 
 
-def _reordered(given: type[Given], places: Order) -> type[Given]:
-    class Reordered(given):  # type: ignore[misc, valid-type]
-        @field_validator("order")
-        @classmethod
-        def _moved(cls, order: Order) -> Order:
-            return tuple(places[option] for option in order)
-
-    return Reordered
+def _reordered(given: type[Given], field: str, places: Order) -> type[Given]:
+    moved: Any = field_validator(field)(lambda order: tuple(places[option] for option in order))
+    return create_model("Reordered", __base__=given, __validators__={f"moved_{field}": moved})

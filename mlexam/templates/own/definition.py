@@ -1,7 +1,6 @@
 """What every kind of definition has, and the checks on a lecturer's wording."""
 
 import re
-from abc import abstractmethod
 from collections.abc import Collection
 from fractions import Fraction
 from typing import Annotated, Any
@@ -11,57 +10,63 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from mlexam.core.document import (
     Blocks,
     Bullets,
-    Code,
+    Equation,
     Inline,
     Line,
     Paragraph,
-    Picture,
     Table,
     Text,
     in_one_line,
 )
 from mlexam.core.exact import approximate
-from mlexam.core.given import Given, Num
-from mlexam.core.template import Template
+from mlexam.core.given import Num
+from mlexam.core.typed import parse_formula
+from mlexam.core.wording.expressions import BRACKETED, is_name, names_in, substituted
 from mlexam.core.wording.spans import spans
 from mlexam.core.wording.writer import own_blocks
-from mlexam.core.words import OwnText
-from mlexam.errors import suggestion
+from mlexam.errors import MlexamError, suggestion
 
-_PLACEHOLDER = re.compile(r"<<\s*(\w+)\s*>>")
 # What TOML makes of \beta, \frac, \rho and \theta between double quotes.
 _ESCAPED = re.compile(r"[\b\f\r\t]")
 
 
-def placeholders(markup: str) -> list[str]:
-    return _PLACEHOLDER.findall(markup)
+def check_expressions(markup: str, known: Collection[str], place: str, strict: bool = True) -> None:
+    """Unless `strict`, what is in brackets may be text, provided that it is no name and has no `known` one."""
+    for expression in BRACKETED.findall(markup):
+        if is_name(expression):
+            if expression not in known:
+                raise ValueError(f"{place} cannot print << {expression} >>. {suggestion(expression, known)}")
+        elif strict or names_in(expression).intersection(known):
+            try:
+                has_names = parse_formula(expression, known).names
+            except MlexamError as error:
+                raise ValueError(f"{place} cannot print << {expression} >>. {error}") from None
+            if not has_names:
+                raise ValueError(f"{place} cannot print << {expression} >>, which uses no data. Write its value")
 
 
-def check_placeholders(markup: str, known: Collection[str], place: str) -> None:
-    if formula := re.search(r"<<[^<>]*>>", _PLACEHOLDER.sub("", markup)):
-        raise ValueError(f"{place} cannot print {formula[0]}. Give the formula a name, and print that")
-    for name in placeholders(markup):
-        if name not in known:
-            raise ValueError(f"{place} cannot print << {name} >>. {suggestion(name, known)}")
+def static_blocks(markup: str) -> Blocks:
+    """`markup` where it has to serve every student, with dots for their values."""
+    return own_blocks(substituted(markup, lambda _: "…"))
 
 
-def line_of(markup: str) -> Line:
-    """`markup` with its paragraphs run together."""
-    blocks = own_blocks(markup)
+def line_of(blocks: Blocks) -> Line:
+    """`blocks` with their paragraphs run together."""
     if any(isinstance(block, Bullets | Table) for block in blocks):
         raise ValueError(r"should be one line, not a list or a table. Write '1\.' or '\-' to start with those")
     return in_one_line(blocks)
 
 
-def option_blocks(markup: str) -> Blocks:
-    """An option is one line, unless it has a picture or lines of code."""
-    blocks = own_blocks(markup)
-    return blocks if any(isinstance(block, Code | Picture) for block in blocks) else (Paragraph(line_of(markup)),)
+def as_option(blocks: Blocks) -> Blocks:
+    """An option is one line, unless it has a picture, a figure or lines of code."""
+    is_line = all(isinstance(block, Paragraph | Equation) for block in blocks)
+    return (Paragraph(line_of(blocks)),) if is_line else blocks
 
 
-def plain(markup: str) -> str:
+def plain(markup: str | Blocks) -> str:
     """`markup` for places that cannot typeset it. Mathematics with a LaTeX command keeps its dollar signs."""
-    return " ".join("".join(map(_as_text, in_one_line(own_blocks(markup)))).split())
+    blocks = static_blocks(markup) if isinstance(markup, str) else markup
+    return " ".join("".join(map(_as_text, in_one_line(blocks))).split())
 
 
 def _as_text(inline: Inline) -> str:
@@ -77,14 +82,8 @@ def _unescaped(markup: str) -> str:
     return markup
 
 
-def _fixed(markup: str) -> str:
-    if names := placeholders(markup):
-        raise ValueError(f'cannot print << {names[0]} >>: only kind = "numeric" has variables')
-    return markup
-
-
 def _one_line(markup: str) -> str:
-    line_of(markup)
+    line_of(static_blocks(markup))
     return markup
 
 
@@ -96,9 +95,6 @@ def _positive(number: Any) -> Fraction:
 
 Markup = Annotated[str, Field(min_length=1), AfterValidator(_unescaped)]
 MarkupLine = Annotated[Markup, AfterValidator(_one_line)]
-Fixed = Annotated[Markup, AfterValidator(_fixed)]
-"""Markup that is the same for every student."""
-FixedLine = Annotated[Fixed, AfterValidator(_one_line)]
 OneOrMore = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 Points = Annotated[Num, AfterValidator(_positive)]
 
@@ -109,19 +105,3 @@ class Entry(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, defer_build=True
     )
-
-
-class Definition(Entry):
-    """A question of one `kind`. Only `title` and `text` are printed, since an id may give the answer away."""
-
-    kind: str
-    id: str = ""
-    title: str = ""
-    topic: str = ""
-    text: Markup
-
-    @abstractmethod
-    def template(self) -> Template: ...
-
-    def _blank(self, given: type[Given], below_text: str = "") -> Template:
-        return Template(self.id or self.kind, self.title, given, OwnText(f"{self.text}\n\n{below_text}"))

@@ -2,24 +2,28 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from mlexam.core.template import Template
-from mlexam.core.validation import complaint
+from mlexam.core.validation import complaint, main_fault
 from mlexam.errors import MlexamError, suggestion
-from mlexam.templates.own.definition import Definition, Entry
-from mlexam.templates.own.numeric import FormulaStep, NumericProblem
+from mlexam.templates.own.definition import Entry
+from mlexam.templates.own.numeric import FormulaStep
+from mlexam.templates.own.question import OwnQuestion
 from mlexam.templates.own.shuffled import Matching, MultipleSelect, Option, Pair, Ranking, SingleChoice
+from mlexam.templates.own.step import OwnStep
 from mlexam.templates.own.variables import Range
-from mlexam.templates.own.written import Criterion, OpenQuestion, ShortAnswer, TrueOrFalse
+from mlexam.templates.own.written import Criterion, OpenQuestion, ShortAnswer, TheoryStep, TrueOrFalse
 
 MAX_DEFINITION_CHARACTERS = 100_000
 
-KINDS: Mapping[str, type[Definition]] = {
+Model = TypeVar("Model", bound=Entry)
+
+STEP_KINDS: Mapping[str, type[OwnStep]] = {
     "single": SingleChoice,
     "multiple": MultipleSelect,
     "true-false": TrueOrFalse,
@@ -27,16 +31,21 @@ KINDS: Mapping[str, type[Definition]] = {
     "ordering": Ranking,
     "short": ShortAnswer,
     "open": OpenQuestion,
-    "numeric": NumericProblem,
+    "numeric": FormulaStep,
 }
-DEFINITION_KEYS = frozenset(key for model in KINDS.values() for key in model.model_fields)
+_THEORY = {kind: model for kind, model in STEP_KINDS.items() if issubclass(model, TheoryStep)}
+KINDS = (*_THEORY, "numeric")
+"""The kinds of a whole question. A theory kind stands for a first step of that kind, which the text asks."""
+_STEP_ONLY = {"name", "prompt", "points"}
+DEFINITION_KEYS = (
+    frozenset(OwnQuestion.model_fields).union(*(each.model_fields for each in _THEORY.values())) - _STEP_ONLY
+)
 """The keys that a definition of some kind may have."""
 
 _INNER_TABLES: Mapping[object, type[Entry]] = {
     "options": Option,
     "pairs": Pair,
     "rubric": Criterion,
-    "steps": FormulaStep,
     "variables": Range,
 }
 
@@ -51,22 +60,48 @@ def template_from_definition(definition: Mapping[str, Any]) -> Template:
 
 @lru_cache(maxsize=1024)
 def _build(content: str) -> Template:
-    definition = json.loads(content)
-    if "kind" not in definition:
-        raise MlexamError(f"'kind' is missing. Choose from: {', '.join(KINDS)}.")
-    kind = str(definition["kind"])
-    if kind not in KINDS:
-        raise MlexamError(f"'kind' cannot be '{kind}'. {suggestion(kind, KINDS)}")
     try:
-        return KINDS[kind].model_validate(definition).template()
-    except ValidationError as error:
-        raise MlexamError(complaint(error, _valid_keys(KINDS[kind], error))) from None
+        return read_question(json.loads(content)).template()
     except ValueError as error:
         raise MlexamError(str(error) if str(error).endswith((".", "?")) else f"{error}.") from None
 
 
-def _valid_keys(model: type[Entry], error: ValidationError) -> list[str]:
-    """The keys of the table in which the first unknown key stands."""
-    place = next((fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"), ())
-    table = _INNER_TABLES[place[0]] if len(place) > 1 else model
-    return [field.alias or name for name, field in table.model_fields.items()]
+def read_question(definition: Mapping[str, Any]) -> OwnQuestion:
+    if not definition.keys() & {"kind", "steps"}:
+        raise MlexamError(f"'kind' is missing. Choose from: {', '.join(KINDS)}.")
+    kind = str(definition.get("kind", "numeric"))
+    if kind not in KINDS:
+        raise MlexamError(f"'kind' cannot be '{kind}'. {suggestion(kind, KINDS)}")
+    question, steps = dict(definition), definition.get("steps", [])
+    if not isinstance(steps, list | tuple):
+        raise MlexamError("'steps' should be a list. Start each step with the line [[question.steps]].")
+    steps = [_step(table, number) for number, table in enumerate(steps, 1)]
+    if model := _THEORY.get(kind):
+        own = {key: question.pop(key) for key in definition if key not in {*OwnQuestion.model_fields, *_STEP_ONLY}}
+        keys = (OwnQuestion.model_fields.keys() | model.model_fields) - _STEP_ONLY
+        steps.insert(0, _validated(model, own | {"kind": kind, "name": "answer"}, sorted(keys)))
+    return _validated(OwnQuestion, question | {"steps": steps} if steps else question)
+
+
+def _step(table: Any, number: int) -> OwnStep:
+    try:
+        kind = str(table.get("kind", "numeric")) if isinstance(table, dict) else "numeric"
+        if kind not in STEP_KINDS:
+            raise MlexamError(f"'kind' cannot be '{kind}'. {suggestion(kind, STEP_KINDS)}")
+        step = _validated(STEP_KINDS[kind], table)
+        if kind in _THEORY and not step.prompt:
+            raise MlexamError("'prompt' is missing.")
+    except MlexamError as error:
+        raise MlexamError(f"'steps', item {number}: {error}") from None
+    return step
+
+
+def _validated(model: type[Model], table: Any, keys: Iterable[str] = ()) -> Model:
+    """`keys` are offered in place of an unknown one, if they are not just the model's."""
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        place = main_fault(error)["loc"]
+        inner = _INNER_TABLES.get(place[0]) if len(place) > 1 else None
+        own = [field.alias or name for name, field in (inner or model).model_fields.items()]
+        raise MlexamError(complaint(error, own if inner else keys or own)) from None

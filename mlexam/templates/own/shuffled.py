@@ -1,23 +1,27 @@
-"""Theory questions that letter their options in another order for each student."""
+"""Theory steps that letter their options in another order for each student."""
 
 import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from string import ascii_uppercase
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from mlexam.core.dealer import Unfair
 from mlexam.core.document import Block, Bullets, Line, Paragraph, Text
 from mlexam.core.given import Given, require
 from mlexam.core.kinds import Choice, Kind, Labels, Members, Ordering
 from mlexam.core.rng import Rng
-from mlexam.core.template import Template
-from mlexam.core.words import OwnText
-from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, line_of, option_blocks, plain
+from mlexam.core.steps import Mistake, Rule
+from mlexam.core.wording.expressions import expressions
+from mlexam.core.wording.pieces import Fill
+from mlexam.templates.own.definition import Entry, MarkupLine, as_option, line_of, plain
+from mlexam.templates.own.step import Draft
+from mlexam.templates.own.written import TheoryStep, as_plain_text
 
 MAX_OPTIONS = 16
 
@@ -36,12 +40,30 @@ _ABOUT_LETTERS = re.compile(
 )
 
 
-class Shuffled(Definition):
-    """In an `order`, the letter A goes to the first entry's option, counting the options as written from 0."""
+class Shuffle:
+    """In an order, the letter A goes to the first entry's option, counting the options as written from 0."""
 
-    text: Fixed
-    why: Fixed = ""
+    def __init__(self, step: "Shuffled") -> None:
+        self._step, self._as_written, pinned = step, tuple(range(len(step.lettered()))), step.pinned()
+        runs = groupby(self._as_written, key=lambda option: option + 1 if option in pinned else 0)
+        self._runs = [tuple(run) for _, run in runs]
+        fields: dict[str, Any] = {step.field: (Annotated[Order, AfterValidator(self._checked)], ...)}
+        self.given: type[Given] = create_model("Shuffle", __base__=Given, **fields)
 
+    def draw(self, rng: Rng) -> Given:
+        order = tuple(option for run in self._runs for option in rng.shuffled(run))
+        # Of two options, the other order would be every student's key.
+        if self._step.written_in_order and order == self._as_written and len(order) > 2:
+            raise Unfair("the options are not already in order")
+        return self.given(**{self._step.field: order})
+
+    def _checked(self, order: Order) -> Order:
+        last = self._as_written[-1]
+        require(tuple(sorted(order)) == self._as_written, f"'{self._step.field}' must hold 0 to {last} once each")
+        return order
+
+
+class Shuffled(TheoryStep):
     written_in_order: ClassVar[bool] = False
     """Whether the options as written are the answer, so that no student may get them in that order."""
 
@@ -56,7 +78,7 @@ class Shuffled(Definition):
     def key(self, order: Order) -> Any: ...
 
     @abstractmethod
-    def explained(self, order: Order) -> Bullets: ...
+    def explained(self, fill: Fill, order: Order) -> Bullets: ...
 
     def numbered(self) -> Sequence[str]:
         """What is listed above the options."""
@@ -73,53 +95,46 @@ class Shuffled(Definition):
                 raise ValueError(f"'{repeated[0][:200]}' is listed twice")
         return self
 
-    def template(self) -> Template:
+    @property
+    def field(self) -> str:
+        """Where a student's data has the order of the options."""
+        return f"order_of_{self.name}" if self.prompt else "order"
+
+    def drawn(self) -> Shuffle:
+        return Shuffle(self)
+
+    def on_paper(self) -> Iterable[str]:
+        return *self.numbered(), *self.lettered()
+
+    def add_to(self, draft: Draft) -> None:
         texts = self.lettered()
-        as_written, pinned = tuple(range(len(texts))), self.pinned()
-        runs = [tuple(run) for _, run in groupby(as_written, key=lambda option: option + 1 if option in pinned else 0)]
 
-        class Shuffle(Given):
-            order: Order
+        def items(fill: Fill) -> Bullets:
+            return _listed((as_option(fill(text)) for text in self.numbered()), range(1, MAX_OPTIONS + 1))
 
-            def check(self) -> None:
-                require(tuple(sorted(self.order)) == as_written, f"'order' must hold 0 to {len(texts) - 1} once each")
+        def options(fill: Fill, order: Order) -> Bullets:
+            return _listed((as_option(fill(texts[option])) for option in order), ascii_uppercase)
 
-        template = self._blank(Shuffle, "<< items >>\n\n<< options >>" if self.numbered() else "<< options >>")
-
-        @template.draw
-        def draw(rng: Rng) -> Shuffle:
-            order = tuple(option for run in runs for option in rng.shuffled(run))
-            # Of two options, the other order would be every student's key.
-            if self.written_in_order and order == as_written and len(order) > 2:
-                raise Unfair("the options are not already in order")
-            return Shuffle(order=order)
-
-        @template.exhibit
-        def items() -> Bullets:
-            return _listed(map(option_blocks, self.numbered()), range(1, MAX_OPTIONS + 1))
-
-        @template.exhibit
-        def options(order: Order) -> Bullets:
-            return _listed((option_blocks(texts[option]) for option in order), ascii_uppercase)
-
-        @template.exhibit
-        def explanations(order: Order) -> Bullets:
-            return self.explained(order)
-
+        below = self.listing(draft, "options", options, self.field)
+        if self.numbered():
+            below = f"{self.listing(draft, 'items', items)}\n\n{below}"
+        note = self.listing(draft, "explanations", self.explained, self.field)
         kind = self.answer_kind(tuple(ascii_uppercase[: len(texts)]))
+        self.ask(draft, kind, Rule(self.key, (self.field,)), below, note)
+        if any(map(expressions, texts)):
+            draft.template.conditions[f"the options of '{self.name}' differ"] = _differing(texts, draft)
 
-        @template.part("", kind, note=OwnText(f"<< explanations >>\n\n{self.why}"))
-        def answer(order: Order) -> Any:
-            return self.key(order)
 
-        return template
+def _differing(texts: Sequence[str], draft: Draft) -> Rule:
+    whole = as_plain_text(" ¶ ".join(texts), draft)
+    return Rule(lambda *values: len(set(whole.function(*values).split(" ¶ "))) == len(texts), whole.needs)
 
 
 class Option(Entry):
-    text: FixedLine
+    text: MarkupLine
     right: bool = False
     pinned: bool | None = None
-    why: FixedLine = ""
+    why: MarkupLine = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -155,9 +170,11 @@ class MultipleSelect(Shuffled):
     def key(self, order: Order) -> Any:
         return [_letter(order, option) for option in order if self.options[option].right]
 
-    def explained(self, order: Order) -> Bullets:
-        options = [self.options[option] for option in order]
-        return _listed(map(_explained, options), ascii_uppercase)
+    def explained(self, fill: Fill, order: Order) -> Bullets:
+        return _listed((_explained(fill, self.options[option]) for option in order), ascii_uppercase)
+
+    def in_solution(self) -> Iterable[str]:
+        return [option.why for option in self.options]
 
 
 class SingleChoice(MultipleSelect):
@@ -173,20 +190,24 @@ class SingleChoice(MultipleSelect):
     def key(self, order: Order) -> Any:
         return super().key(order)[0]
 
-    def template(self) -> Template:
+    def add_to(self, draft: Draft) -> None:
         """Each distractor is a named mistake, so that feedback can explain it whatever its letter was."""
-        template = super().template()
+        super().add_to(draft)
         for position, option in enumerate(self.options):
             if not option.right:
-                reason = f" ({plain(option.why).removesuffix('.')})" if option.why else ""
-                template.steps["answer"].mistake(f"choosing “{plain(option.text)}”{reason}")(_choosing(position))
-        return template
+                # A mistake has one name for the whole class, so it cannot quote a student's values.
+                chosen = "a wrong option" if expressions(option.text) else f"“{plain(option.text)}”"
+                reason = f" ({plain(option.why).removesuffix('.')})" * bool(option.why and not expressions(option.why))
+                mistake = Mistake(f"{self.name}.option_{position + 1}", f"choosing {chosen}{reason}")
+                draft.template.steps[self.name].wrong_formula(
+                    mistake, Rule(partial(_letter, option=position), (self.field,))
+                )
 
 
 class Pair(Entry):
-    left: FixedLine
-    right: FixedLine
-    why: FixedLine = ""
+    left: MarkupLine
+    right: MarkupLine
+    why: MarkupLine = ""
 
 
 class Matching(Shuffled):
@@ -205,6 +226,9 @@ class Matching(Shuffled):
     def numbered(self) -> Sequence[str]:
         return [pair.left for pair in self.pairs]
 
+    def in_solution(self) -> Iterable[str]:
+        return [pair.why for pair in self.pairs]
+
     def lettered(self) -> Sequence[str]:
         return list(dict.fromkeys(pair.right for pair in self.pairs))
 
@@ -214,16 +238,21 @@ class Matching(Shuffled):
     def key(self, order: Order) -> Any:
         return [_letter(order, self.lettered().index(pair.right)) for pair in self.pairs]
 
-    def explained(self, order: Order) -> Bullets:
+    def explained(self, fill: Fill, order: Order) -> Bullets:
         lines = (
-            (*line_of(pair.left), Text(": "), Text(f"{letter}. ", bold=True), *_with_reason(pair.right, pair.why, True))
+            (
+                *line_of(fill(pair.left)),
+                Text(": "),
+                Text(f"{letter}. ", bold=True),
+                *_with_reason(fill, pair.right, pair.why, True),
+            )
             for pair, letter in zip(self.pairs, self.key(order), strict=True)
         )
         return _listed(([Paragraph(line)] for line in lines), range(1, MAX_OPTIONS + 1))
 
 
 class Ranking(Shuffled):
-    items: Annotated[tuple[FixedLine, ...], _A_FEW]
+    items: Annotated[tuple[MarkupLine, ...], _A_FEW]
 
     written_in_order: ClassVar[bool] = True
 
@@ -236,16 +265,12 @@ class Ranking(Shuffled):
     def key(self, order: Order) -> Any:
         return [_letter(order, item) for item in range(len(self.items))]
 
-    def explained(self, order: Order) -> Bullets:
-        return _listed(map(option_blocks, self.items), self.key(order))
+    def explained(self, fill: Fill, order: Order) -> Bullets:
+        return _listed((as_option(fill(item)) for item in self.items), self.key(order))
 
 
 def _letter(order: Order, option: int) -> str:
     return ascii_uppercase[order.index(option)]
-
-
-def _choosing(option: int) -> Any:
-    return lambda order: _letter(order, option)
 
 
 def _listed(entries: Iterable[Sequence[Block]], labels: Sequence[object]) -> Bullets:
@@ -253,13 +278,13 @@ def _listed(entries: Iterable[Sequence[Block]], labels: Sequence[object]) -> Bul
     return Bullets.of(items, tuple(f"{label}." for label in labels[: len(items)]))
 
 
-def _explained(option: Option) -> Sequence[Block]:
-    blocks = option_blocks(option.text)
+def _explained(fill: Fill, option: Option) -> Sequence[Block]:
+    blocks = as_option(fill(option.text))
     if all(isinstance(block, Paragraph) for block in blocks):
-        return [Paragraph(_with_reason(option.text, option.why, option.right))]
-    return [*blocks, Paragraph(line_of(option.why))] if option.why else blocks
+        return [Paragraph(_with_reason(fill, option.text, option.why, option.right))]
+    return [*blocks, Paragraph(line_of(fill(option.why)))] if option.why else blocks
 
 
-def _with_reason(text: str, why: str, right: bool) -> Line:
-    line = tuple(replace(item, bold=True) if right and isinstance(item, Text) else item for item in line_of(text))
-    return (*line, Text(" — "), *line_of(why)) if why else line
+def _with_reason(fill: Fill, text: str, why: str, right: bool) -> Line:
+    line = tuple(replace(each, bold=True) if right and isinstance(each, Text) else each for each in line_of(fill(text)))
+    return (*line, Text(" — "), *line_of(fill(why))) if why else line

@@ -1,74 +1,101 @@
-"""Theory questions that have nothing to shuffle."""
+"""Theory steps that have nothing to shuffle."""
 
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from mlexam.core.accuracy import Precision
 from mlexam.core.document import Bullets
-from mlexam.core.given import Given, Name
+from mlexam.core.given import Name
 from mlexam.core.kinds import Kind, Open, ShortText, YesNo
 from mlexam.core.numerals import short_decimal
-from mlexam.core.steps import Rubric
-from mlexam.core.template import Template
-from mlexam.core.words import OwnText
-from mlexam.templates.own.definition import Definition, Entry, Fixed, FixedLine, OneOrMore, Points, line_of, plain
+from mlexam.core.steps import Rubric, Rule, Step
+from mlexam.core.typed import parse_formula
+from mlexam.core.wording.expressions import printed_names, substituted
+from mlexam.core.wording.markup import fill_markup, slot
+from mlexam.core.wording.pieces import Fill, Worded
+from mlexam.core.wording.typesetter import Typesetter
+from mlexam.core.words import ENGLISH, OwnText
+from mlexam.templates.own.definition import Entry, Markup, MarkupLine, OneOrMore, Points, line_of, plain
+from mlexam.templates.own.step import Draft, OwnStep
 
 MAX_LINES = 30
 
 
-class NoData(Given):
-    pass
+class TheoryStep(OwnStep):
+    """Without a `prompt`, the question's text asks it."""
+
+    def ask(self, draft: Draft, kind: Kind, key: Rule, below: str = "", note: str = "", rubric: Rubric = ()) -> Step:
+        """`below` goes under the prompt, and `note` into the solution."""
+        if below and not self.prompt:
+            draft.template.passage(self.name, OwnText(f"\n\n{below}"))
+        prompt = f"{self.prompt}\n\n{below}" if self.prompt and below else self.prompt
+        points = sum(worth for worth, _ in rubric) or self.points
+        note = OwnText(f"{note}\n\n{self.why}")
+        return draft.template.add_part(self.name, key, OwnText(prompt), kind, note=note, points=points, rubric=rubric)
+
+    def listing(self, draft: Draft, what: str, make: Callable[..., Bullets], *needs: str) -> str:
+        """Markup that prints `make(fill, *values)`, where `fill` puts the student's values into markup."""
+        name = f"_{self.name}_{what}"
+        draft.template.exhibits[name] = Rule(lambda *values: Worded(lambda fill: make(fill, *values)), needs)
+        return f"<< {name} >>"
 
 
-class Written(Definition):
-    text: Fixed
-    why: Fixed = ""
-
-    def _asking(self, kind: Kind, key: Any, note: str = "", rubric: Rubric = ()) -> Template:
-        template = self._blank(NoData)
-        template.draw(lambda rng: NoData())
-        points = sum(points for points, _ in rubric) or 1
-
-        @template.part("", kind, note=OwnText(f"{note}\n\n{self.why}"), points=points, rubric=rubric)
-        def answer() -> Any:
-            return key
-
-        return template
-
-
-class TrueOrFalse(Written):
+class TrueOrFalse(TheoryStep):
     answer: bool
 
-    def template(self) -> Template:
-        return self._asking(YesNo("true", "false"), self.answer)
+    def add_to(self, draft: Draft) -> None:
+        self.ask(draft, YesNo("true", "false"), Rule(lambda: self.answer, ()))
 
 
-class ShortAnswer(Written):
+class ShortAnswer(TheoryStep):
     accept: Annotated[tuple[Name, ...], Field(min_length=1), OneOrMore]
 
-    def template(self) -> Template:
-        return self._asking(ShortText(), self.accept)
+    def add_to(self, draft: Draft) -> None:
+        self.ask(draft, ShortText(), Rule(lambda: self.accept, ()))
 
 
 class Criterion(Entry):
     points: Points = Fraction(1)
-    text: FixedLine
+    text: MarkupLine
 
 
-class OpenQuestion(Written):
+class OpenQuestion(TheoryStep):
     lines: Annotated[int, Field(ge=1, le=MAX_LINES)] = 8
-    model_answer: Fixed
+    model_answer: Markup
     rubric: Annotated[tuple[Criterion, ...], Field(min_length=1)]
 
-    def template(self) -> Template:
-        rubric = tuple((criterion.points, plain(criterion.text)) for criterion in self.rubric)
-        note = f"{self.model_answer}\n\n<< criteria >>"
-        template = self._asking(Open(self.lines), plain(self.model_answer), note, rubric)
+    def in_solution(self) -> Iterable[str]:
+        return self.model_answer, *(criterion.text for criterion in self.rubric)
 
-        @template.exhibit
-        def criteria() -> Bullets:
+    def add_to(self, draft: Draft) -> None:
+        scale = self.points / sum(each.points for each in self.rubric) if "points" in self.model_fields_set else 1
+        rubric = tuple((criterion.points * scale, plain(criterion.text)) for criterion in self.rubric)
+
+        def criteria(fill: Fill) -> Bullets:
             labels = tuple(f"[{short_decimal(points) or points}]" for points, _ in rubric)
-            return Bullets(tuple(line_of(criterion.text) for criterion in self.rubric), labels)
+            return Bullets(tuple(line_of(fill(criterion.text)) for criterion in self.rubric), labels)
 
-        return template
+        note = f"{self.model_answer}\n\n{self.listing(draft, 'criteria', criteria)}"
+        self.ask(draft, Open(self.lines), as_plain_text(self.model_answer, draft), note=note, rubric=rubric)
+
+
+def as_plain_text(markup: str, draft: Draft) -> Rule:
+    """The rule that gives `markup` with a student's values in it."""
+    known = draft.names
+    needs = tuple(sorted(printed_names(markup).intersection(known)))
+
+    def text(*inputs: Any) -> str:
+        named, values = dict(zip(needs, inputs, strict=True)), list[Any]()
+
+        def insert(expression: str) -> str:
+            values.append(
+                named[expression] if expression in named else parse_formula(expression, known).evaluate(named)
+            )
+            return slot(len(values) - 1)
+
+        return plain(fill_markup(substituted(markup, insert, known), values, Typesetter(ENGLISH, Precision())))
+
+    return Rule(text, needs)

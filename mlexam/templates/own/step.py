@@ -1,0 +1,67 @@
+"""What every kind of step in an exam file has, and the question that it is added to."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Protocol
+
+from mlexam.core.given import Given
+from mlexam.core.rng import Rng
+from mlexam.core.template import Template
+from mlexam.core.typed import Formula
+from mlexam.templates.own.definition import Entry, Markup, Points
+
+
+class Drawn(Protocol):
+    """Some fields of a question's data, and how a student's values of them are drawn."""
+
+    given: type[Given]
+
+    def draw(self, rng: Rng) -> Given: ...
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The `template` with the steps so far. `unseen` are the drawn variables that no wording prints."""
+
+    template: Template
+    unseen: Collection[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """What the next step can use."""
+        return [*sorted(self.template.data_names), *self.template.steps]
+
+    def require_seen(self, formula: Formula, place: str) -> None:
+        if unseen := sorted(formula.names.intersection(self.unseen)):
+            raise ValueError(f"{place} uses '{unseen[0]}', which students never see. Put << {unseen[0]} >> in 'text'")
+
+
+class OwnStep(Entry):
+    """A table in `steps`. Its name and its wording are checked before `add_to` is called."""
+
+    kind: str = "numeric"
+    name: str
+    prompt: Markup = ""
+    why: Markup = ""
+    points: Points = Fraction(1)
+
+    @abstractmethod
+    def add_to(self, draft: Draft) -> None: ...
+
+    @property
+    def place(self) -> str:
+        return f"step '{self.name}'"
+
+    def on_paper(self) -> Iterable[str]:
+        """The markup that students see, apart from the prompt. It can print the data."""
+        return ()
+
+    def in_solution(self) -> Iterable[str]:
+        """The markup of the solution, apart from `why`. It can also print earlier steps."""
+        return ()
+
+    def drawn(self) -> Drawn | None:
+        """What the step adds to each student's data, such as the order of its options."""
+        return None
