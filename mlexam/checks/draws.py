@@ -13,6 +13,7 @@ from mlexam.grader.simulation import worked_answers
 CLASS_SIZE = 100
 DISTINCT_AT_LEAST = 0.9
 NEIGHBOUR_LIMIT = 0.25
+FAVOURITE_MEANING = 0.6
 REDRAWN = 5
 
 
@@ -71,6 +72,25 @@ def choices_are_balanced(trial: Trial) -> str:
     if not remarks:
         raise NothingToTest("no part is a choice")
     return ", ".join(remarks)
+
+
+def meaning_varies(trial: Trial) -> str:
+    """The letters are shuffled, so it is the option behind them that a student could learn by heart."""
+    right = [
+        node.step.lettered(problem.seed)[problem.key(node)]
+        for problem in trial.problems
+        for node in problem.closing_parts(["meaning"])
+        if node.step.options
+    ]
+    if not right:
+        raise NothingToTest("there is no meaning part")
+    ((favourite, count),) = Counter(right).most_common(1)
+    remark = f"'{favourite}' is right in {count / len(right):.0%}"
+    if len(right) < len(trial.problems):
+        raise Failed("only some draws have the meaning part")
+    if count / len(right) > FAVOURITE_MEANING + 1 / len(right) ** 0.5:
+        raise Failed(remark)
+    return remark
 
 
 def _slack(draws: int) -> float:

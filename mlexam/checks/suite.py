@@ -20,6 +20,7 @@ CHECKS: dict[str, tuple[Callable[[Trial], str], str]] = {
     "variants differ": (draws.variants_differ, "Draw from wider ranges."),
     "neighbours differ": (draws.neighbours_differ, "Let that part vary more, or do not ask it by default."),
     "choices are balanced": (draws.choices_are_balanced, "Draw the answer first, and then data that gives it."),
+    "the meaning varies": (draws.meaning_varies, "Ask about something that differs between draws."),
     "ranges and routes hold": (marking.ranges_and_routes_hold, "Widen the step's range, or correct the route."),
     "the key earns full marks": (marking.key_earns_full_marks, "Let the kind read what it writes."),
     "rounding earns full marks": (

@@ -127,5 +127,5 @@ class Dealer:
     def _has_the_shape(self, problem: Problem) -> bool:
         if any(part.id not in problem.nodes for part in self.parts):
             return False
-        shape = [(node.id, problem.answer_kind(node)) for node in problem.select(self.demands.patterns)]
+        shape = [(node.id, problem.answer_kind(node)) for node in self.demands.nodes(problem)]
         return shape == [(part.id, part.kind) for part in self.parts]

@@ -46,7 +46,7 @@ class Tolerance:
 
 @dataclass(frozen=True)
 class Demands:
-    """What a lecturer asks of a question. `patterns` name the parts.
+    """What a lecturer asks of a question. `patterns` name the parts, and `also` the closing parts that follow them.
 
     `precisions` and `tolerances` are by pattern, and the last that fits wins.
     `usual` is the exam's precision. Unlike `precisions`, it leaves significant figures to parts that need them.
@@ -56,6 +56,7 @@ class Demands:
     usual: Precision = field(default_factory=Precision)
     precisions: Mapping[str, Precision] = field(default_factory=dict)
     tolerances: Mapping[str, Tolerance] = field(default_factory=dict)
+    also: tuple[str, ...] = ()
 
     @classmethod
     def like(cls, parts: Mapping[str, Part]) -> Self:
@@ -86,9 +87,12 @@ class Demands:
         tolerance = _last_fitting(self.tolerances, node.id) or Tolerance()
         return Accuracy(self.precision(node), node.step.tolerance_units, tolerance.absolute, tolerance.relative)
 
+    def nodes(self, problem: Problem) -> list[Node]:
+        return list(dict.fromkeys([*problem.select(self.patterns), *problem.closing_parts(self.also)]))
+
     def parts(self, problem: Problem) -> tuple[Part, ...]:
         """Raises IllPosed if an asked part has no answer."""
-        nodes = problem.select(self.patterns)
+        nodes = self.nodes(problem)
         return tuple(
             Part(
                 node.id,

@@ -1,15 +1,16 @@
 """A template with its data: the step graph and the key."""
 
+import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from mlexam.core.given import Given, changed_data, require
 from mlexam.core.kinds import Kind
-from mlexam.core.steps import PREVIOUS, Each, Mistake, Node, OtherRule, Rule, Step
+from mlexam.core.steps import PREVIOUS, SEED, Each, Mistake, Node, OtherRule, Rule, Step
 from mlexam.core.template import Template
 from mlexam.errors import IllPosed, MlexamError, StepFault, TemplateError, described, suggestion
 
@@ -41,14 +42,27 @@ class Problem:
 
     @property
     def parts(self) -> list[Node]:
-        return [node for node in self.nodes.values() if node.step.askable]
+        """All but the closing parts, which are asked by name."""
+        return [node for node in self.nodes.values() if node.step.askable and not node.step.also]
+
+    @cached_property
+    def seed(self) -> str:
+        """Shuffles this student's options. Stored keys rest on it, so a new field with a default must not change it."""
+        data = self.given.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude_none=True)
+        return json.dumps(data, sort_keys=True)
+
+    def closing_parts(self, also: Iterable[str]) -> list[Node]:
+        """Those that are declared under the names in `also`."""
+        names = set(also)
+        return [node for node in self.nodes.values() if node.step.also in names]
 
     def select(self, patterns: Iterable[str] = ()) -> list[Node]:
         """The parts that `patterns` name, in that order; without any, the template's choice in working order."""
         chosen: list[Node] = []
         parts = self.parts
         for pattern in patterns:
-            found = [node for node in parts if node.id == pattern] or [n for n in parts if fits(n.id, pattern)]
+            named = self.nodes.get(pattern)
+            found = [named] if named and named.step.askable else [node for node in parts if fits(node.id, pattern)]
             if not found:
                 nearest = suggestion(pattern, [node.id for node in parts])
                 raise MlexamError(f"{self.template.id} has no part '{pattern}' with these options or data. {nearest}")
@@ -203,6 +217,8 @@ class Problem:
             return getattr(self.given, name)
         if name == "given":
             return self.given
+        if name == SEED:
+            return self.seed
         if (step := self.template.steps.get(name)) is None:
             if repeated := self.template.steps.get(name.removeprefix(PREVIOUS)):
                 return self._previous(repeated, bindings, read, whole)

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, get_origin
 
 from mlexam.core.exact import UNDEFINED, approximate
 from mlexam.core.kinds import Kind
 from mlexam.core.kinds.values import leaves
+from mlexam.core.rng import Rng
 from mlexam.core.typed import Formula
 from mlexam.core.words import Wording
 
@@ -25,6 +27,12 @@ ROUNDING_ROOM = Fraction(1, 20)
 
 PREVIOUS = "previous_"
 """Before a step's name, this means its value in the iteration before."""
+
+CLOSING_PARTS = ("drawing", "meaning")
+"""The names under which `also` adds parts to a family."""
+
+SEED = "_seed"
+"""A rule that needs this gets `Problem.seed`."""
 
 
 class Each(Mapping[Any, Value]):
@@ -178,6 +186,8 @@ class Step:
     tolerance_units: int = 1
     points: Fraction | int = 1
     rubric: Rubric = ()
+    also: str = ""
+    options: Mapping[str, Passages] = field(default_factory=dict)
     mistakes: dict[Mistake, OtherRule] = field(default_factory=dict)
     routes: list[OtherRule] = field(default_factory=list)
     limits: list[Rule] = field(default_factory=list)
@@ -231,6 +241,10 @@ class Step:
         rule = Rule(lambda value: value, (start,)) if isinstance(start, str) else Rule.of(start)
         self.template.starts[self.name] = self.template.rule(rule, self.indexes)
         return start
+
+    def lettered(self, seed: str) -> dict[str, str]:
+        """The ids of this step's `options` by letter, in one student's order."""
+        return dict(zip(ascii_uppercase, Rng(seed, "options").shuffled(sorted(self.options)), strict=False))
 
     def _other(self, rule: Function | Formula | Rule | str, when: When) -> OtherRule:
         applies = self.template.rule(when, self.indexes) if when else None

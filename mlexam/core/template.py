@@ -7,13 +7,27 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, count
+from string import ascii_uppercase
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mlexam.core.given import Given
-from mlexam.core.kinds import Kind, Number
-from mlexam.core.steps import PREVIOUS, Convention, Form, Function, Mistake, Passage, Passages, Rubric, Rule, Step, When
+from mlexam.core.kinds import Choice, Kind, Number
+from mlexam.core.steps import (
+    PREVIOUS,
+    SEED,
+    Convention,
+    Form,
+    Function,
+    Mistake,
+    Passage,
+    Passages,
+    Rubric,
+    Rule,
+    Step,
+    When,
+)
 from mlexam.core.typed import Formula, parse_formula
 from mlexam.core.validation import complaint
 from mlexam.core.words import Wording
@@ -43,6 +57,7 @@ class StepOptions(TypedDict, total=False):
     units: int
     points: Fraction | int
     rubric: Rubric
+    also: str
 
 
 @dataclass(eq=False)
@@ -133,7 +148,8 @@ class Template:
         An entry's number follows it as a subscript, or stands where it has `_@`.
         A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
         `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
-        A `rubric` lists the points that a person gives an open answer.
+        A `rubric` lists the points that a person gives an open answer. A part with `also` closes the question, has
+        that name as its id, and is asked only if the exam file lists the name under `also`.
         """
         return lambda function: self._add(function.__name__, function, True, kind, {"prompt": prompt, **options})
 
@@ -163,6 +179,31 @@ class Template:
         name, _, formula = map(str.strip, equation.partition("="))
         return self._add(name, formula, askable and bool(prompt), kind or Number(), {"prompt": prompt, **options})
 
+    def meaning(
+        self, prompt: Words, options: Mapping[str, Words], *, when: When = None, note: Words = "", hint: Words = ""
+    ) -> Callable[[Function], Step]:
+        """Declare the closing choice that `also = ["meaning"]` asks. The function returns the id of the right option.
+
+        It should work from the steps that students answer, so that it follows through from their own result.
+        Each student has the `options` in another order. Declare one for each form of the family, with `when`.
+        """
+
+        def add(function: Function) -> Step:
+            name, ids = function.__name__, tuple(options)
+            chosen = self._add(name, function, False, Choice(ids), {"when": when})
+
+            def letter(option: str, seed: str) -> str:
+                return next(letter for letter, id in asked.lettered(seed).items() if id == option)
+
+            worded = {id: self._passages(f"{name}.option.{id}", text) for id, text in options.items()}
+            settings = {"prompt": prompt, "note": note, "hint": hint, "when": when, "options": worded}
+            kind = Choice(tuple(ascii_uppercase[: len(ids)]))
+            rule = Rule(letter, (name, SEED))
+            asked = self._add(f"{name}_letter", rule, True, kind, {"also": "meaning", **settings})
+            return chosen
+
+        return add
+
     def exhibit(self, function: Function) -> Function:
         """Declare a table, figure or piece of mathematics that wording inserts as `<< name >>`."""
         self.exhibits[self._new_name(function.__name__)] = self.rule(function, tuple(self.indexes))
@@ -183,6 +224,7 @@ class Template:
         yield from ((passage.text, None) for passage in (*self.statement, *self.conclusion))
         for step in self.steps.values():
             yield from ((passage.text, step) for name in WORDED for passage in getattr(step, name))
+            yield from ((passage.text, step) for option in step.options.values() for passage in option)
 
     @cached_property
     def data_names(self) -> frozenset[str]:
@@ -222,7 +264,7 @@ class Template:
 
     def rule(self, source: Function | Form | Formula | Rule | str, indexes: Sequence[str], steps: bool = True) -> Rule:
         """`source` as a Rule that needs only what is known so far. A string is a formula."""
-        known = {"given", *self.data_names, *indexes, *(self.steps if steps else ())}
+        known = {"given", SEED, *self.data_names, *indexes, *(self.steps if steps else ())}
         if isinstance(source, str):
             source = parse_formula(source, [*sorted(known), *re.findall(rf"\b{PREVIOUS}\w+", source)])
         if isinstance(source, Formula):
@@ -238,10 +280,10 @@ class Template:
         return rule
 
     def _add(self, name: str, rule: Function | Rule | str, askable: bool, kind: Any, options: dict[str, Any]) -> Step:
-        if unknown := sorted(options.keys() - {"prompt", *StepOptions.__annotations__}):
+        if unknown := sorted(options.keys() - {"prompt", "options", *StepOptions.__annotations__}):
             nearest = suggestion(unknown[0], StepOptions.__annotations__)
             raise TemplateError(f"{self.id}: the step '{name}' has no setting '{unknown[0]}'. {nearest}")
-        pattern, when = options.pop("id", "") or name, options.pop("when", None)
+        pattern, when = options.pop("id", "") or options.get("also") or name, options.pop("when", None)
         indexes = tuple(re.findall(r"\{(\w+)\}", pattern))
         for index in indexes:
             if index not in self.indexes:

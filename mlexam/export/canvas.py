@@ -105,6 +105,7 @@ def _asked(variant: QuizVariant, part: QuizPart, html: Html) -> str:
     if earlier := tuple(each.printed.prompt for each in variant.parts if each.frozen.id in part.frozen.needs):
         text = f"<p>{text_html(variant.say('quiz_earlier'))}</p>{html.blocks([Bullets(earlier)])}"
     text += f"<p>{bold(part.frozen.label)} {html.line(part.printed.prompt)} {aside(f'({part.printed.request})')}</p>"
+    text += html.blocks(part.printed.below)
     is_alone = len(variant.parts) == 1 and (not isinstance(part.printed.widget, NumberGrid) or len(part.fields) == 1)
     return text if is_alone or variant.question.given else f"{text}<p>{aside(variant.say('quiz_own_data'))}</p>"
 

@@ -75,7 +75,7 @@ def _text(variant: QuizVariant, html: Html) -> Iterator[str]:
         yield f"<p>{bold(variant.question.title)}</p>"
     yield html.blocks(variant.solved.question.statement)
     if is_essay(variant.question):
-        yield f"<p>{html.line(variant.parts[0].printed.prompt)}</p>"
+        yield f"<p>{html.line(variant.parts[0].printed.prompt)}</p>{html.blocks(variant.parts[0].printed.below)}"
         return
     if any(isinstance(field, NumberField) for part in variant.parts for field in part.fields):
         yield f"<p><em>{text_html(variant.say('quiz_decimals'))}</em></p>"
@@ -103,7 +103,7 @@ def _part(variant: QuizVariant, exported: QuizPart, weight: int, html: Html) -> 
     rows = "".join(f"{start}{''.join(fields[at : at + width])}</div>" for at in range(0, len(fields), width))
     # Moodle's tick boxes are a table, which cannot stand in a paragraph.
     heading = f"<div>{bold(printed.label)} {html.line(printed.prompt)} {request}</div>"
-    return f'<div style="margin:1em 0">{heading}{rows}</div>'
+    return f'<div style="margin:1em 0">{heading}{html.blocks(printed.below)}{rows}</div>'
 
 
 def _cell(content: str) -> str:

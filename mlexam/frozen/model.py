@@ -125,6 +125,7 @@ class Question(Record):
     credits: Credits = Credits()
     parts: Annotated[tuple[StoredPart, ...], Field(min_length=1)]
     stated: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
 
     @property
     def points(self) -> Fraction:

@@ -101,7 +101,8 @@ def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamF
     if table.id:
         holds["id"] = question.id in (table.id, f"{table.id}-{question.template}")
     if table.parts:
-        ranks = [[rank for rank, pattern in enumerate(table.parts) if fits(part.id, pattern)] for part in parts]
+        named = [part for part in parts if part.id in table.parts or part.id not in question.also]
+        ranks = [[rank for rank, pattern in enumerate(table.parts) if fits(part.id, pattern)] for part in named]
         each_is_used = len(set().union(*ranks)) == len(table.parts)
         holds["parts"] = all(ranks) and each_is_used and sorted(ranks, key=min) == ranks
     own = {part.id: [each for pattern, each in table.part.items() if fits(part.id, pattern)] for part in parts}
@@ -109,6 +110,7 @@ def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamF
         "options": to_jsonable_python(table.options) == question.options,
         "given": _has_given(question, table.given, file),
         "text": question.definition is not None or table.text == question.text,
+        "also": set(demands.also) == set(question.also),
         "section": table.section == question.section,
         "credits": (table.credits or file.settings.credits) == question.credits,
         "decimals or tolerance": all(demands.allows(part.id, part.accuracy) for part in parts),

@@ -12,6 +12,7 @@ from mlexam.core.dealer import Dealer
 from mlexam.core.fairness import leniencies
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
+from mlexam.core.steps import CLOSING_PARTS
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FrozenExam, Instance, Question
@@ -69,7 +70,9 @@ class PlannedQuestion:
             given=problem.given.to_data(),
             keys=tuple(part.kind.store(problem.key(problem.nodes[part.id])) for part in self.frozen.parts),
             text=blocks_text(solved.question.statement),
-            prompts=tuple(line_text(part.prompt) for part in solved.question.parts),
+            prompts=tuple(
+                f"{line_text(part.prompt)}\n{blocks_text(part.below)}".strip() for part in solved.question.parts
+            ),
         )
         return problem, solved, instance
 
@@ -106,6 +109,8 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         dealer = Dealer(template, settings.options, demands_of(exam.settings, settings), settings.given)
         if not 0 < len(dealer.parts) <= MAX_PARTS:
             raise MlexamError(f"a question asks 1 to {MAX_PARTS} parts, not {len(dealer.parts)}. Choose with 'parts'.")
+    with exam.source.at("also", None if settings.also is None else sourced.table):
+        _check_also(dealer, stated=settings.also is not None)
     with exam.source.at("part", sourced.table):
         labelled = tuple(_parts(dealer, settings, number, language))
     calculation = sourced.definition is None or sourced.definition.get("kind") == "numeric"
@@ -124,6 +129,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         credits=settings.credits or exam.settings.credits,
         parts=labelled,
         stated=tuple(sorted(_OPTIONAL & settings.model_fields_set)),
+        also=dealer.demands.also,
     )
     planned = PlannedQuestion(frozen, dealer, Presentation.of(frozen, language))
     with exam.source.at("text", sourced.table):
@@ -132,7 +138,8 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
 
 
 def demands_of(exam: ExamSettings, question: QuestionSettings) -> Demands:
-    demands = Demands(question.parts, exam.precision or Precision())
+    also = exam.also if question.also is None else question.also
+    demands = Demands(question.parts, exam.precision or Precision(), also=also)
     # `**` fits every part as `*` does, and cannot be displaced by a lecturer's own `*`.
     levels: list[tuple[str, Any]] = [("**", question), *question.part.items()]
     return replace(
@@ -142,6 +149,15 @@ def demands_of(exam: ExamSettings, question: QuestionSettings) -> Demands:
             pattern: level.tolerance.tolerance for pattern, level in [("**", exam), *levels] if level.tolerance
         },
     )
+
+
+def _check_also(dealer: Dealer, stated: bool) -> None:
+    """A name at the top of the file may be for other families. One that is `stated` on the question is not."""
+    for name in dealer.demands.also:
+        if name not in CLOSING_PARTS:
+            raise MlexamError(f"'also' cannot be '{name}'. {suggestion(name, CLOSING_PARTS)}")
+        if stated and not dealer.sample.closing_parts([name]):
+            raise MlexamError(f"this question has no {name} to add, with its options and data. Take it out of 'also'.")
 
 
 def _parts(dealer: Dealer, settings: QuestionSettings, number: int, language: Language) -> Iterator[Part]:
@@ -169,3 +185,4 @@ def _try_wording(solved: SolvedQuestion) -> None:
         blocks_html(blocks)
     for part in solved.question.parts:
         line_html(part.prompt)
+        blocks_html(part.below)

@@ -64,6 +64,7 @@ class QuestionSettings(AccuracySettings):
     text: Text = ""
     points: Amount | None = None
     parts: Texts = ()
+    also: Texts | None = None
     part: dict[str, PartSettings] = {}
     options: dict[str, Any] = {}
     given: dict[str, Any] | None = None
@@ -97,6 +98,7 @@ class ExamSettings(AccuracySettings):
     phrases: dict[str, Text] | None = None
     macros: Annotated[Text, BeforeValidator(_as_preamble)] = ""
     credits: Credits = Credits()
+    also: Texts = ()
     answer_sheet: bool = True
     id_digits: Annotated[int, Field(ge=0)] = 10
     template_files: Texts = ()

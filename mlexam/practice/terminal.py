@@ -44,7 +44,7 @@ class Tutor:
         self._show(exercise.solved.question.statement)
         accepted: dict[str, str] = {}
         for position, stage in enumerate(exercise.stages, 1):
-            self._show((self._prompt(exercise, stage, position),))
+            self._show((self._prompt(exercise, stage, position), *stage.printed.below))
             if typed := self._ask(exercise, stage, accepted):
                 accepted[stage.part.id] = typed
             self._show((_labelled(say(self.language, "practice_answer"), stage.answer), *stage.working))

@@ -1,10 +1,10 @@
 """Papers, solution sheets and practice sets as documents."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import compress
 
-from mlexam.core.document import Bullets, Line, Paragraph, Table, Text
+from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Table, Text
 from mlexam.core.words import Language
 from mlexam.render.page import (
     AnswerBox,
@@ -99,7 +99,7 @@ def solution_document(
         blocks.append(Keep((*section, heading, *question.statement)))
         if any(part.prompt for part in question.parts):
             blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True)
-        blocks += _steps(solved.steps)
+        blocks += _steps(solved.steps, {part.label: part.below for part in question.parts})
         section = []
     return _document(cover, blocks, style, paper_id, say("solutions"))
 
@@ -113,14 +113,15 @@ def practice_document(cover: Cover, exercises: Sequence[SolvedQuestion], style: 
             (*part.prompt, Text(" — " * bool(part.prompt and part.request) + part.request, italic=True))
             for part in question.parts
         )
-        parts = Bullets(prompts, tuple(part.label for part in question.parts))
+        below = tuple(part.below for part in question.parts)
+        parts = Bullets(prompts, tuple(part.label for part in question.parts), below if any(below) else ())
         blocks.append(Keep((_heading(question, say, "exercise"), *question.statement, parts)))
     blocks += PageBreak(), Heading((Text(say("answers")),), 1)
     for solved in exercises:
         blocks += _heading(solved.question, say, "exercise"), _answers(solved, say, points=False)
     blocks += PageBreak(), Heading((Text(say("worked_solutions")),), 1)
     for solved in exercises:
-        blocks += _heading(solved.question, say, "exercise"), *_steps(solved.steps)
+        blocks += _heading(solved.question, say, "exercise"), *_steps(solved.steps, {})
     return _document(cover, blocks, style)
 
 
@@ -169,10 +170,9 @@ def _heading(question: PaperQuestion, say: _Words, word: str, aside: str = "") -
 def _paper_question(question: PaperQuestion, section: list[PageBlock], say: _Words) -> list[PageBlock]:
     opening = (*section, _heading(question, say, "question", say.points(question.points)), *question.statement)
     boxes = [
-        AnswerBox(
-            part.label, part.prompt, part.request, part.widget, say("part_points", points=say.number(part.points))
-        )
+        AnswerBox(part.label, part.prompt, part.request, part.widget, points, part.below)
         for part in question.parts
+        for points in [say("part_points", points=say.number(part.points))]
     ]
     if question.working >= OWN_PAGE:
         return [PageBreak(), Keep(opening), *boxes, WorkingSpace(say("working"), question.working, fill=True)]
@@ -190,8 +190,10 @@ def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
     return Table(tuple(compress(header, shown)), tuple(tuple(compress(row, shown)) for row in rows), row_headers=True)
 
 
-def _steps(steps: Sequence[WorkedStep]) -> list[PageBlock]:
-    return [block for step in steps for block in step_blocks(step)]
+def _steps(steps: Sequence[WorkedStep], below: Mapping[str, Blocks]) -> list[PageBlock]:
+    """`below` has the rest of each part's prompt, by its label."""
+    whole = (replace(step, blocks=below.get(step.label, ()) + step.blocks) for step in steps)
+    return [block for step in whole for block in step_blocks(step)]
 
 
 def step_blocks(step: WorkedStep) -> Iterator[PageBlock]:

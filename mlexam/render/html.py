@@ -164,10 +164,10 @@ def _page_block(block: page.PageBlock) -> str:
             return '<div class="new-page"></div>'
         case page.WorkingSpace(label, height):
             return f'<div class="working" style="height:{height:g}mm">{_text(label)}</div>'
-        case page.AnswerBox(label, prompt, request, widget, aside):
+        case page.AnswerBox(label, prompt, request, widget, aside, below):
             return (
                 f'<div class="answer"><b>{_text(label)}</b><div>{line_html(prompt)}<small>{_text(request)}</small>'
-                f"{blocks_html(box_figures(widget, _BOX_ROOM))}</div><span>{_text(aside)}</span></div>"
+                f"{blocks_html(below + box_figures(widget, _BOX_ROOM))}</div><span>{_text(aside)}</span></div>"
             )
         case page.CandidateBlock(fields):
             return _HTML.labelled((label, _text(value or "_" * 24)) for label, value in fields)

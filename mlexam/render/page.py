@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, Self, TypeAlias
 
-from mlexam.core.document import Block, Bullets, Line, Picture
+from mlexam.core.document import Block, Blocks, Bullets, Line, Picture
 from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import Widget
 from mlexam.errors import MlexamError
@@ -109,6 +109,7 @@ class AnswerBox:
     request: str
     widget: Widget
     aside: str = ""
+    below: Blocks = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +170,8 @@ def _pictures(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
             yield from _pictures(block.blocks)
         elif isinstance(block, Bullets):
             yield from _pictures(inner for blocks in block.below for inner in blocks)
+        elif isinstance(block, AnswerBox):
+            yield from _pictures(block.below)
         elif isinstance(block, Picture):
             yield block
         elif isinstance(block, Title) and block.logo:

@@ -8,7 +8,7 @@ from typing import Self
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
-from mlexam.core.wording.writer import prompt, statement
+from mlexam.core.wording.writer import prompt_and_below, statement
 from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.frozen.model import Question
 from mlexam.render.sheets import PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
@@ -46,12 +46,14 @@ class Presentation:
         printed = tuple(
             PaperPart(
                 part_label(self.number, position),
-                prompt(problem, part.id, self.language, OwnText(part.text)),
+                prompt,
                 part.points,
                 part.kind.request(part.accuracy.precision, self.language),
                 part.kind.widget(),
+                below,
             )
             for position, part in enumerate(self.parts)
+            for prompt, below in [prompt_and_below(problem, part.id, self.language, OwnText(part.text))]
         )
         title = self.language.translated_whole(problem.template.title) if self.title is None else self.title
         text = statement(problem, self.language, self.text)

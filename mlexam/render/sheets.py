@@ -87,11 +87,14 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class PaperPart:
+    """`below` is what stands between the prompt and the place for the answer, such as the options of a choice."""
+
     label: str
     prompt: Line
     points: Points
     request: str
     widget: Widget
+    below: Blocks = ()
 
 
 @dataclass(frozen=True, slots=True)

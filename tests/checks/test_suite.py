@@ -47,6 +47,16 @@ def with_choice(rule):
     return built
 
 
+def one_meaning():
+    built = template()
+
+    @built.meaning("Is that fast?", {"fast": "It is.", "slow": "It is not."})
+    def verdict(speed):
+        return "fast" if speed > 1 else "slow"
+
+    return built
+
+
 def unseeded():
     counter = itertools.count(101)
     return template(draw=lambda rng: Trip(distance=next(counter), time=7))
@@ -135,6 +145,7 @@ BROKEN = {
     "variants differ": lambda: template(draw=lambda rng: Trip(distance=rng.integer(101, 105), time=7)),
     "neighbours differ": constant_parts,
     "choices are balanced": lambda: with_choice(lambda speed: "fast" if speed > 1 else "slow"),
+    "the meaning varies": one_meaning,
     "the key earns full marks": lambda: template(kind=Miswritten()),
     "rounding earns full marks": lambda: with_choice(lambda speed: "fast" if speed.q in (3, 7, 9) else "slow"),
     "one slip costs one part": lambda: template(then=only_the_true_speed),
@@ -164,7 +175,7 @@ def test_a_fault_that_only_wrong_answers_reach_is_reported_with_its_step_and_lin
 def test_a_check_with_nothing_to_test_says_so_and_passes():
     report = check(template(), draws=40)
     assert failures(report) == {}
-    assert [each.check for each in report.findings if not each.tested] == ["choices are balanced"]
+    assert [each.check for each in report.findings if not each.tested] == ["choices are balanced", "the meaning varies"]
     built = Template("plain", "Plain", given=Trip, text="Go.")
     built.draw(trip)
     built.part("The speed", Number())(lambda distance, time: distance / time)

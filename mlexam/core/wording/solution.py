@@ -89,6 +89,8 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     if kind and (kind.automatic or not blocks):
         answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
         shown = kind.worded(language).show(value, precision, language)
+        if step.options:
+            shown += Text(". "), *writer().line(step.options[step.lettered(problem.seed)[value]])
         blocks.append(Paragraph((answer, *shown)))
     return tuple(blocks)
 

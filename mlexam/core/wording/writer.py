@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Any
 
 import jinja2
@@ -13,7 +14,7 @@ from jinja2.runtime import Context
 from pydantic import BaseModel
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.document import Blocks, Code, Equation, Line, Paragraph, Picture, in_one_line
+from mlexam.core.document import Blocks, Bullets, Code, Equation, Line, Paragraph, Picture, in_one_line
 from mlexam.core.problem import Problem
 from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule
 from mlexam.core.template import Template
@@ -161,8 +162,23 @@ def statement(problem: Problem, language: Language = ENGLISH, wording: str = "")
 
 def prompt(problem: Problem, part_id: str, language: Language = ENGLISH, wording: str = "") -> Line:
     """What one part asks for."""
+    return prompt_and_below(problem, part_id, language, wording)[0]
+
+
+def prompt_and_below(
+    problem: Problem, part_id: str, language: Language = ENGLISH, wording: str = ""
+) -> tuple[Line, Blocks]:
+    """A prompt's first sentences as one line, and the rest from its first list, table, figure, picture or code on."""
     node = problem.nodes[part_id]
-    return _public(problem, node.bindings, language).line(wording or node.step.prompt)
+    writer, step = _public(problem, node.bindings, language), node.step
+    blocks = writer.blocks(wording or step.prompt)
+    sentences = tuple(takewhile(lambda block: isinstance(block, Paragraph | Equation), blocks))
+    below = blocks[len(sentences) :]
+    if step.options:
+        lettered = step.lettered(problem.seed)
+        options = tuple(writer.line(step.options[id]) for id in lettered.values())
+        below += (Bullets(options, tuple(f"{letter}." for letter in lettered)),)
+    return in_one_line(sentences), below
 
 
 @cache

@@ -138,15 +138,16 @@ class Feedback:
         keys = question.keys(instance)
         for position, part in enumerate(question.parts):
             prompt = solved.question.parts[position].prompt if solved else (Text(instance.prompts[position]),)
+            below = solved.question.parts[position].below if solved else ()
             key, precision = keys[part.id], part.accuracy.precision
             shown = part.kind.show(key, precision, self.language) if part.kind.automatic else typeset(key)
             link = self._link("feedback_to_step", f"step-{part.label}") if solved else ()
             counted = question.question.id not in self.marks.not_counted
             style = f"part {_outcome(self.marks.parts[part.label]) if counted else 'dropped'}"
-            yield Region((*self._part(part, prompt, shown), *link), f"part-{part.label}", style)
+            yield Region((*self._part(part, prompt, below, shown), *link), f"part-{part.label}", style)
         yield from self._link("feedback_top", "lost")
 
-    def _part(self, part: PartScheme, prompt: Line, key: Line) -> list[PageBlock]:
+    def _part(self, part: PartScheme, prompt: Line, below: Blocks, key: Line) -> list[PageBlock]:
         mark, crop = self.marks.parts[part.label], self._crop(part.label)
         outcome, typed = _outcome(mark), self._shown(self._answer(mark))
         score = self._say("feedback_unchecked") if outcome == "waiting" else self._out_of(mark.points, mark.max_points)
@@ -154,7 +155,7 @@ class Feedback:
         reason = f"{self._shown(mark.reason)} {self._why(part.reason)}".strip()
         if self.format == "short" and reason == self._say("reason_correct"):
             return [Paragraph((name, *prompt, Text(f"{': ' * bool(prompt)}{typed} ({score})")))]
-        opening: tuple[PageBlock, ...] = (Heading((name, *prompt), 3, score), *filter(None, [crop]))
+        opening: tuple[PageBlock, ...] = (Heading((name, *prompt), 3, score), *below, *filter(None, [crop]))
         yours = self._say("feedback_scanned" if crop else "feedback_answer")
         lines: tuple[Line, ...] = key, (Text(reason),)
         labels: tuple[str, ...] = self._say("feedback_key"), self._say("feedback_reason")

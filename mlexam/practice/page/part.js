@@ -42,6 +42,7 @@ function partView(part, position, drifted, onSettled) {
     "form",
     { class: "part" },
     heading,
+    part.below && markup("div", part.below),
     element("p", { class: "request", id: requestId }, part.request),
     fields,
     buttons,

@@ -76,6 +76,7 @@ def _part(stage: Stage, earnings: Earnings, language: Language) -> dict[str, Any
     own_request = f"{_PREFIX}request_{marking['form']['type']}"
     return {
         "prompt": line_html(stage.printed.prompt),
+        "below": blocks_html(stage.printed.below),
         "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.printed.request,
         "tries": stage.tries,
         "hint": blocks_html(stage.hint),

@@ -127,7 +127,7 @@ def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
             scale = min(area.zoom, area.width / block.width, 0.8 * area.height / max(1, block.height))
             return [Item(replace(block, width=block.width * scale, height=block.height * scale), _TEXT_GAP * area.em)]
         case AnswerBox():
-            return answer_box(block, area)
+            return answer_box(block, area, _entries)
         case WorkingSpace(label, least, fill):
             frame = Item(Frame(label, min(least, area.height - 10), fill), 1.2 * area.em)
             return [frame, PageBreak()] if fill else [frame]

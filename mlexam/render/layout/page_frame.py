@@ -1,11 +1,12 @@
 """The layout of what surrounds the questions: title, candidate block, marker's grid, answer boxes, running head."""
 
+from collections.abc import Callable
 from math import ceil
 
-from mlexam.core.document import Line, Text
+from mlexam.core.document import Blocks, Line, Text
 from mlexam.render.characters import text_width
 from mlexam.render.layout.boxes import BOX_WIDTH, box_figures
-from mlexam.render.layout.elements import Align, Area, Columns, Drawing, Element, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import Align, Area, Columns, Drawing, Element, Flow, Grid, Item, Prose, Rule
 from mlexam.render.layout.lines import shortened
 from mlexam.render.page import AnswerBox, CandidateBlock, Document, MarkerGrid, Title
 
@@ -57,8 +58,8 @@ def marker_grid(block: MarkerGrid, area: Area) -> list[Item]:
     return items
 
 
-def answer_box(block: AnswerBox, area: Area) -> list[Item]:
-    """The box stands beside its prompt where both have room, and otherwise under it."""
+def answer_box(block: AnswerBox, area: Area, arrange: Callable[[Blocks, Area], Flow]) -> list[Item]:
+    """The box stands beside its prompt where both have room, and otherwise under it. `arrange` sets what is between."""
     left = max(2.6, text_width(block.label, True) + 0.7) * area.em
     right = max(2.4, text_width(block.aside) * SMALL + 0.7) * area.em
     middle = area.width - left - right
@@ -69,10 +70,15 @@ def answer_box(block: AnswerBox, area: Area) -> list[Item]:
     if block.request:
         prompt += (Prose((Text(block.request, italic=True),), SMALL),)
     width = max(BOX_WIDTH, figures[0].width) * area.zoom + area.em
-    if len(figures) == 1 and middle - width >= 14 * area.em:
+    if len(figures) == 1 and not block.below and middle - width >= 14 * area.em:
         box = Drawing(figures[0], area.zoom, "right")
         return [Item(Columns((left, middle - width, width, right), (label, prompt, (box,), aside)), 0.85 * area.em)]
     items = [Item(Columns((left, middle, right), (label, prompt, aside)), 0.85 * area.em, sticky=True)]
+    for item in arrange(block.below, area._replace(width=middle)):
+        if isinstance(item, Item):
+            # A table that runs over pages cannot stand in a column.
+            is_long = isinstance(item.element, Grid) and item.element.long
+            items.append(item if is_long else Item(Columns((left, middle), ((), (item.element,))), item.above, True))
     for index, figure in enumerate(figures):
         strip = Columns((left, middle), ((), (Drawing(figure, area.zoom, "left"),)))
         items.append(Item(strip, 0 if index else 0.3 * area.em, sticky=index < len(figures) - 1))

@@ -18,6 +18,7 @@ from mlexam.authoring import (
     Unfair,
     Vector,
     approximate,
+    compare,
     drawing,
     ratio,
     require,
@@ -59,6 +60,10 @@ class Points(Given):
     @property
     def n(self) -> int:
         return len(self.x)
+
+    @property
+    def rightmost(self) -> Point:
+        return max(zip(self.x, self.y, strict=True))
 
 
 line = Template(
@@ -149,6 +154,20 @@ r_squared.route("slope * sxy / syy")
 mean_x.within("x")
 mean_y.within("y")
 r_squared.within(0, 1)
+
+
+@line.meaning(
+    "The point $<< rightmost >>$ is removed, and the line is fitted again. What happens to the slope $b$?",
+    {"rises": "It increases.", "falls": "It decreases.", "stays": "It stays the same."},
+    when=lambda x: len(set(x)) > 2,
+    hint="Does this point lie above your line, or below it?",
+    note=r"""At $x = << rightmost[0] >>$ the line gives $\hat y = << intercept + slope * rightmost[0] >>$, and the point
+    has $y = << rightmost[1] >>$. A point above the right end of the line pulls that end up, so the slope decreases
+    without it. A point below the line does the opposite, and a point on the line does not pull at all.""",
+)
+def slope_without_point(rightmost: Point, intercept: Exact, slope: Exact) -> str:
+    at, observed = rightmost
+    return {1: "falls", -1: "rises", 0: "stays"}[compare(observed, intercept + slope * at)]
 
 
 @line.exhibit
