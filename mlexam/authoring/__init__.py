@@ -1,6 +1,6 @@
 """Everything that a template needs. The modules of this package hold what several families on one topic share."""
 
-from mlexam.core import drawing
+from mlexam.core import distributions, drawing
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.dealer import Unfair
 from mlexam.core.exact import (
@@ -115,6 +115,7 @@ __all__ = [
     "beside",
     "by_value",
     "compare",
+    "distributions",
     "drawing",
     "equations",
     "exact",

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mlexam.core.typed.algebra import Algebra
 from mlexam.core.typed.formula_syntax import Expression
-from mlexam.core.typed.lists import entry_at, positions
+from mlexam.core.typed.list_functions import LIST_FUNCTIONS, factor_pairs
+from mlexam.core.typed.lists import entry_at, is_list, positions
 
-_GREEK = frozenset(
+GREEK = frozenset(
     """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
     omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega""".split()  # noqa: SIM905
 )
@@ -25,13 +27,22 @@ _ENCLOSING = {
     "group": r"\left(%s\right)",
     "clause": r"\left(%s\right)",
 }
+_LETTERS = {"t": "t", "chi2": r"\chi^2", "f": "F", "binomial": r"\mathrm{Bin}", "poisson": r"\mathrm{Poisson}"}
 _FUNCTIONS = {
-    **{name: f"\\{name}" for name in ("exp", "ln", "tanh", "min", "max")},
-    **{name: rf"\operatorname{{{name}}}" for name in ("round", "sigmoid")},
+    **{name: f"\\{name}" for name in ("exp", "ln", "tanh", "min", "max", "sin", "cos", "tan", "det")},
     "log2": r"\log_{2}",
     "log10": r"\log_{10}",
     "normal_cdf": r"\Phi",
+    "normal_pdf": r"\varphi",
+    "normal_quantile": r"\Phi^{-1}",
 }
+# The first argument is the variable, and the others are the distribution's parameters.
+_DISTRIBUTIONS = {
+    **{f"{name}_cdf": rf"F_{{{letter}(@)}}" for name, letter in _LETTERS.items()},
+    **{f"{name}_quantile": rf"F_{{{letter}(@)}}^{{-1}}" for name, letter in _LETTERS.items()},
+    **{f"{name}_pmf": rf"f_{{{letter}(@)}}" for name, letter in _LETTERS.items()},
+}
+_SUPERSCRIPTS = {"transpose": r"\top", "inverse": "-1"}
 _SUMMARIES = {
     "sum": r"\sum @",
     "product": r"\prod @",
@@ -39,6 +50,8 @@ _SUMMARIES = {
     "count": "n",
     "min": r"\min @",
     "max": r"\max @",
+    "all": r"\operatorname{all} @",
+    "any": r"\operatorname{any} @",
 }
 _SUBSCRIPTED = re.compile(r"(\D+?)_?(\d+)|([^_]+)_(.+)")
 _PLAIN_NUMBER = re.compile(r"(?:[\d.]|\{,\})+")
@@ -59,7 +72,12 @@ class Symbols:
         body = typeset(operand, self)
         index = next(filter(None, map(self.indexes.get, _outside_summaries(operand))), "")
         under = f"_{{{index}}} " if index else " "
-        return _SUMMARIES[node.operation].replace(" @", under + (_bracketed(body) if _is_sum(operand) else body))
+        form = r"\# @" if node.operation == "count" and _is_selection(operand) else _SUMMARIES[node.operation]
+        return form.replace(" @", under + (_bracketed(body) if _is_sum(operand) else body))
+
+    def whole(self, node: Expression) -> str:
+        """An operation on whole lists."""
+        return _on_lists(node, [typeset(operand, self) for operand in node.operands])
 
 
 @dataclass(frozen=True)
@@ -67,24 +85,40 @@ class Numbers:
     """Sets names as their numbers, at one `entry` of the lists. Whoever fills in `put` brackets what needs it."""
 
     values: Mapping[str, Any]
+    value_of: Callable[[Expression], Any]
     put: Callable[[Any], str]
     entry: tuple[int, ...]
+    in_summary: bool = False
 
     def name(self, name: str) -> str:
-        return self.put(entry_at(self.values[name], self.entry)) if name in self.values else symbol(name)
+        return self._put(self.values[name]) if name in self.values else symbol(name)
+
+    def whole(self, node: Expression) -> str:
+        value = self.value_of(node)
+        if node.operation == "matmul" and not self.in_summary:
+            pairs = factor_pairs(self.value_of(node.operands[0]), self.value_of(node.operands[1]), self.entry)
+            return " + ".join(rf"{self._put(left)} \cdot {self._put(right)}" for left, right in pairs)
+        if self.entry or is_list(value) or node.operation == "index":
+            return self._put(value)
+        return _on_lists(node, [self.put(self.value_of(operand)) for operand in node.operands])
+
+    def _put(self, value: Any) -> str:
+        latex = self.put(value := entry_at(value, self.entry))
+        return _bracketed(latex) if isinstance(value, Algebra) and value.tree.operands else latex
 
     def summary(self, node: Expression) -> str:
         (operand,) = node.operands
-        shapes = [positions(self.values.get(name)) for name in _outside_summaries(operand)]
-        entries = [replace(self, entry=entry) for entry in max(shapes, key=len, default=[()])]
+        if self.in_summary or node.operation == "count" or (self.entry and node.operation == "mean"):
+            return self._put(self.value_of(node))
+        entries = [replace(self, entry=entry, in_summary=True) for entry in positions(self.value_of(operand))]
         terms = [typeset(operand, entry) for entry in entries]
-        if node.operation in ("min", "max"):
-            return _FUNCTIONS[node.operation] + _bracketed(", ".join(terms))
+        if node.operation in ("min", "max", "all", "any"):
+            return _call(node.operation, terms)
         if _is_sum(operand):
             terms = list(map(_bracketed, terms))
         added = " + ".join(_bracketed(term) if at and term.startswith("-") else term for at, term in enumerate(terms))
         forms = {"sum": added, "product": r" \cdot ".join(terms), "mean": rf"\frac{{{added}}}{{{len(terms)}}}"}
-        return forms.get(node.operation, str(len(terms))) or "0"
+        return forms[node.operation] or "0"
 
 
 _Names = Symbols | Numbers
@@ -96,13 +130,23 @@ def typeset(node: Expression, names: _Names) -> str:
         return names.summary(node)
     if operation in _ENCLOSING:
         return _ENCLOSING[operation] % tuple(_unbracketed(operand, names) for operand in operands)
-    if operation in _FUNCTIONS:
-        return _FUNCTIONS[operation] + _bracketed(", ".join(typeset(operand, names) for operand in operands))
+    if operation in LIST_FUNCTIONS:
+        return names.whole(node)
     match operation:
         case "number":
             return _number(node.text)
         case "name":
             return names.name(node.text)
+        case "text":
+            return r"\text{" + re.sub(r"[\\{}$&#^_%~]", " ", node.text) + "}"
+        case "substitute":
+            formula, *values = (typeset(operand, names) for operand in operands)
+            where = ", ".join(
+                f"{symbol(name)} = {value}" for name, value in zip(node.text.split(), values, strict=True)
+            )
+            return rf"{formula}\big|_{{{where}}}"
+        case "if":
+            return _conditional(node, names)
         case "add" | "subtract":
             sign = "+" if operation == "add" else "-"
             return f"{typeset(operands[0], names)} {sign} {_later_term(operands[1], names)}"
@@ -118,8 +162,45 @@ def typeset(node: Expression, names: _Names) -> str:
             return r"\text{not } " + typeset(operands[0], names)
         case "and" | "or":
             return rf" \text{{ {operation} }} ".join(typeset(operand, names) for operand in operands)
-    first, *others = (typeset(operand, names) for operand in operands)
-    return first + "".join(f" {_SIGNS[sign]} {side}" for sign, side in zip(node.text.split(), others, strict=True))
+    parts = [typeset(operand, names) for operand in operands]
+    if operation != "compare":
+        return _call(operation, parts)
+    return parts[0] + "".join(
+        f" {_SIGNS[sign]} {side}" for sign, side in zip(node.text.split(), parts[1:], strict=True)
+    )
+
+
+def _call(function: str, arguments: list[str]) -> str:
+    if function in _DISTRIBUTIONS:
+        return _DISTRIBUTIONS[function].replace("@", ", ".join(arguments[1:])) + _bracketed(arguments[0])
+    name = _FUNCTIONS.get(function) or r"\operatorname{" + function.replace("_", r"\,") + "}"
+    return name + _bracketed(", ".join(arguments))
+
+
+def _conditional(node: Expression, names: _Names) -> str:
+    if isinstance(names, Numbers):  # The other branch may have no value.
+        chosen = node.operands[1 if entry_at(names.value_of(node.operands[0]), names.entry) else 2]
+        return _bracketed(typeset(chosen, names)) if _is_sum(chosen) else typeset(chosen, names)
+    test, yes, no = (typeset(operand, names) for operand in node.operands)
+    return rf"\begin{{cases}} {yes} & \text{{if }} {test} \\ {no} & \text{{otherwise}} \end{{cases}}"
+
+
+def _on_lists(node: Expression, operands: list[str]) -> str:
+    first = (
+        _bracketed(operands[0]) if node.operands[0].operands and node.operands[0].operation != "group" else operands[0]
+    )
+    match node.operation:
+        case "list":
+            return _bracketed(", ".join(operands))
+        case "matmul":
+            return r" \, ".join(operands)
+        case "transpose" | "inverse":
+            return f"{{{first}}}^{{{_SUPERSCRIPTS[node.operation]}}}"
+        case "index":
+            return subscripted(first, ", ".join(operands[1:]))
+        case "seq":
+            return r", \dots, ".join(operands).join("()")
+    return _call(node.operation, operands)
 
 
 def subscripted(latex: str, subscript: str) -> str:
@@ -137,7 +218,12 @@ def _outside_summaries(node: Expression) -> Iterator[str]:
 
 
 def _is_sum(node: Expression) -> bool:
-    return node.operation in ("add", "subtract")
+    """Whether it needs brackets as a factor or under a sum."""
+    return node.operation in ("add", "subtract", "compare", "and", "or")
+
+
+def _is_selection(node: Expression) -> bool:
+    return node.operation in ("compare", "and", "or", "not", "clause", "index", "unique")
 
 
 def symbol(name: str) -> str:
@@ -146,15 +232,15 @@ def symbol(name: str) -> str:
         base, subscript = filter(None, parts.groups())
         if subscript in ("hat", "bar"):
             return rf"\{subscript}{{{_word(base)}}}"
-        if len(base) == 1 or base in _GREEK:
+        if len(base) == 1 or base in GREEK:
             return f"{_word(base)}_{{{_word(subscript)}}}"
     return _word(name)
 
 
 def _word(word: str) -> str:
-    if len(word) == 1 and (letter := _greek_name(word)) in _GREEK:
+    if len(word) == 1 and (letter := _greek_name(word)) in GREEK:
         word = letter
-    if word in _GREEK:
+    if word in GREEK:
         return f"\\{word}"
     if word.isdigit() or (len(word) == 1 and word.isascii() and word.isalpha()):
         return word
@@ -185,7 +271,7 @@ def _unbracketed(node: Expression, names: _Names) -> str:
 def _term(node: Expression, names: _Names) -> str:
     """An operand of a sum or a product."""
     latex = typeset(node, names)
-    return _bracketed(latex) if node.operation == "sum" and isinstance(names, Numbers) else latex
+    return _bracketed(latex) if node.operation in ("sum", "matmul") and isinstance(names, Numbers) else latex
 
 
 def _later_term(node: Expression, names: _Names) -> str:

@@ -13,8 +13,11 @@ from mlexam.errors import MlexamError, suggestion
 
 MAX_DEPTH = 100
 """The most operations that may lie inside one another. Each term of a sum counts as one."""
+MAX_SIZE = 5000
+"""The most operations in all, once the likes of `var` are spelt out."""
 
-CONDITIONS = frozenset({"compare", "and", "or", "not", "clause"})
+CONDITIONS = frozenset({"compare", "and", "or", "not", "clause", "all", "any"})
+_SUMMARIES = ("sum", "product", "mean", "count", "min", "max", "all", "any")
 
 _GRAMMAR = r"""
 ?either: both | either "or" both -> or
@@ -23,12 +26,19 @@ _GRAMMAR = r"""
 ?comparison: sum | sum (SIGN sum)+ -> compare
 ?sum: product | sum "+" product -> add | sum "-" product -> subtract
 ?product: signed | product _TIMES signed -> multiply | product _OVER signed -> divide
+    | product _MATRIX_TIMES signed -> matmul
 ?signed: raised | "+" signed | "-" signed -> negate
 ?raised: atom | atom _RAISED signed -> power
-?atom: NUMBER -> number | NAME -> name | NAME "(" either ("," either)* ")" -> call | "(" either ")" -> group
+?atom: NUMBER -> number | NAME -> name | TEXT -> text | "(" either ")" -> group
+    | NAME "(" either ("," either)* ")" -> call
+    | "[" either ("," either)* "]" -> list
+    | atom "[" place ("," place)* "]" -> index
+?place: either | sum ":" sum -> seq
 
 SIGN: /[<>=!]=|[<>=≤≥≠]/
 _TIMES: /[*×·⋅]/
+_MATRIX_TIMES: "@" | "%*%"
+TEXT: /"[^"]*"|'[^']*'/
 _OVER: /[\/÷]/
 _RAISED.2: /\^|\*\*/
 NAME: /[^\W\d_²³¹¼-¾⁰-₟⅐-⅞][^\W²³¹¼-¾⁰-₟⅐-⅞]*/
@@ -37,15 +47,49 @@ NUMBER: /(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?/
 """
 
 _SIGNS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
-_ONE, _SEVERAL = (range(1, 2), "one argument"), (range(1, MAX_LENGTH), "a list, or several numbers")
+_ANY = MAX_LENGTH
 _ARGUMENTS = {
-    **dict.fromkeys(("sqrt", "exp", "ln", "log2", "log10", "abs", "floor", "ceil"), _ONE),
-    **dict.fromkeys(("tanh", "sigmoid", "factorial", "normal_cdf"), _ONE),
-    **dict.fromkeys(("sum", "product", "mean", "count"), _ONE),
-    "min": _SEVERAL,
-    "max": _SEVERAL,
-    "round": (range(1, 3), "one or two arguments"),
-    "binomial": (range(2, 3), "two arguments"),
+    name: counts
+    for counts, names in {
+        (1, 1): """sqrt exp ln log2 log10 abs sign floor ceil tanh sigmoid relu sin cos tan factorial sum product mean
+            count all any median mode var sd var_pop sd_pop sort reverse unique rank argmax argmin cumsum diff norm
+            transpose inverse det trace diag row_sums col_sums row_means col_means boxplot""",
+        (2, 2): """binomial mod cov cor quantile seq matmul outer solve column row t_cdf t_quantile chi2_cdf
+            chi2_quantile poisson_pmf poisson_cdf scatter""",
+        (3, 3): "if f_cdf f_quantile binomial_pmf binomial_cdf",
+        (1, 2): "round line histogram",
+        (1, 3): "normal_pdf normal_cdf normal_quantile",
+        (1, _ANY): "min max concat table",
+    }.items()
+    for name in names.split()
+}
+_DISPLAYS = ("table", "scatter", "line", "histogram", "boxplot")
+# Mostly R's names, whose arguments come in the same order.
+_OTHER_NAMES = dict(
+    pair.split("=")
+    for pair in """len=count length=count prod=product variance=var stdev=sd corr=cor sorted=sort rev=reverse ifelse=if
+    where=if dot=matmul inv=inverse col=column choose=binomial hist=histogram dnorm=normal_pdf
+    pnorm=normal_cdf qnorm=normal_quantile pt=t_cdf qt=t_quantile pchisq=chi2_cdf qchisq=chi2_quantile pf=f_cdf
+    qf=f_quantile dbinom=binomial_pmf pbinom=binomial_cdf dpois=poisson_pmf ppois=poisson_cdf""".split()  # noqa: SIM905
+)
+# These are spelt out, so that a worked solution shows what they mean.
+_DEFINITIONS = {
+    "var": "sum((x - mean(x))^2) / (count(x) - 1)",
+    "var_pop": "sum((x - mean(x))^2) / count(x)",
+    "sd": "sqrt(var(x))",
+    "sd_pop": "sqrt(var_pop(x))",
+    "cov": "sum((x - mean(x)) * (y - mean(y))) / (count(x) - 1)",
+    "cor": "sum((x - mean(x)) * (y - mean(y))) / sqrt(sum((x - mean(x))^2) * sum((y - mean(y))^2))",
+    "norm": "sqrt(sum(x^2))",
+    "relu": "max(0, x)",
+    "mod": "(x - y * floor(x / y))",
+    "trace": "sum(diag(x))",
+    "solve": "(inverse(x) @ y)",
+    "row": "x[y]",
+}
+_UNCLEAR = {
+    "log": "has no base. Write ln, log2 or log10.",
+    "std": "divides by n in some programs, and by n - 1 in others. Write sd for n - 1, or sd_pop for n.",
 }
 _COMMAS = "Commas separate arguments, and decimals use a point."
 _REMEDIES = {
@@ -57,24 +101,26 @@ _REMEDIES = {
     "&": "Write 'and' between conditions.",
     "\\": "Write plain text such as sqrt(a/b), not LaTeX.",
     "√": "Write sqrt(x).",
-    **dict.fromkeys("[]{}", "Use round brackets."),
+    **dict.fromkeys("{}", "Use round brackets."),
+    ":": "Write seq(1, 5), or x[1:5] for the first five entries. For a column, write column(A, 2).",
     **dict.fromkeys("²³", "Write a power with ^, as in x^2."),
 }
 
 
 class Expression(NamedTuple):
-    """`text` holds a number's digits, a name, or a comparison's signs. A `group` or `clause` is a pair of brackets."""
+    """`text` holds a number's digits, a name, or a comparison's signs. A `group` or `clause` is in brackets."""
 
     operation: str
     operands: tuple["Expression", ...]
     column: int
     text: str = ""
     depth: int = 0
+    size: int = 1
 
     @property
     def is_summary(self) -> bool:
         """Whether it makes one number of a list."""
-        return self.operation in ("sum", "product", "mean", "count", "min", "max") and len(self.operands) == 1
+        return self.operation in _SUMMARIES and len(self.operands) == 1
 
 
 class _Fault(Exception):
@@ -83,16 +129,37 @@ class _Fault(Exception):
 
 def _node(operation: str, operands: list[Expression], column: int | None = None, text: str = "") -> Expression:
     column = column or operands[0].column
-    depth = 1 + max(operand.depth for operand in operands)
-    if depth > MAX_DEPTH:
+    depth, size = 1 + max(operand.depth for operand in operands), 1 + sum(operand.size for operand in operands)
+    if depth > MAX_DEPTH or size > MAX_SIZE:
         raise _Fault(column, f"more than {MAX_DEPTH} operations build on one another. Split it into steps.")
-    wants_conditions = operation in CONDITIONS and operation != "compare"
     for operand in operands:
-        if wants_conditions and operand.operation not in CONDITIONS:
+        if operand.operation in _DISPLAYS:
+            raise _Fault(operand.column, f"{operand.operation} can only be printed, by itself between << and >>.")
+        may_hold = operand.operation in (*CONDITIONS, "name", "group", "index", "if")
+        if operation in ("and", "or", "not") and not may_hold:
             raise _Fault(operand.column, f"'{operation}' needs a condition. Compare the number, as in x > 0.")
-        if not wants_conditions and operand.operation in CONDITIONS:
-            raise _Fault(operand.column, "a condition stands where a number is needed. Use min or max to choose.")
-    return Expression(operation, tuple(operands), column, text, depth)
+    return Expression(operation, tuple(operands), column, text, depth, size)
+
+
+def _spelt_out(node: Expression, arguments: dict[str, Expression], inside: str = "") -> Expression:
+    """A definition with `arguments` in place of its names."""
+    if node.operation == "name":
+        argument = arguments[node.text]
+        is_loose = argument.operation in ("add", "subtract", "negate", "compare", "and", "or", "not")
+        return _node("group", [argument]) if is_loose and inside not in _ARGUMENTS else argument
+    operands = [_spelt_out(operand, arguments, node.operation) for operand in node.operands]
+    return _node(node.operation, operands, arguments["x"].column) if operands else node
+
+
+def _substitution(name: Token, arguments: list[Expression]) -> Expression | None:
+    """`g(w = 2)` is the formula g, with 2 in place of its symbol w."""
+    if not all(each.text == "==" and each.operation == "compare" for each in arguments):
+        return None
+    symbols, values = zip(*(each.operands for each in arguments), strict=True)
+    if any(symbol.operation != "name" for symbol in symbols):
+        return None
+    formula = Expression("name", (), _column(name), str(name))
+    return _node("substitute", [formula, *values], text=" ".join(symbol.text for symbol in symbols))
 
 
 def _column(token: Token) -> int:
@@ -116,6 +183,10 @@ class _Builder(Transformer[Token, Expression]):
         [token] = children
         return Expression("name", (), _column(token), str(token))
 
+    def text(self, children: list[Token]) -> Expression:
+        [token] = children
+        return Expression("text", (), _column(token), token[1:-1])
+
     def group(self, children: list[Expression]) -> Expression:
         return _node("clause" if children[0].operation in CONDITIONS else "group", children)
 
@@ -124,16 +195,26 @@ class _Builder(Transformer[Token, Expression]):
         return _node("compare", children[::2], text=" ".join(_SIGNS.get(sign, sign) for sign in signs))
 
     def call(self, children: tuple[Token, *tuple[Expression, ...]]) -> Expression:
-        name, *arguments = children
-        if name.lower() == "log":
-            raise _Fault(_column(name), "'log' has no base. Write ln, log2 or log10.")
+        token, *arguments = children
+        name, column = _OTHER_NAMES.get(token, str(token)), _column(token)
+        if name.lower() in _UNCLEAR:
+            raise _Fault(column, f"'{name.lower()}' {_UNCLEAR[name.lower()]}")
         if name not in _ARGUMENTS:
+            if substitution := _substitution(token, arguments):
+                return substitution
             remedy = f"To multiply, write {name}*(...). {suggestion(name, _ARGUMENTS)}"
-            raise _Fault(_column(name), f"'{name}' is not a function. {remedy}")
-        counts, wanted = _ARGUMENTS[name]
-        if len(arguments) not in counts:
-            raise _Fault(_column(name), f"{name} takes {wanted}, not {len(arguments)}. {_COMMAS}")
-        return _node(str(name), arguments, _column(name))
+            raise _Fault(column, f"'{name}' is not a function. {remedy}")
+        least, most = _ARGUMENTS[name]
+        count = sum(name not in _DISPLAYS or each.operation != "text" for each in arguments)
+        if not least <= count <= most:
+            one, two = (("one", "two", "three")[min(number, 3) - 1] for number in (least, most))
+            wanted = one if least == most else f"{one} or more" if most == _ANY else f"{one} to {two}"
+            raise _Fault(column, f"{token} takes {wanted} argument{'s' * (most > 1)}, not {count}. {_COMMAS}")
+        if name in _DISPLAYS and arguments[-1].operation == "text":
+            raise _Fault(arguments[-1].column, 'a heading stands before its list, as in table("Hours", x).')
+        if name in _DEFINITIONS:
+            return _spelt_out(_tree(_DEFINITIONS[name]), dict(zip("xy", arguments, strict=False)))
+        return _node(name, arguments, column)
 
 
 @cache
@@ -170,7 +251,9 @@ def _tree(text: str) -> Expression:
         raise _Fault((error.pos_in_stream or 0) + 1, f"'{error.char}' cannot be used. {remedy}") from None
     except UnexpectedToken as error:
         if error.token.type == "$END":
-            missing = "a closing bracket" if text.count("(") > text.count(")") else "a number or a name"
+            missing = (
+                "a closing bracket" if sum(map(text.count, "([")) > sum(map(text.count, ")]")) else "a number or a name"
+            )
             raise _Fault(len(text) + 1, f"it ends too early. Add {missing}.") from None
         raise _Fault(_column(error.token), f"'{error.token}' is not expected. {_remedy(error.token)}") from None
 
@@ -178,7 +261,7 @@ def _tree(text: str) -> Expression:
 def _remedy(token: Token) -> str:
     if token.type in ("NAME", "NUMBER", "LPAR"):
         return "To multiply, write *, as in 2*x; a function needs brackets, as in ln(x)."
-    return _REMEDIES.get(token, "A number or a name is missing before it.")
+    return _REMEDIES.get(str(token), "A number or a name is missing before it.")
 
 
 def _check_names(root: Expression, known: list[str]) -> None:

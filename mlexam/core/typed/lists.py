@@ -8,6 +8,11 @@ def is_list(value: Any) -> bool:
     return isinstance(value, tuple | list | range)
 
 
+def depth(value: Any) -> int:
+    """0 for a number, 1 for a list and 2 for a matrix."""
+    return 1 + max(map(depth, value), default=0) if is_list(value) else 0
+
+
 def by_entry(function: Callable[..., Any], *operands: Any) -> Any:
     lengths = {len(operand) for operand in operands if is_list(operand)}
     if not lengths:

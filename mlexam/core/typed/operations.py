@@ -6,11 +6,13 @@ What is undefined or out of range raises ArithmeticError with the cause in plain
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 import mpmath
 import sympy
 from sympy import Integer, Rational
 
+from mlexam.core import distributions
 from mlexam.core import exact as numbers
 from mlexam.core.accuracy import round_half_up
 from mlexam.core.exact import REAL_DIGITS, UNDEFINED, Exact, approximate, by_value, compare, exact, real
@@ -28,9 +30,8 @@ _SURELY_IN_RANGE_BITS = 3 * MAX_POWER_OF_TEN
 _MAX_SYMBOLIC_POWER = 8
 _MAX_FACTORIAL = 166
 _MAX_BINOMIAL = 10_000
-# Past this, the tails of tanh, the sigmoid and the normal distribution are below 10^-280.
+# Past this, the tails of tanh and the sigmoid are below 10^-280.
 _SATURATED = 650
-_NORMAL_SATURATED = 36
 
 
 def bounded(value: Exact) -> Exact:
@@ -66,7 +67,7 @@ def _is_unwieldy(part: Exact) -> bool:
     return part.is_Float or (part.is_Rational and _bits(part) > _MAX_EXACT_BITS)
 
 
-def _whole(value: Exact, lowest: int, highest: int, purpose: str) -> int:
+def whole_number(value: Exact, lowest: int, highest: int, purpose: str) -> int:
     value = settled(value)
     if not (value.is_Integer and lowest <= value.p <= highest):
         raise ArithmeticError(f"{purpose} needs a whole number from {lowest} to {highest}")
@@ -126,10 +127,12 @@ def _tanh(value: Exact) -> Exact:
     return _through_mpmath(mpmath.tanh, value)
 
 
-def _normal_cdf(value: Exact) -> Exact:
-    if abs(approximate(value)) > _NORMAL_SATURATED:
-        return Integer(int(compare(value, 0) > 0))
-    return settled(_through_mpmath(mpmath.ncdf, value))
+def _periodic(function: Callable[[mpmath.mpf], mpmath.mpf], value: Exact) -> Exact:
+    """Without the test, sin(pi) would be a rounding error, and tan(pi/2) one over that."""
+    if abs(approximate(value)) > 10**9:
+        raise OverflowError("an angle is too large")
+    result = _through_mpmath(function, value)
+    return Integer(0) if abs(result) < abs(value) * 1e-27 else settled(result)
 
 
 def _through_mpmath(function: Callable[[mpmath.mpf], mpmath.mpf], value: Exact) -> Exact:
@@ -139,7 +142,7 @@ def _through_mpmath(function: Callable[[mpmath.mpf], mpmath.mpf], value: Exact) 
 
 
 def _round(value: Exact, places: Exact = sympy.S.Zero) -> Exact:
-    return exact(round_half_up(_fraction(value), _whole(places, -REAL_DIGITS, REAL_DIGITS, "rounding")))
+    return exact(round_half_up(_fraction(value), whole_number(places, -REAL_DIGITS, REAL_DIGITS, "rounding")))
 
 
 def _fraction(value: Exact) -> Fraction:
@@ -147,7 +150,9 @@ def _fraction(value: Exact) -> Fraction:
 
 
 def _binomial(count: Exact, chosen: Exact) -> Exact:
-    return Integer(math.comb(*(_whole(value, 0, _MAX_BINOMIAL, "a binomial coefficient") for value in (count, chosen))))
+    return Integer(
+        math.comb(*(whole_number(value, 0, _MAX_BINOMIAL, "a binomial coefficient") for value in (count, chosen)))
+    )
 
 
 OPERATIONS: dict[str, Callable[..., Exact]] = {
@@ -170,15 +175,18 @@ OPERATIONS: dict[str, Callable[..., Exact]] = {
     "max": lambda *values: max(values, key=by_value),
     "sum": lambda *values: numbers.total(values),
     "mean": lambda *values: _divide(numbers.total(values), Integer(len(values))),
-    "count": lambda *values: Integer(len(values)),
     "floor": lambda value: Integer(math.floor(_fraction(value))),
     "ceil": lambda value: Integer(math.ceil(_fraction(value))),
     "round": _round,
     "tanh": _tanh,
     "sigmoid": _sigmoid,
     "binomial": _binomial,
-    "factorial": lambda value: Integer(math.factorial(_whole(value, 0, _MAX_FACTORIAL, "a factorial"))),
-    "normal_cdf": _normal_cdf,
+    "factorial": lambda value: Integer(math.factorial(whole_number(value, 0, _MAX_FACTORIAL, "a factorial"))),
+    "sign": lambda value: Integer(compare(value, 0)),
+    "sin": partial(_periodic, mpmath.sin),
+    "cos": partial(_periodic, mpmath.cos),
+    "tan": lambda value: _divide(_periodic(mpmath.sin, value), _periodic(mpmath.cos, value)),
+    **{name: getattr(distributions, name) for name in distributions.__all__},
 }
 
 CONSTANTS: dict[str, Exact] = {"pi": sympy.pi, "e": sympy.E}

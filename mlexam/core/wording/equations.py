@@ -16,10 +16,13 @@ def formula_latex(writer: Writer, node: Node) -> str:
     if step.formula or not step.rule.formula:
         return " = ".join(filter(None, (writer.latex(step.symbol).replace("_@", "_i"), writer.latex(step.formula))))
     values = problem.formula_inputs(step.rule, node.bindings, problem.key)
-    symbols = {name: _input_symbol(writer, name, value) for name, value in values.items()}
+    # An entry's subscript would be wrong where a list is taken whole.
+    shapes = dict.fromkeys([*values, step.name]) if step.rule.formula.takes_whole_lists else values
+    symbols = {name: _input_symbol(writer, name, shapes[name]) for name in values}
     steps = problem.template.steps
     indexes = {name: ",".join(_open_indexes(writer, steps[name]).values()) for name in values if name in steps}
-    own, right = _step_symbol(writer, step, problem.key(node)), step.rule.formula.latex(symbols, indexes)
+    own = _step_symbol(writer, step, shapes.get(step.name, problem.key(node)))
+    right = step.rule.formula.latex(symbols, indexes)
     return own if own == right else f"{own} = {writer.setter.fill([right], [])}"
 
 
@@ -30,7 +33,9 @@ def work_latex(writer: Writer, node: Node) -> str:
 
 
 def has_entries(node: Node) -> bool:
-    return bool(node.step.entry or (node.step.rule.formula and not node.step.work))
+    return bool(
+        node.step.entry or ((formula := node.step.rule.formula) and formula.has_working_by_entry and not node.step.work)
+    )
 
 
 def entry_latex(writer: Writer, node: Node, position: tuple[int, ...]) -> str:
