@@ -35,7 +35,7 @@ _SIMPLE_TYPES = {bool: "true or false", int: "whole number", float: "number", st
 
 
 @dataclass(frozen=True)
-class Setting:
+class SettingRow:
     """An option or a given field. `default` is as in an exam file, and is empty where there is none."""
 
     name: str
@@ -57,8 +57,8 @@ class DescribedPart:
 class Description:
     id: str
     title: str
-    options: tuple[Setting, ...]
-    given: tuple[Setting, ...]
+    options: tuple[SettingRow, ...]
+    given: tuple[SettingRow, ...]
     parts: tuple[DescribedPart, ...]
     mistakes: tuple[str, ...]
 
@@ -108,9 +108,9 @@ def _outline(step: Step) -> str:
     return re.sub(r"<<\s*(.*?)\s*>>", lambda found: f"{{{found[1]}}}" if found[1] in step.indexes else "…", prompt)
 
 
-def _settings(model: type[BaseModel]) -> tuple[Setting, ...]:
+def _settings(model: type[BaseModel]) -> tuple[SettingRow, ...]:
     return tuple(
-        Setting(field.alias or name, _values(field.annotation, field.metadata), _default(field), field.is_required())
+        SettingRow(field.alias or name, _values(field.annotation, field.metadata), _default(field), field.is_required())
         for name, field in model.model_fields.items()
     )
 

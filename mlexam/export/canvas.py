@@ -35,7 +35,7 @@ _SPARE_LENGTH = 500
 
 
 @dataclass(frozen=True)
-class Item:
+class QuizItem:
     """It is drawn from the `group` of that title."""
 
     group: str
@@ -47,7 +47,7 @@ class Item:
 class Items:
     """One variant's items, and the pictures in them by name."""
 
-    items: tuple[Item, ...]
+    items: tuple[QuizItem, ...]
     files: dict[str, bytes]
 
 
@@ -77,7 +77,7 @@ def write_variant(variant: QuizVariant) -> Items:
     title = f"<p>{bold(variant.question.title)}</p>" if variant.question.title else ""
     stem = title + html.blocks(variant.solved.question.statement)
     steps = [(step.label, step_html(step, html)) for step in variant.solved.steps]
-    items: list[Item] = []
+    items: list[QuizItem] = []
     for part in variant.parts:
         end = [label for label, _ in steps].index(part.frozen.label) + 1
         # The closing remarks go with the last step.
@@ -89,7 +89,7 @@ def write_variant(variant: QuizVariant) -> Items:
             group = f"{part.frozen.label} {f'({position}) ' * (len(boxes) > 1)}{tidy(variant.question.title)}".strip()
             ident, points = f"item{variant.code.replace('-', '')}n{len(items) + 1}", part.frozen.points / len(boxes)
             item = qti.item(ident, f"{group} ({variant.code})", points, text + notes, interaction, solution, if_wrong)
-            items.append(Item(group, points, f"{item}\n"))
+            items.append(QuizItem(group, points, f"{item}\n"))
             if len(text + notes) > MAX_TEXT_LENGTH - _SPARE_LENGTH:
                 variant.warn(
                     part,
@@ -148,7 +148,7 @@ def _box(variant: QuizVariant, part: QuizPart, cell: int, field: QuizField) -> t
     return notes, qti.numerical([Band(band.centre * factor, band.margin * factor) for band in field.right])
 
 
-def _group(ident: str, items: Sequence[Item]) -> Iterator[str]:
+def _group(ident: str, items: Sequence[QuizItem]) -> Iterator[str]:
     points = element("selection_extension", element("points_per_item", qti.points_text(items[0].points)))
     yield f'<section ident="{ident}" title={quoteattr(items[0].group)}>\n'
     yield element("selection_ordering", element("selection", element("selection_number", "1"), points))

@@ -29,7 +29,7 @@ _INNER_TABLES: dict[str, type[BaseModel]] = {
 
 
 @dataclass(frozen=True)
-class Source:
+class TomlFile:
     path: Path
     lines: list[str]
 
@@ -53,7 +53,7 @@ class Source:
 
 @dataclass(frozen=True)
 class ExamFile:
-    source: Source
+    source: TomlFile
     settings: ExamSettings
     questions: tuple[QuestionSettings, ...]
 
@@ -68,7 +68,7 @@ class ExamFile:
 
 def read_exam_file(path: Path | str) -> ExamFile:
     values, lines = read_toml(Path(path))
-    source = Source(Path(path), lines)
+    source = TomlFile(Path(path), lines)
     values = with_known_keys(values, ["question"])
     tables = values.pop("question", [])
     settings = _validated(ExamSettings, values, source, None)
@@ -106,7 +106,7 @@ def _option_names(table: Mapping[str, Any]) -> set[str]:
     return names.keys() - QuestionSettings.model_fields.keys()
 
 
-def _validated(model: type[Model], values: Mapping[str, Any], source: Source, question: int | None) -> Model:
+def _validated(model: type[Model], values: Mapping[str, Any], source: TomlFile, question: int | None) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

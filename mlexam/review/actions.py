@@ -12,7 +12,7 @@ from mlexam.errors import MlexamError
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.overrides import Override, read_points
 from mlexam.review.answers import Answer
-from mlexam.review.history import Step
+from mlexam.review.history import UndoStep
 from mlexam.review.rubric import write_reason
 from mlexam.review.state import state
 from mlexam.scan import Page, assign_page, assign_student, set_page_aside, unassign_page
@@ -110,7 +110,7 @@ def place_page(id: str) -> Reply:
         (set_page_aside if sent.choice == "aside" else unassign_page)(folder, id)
     outcome = {"assign": f"is page {sent.number} of {sent.paper}", "aside": "is set aside", "release": "is released"}
     summary = f"{before.source}, page {before.number} {outcome[sent.choice]}"
-    state().history.steps.append(Step(summary, url_for("views.pages", page=id), _putting_back(before)))
+    state().history.steps.append(UndoStep(summary, url_for("views.pages", page=id), _putting_back(before)))
     return {"message": f"Saved: {summary}.", "warning": _standing(before, state().scans.current().page(id))}
 
 
@@ -121,7 +121,7 @@ def name_sitter(paper: str) -> Reply:
     assign_student(folder, paper, student or None)
     summary = f"paper {paper} was sat by {student}" if student else f"paper {paper} is released"
     revert = partial(assign_student, folder, paper, before.student if before and before.decided else None)
-    state().history.steps.append(Step(summary, url_for("views.pages"), revert))
+    state().history.steps.append(UndoStep(summary, url_for("views.pages"), revert))
     return {"message": f"Saved: {summary}."}
 
 

@@ -11,7 +11,7 @@ from mlexam.review.session import ReviewSession
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class UndoStep:
     """`address` is the page that shows what was decided."""
 
     summary: str
@@ -21,7 +21,7 @@ class Step:
 
 class History:
     def __init__(self, session: ReviewSession) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[UndoStep] = []
         self._session = session
         self._undoing = Lock()
         self._saved: dict[tuple[str, str], tuple[Override, str | None]] = {}
@@ -37,7 +37,7 @@ class History:
                     self._session.withdraw(handle, decision.part)
                 self._note(handle, decision.part)
 
-        self.steps.append(Step(summary, address, revert))
+        self.steps.append(UndoStep(summary, address, revert))
 
     def withdraw(self, handle: str, decision: Override, summary: str, address: str) -> None:
         self._session.withdraw(handle, decision.part)
@@ -49,9 +49,9 @@ class History:
                 self._session.add(handle, decision)
                 self._note(handle, decision.part)
 
-        self.steps.append(Step(summary, address, revert))
+        self.steps.append(UndoStep(summary, address, revert))
 
-    def undo(self) -> Step:
+    def undo(self) -> UndoStep:
         with self._undoing:
             if not self.steps:
                 raise MlexamError("Nothing is left to undo. An older decision can be withdrawn on its answer's page.")

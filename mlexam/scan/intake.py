@@ -26,7 +26,7 @@ _FEWEST_MARKS = 2
 
 
 @dataclass(frozen=True)
-class Batch:
+class PageBatch:
     """Some pages of one file, with their records still to be filled in. `numbered` has the tags of numbered papers."""
 
     path: Path
@@ -39,7 +39,7 @@ class Batch:
 
 # Each core has a process of its own, and threads that wait for small products only burn time.
 @ThreadpoolController().wrap(limits=1)  # type: ignore[untyped-decorator]
-def take_in(batch: Batch) -> int:
+def take_in(batch: PageBatch) -> int:
     """Returns the number of pages."""
     cv2.setNumThreads(1)
     pictures = load_pages(batch.path, [record.number for record in batch.records])

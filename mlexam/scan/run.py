@@ -76,13 +76,13 @@ def _files(paths: Iterable[Path | str], store: Store) -> list[Path]:
 
 def _take_in(scans: ScannedPages, files: Sequence[Path], jobs: int, progress: Progress) -> tuple[int, list[str]]:
     """The number of new pages, and a message for each file that could not be opened."""
-    from mlexam.scan.intake import Batch, take_in  # Needs the extra.
+    from mlexam.scan.intake import PageBatch, take_in  # Needs the extra.
 
     skipped: list[str] = []
     numbered = frozenset(tag for tag, paper in scans.by_tag.items() if scans.papers[paper].numbered)
     setting = scans.store, scans.layout, scans.exam.front.language, numbered
     batches = [
-        Batch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
+        PageBatch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
         for path, records in _new_pages(scans, files, skipped)
         for start in range(0, len(records), _PAGES_PER_BATCH)
     ]

@@ -11,7 +11,19 @@ from mlexam.core.figure import PALETTE
 from mlexam.render.latex.escape import latex_math, latex_text
 from mlexam.render.latex.figures import latex_figure
 from mlexam.render.layout import elements
-from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Flow, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import (
+    Columns,
+    Divider,
+    Drawing,
+    Element,
+    Flow,
+    FlowItem,
+    Frame,
+    MathLine,
+    Prose,
+    SetTable,
+    TextArea,
+)
 from mlexam.render.layout.flow import flow
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.page_frame import SMALL, running_head
@@ -25,7 +37,7 @@ _BODY = "BODY"
 
 def to_latex(document: Document) -> str:
     """A character that pdflatex cannot print appears as its code, such as [U+738B]."""
-    area = Area.of(document)
+    area = TextArea.of(document)
     lines = [r"\Size{1}"]
     entries = flow(document)
     for position, entry in enumerate(entries):
@@ -36,7 +48,7 @@ def to_latex(document: Document) -> str:
                 lines.append(r"\FreshSheet")
             lines.append(rf"\FullPage{{{latex_figure(entry.figure)}}}")
         else:
-            if isinstance(entry.element, Grid) and entry.element.long and (lead := _lead_in(entries[:position])):
+            if isinstance(entry.element, SetTable) and entry.element.long and (lead := _lead_in(entries[:position])):
                 # longtable lets a page end just before it, whatever the penalty there.
                 start = replace(entry.element, rows=entry.element.rows[:2])
                 room = height([*lead, entry._replace(element=start)], area)
@@ -49,14 +61,14 @@ def to_latex(document: Document) -> str:
     return before + "\n".join(lines) + after + "\n"
 
 
-def _lead_in(entries: Flow) -> list[Item]:
+def _lead_in(entries: Flow) -> list[FlowItem]:
     """The last of `entries` that are tied to what follows."""
-    tied = takewhile(lambda entry: isinstance(entry, Item) and entry.sticky, reversed(entries))
-    return [entry for entry in tied if isinstance(entry, Item)]
+    tied = takewhile(lambda entry: isinstance(entry, FlowItem) and entry.sticky, reversed(entries))
+    return [entry for entry in tied if isinstance(entry, FlowItem)]
 
 
 @cache
-def _skeleton(size: PaperSize, area: Area) -> str:
+def _skeleton(size: PaperSize, area: TextArea) -> str:
     """Everything around the body, made once: PyLaTeX is too slow to build each student's document."""
     import jinja2
     import pylatex
@@ -92,7 +104,7 @@ def _skeleton(size: PaperSize, area: Area) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _item(item: Item) -> str:
+def _item(item: FlowItem) -> str:
     source = _element(item.element)
     if not item.breakable and isinstance(item.element, Prose):
         source = rf"\vbox{{{source}}}"
@@ -103,9 +115,9 @@ def _element(element: Element) -> str:
     match element:
         case Prose(line, size, align):
             return rf"\Prose{{{size:.3g}}}\{align.title()}{{{_line(line)}}}"
-        case Formula(latex, indent):
+        case MathLine(latex, indent):
             return rf"\Formula{{{indent:.2f}}}{{{latex_math(latex)}}}"
-        case Grid():
+        case SetTable():
             return _grid(element)
         case Drawing(figure, scale, align):
             left, right = r"\hss" * (align != "left"), r"\hss" * (align != "right")
@@ -115,7 +127,7 @@ def _element(element: Element) -> str:
             cells = (r"\Gap0".join(map(_element, stack)) for stack in stacks)
             row = "%\n  ".join(f"{command}{{{width:.2f}}}{{{cell}}}" for width, cell in zip(widths, cells, strict=True))
             return rf"\hbox{{{row}}}"
-        case Rule(thickness):
+        case Divider(thickness):
             return rf"\Rule{{{thickness}}}"
         case Frame(label, height, fill):
             return rf"\Frame{{{latex_text(label)}}}{{{height:.1f}}}" + (r"\Rest" if fill else "{}")
@@ -126,7 +138,7 @@ def _element(element: Element) -> str:
     assert_never(element)
 
 
-def _grid(grid: Grid) -> str:
+def _grid(grid: SetTable) -> str:
     def row(cells: tuple[Line, ...], rule: str) -> str:
         return f"{' & '.join(map(_line, cells))} \\tabularnewline{rule}\n"
 

@@ -23,7 +23,7 @@ CELL_INSET = 0.25
 """Ems between a cell's edge and its text. Columns are made wider than that, to allow for errors in estimates."""
 
 
-class Area(NamedTuple):
+class TextArea(NamedTuple):
     """The part of a page that holds the text, and the size of that text."""
 
     width: float
@@ -31,7 +31,7 @@ class Area(NamedTuple):
     points: float
 
     @classmethod
-    def of(cls, document: Document) -> "Area":
+    def of(cls, document: Document) -> "TextArea":
         width, height = PAGE_SIZES[document.size]
         points = LARGE_POINTS if document.large_print else BODY_POINTS
         return cls(width - 2 * SIDE_MARGIN, height - TOP_MARGIN - BOTTOM_MARGIN, points)
@@ -53,7 +53,7 @@ class Prose:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Formula:
+class MathLine:
     """One line of displayed mathematics."""
 
     latex: str
@@ -62,7 +62,7 @@ class Formula:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Grid:
+class SetTable:
     """A centred table. `padding` is in ems above and below each cell; a `long` one may break across pages.
 
     `wraps` says that some cell is expected to take more than one line.
@@ -96,7 +96,7 @@ class Columns:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Rule:
+class Divider:
     thickness: float
 
 
@@ -109,10 +109,10 @@ class Frame:
     fill: bool
 
 
-Element: TypeAlias = Prose | Formula | Grid | Drawing | Columns | Rule | Frame | Logo | Picture
+Element: TypeAlias = Prose | MathLine | SetTable | Drawing | Columns | Divider | Frame | Logo | Picture
 
 
-class Item(NamedTuple):
+class FlowItem(NamedTuple):
     """An element in the flow of pages. A `sticky` one stays on the page of the next, if any page can hold both."""
 
     element: Element
@@ -123,8 +123,8 @@ class Item(NamedTuple):
     def breakable(self) -> bool:
         if isinstance(self.element, Prose):
             return sum(len(inline.text) for inline in self.element.line if isinstance(inline, Text)) > _LONG_PARAGRAPH
-        return isinstance(self.element, Grid) and self.element.long
+        return isinstance(self.element, SetTable) and self.element.long
 
 
-Entry: TypeAlias = Item | PageBreak | FullPage
+Entry: TypeAlias = FlowItem | PageBreak | FullPage
 Flow: TypeAlias = list[Entry]

@@ -9,18 +9,18 @@ from mlexam.core.document import Beside, Bullets, Code, Equation, Paragraph, Pic
 from mlexam.core.figure import Figure
 from mlexam.render.characters import is_right_to_left, text_width
 from mlexam.render.layout.elements import (
-    Area,
     Columns,
+    Divider,
     Drawing,
     Element,
     Entry,
     Flow,
-    Formula,
+    FlowItem,
     Frame,
-    Grid,
-    Item,
+    MathLine,
     Prose,
-    Rule,
+    SetTable,
+    TextArea,
 )
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.lines import bold
@@ -56,11 +56,11 @@ _HEADINGS = {1: (1.4, 2.0), 2: (1.2, 1.8), 3: (1.0, 0.9)}
 
 
 def flow(document: Document) -> Flow:
-    area = Area.of(document)
+    area = TextArea.of(document)
     result: Flow = []
     for entry in _entries(document.blocks, area):
         previous = result[-1] if result else None
-        if isinstance(previous, Item):
+        if isinstance(previous, FlowItem):
             result[-1:] = _joined(previous, entry, area)
         elif isinstance(entry, FullPage) and isinstance(previous, PageBreak):
             result[-1] = entry
@@ -69,20 +69,20 @@ def flow(document: Document) -> Flow:
     return result[:-1] if result and isinstance(result[-1], PageBreak) else result
 
 
-def _joined(first: Item, second: Entry, area: Area) -> tuple[Item, Entry]:
+def _joined(first: FlowItem, second: Entry, area: TextArea) -> tuple[FlowItem, Entry]:
     """Two neighbours, with the space and the tie between them settled."""
-    if not isinstance(second, Item):
+    if not isinstance(second, FlowItem):
         return first._replace(sticky=False), second
     gap = _DISPLAY_GAP * area.em
-    if isinstance(first.element, Grid | Drawing | Picture):
+    if isinstance(first.element, SetTable | Drawing | Picture):
         return first, second._replace(above=max(second.above, gap))
     # A sentence stays with the list, table, figure or equation that it introduces.
     if isinstance(first.element, Prose) and not isinstance(second.element, Prose) and second.above <= gap:
-        return Item(first.element, first.above, sticky=True), second
+        return FlowItem(first.element, first.above, sticky=True), second
     return first, second
 
 
-def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
+def _entries(blocks: Iterable[PageBlock], area: TextArea) -> Flow:
     entries: Flow = []
     for block in blocks:
         if isinstance(block, Keep):
@@ -96,27 +96,27 @@ def _entries(blocks: Iterable[PageBlock], area: Area) -> Flow:
     return entries
 
 
-def _kept(keep: Keep, area: Area) -> Flow:
+def _kept(keep: Keep, area: TextArea) -> Flow:
     entries = _entries(keep.blocks, area)
     # Ties that no page can hold all give way alike, even that of a sentence to its table or figure.
     has_display = any(isinstance(block, Table | Figure | Beside | Picture) for block in keep.blocks)
-    if has_display and height((one for one in entries if isinstance(one, Item)), area) > _FULL_PAGE * area.height:
+    if has_display and height((one for one in entries if isinstance(one, FlowItem)), area) > _FULL_PAGE * area.height:
         return entries
-    tied = [Item(one.element, one.above, sticky=True) if isinstance(one, Item) else one for one in entries[:-1]]
+    tied = [FlowItem(one.element, one.above, sticky=True) if isinstance(one, FlowItem) else one for one in entries[:-1]]
     return tied + entries[-1:]
 
 
 @lru_cache(maxsize=1024)
-def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
+def _arranged(block: FlowingBlock, area: TextArea) -> Sequence[Entry]:
     match block:
         case Paragraph(line):
-            return [Item(Prose(line, align="right" if is_right_to_left(line) else "left"), _TEXT_GAP * area.em)]
+            return [FlowItem(Prose(line, align="right" if is_right_to_left(line) else "left"), _TEXT_GAP * area.em)]
         case Equation(latex):
             return _equation(latex, area)
         case Heading():
             return _heading(block, area)
         case Table() | Figure():
-            return [Item(element, _DISPLAY_GAP * area.em) for element in _displayed(block, area)]
+            return [FlowItem(element, _DISPLAY_GAP * area.em) for element in _displayed(block, area)]
         case Beside(blocks):
             return _beside([element for inner in blocks for element in _displayed(inner, area)], area)
         case Bullets():
@@ -125,11 +125,13 @@ def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
             return _code(lines or [""], area)
         case Picture():
             scale = min(area.zoom, area.width / block.width, 0.8 * area.height / max(1, block.height))
-            return [Item(replace(block, width=block.width * scale, height=block.height * scale), _TEXT_GAP * area.em)]
+            return [
+                FlowItem(replace(block, width=block.width * scale, height=block.height * scale), _TEXT_GAP * area.em)
+            ]
         case AnswerBox():
             return answer_box(block, area, _entries)
         case WorkingSpace(label, least, fill):
-            frame = Item(Frame(label, min(least, area.height - 10), fill), 1.2 * area.em)
+            frame = FlowItem(Frame(label, min(least, area.height - 10), fill), 1.2 * area.em)
             return [frame, PageBreak()] if fill else [frame]
         case Title():
             return title(block, area)
@@ -140,12 +142,12 @@ def _arranged(block: FlowingBlock, area: Area) -> Sequence[Entry]:
     assert_never(block)
 
 
-def _equation(latex: str, area: Area) -> list[Item]:
+def _equation(latex: str, area: TextArea) -> list[FlowItem]:
     room = round(area.width / area.em * 0.97 - 2 * _INDENT)
     lines = wrapped(latex, room)
     return [
-        Item(
-            Formula(line, _INDENT * area.em * (2 if index else 1), min(1, room / max(1, width))),
+        FlowItem(
+            MathLine(line, _INDENT * area.em * (2 if index else 1), min(1, room / max(1, width))),
             _TEXT_GAP * area.em,
             sticky=index < len(lines) - 1 <= 3,
         )
@@ -153,30 +155,30 @@ def _equation(latex: str, area: Area) -> list[Item]:
     ]
 
 
-def _heading(heading: Heading, area: Area) -> list[Item]:
+def _heading(heading: Heading, area: TextArea) -> list[FlowItem]:
     size, above = _HEADINGS[heading.level]
     element: Element = Prose(bold(heading.line), size)
     if heading.aside:
         width = min(area.width / 2, (text_width(heading.aside) + 1) * area.em)
         aside = Prose((Text(heading.aside),), align="right")
         element = Columns((area.width - width, width), ((element,), (aside,)), middle=True)
-    rule = [Item(Rule(0.2), 0.15 * area.em, sticky=True)] if heading.level == 2 else []
-    return [Item(element, above * area.em, sticky=True), *rule]
+    rule = [FlowItem(Divider(0.2), 0.15 * area.em, sticky=True)] if heading.level == 2 else []
+    return [FlowItem(element, above * area.em, sticky=True), *rule]
 
 
-def _displayed(block: Table | Figure, area: Area) -> list[Grid] | list[Drawing]:
+def _displayed(block: Table | Figure, area: TextArea) -> list[SetTable] | list[Drawing]:
     if isinstance(block, Table):
         return grids(block, area)
     return [Drawing(block, min(area.zoom, area.width / max(1, block.width), 0.8 * area.height / max(1, block.height)))]
 
 
-def _beside(elements: list[Grid | Drawing], area: Area) -> list[Item]:
-    def width(element: Grid | Drawing) -> float:
+def _beside(elements: list[SetTable | Drawing], area: TextArea) -> list[FlowItem]:
+    def width(element: SetTable | Drawing) -> float:
         if isinstance(element, Drawing):
             return element.figure.width * element.scale
         return area.width if element.long else sum(element.widths)
 
-    rows: list[list[Grid | Drawing]] = []
+    rows: list[list[SetTable | Drawing]] = []
     for element in elements:
         if rows and sum(width(other) + area.em for other in rows[-1]) + width(element) <= area.width:
             rows[-1].append(element)
@@ -186,11 +188,11 @@ def _beside(elements: list[Grid | Drawing], area: Area) -> list[Item]:
     for row in rows:
         spare = (area.width - sum(map(width, row))) / len(row)
         columns = Columns(tuple(width(one) + spare for one in row), tuple((one,) for one in row), middle=True)
-        items.append(Item(columns if len(row) > 1 else row[0], _DISPLAY_GAP * area.em))
+        items.append(FlowItem(columns if len(row) > 1 else row[0], _DISPLAY_GAP * area.em))
     return items
 
 
-def _code(lines: Sequence[str], area: Area) -> list[Item]:
+def _code(lines: Sequence[str], area: TextArea) -> list[FlowItem]:
     """Long lines are set smaller. Those that still do not fit go on after a sign."""
     room = (area.width / area.em - _INDENT) / text_width("x", code=True)
     size = min(1, max(_SMALLEST_CODE, room / max(1, *map(len, lines))))
@@ -199,7 +201,7 @@ def _code(lines: Sequence[str], area: Area) -> list[Item]:
     for line in lines:
         rows += line[:fit], *(f"» {line[start : start + fit - 2]}" for start in range(fit, len(line), fit - 2))
     return [
-        Item(
+        FlowItem(
             Prose((Text(f"  {row}".replace(" ", "\u00a0"), code=True),), size),
             0 if index else _TEXT_GAP * area.em,
             sticky=index < len(rows) - 1 < _CODE_KEPT_WHOLE,
@@ -208,20 +210,20 @@ def _code(lines: Sequence[str], area: Area) -> list[Item]:
     ]
 
 
-def _bullets(bullets: Bullets, area: Area) -> list[Item]:
+def _bullets(bullets: Bullets, area: TextArea) -> list[FlowItem]:
     width = min(area.width / 2, (max((text_width(label, True) for label in bullets.labels), default=0.5) + 1) * area.em)
     inner = area._replace(width=max(area.width - width - 0.6 * area.em, 4 * area.em))
     order = -1 if any(map(is_right_to_left, bullets.items)) else 1
-    items: list[Item] = []
+    items: list[FlowItem] = []
     for index, (label, line, below) in enumerate(bullets.entries()):
         mark = Prose((Text(label, bold=True) if label else Text("•"),), align="left" if order > 0 else "right")
-        content = [Item(Prose(line, align=mark.align), 0, sticky=bool(below))] if line or not below else []
-        content += (each for each in _entries(below, inner) if isinstance(each, Item))
+        content = [FlowItem(Prose(line, align=mark.align), 0, sticky=bool(below))] if line or not below else []
+        content += (each for each in _entries(below, inner) if isinstance(each, FlowItem))
         for position, item in enumerate(content):
             stacks = ((), () if position else (mark,), (item.element,))
             columns = Columns((0.6 * area.em, width, inner.width)[::order], stacks[::order])
             above = item.above if position else (0.25 if index and not bullets.below else _TEXT_GAP) * area.em
             # A table that runs over pages cannot stand in a column.
-            is_long = isinstance(item.element, Grid) and item.element.long
-            items.append(item if is_long else Item(columns, above, item.sticky))
+            is_long = isinstance(item.element, SetTable) and item.element.long
+            items.append(item if is_long else FlowItem(columns, above, item.sticky))
     return items

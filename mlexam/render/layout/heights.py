@@ -5,7 +5,18 @@ from functools import lru_cache
 from math import ceil
 
 from mlexam.core.document import Line, Picture
-from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import (
+    Columns,
+    Divider,
+    Drawing,
+    Element,
+    FlowItem,
+    Frame,
+    MathLine,
+    Prose,
+    SetTable,
+    TextArea,
+)
 from mlexam.render.layout.lines import line_width
 
 # In ems.
@@ -14,7 +25,7 @@ _FORMULA = 2.6
 _PICTURE = 6
 
 
-def height(items: Iterable[Item], area: Area) -> float:
+def height(items: Iterable[FlowItem], area: TextArea) -> float:
     return sum(item.above + _height(item.element, area.width, area.em) for item in items)
 
 
@@ -26,7 +37,7 @@ def _height(element: Element, width: float, em: float) -> float:
     match element:
         case Prose(line, size):
             return wrapped(line, width, size)
-        case Grid(widths, _, header, rows, size, padding):
+        case SetTable(widths, _, header, rows, size, padding):
             rows = (header, *rows) if header else rows
             if not element.wraps:
                 return len(rows) * (_LINE + 2 * padding) * size * em
@@ -41,6 +52,6 @@ def _height(element: Element, width: float, em: float) -> float:
             return element.height
         case Frame():
             return element.height
-        case Rule(thickness):
+        case Divider(thickness):
             return thickness
-    return (_FORMULA if isinstance(element, Formula) else _PICTURE) * em
+    return (_FORMULA if isinstance(element, MathLine) else _PICTURE) * em

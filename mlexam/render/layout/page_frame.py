@@ -6,7 +6,18 @@ from math import ceil
 from mlexam.core.document import Blocks, Line, Text
 from mlexam.render.characters import text_width
 from mlexam.render.layout.boxes import BOX_WIDTH, box_figures
-from mlexam.render.layout.elements import Align, Area, Columns, Drawing, Element, Flow, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import (
+    Align,
+    Columns,
+    Divider,
+    Drawing,
+    Element,
+    Flow,
+    FlowItem,
+    Prose,
+    SetTable,
+    TextArea,
+)
 from mlexam.render.layout.lines import shortened
 from mlexam.render.page import AnswerBox, CandidateBlock, Document, MarkerGrid, Title
 
@@ -14,28 +25,28 @@ SMALL = 0.85
 """The size of running heads and other small print."""
 
 
-def title(block: Title, area: Area) -> list[Item]:
-    def centred(text: str, size: float, above: float, bold: bool = False) -> Item:
-        return Item(Prose((Text(text, bold=bold),), size, "center"), above * area.em, sticky=True)
+def title(block: Title, area: TextArea) -> list[FlowItem]:
+    def centred(text: str, size: float, above: float, bold: bool = False) -> FlowItem:
+        return FlowItem(Prose((Text(text, bold=bold),), size, "center"), above * area.em, sticky=True)
 
     return [
-        *([Item(block.logo, 0, sticky=True)] if block.logo else []),
+        *([FlowItem(block.logo, 0, sticky=True)] if block.logo else []),
         *(centred(line, 1.15, 0.3) if index else centred(line, 1.4, 0.8) for index, line in enumerate(block.above)),
         centred(block.title, 2 if area.zoom == 1 else 1.6, 0.9, bold=True),
         *(centred(line, 1, 0.3 if index else 0.7) for index, line in enumerate(block.below)),
-        Item(Rule(0.35), area.em),
+        FlowItem(Divider(0.35), area.em),
     ]
 
 
-def candidate_block(block: CandidateBlock, area: Area) -> list[Item]:
+def candidate_block(block: CandidateBlock, area: TextArea) -> list[FlowItem]:
     widest = max((text_width(label) for label, _ in block.fields), default=0)
     left = min(area.width / 2, (max(widest, 7) + 2) * area.em)
     rows = tuple(((Text(label),), (Text(value, bold=True),)) for label, value in block.fields)
-    grid = Grid((left, area.width - left), ("left", "left"), (), rows, padding=0.6 / area.zoom, boxed=True)
-    return [Item(grid, 1.5 * area.em)] if rows else []
+    grid = SetTable((left, area.width - left), ("left", "left"), (), rows, padding=0.6 / area.zoom, boxed=True)
+    return [FlowItem(grid, 1.5 * area.em)] if rows else []
 
 
-def marker_grid(block: MarkerGrid, area: Area) -> list[Item]:
+def marker_grid(block: MarkerGrid, area: TextArea) -> list[FlowItem]:
     first = (max(text_width(label, True) for label in block.labels) + 2) * area.em
     cell = (max((text_width(text, True) for column in block.columns for text in column), default=0) + 1) * area.em
     cell = max(cell, 11)
@@ -53,12 +64,12 @@ def marker_grid(block: MarkerGrid, area: Area) -> list[Item]:
         widths = (first, *[min(30, (area.width - first) / across)] * len(columns))
         aligns: list[Align] = ["left"]
         aligns += ["center"] * len(columns)
-        grid = Grid(widths, tuple(aligns), (), rows, padding=0.5 / area.zoom, boxed=True)
-        items.append(Item(grid, 0.8 * area.em))
+        grid = SetTable(widths, tuple(aligns), (), rows, padding=0.5 / area.zoom, boxed=True)
+        items.append(FlowItem(grid, 0.8 * area.em))
     return items
 
 
-def answer_box(block: AnswerBox, area: Area, arrange: Callable[[Blocks, Area], Flow]) -> list[Item]:
+def answer_box(block: AnswerBox, area: TextArea, arrange: Callable[[Blocks, TextArea], Flow]) -> list[FlowItem]:
     """The box stands beside its prompt where both have room, and otherwise under it. `arrange` sets what is between."""
     left = max(2.6, text_width(block.label, True) + 0.7) * area.em
     right = max(2.4, text_width(block.aside) * SMALL + 0.7) * area.em
@@ -72,20 +83,22 @@ def answer_box(block: AnswerBox, area: Area, arrange: Callable[[Blocks, Area], F
     width = max(BOX_WIDTH, figures[0].width) * area.zoom + area.em
     if len(figures) == 1 and not block.below and middle - width >= 14 * area.em:
         box = Drawing(figures[0], area.zoom, "right")
-        return [Item(Columns((left, middle - width, width, right), (label, prompt, (box,), aside)), 0.85 * area.em)]
-    items = [Item(Columns((left, middle, right), (label, prompt, aside)), 0.85 * area.em, sticky=True)]
+        return [FlowItem(Columns((left, middle - width, width, right), (label, prompt, (box,), aside)), 0.85 * area.em)]
+    items = [FlowItem(Columns((left, middle, right), (label, prompt, aside)), 0.85 * area.em, sticky=True)]
     for item in arrange(block.below, area._replace(width=middle)):
-        if isinstance(item, Item):
+        if isinstance(item, FlowItem):
             # A table that runs over pages cannot stand in a column.
-            is_long = isinstance(item.element, Grid) and item.element.long
-            items.append(item if is_long else Item(Columns((left, middle), ((), (item.element,))), item.above, True))
+            is_long = isinstance(item.element, SetTable) and item.element.long
+            items.append(
+                item if is_long else FlowItem(Columns((left, middle), ((), (item.element,))), item.above, True)
+            )
     for index, figure in enumerate(figures):
         strip = Columns((left, middle), ((), (Drawing(figure, area.zoom, "left"),)))
-        items.append(Item(strip, 0 if index else 0.3 * area.em, sticky=index < len(figures) - 1))
+        items.append(FlowItem(strip, 0 if index else 0.3 * area.em, sticky=index < len(figures) - 1))
     return items
 
 
-def running_head(document: Document, area: Area) -> tuple[Line, Line]:
+def running_head(document: Document, area: TextArea) -> tuple[Line, Line]:
     """The left and the right end of the line above every page."""
     room = area.width / area.em / SMALL
     right = [Text(f"{document.marking}\u00a0\u00a0\u00a0", bold=True)] if document.marking else []

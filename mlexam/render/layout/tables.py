@@ -3,7 +3,7 @@
 from math import ceil
 
 from mlexam.core.document import Line, Table, Text
-from mlexam.render.layout.elements import Align, Area, Grid
+from mlexam.render.layout.elements import Align, SetTable, TextArea
 from mlexam.render.layout.lines import bold, line_width, narrowest
 
 _GUTTER = 1.5
@@ -15,7 +15,7 @@ _ROW_HEIGHT = 1.7
 _Column = tuple[Line, ...]
 
 
-def grids(table: Table, area: Area) -> list[Grid]:
+def grids(table: Table, area: TextArea) -> list[SetTable]:
     rows = [tuple(map(bold, table.header))] if table.header else []
     rows += ((*map(bold, row[:1]), *row[1:]) if table.row_headers else row for row in table.rows)
     count = max(map(len, rows), default=0)
@@ -23,7 +23,7 @@ def grids(table: Table, area: Area) -> list[Grid]:
     return _fitted(columns, table, area) if columns else []
 
 
-def _fitted(columns: list[_Column], table: Table, area: Area) -> list[Grid]:
+def _fitted(columns: list[_Column], table: Table, area: TextArea) -> list[SetTable]:
     room = area.width / area.em
     natural = [max(map(line_width, column)) for column in columns]
     gutter = min(_GUTTER, max(_TIGHT_GUTTER, (room - sum(natural)) / len(columns)))
@@ -42,7 +42,7 @@ def _fitted(columns: list[_Column], table: Table, area: Area) -> list[Grid]:
     rows = tuple(zip(*columns, strict=True))
     lines = len(rows) * max(ceil(wanted / width) for wanted, width in zip(natural, widths, strict=True))
     return [
-        Grid(
+        SetTable(
             widths=tuple(width * size * area.em for width in widths),
             aligns=tuple(_align(column, table.row_headers and not index) for index, column in enumerate(columns)),
             header=rows[0] if table.header else (),

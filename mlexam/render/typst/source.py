@@ -8,7 +8,18 @@ from typing import assert_never
 from mlexam.core.document import Inline, Line, Picture, Text
 from mlexam.render.characters import is_right_to_left
 from mlexam.render.layout import elements
-from mlexam.render.layout.elements import Area, Columns, Drawing, Element, Formula, Frame, Grid, Item, Prose, Rule
+from mlexam.render.layout.elements import (
+    Columns,
+    Divider,
+    Drawing,
+    Element,
+    FlowItem,
+    Frame,
+    MathLine,
+    Prose,
+    SetTable,
+    TextArea,
+)
 from mlexam.render.layout.flow import flow
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
@@ -29,7 +40,7 @@ _COUNTERS = {"{page}": "str(here().page())", "{pages}": "str(counter(page).final
 
 def to_typst(document: Document) -> str:
     """Source that compiles alone, given the logo's file beside it."""
-    area = Area.of(document)
+    area = TextArea.of(document)
     width, height = PAGE_SIZES[document.size]
     left, right = running_head(document, area)
     parts = re.split(r"(\{pages?\})", document.page_label)
@@ -69,12 +80,12 @@ def _remembered(lines: list[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _item(item: Item) -> str:
+def _item(item: FlowItem) -> str:
     element = item.element
     if isinstance(element, Frame):
         return f"#{_element(element, item.above)}"
     options = ",sticky:true" * item.sticky + ",breakable:false" * (not item.breakable)
-    if isinstance(element, Formula):
+    if isinstance(element, MathLine):
         options += f",inset:(left:{mm(element.indent)})"
     return f"#block(width:100%,above:{mm(item.above)}{options},{_element(element)})"
 
@@ -84,9 +95,9 @@ def _element(element: Element, above: float = 0) -> str:
         case Prose(line, size, align):
             text = _sized(_line(line), size)
             return text if align == "left" else f"align({align},{text})"
-        case Formula(latex, _, size):
+        case MathLine(latex, _, size):
             return _sized(f"${typst_math(latex, True)}$", size)
-        case Grid():
+        case SetTable():
             plain = not (element.long or element.wraps or element.boxed)
             return f"align(center,{_sized(_rows_of_boxes(element) if plain else _grid(element), element.size)})"
         case Drawing(figure, scale, align):
@@ -94,7 +105,7 @@ def _element(element: Element, above: float = 0) -> str:
         case Columns(widths, stacks, middle):
             cells = ("+parbreak()+".join(map(_element, stack)) or "[]" for stack in stacks)
             return f"grid(columns:({_lengths(widths)}),{'align:horizon,' * middle}{','.join(cells)})"
-        case Rule(thickness):
+        case Divider(thickness):
             return f"line(length:100%,stroke:{mm(thickness)})"
         case Frame(label, height, fill):
             return f"frame({string(label)},{mm(height)},{str(fill).lower()},{mm(above)})"
@@ -105,7 +116,7 @@ def _element(element: Element, above: float = 0) -> str:
     assert_never(element)
 
 
-def _grid(grid: Grid) -> str:
+def _grid(grid: SetTable) -> str:
     rows = [",".join(map(_line, row)) for row in grid.rows]
     if grid.boxed:
         style = f"stroke:.2mm,inset:(x:.6em,y:{grid.padding:.2f}em)"
@@ -119,7 +130,7 @@ def _grid(grid: Grid) -> str:
     return f"grid(columns:({_lengths(grid.widths)}),align:({aligns}),{style},{','.join(rows)})"
 
 
-def _rows_of_boxes(grid: Grid) -> str:
+def _rows_of_boxes(grid: SetTable) -> str:
     """Twice as quick as a `grid`: Typst reuses the layout of a box wherever it recurs, but a cell's only in place."""
     starts = [f"{align}-cell({mm(width)}," for width, align in zip(grid.widths, grid.aligns, strict=True)]
 
