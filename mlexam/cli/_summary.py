@@ -50,8 +50,9 @@ def _totals(marks: Marks) -> Iterator[str]:
     if not totals:
         yield "No script was marked."
         return
+    most = marks.students[0].max_points
     yield (
-        f"Marked {len(totals)} script{'s' * (len(totals) != 1)} out of {marks.students[0].max_points:g} points: "
+        f"Marked {len(totals)} script{'s' * (len(totals) != 1)} out of {most:g} point{'s' * (most != 1)}: "
         f"mean {fmean(totals):.1f}, median {round(median(totals), 2):g}, "
         f"from {round(min(totals), 2):g} to {round(max(totals), 2):g}."
     )

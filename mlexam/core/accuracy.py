@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import takewhile
 
 from mlexam.core.exact import Exact, approximate
+
+_EXTRA_PLACES = 8
 
 
 def magnitude(value: Fraction) -> int:
@@ -86,10 +89,17 @@ class Accuracy:
         return unit(self.precision.places(expected), self.units)
 
     def accepts(self, typed: Fraction, expected: Fraction) -> bool:
-        """The limit is inclusive, and the value rounded as asked passes however tight the tolerance."""
+        """The limit is inclusive."""
         if is_within(typed, expected, self.tolerance(expected)):
             return True
-        return (self.absolute is not None or self.relative is not None) and typed == self.precision.round(expected)
+        return (self.absolute is not None or self.relative is not None) and typed in self.roundings(expected)
+
+    def roundings(self, expected: Fraction) -> list[Fraction]:
+        """`expected` rounded as asked, and to a few places more, where that is outside a tight tolerance. They pass."""
+        asked, tolerance = self.precision.places(expected), self.tolerance(expected)
+        coarse = takewhile(lambda places: unit(places) > 2 * tolerance, range(asked, asked + _EXTRA_PLACES))
+        rounded = dict.fromkeys(round_half_up(expected, places) for places in coarse)
+        return [number for number in rounded if not is_within(number, expected, tolerance)]
 
     def is_coarse(self, typed: Fraction, places: int | None, expected: Fraction) -> bool:
         """Whether `typed`, written to `places`, is `expected` rounded well but short, keeping two digits or more."""

@@ -85,9 +85,8 @@ class Earnings:
         """What passes for one `number` of a value: all within the tolerance and, however tight that is, it rounded."""
         if not self.part.kind.numeric:
             return [(number, number)]
-        tolerance, as_asked = self.part.accuracy.tolerance(number), self.part.accuracy.precision.round(number)
-        low, high = number - tolerance, number + tolerance
-        return [(low, high)] if low <= as_asked <= high else [(low, high), (as_asked, as_asked)]
+        tolerance, roundings = self.part.accuracy.tolerance(number), self.part.accuracy.roundings(number)
+        return [(number - tolerance, number + tolerance), *((rounded, rounded) for rounded in roundings)]
 
     def too_short(self, number: Fraction) -> dict[int, Fraction]:
         """The roundings of `number` that are imprecise but not wrong, by their decimal places."""

@@ -28,7 +28,7 @@ from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.papers import Printing, file_names, make_papers
 from mlexam.generator.phrases import list_untranslated
 from mlexam.generator.plan import Plan, plan_exam
-from mlexam.generator.replacing import carry_over, keep_replaced, own_questions_can_stay, sat_papers
+from mlexam.generator.replacing import carry_over, keep_replaced, own_questions_can_stay, sat_papers, some_ids
 from mlexam.generator.seeds import random_seed, seed_notices
 from mlexam.progress import Progress, silent
 from mlexam.render import Engine, merge_pdfs
@@ -146,7 +146,7 @@ def _adding(
         )
     if unlisted := _unlisted(earlier, papers):
         folder.notices.append(
-            f"kept the papers that this run does not list: {_some(unlisted)}. "
+            f"kept the papers that this run does not list: {some_ids(unlisted)}. "
             "If you corrected an id, run again with --rename OLD NEW, so that the student keeps the same paper."
         )
     return replace(plan_exam(file, earlier.seed, names, earlier), front=earlier.front), papers + unlisted
@@ -158,7 +158,7 @@ def _replacing(
     """With --force. The questions and data stay if the exam file still asks for them. So do papers that were sat."""
     sat = sat_papers(folder, earlier)
     if unlisted := [paper for paper in _unlisted(earlier, papers) if paper.id in sat]:
-        folder.notices.append(f"kept the papers that this run does not list but that were sat: {_some(unlisted)}.")
+        folder.notices.append(f"kept the papers that this run does not list but that were sat: {some_ids(unlisted)}.")
     made = earlier if own_questions_can_stay(earlier, file, names, bool(sat)) else None
     return plan_exam(file, file.settings.seed or earlier.seed, names, made), papers + unlisted
 
@@ -166,10 +166,6 @@ def _replacing(
 def _unlisted(earlier: FrozenExam, papers: Sequence[Paper]) -> list[Paper]:
     listed = {paper.id for paper in papers}
     return [paper for paper in earlier.papers if paper.id not in listed]
-
-
-def _some(papers: Sequence[Paper]) -> str:
-    return ", ".join(paper.id for paper in papers[:3]) + f" and {len(papers) - 3} more" * (len(papers) > 3)
 
 
 def _make(

@@ -1,13 +1,14 @@
 """What stays of an exam when its papers are made again."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.answers import read_scripts
 from mlexam.files.identity import Directory
 from mlexam.files.tables import read_tables
-from mlexam.frozen.model import FrozenExam, Record
+from mlexam.frozen.model import FrozenExam, Paper, Record
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import (
     OVERRIDES_FILE,
@@ -54,6 +55,10 @@ def sat_papers(folder: ExamFolder, exam: FrozenExam) -> set[str]:
     return {paper for name in set(names) for paper in directory.find(name).students}
 
 
+def some_ids(papers: Sequence[Paper]) -> str:
+    return ", ".join(paper.id for paper in papers[:3]) + f" and {len(papers) - 3} more" * (len(papers) > 3)
+
+
 def own_questions_can_stay(exam: FrozenExam, file: ExamFile, names: bool, is_sat: bool) -> bool:
     """Until an exam is sat, a lecturer may still be working on the Python templates in it."""
     if _SETTINGS_OF_QUESTIONS.intersection(setting_changes(exam, file, names)) or any(question_changes(exam, file)):
@@ -72,11 +77,14 @@ def keep_replaced(folder: ExamFolder, stage: Path, earlier: FrozenExam | None, e
     changed = [id for id, old in earlier.fingerprints.items() if now.get(id, old) != old] if earlier else []
     still_fit = earlier and not changed and (earlier.id, earlier.sheet) == (exam.id, exam.sheet)
     home = folder.keep_exam(stage, with_marking=not still_fit)
-    if earlier and not still_fit and (sat := sat_papers(folder, earlier)):
-        what = "data" if sat.intersection(changed) else "answer sheets"
+    # Papers may have been printed and sat although the folder has no answers yet.
+    remedy = f"The earlier exam is kept in {home}: to mark or scan its papers, name that folder in place of {folder}."
+    if earlier and not still_fit:
+        which = "papers that were sat" if sat_papers(folder, earlier) else "the papers"
+        folder.notices.append(f"{which} now have other {'data' if changed else 'answer sheets'}. {remedy}")
+    elif earlier and (dropped := [paper for paper in earlier.papers if paper.id not in now]):
         folder.notices.append(
-            f"papers that were sat now have other {what}. The earlier exam and its marking are kept in {home}: "
-            f"to mark or scan the earlier papers, name that folder in place of {folder}."
+            f"dropped the papers of {some_ids(dropped)}. A student who is listed under a new id has new data. {remedy}"
         )
     return [SCANNED_FILE] if changed or not earlier else []
 

@@ -154,6 +154,15 @@ def test_force_drops_only_papers_that_were_not_sat(make, out, where):
     assert read_grid(out / "key.csv")["1001"] == keys["1001"]
 
 
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [({"versions": 2}, "other data"), ({"roster": CLASS.replace("1001,Ada", "1010,Adah")}, "papers of 1001")],
+)
+def test_force_says_where_papers_went_that_may_have_been_sat_on_paper(make, out, change, told):
+    (notice,) = make(force=True, **change).notices
+    assert told in notice and str(out / "replaced/1") in notice
+
+
 OWN = '\n[[question]]\nkind = "true-false"\ntext = "It is so."\nanswer = true\n'
 DRAWN = '\n[[question]]\ntopic = "generalisation"\nkinds = "single"\n'
 FULL = EXAM + 'points = 4\ntitle = "T"\npart.recall = { points = 1, text = "R" }\n' + OWN + DRAWN

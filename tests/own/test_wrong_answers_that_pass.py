@@ -37,6 +37,12 @@ def test_a_tiny_key_is_asked_to_significant_figures(tmp_path, settings):
     assert statuses(tmp_path, question, "0", "0.0001", "0.0003") == ["wrong", "wrong", "correct"]
 
 
+def test_more_digits_than_asked_pass_a_tight_tolerance(tmp_path):
+    question = numeric(10, "a / 81", settings="tolerance = { abs = 0.00001 }")
+    typed = {"0.123": "correct", "0.1235": "correct", "0.12346": "correct", "0.1234": "wrong", "0.124": "wrong"}
+    assert statuses(tmp_path, question, *typed) == list(typed.values())
+
+
 RARE = questions("confusion-matrix") + 'parts = ["precision"]\ngiven = { tp = 1, fn = 2, fp = 4999, tn = 7 }\n'
 
 
@@ -95,7 +101,17 @@ def orders(tmp_path, *options):
 
 @pytest.mark.parametrize(
     "last",
-    ["All of the above", "None of these.", "none of the other options", "Neither", '{ text = "Keine", pinned = true }'],
+    [
+        "All of the above",
+        "None of these.",
+        "none of the other options",
+        "Neither",
+        '{ text = "Keine", pinned = true }',
+        "All are correct",
+        "Keine der genannten",
+        "Ninguna de las anteriores",
+        "Aucune de ces réponses",
+    ],
 )
 def test_an_option_about_the_others_keeps_its_place(tmp_path, last):
     assert orders(tmp_path, "SVM", last) == {(0, 1, 2), (1, 0, 2)}
@@ -103,7 +119,8 @@ def test_an_option_about_the_others_keeps_its_place(tmp_path, last):
 
 def test_what_stood_above_stays_above(tmp_path):
     assert {order[2:] for order in orders(tmp_path, "SVM", "Both of the above", "PCA")} == {(2, 3)}
-    assert orders(tmp_path, "SVM", "PCA", "Both A and C") == {(0, 1, 2, 3)}
+    for last in ("Both A and C", "A und C", "Only the first two"):
+        assert orders(tmp_path, "SVM", "PCA", last) == {(0, 1, 2, 3)}
 
 
 @pytest.mark.parametrize("last", ["Points above the line", "All of the data", '{ text = "A and B", pinned = false }'])

@@ -43,6 +43,9 @@ _MISREAD = {
     rf"\d{SLOTS.pattern}|{SLOTS.pattern}\d": "prints as one number. Put a space or a sign between the two.",
 }
 _TABLE_RULE = re.compile(r"^[ |:]*-[ |:-]*\|[ |:-]*$|^ *\|[ :]*-[ :-]*$", re.MULTILINE)
+# Not a list's item, no two words in a row, and a sign of a table, of code or of columns of numbers.
+_ROW = r"(?! *(?:[-*+]|\(?\w{1,4}[.)]) )(?!.*[^\W\d]{2} [^\W\d]{2})(?:.*(?:[|=]|<-|\S  +\S).*|[-\d., ]*\d)$"
+_ROWS = re.compile(rf"^{_ROW}\n{_ROW}", re.MULTILINE)
 _UNSIGNED = re.compile(rf"(?:(?<![\\a-zA-Z])[a-zA-Z]+|\)|\\frac\{{\w*\}}\{{\w*\}})\s*{SLOTS.pattern}")
 _WORD = r"(?<![\\a-zA-Z])[a-zA-Z]{3,}"
 
@@ -59,6 +62,7 @@ def doubts(markup: str, one_line: bool = False) -> list[str]:
     pieces = list(spans(markup))
     prose = "".join(span.source if span.form == "prose" else "□" for span in pieces)
     found = [*_in_prose(prose), *_in_tables(pieces, prose, markup)]
+    found = found or list(_joined_rows(prose))
     for span, following in pairwise(pieces):
         found += _in_formula(span, following.source) if span.is_maths else ()
     if any(span.source.startswith("``") and span.form == "code" and "''" in span.content for span in pieces):
@@ -86,6 +90,15 @@ def _in_prose(prose: str) -> Iterator[str]:
     for pattern, effect in _MISREAD.items():
         if misread := re.search(pattern, prose, re.MULTILINE):
             yield f"{_quoted(misread[0])} {effect}"
+
+
+def _joined_rows(prose: str) -> Iterator[str]:
+    for paragraph in re.split(r"\n\s*\n", LINE_BREAK.sub("\n\n", prose)):
+        if not _TABLE_RULE.search(paragraph) and (rows := _ROWS.search(paragraph)):
+            yield (
+                f"{_quoted(rows[0])} is printed as one line. Put lines of ``` round code, |---|---| under the first "
+                "row of a table, or an empty line between paragraphs."
+            )
 
 
 def _in_tables(pieces: list[Span], prose: str, markup: str) -> Iterator[str]:

@@ -30,12 +30,17 @@ _A_FEW = Field(min_length=2, max_length=MAX_OPTIONS)
 _ABOUT_OTHERS = re.compile(
     r"\b(?:the|options?|answers?|statements?|choices?) (?:above|below)\W*$|^(?:all|none|both|neither)\W*$"
     r"|\b(?:all|none|both|neither|any|each|either|some|one|two) (?:of )?(?:the )?"
-    r"(?:above|below|(?:these|them|others?|previous|preceding|following)(?: options| answers| statements)?\W*$)",
+    r"(?:above|below|(?:these|them|others?|previous|preceding|following)(?: options| answers| statements)?\W*$)"
+    r"|^(?:all|none|both) (?:are|is) (?:right|correct|true|wrong|false)\W*$"
+    r"|^(?:alle|keine|tod[ao]s|ningun[ao]|nenhuma?|toutes|aucune?|tutte|nessuna)\b.{0,25}"
+    r"\b(?:obigen|genannten|davon|anteriores|ci-dessus|ces réponses|précédentes|precedenti)\b",
     re.IGNORECASE,
 )
 _ABOUT_LETTERS = re.compile(
     r"(?i:(?:both|only|neither|either|options?|answers?) )*\(?[A-P]\)?"
-    r"(?:(?:,|,? (?:and|or|nor|&|but not)) \(?[A-P]\)?)+(?: only| are (?:both )?(?:right|correct|true))?\.?",
+    r"(?:(?:,|,? (?:and|or|nor|&|but not|und|oder|et|ou|y)) \(?[A-P]\)?)+"
+    r"(?: only| are (?:both )?(?:right|correct|true))?\.?"
+    r"|(?:only )?the (?:first|last) (?:two|three)(?: only| options| answers)?\.?",
     re.IGNORECASE,
 )
 
