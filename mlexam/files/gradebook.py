@@ -175,7 +175,14 @@ class _Moodle(_Gradebook):
     NEW_ADVICE = "Moodle would make it out of 100, so first add an item out of {}, and choose that when you import."
 
     def is_recognised(self) -> bool:
-        return any(column.heading.endswith("(Real)") or _is_download_time(column) for column in self.layout.columns)
+        # In any language, an activity's heading has a colon, and ends as that of the course's total does.
+        endings = [re.sub(".*[(（]", "", column.heading) for column in self.layout.columns if self._parts(column)]
+        activities = [column.heading for column in self.layout.columns if re.search("[:：].*[)）]$", column.heading)]
+        return (
+            "Real)" in endings
+            or any(endings.count(re.sub(".*[(（]", "", heading)) > 1 for heading in activities)
+            or any(map(_is_download_time, self.layout.columns))
+        )
 
     def text(self, item: Column, grades: dict[Row, str]) -> str:
         columns = [

@@ -84,7 +84,7 @@ def test_lists_nest():
     assert parse("- a\n  1. b\n  1. c\n- d") == (Bullets(((Text("a"),), (Text("d"),)), (), ((inner,), ())),)
 
 
-@pytest.mark.parametrize("markup", [r"\textbf{a \emph{b}}", "<b>a <i>b</i></b>", "**a *b***", "## a *b*\nc"])
+@pytest.mark.parametrize("markup", [r"\textbf{a \emph{b}}", "**a *b***", "## a *b*\nc"])
 def test_styles(markup):
     assert parse(markup)[0].line == (Text("a ", bold=True), Text("b", bold=True, italic=True))
 
@@ -117,6 +117,7 @@ def test_prose(markup, printed):
         (r"\includegraphics{a.png}", "![description]"),
         ('<img src="a.png">', "![description]"),
         ("x<sub>1</sub>", "HTML"),
+        ("<b>not</b>", "HTML"),
         ("a <!-- the answer is 3 -->", "students see this"),
         ("```\nx = 1", "Close a block"),
         ("~~a~~", "struck"),

@@ -122,6 +122,11 @@ def test_brightspace_ends_each_line_with_its_indicator(fill, item, heading, stud
     ]
 
 
+def test_moodle_is_known_by_its_headings_alone(fill):
+    export = "Vorname,Nachname,ID-Nummer,Test: Quiz (Punkte),Kurs gesamt (Punkte)\nAda,King,0012345,-,3\n"
+    assert fill(export, "Quiz")[0] == ["Vorname,Nachname,ID-Nummer,Test: Quiz (Punkte)", "Ada,King,0012345,7.5"]
+
+
 def test_a_list_of_names_alone_is_filled(fill):
     lines, _ = fill("Last,First\nLee,Ann\nLee,Bo\n", "Quiz", {"Bo Lee": 3})
     assert lines == ["Last,First,Quiz", "Lee,Ann,", "Lee,Bo,3"]

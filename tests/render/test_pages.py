@@ -111,8 +111,9 @@ def test_kept_blocks_move_together_and_long_ones_still_break(pdf):
 def test_a_full_page_is_at_exact_coordinates(pdf, size, large_print):
     blocks = (*paragraphs(1), answer_sheet(size), answer_sheet(size), *paragraphs(1))
     output = pdf(render.Document("", blocks, size=size, large_print=large_print))
-    assert len(pages(output)) == 4
-    rows, columns = np.nonzero(ink(output, 1)[:100, -100:])
+    # The first sheet is not the back of another page.
+    assert ["Answer sheet" in page for page in pages(output)] == [False, False, True, True, False]
+    rows, columns = np.nonzero(ink(output, 2)[:100, -100:])
     edges = [rows.min(), rows.max() + 1, 100 - columns.max() - 1, 100 - columns.min()]
     assert np.array(edges) / PIXELS_PER_MM == pytest.approx([10, 15, 10, 15], abs=0.3)
 

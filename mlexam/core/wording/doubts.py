@@ -77,12 +77,12 @@ def doubts(markup: str, one_line: bool = False) -> list[str]:
 def has_markup(text: str) -> bool:
     """Whether `text` seems to be markup, where only plain text is printed."""
     has_spans = any(span.form != "prose" for span in spans(text))
-    return has_spans or bool(STYLED.search(text) or re.search(r"\*\*\w[^*]*\*\*|\\[a-zA-Z]+\{", text))
+    return has_spans or bool(re.search(r"\*\*\w[^*]*\*\*|\\[a-zA-Z]+\{|</\w+>", text))
 
 
 def _in_prose(prose: str) -> Iterator[str]:
     while STYLED.search(prose):
-        prose = STYLED.sub(lambda found: found[2] or found[4] or "", prose)
+        prose = STYLED.sub(r"\2", prose)
     prose = LINE_BREAK.sub("\n", prose)
     for pattern, remedy in _NOT_UNDERSTOOD.items():
         if found := list(dict.fromkeys(each[0].strip() for each in re.finditer(pattern, prose, re.MULTILINE))):

@@ -41,8 +41,8 @@ _FACTOR = re.compile(rf"[A-Za-z0-9)\]{SLOT}\u2e23]\Z")
 _EMBEDDED = re.compile(r"data:image/(png|jpeg);base64,((?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)")
 _EMBEDDED_SIZE = re.compile(r"width=([1-9]\d{0,2}\.\d)mm height=([1-9]\d{0,2}\.\d)mm")
 
-STYLED = re.compile(r"\\(textbf|textit|emph|texttt)\{([^{}]*)\}|<(b|strong|i|em|code)>([^<]*)</\3>")
-_STYLES = {"textbf": "bold", "b": "bold", "strong": "bold", "texttt": "code", "code": "code"}
+STYLED = re.compile(r"\\(textbf|textit|emph|texttt)\{([^{}]*)\}")
+_STYLES = {"textbf": "bold", "textit": "italic", "emph": "italic", "texttt": "code"}
 # A small letter follows the sign in "# of errors".
 _HEADING = re.compile(r"^[ \t]*(?:# +(?![a-z])|#{2,6} +)([^|\n]+?)[ #]*\n(?=\s*\S)", re.MULTILINE)
 LINE_BREAK = re.compile(r"[ \t]*<br ?/?>\n?|(?:\\\\|\\|(?<=[^\s|])  ) *\n")
@@ -123,9 +123,9 @@ class _Parser:
         return self._mark(Text(span.source))
 
     def _styled(self, found: re.Match[str]) -> str:
-        name = _STYLES.get(found[1] or found[3], "italic")
+        name = _STYLES[found[1]]
         style = Text("", bold=name == "bold", italic=name == "italic", code=name == "code")
-        return self._mark(*self._inline(found[2] or found[4] or "", style))
+        return self._mark(*self._inline(found[2], style))
 
     def _blocks(self, parent: SyntaxTreeNode) -> Blocks:
         blocks: list[Block] = []
