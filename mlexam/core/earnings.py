@@ -11,6 +11,7 @@ from typing import Any
 from mlexam.core.accuracy import magnitude, round_half_up
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.kinds import Reading
+from mlexam.core.options import as_calculation, key_of, letter_of, value_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.routes import Earlier, Route, further_routes, is_zero, needs_no_work, routes
@@ -112,14 +113,41 @@ class Earnings:
             yield from further_routes(self.problem, self.node, carried, self.part.accuracy.precision)
 
 
+class _EarningsOfLetters(Earnings):
+    """For a part with choices. `earlier` has the values behind any letters."""
+
+    @cached_property
+    def _of_values(self) -> Earnings:
+        return Earnings(self.problem, as_calculation(self.part), self.earlier)
+
+    @property
+    def key(self) -> Any:
+        return key_of(self.problem, self.part)
+
+    @cached_property
+    def right(self) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(letter_of(self.problem, self.part, value) for value in self._of_values.right))
+
+    def values_of(self, mistake: Mistake) -> Iterator[Any]:
+        kind = self._of_values.part.kind
+        for value in self._of_values.values_of(mistake):
+            letter = letter_of(self.problem, self.part, value)
+            if kind.compare(Reading(value_of(self.problem, self.part, letter)), value, self.part.accuracy).right:
+                yield letter
+
+
+def part_earnings(problem: Problem, part: Part, earlier: Mapping[Node, Earlier]) -> Earnings:
+    return (_EarningsOfLetters if part.calculation else Earnings)(problem, part, earlier)
+
+
 def earnings_of(problem: Problem, parts: Sequence[Part]) -> dict[str, Earnings]:
     """By part id, for a student whose earlier answers are right, and rounded as asked."""
     asked = {problem.nodes[part.id]: part for part in parts}
     earlier: dict[Node, Earlier] = {}
     earnings = {}
     for node in filter(asked.__contains__, problem.in_working_order(asked)):
-        part, key = asked[node], problem.key(node)
-        earnings[part.id] = Earnings(problem, part, earlier)
+        part, key = as_calculation(asked[node]), problem.key(node)
+        earnings[part.id] = part_earnings(problem, asked[node], earlier)
         if part.kind.possible(key):
             earlier = earlier | {node: Earlier(part.kind.rounded(key, part.accuracy.precision), key, right=True)}
     return earnings

@@ -7,9 +7,11 @@ from typing import Self, TypeVar
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.kinds import Kind
+from mlexam.core.kinds.phrases import say
 from mlexam.core.problem import Problem, fits
 from mlexam.core.replay import precision_for
 from mlexam.core.steps import Node, Rubric
+from mlexam.core.words import Language
 
 Setting = TypeVar("Setting")
 
@@ -19,6 +21,7 @@ class Part:
     """A step that is asked. It is the same for every student and holds no key.
 
     `needs` are the ids of the parts that it rests on, and `text` is the lecturer's own prompt, if any.
+    A part with choices has the kind of its options in `calculation`. A wrong choice loses `penalty` times the points.
     """
 
     id: str
@@ -29,6 +32,15 @@ class Part:
     rubric: Rubric = ()
     label: str = ""
     text: str = ""
+    calculation: Kind | None = None
+    penalty: Fraction = Fraction(0)
+
+    def request(self, language: Language) -> str:
+        """What is wanted, as it is printed by the box."""
+        request = self.kind.request(self.accuracy.precision, language)
+        request = say(language, "request_closest") if self.calculation and self.needs else request
+        lost = f"{round(float(self.penalty * self.points), 2):g}".replace(".", language.decimal_mark)
+        return say(language, "request_penalty", request=request, points=lost) if self.penalty else request
 
     def worth(self, points: Fraction) -> Self:
         """This part with other points, and its rubric in proportion."""

@@ -29,6 +29,8 @@ class Problem:
         self.template = template
         self.given = given
         self.nodes: dict[str, Node] = {}
+        self.options: Mapping[str, tuple[Any, ...]] = {}
+        """For each part that is asked as multiple choice, the values behind its letters."""
         self._by_step: dict[str, dict[Any, Node]] = {}
         self._keys: dict[Node, Any] = {}
         self._inputs: dict[Node, tuple[Node, ...]] = {}

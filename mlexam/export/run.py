@@ -180,7 +180,7 @@ def _agree(exam: FrozenExam, earlier: FrozenExam) -> bool:
 
 def _data(exam: FrozenExam, variant: str) -> str:
     """As JSON, in which the tuples of a new exam equal the lists of a stored one."""
-    return json.dumps([(each.given, each.keys) for each in exam.variants[variant]])
+    return json.dumps([(each.data, each.keys) for each in exam.variants[variant]])
 
 
 def _require_force(folder: ExamFolder, force: bool) -> None:

@@ -73,6 +73,8 @@ class _PartRecord(Record):
     needs: tuple[str, ...] = ()
     text: str = ""
     rubric: tuple[tuple[Amount, str], ...] = ()
+    calculation: dict[str, Any] | None = None
+    penalty: Amount = Fraction(0)
 
 
 def _load_part(value: Any) -> Part:
@@ -81,7 +83,9 @@ def _load_part(value: Any) -> Part:
     record = _PartRecord.model_validate(value)
     accuracy = Accuracy(Precision(record.digits, record.significant), record.units, record.absolute, record.relative)
     kind = load_kind(record.kind)
-    return Part(record.id, kind, accuracy, record.needs, record.points, record.rubric, record.label, record.text)
+    part = Part(record.id, kind, accuracy, record.needs, record.points, record.rubric, record.label, record.text)
+    calculation = load_kind(record.calculation) if record.calculation else None
+    return replace(part, calculation=calculation, penalty=record.penalty)
 
 
 def _store_part(part: Part) -> _PartRecord:
@@ -99,6 +103,8 @@ def _store_part(part: Part) -> _PartRecord:
         needs=part.needs,
         text=part.text,
         rubric=part.rubric,
+        calculation=part.calculation.record() if part.calculation else None,
+        penalty=part.penalty,
     )
 
 
@@ -152,12 +158,24 @@ class Section(Record):
 
 
 class Instance(Record):
-    """One question of one variant. `keys` and `prompts` line up with the parts; the wording is plain text."""
+    """One question of one variant. `keys` and `prompts` line up with the parts; the wording is plain text.
+
+    `options` has, by id, the values behind the letters of each part with choices.
+    """
 
     given: dict[str, Any]
     keys: tuple[Any, ...]
     text: str
     prompts: tuple[str, ...]
+    options: dict[str, list[Any]] = {}
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """All that makes it another task for a student."""
+        return {"given": self.given, "options": self.options} if self.options else self.given
+
+    def option_values(self, question: Question) -> dict[str, tuple[Any, ...]]:
+        return {p.id: tuple(map(p.calculation.load, self.options[p.id])) for p in question.parts if p.calculation}
 
     def key_values(self, question: Question) -> dict[str, Any]:
         return {part.id: part.kind.load(key) for part, key in zip(question.parts, self.keys, strict=True)}
@@ -208,6 +226,7 @@ class Front(Record):
     phrases: dict[str, str] | None = None
     macros: str = ""
     names: bool = True
+    below_zero: bool = False
     stated: tuple[str, ...] = ()
 
     @cached_property
@@ -223,7 +242,7 @@ def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[In
     valid. An own question is known by its keys, and the seed keeps a student from trying keys against the digest.
     """
     content = [
-        [[(part.label, part.id) for part in each.parts], data.given, data.keys if each.definition else each.template]
+        [[(part.label, part.id) for part in each.parts], data.data, data.keys if each.definition else each.template]
         for each, data in zip(questions, instances, strict=True)
     ]
     return digest(json.dumps([seed, content], sort_keys=True), 10)

@@ -30,7 +30,7 @@ QUIZ_WORDS = {
 
 def variant_code(seed: str, exam_id: str, question: Question, instance: Instance) -> str:
     """Follows the data, so that a report is never marked against other data, and reveals nothing without the seed."""
-    content = json.dumps([seed, exam_id, question.id, instance.given])
+    content = json.dumps([seed, exam_id, question.id, instance.data])
     digest = hashlib.sha256(content.encode()).hexdigest().upper()
     return f"{digest[:4]}-{digest[4:8]}-{digest[8:12]}"
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from mlexam.core.options import key_of
 from mlexam.core.problem import Problem
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError
@@ -37,7 +38,7 @@ class Reopened:
             return None
         stored = instance.key_values(self.question)
         same = (
-            agree(part.kind.plain(problem.key(problem.nodes[part.id])), part.kind.plain(stored[part.id]))
+            agree(part.kind.plain(key_of(problem, part)), part.kind.plain(stored[part.id]))
             for part in self.question.parts
         )
         return problem if all(same) else None
@@ -48,6 +49,7 @@ class Reopened:
             return None
         try:
             problem = Problem(self.template, self.template.given.from_data(instance.given))
+            problem.options = instance.option_values(self.question)
             for part in self.question.parts:
                 problem.key(problem.nodes[part.id])
         except Exception:  # Changed code can fail on old data in any way.

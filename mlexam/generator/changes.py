@@ -14,6 +14,7 @@ from mlexam.core.problem import fits
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import FrozenExam, Paper, Question
 from mlexam.frozen.reopen import Reopened
+from mlexam.generator.choices import as_asked
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.plan import front_page, read_logo
 from mlexam.generator.questions import demands_of
@@ -113,6 +114,7 @@ def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamF
         "also": set(demands.also) == set(question.also),
         "section": table.section == question.section,
         "credits": (table.credits or file.settings.credits) == question.credits,
+        "choices or penalty": all(as_asked(part, file.settings, table) == part for part in parts),
         "decimals or tolerance": all(demands.allows(part.id, part.accuracy) for part in parts),
         "part": holds.get("part", True)
         and all(

@@ -12,6 +12,7 @@ from mlexam.core.words import Language, fields_of
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
+from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.phrases import check_names, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
@@ -29,6 +30,9 @@ EXAM_WORDS = {
     "instruction_data": "Your paper has its own data. Use only the numbers printed on it.",
     "instruction_boxes": "Write each answer in its box, in the form and to the precision that it asks for.",
     "instruction_sheet": "Copy your final answers to the answer sheet at the end of the paper.",
+    "instruction_penalty": "Where a part says so, a wrong choice loses points. Leaving it blank loses none.",
+    "instruction_not_below_zero": "Your points for a question never go below 0.",
+    "instruction_below_zero": "Your points for a question can go below 0, but your total cannot.",
     "instruction_method": "A right method earns its points even after an earlier slip, so fill in every step.",
 }
 ALL_WORDS = (
@@ -64,7 +68,8 @@ class Plan:
     @property
     def notices(self) -> list[str]:
         doubts = dict.fromkeys([*front_warnings(self.file), *(each for read in self.wording for each in read.warnings)])
-        return [*doubts, *(notice for question in self.questions for notice in question.notices())]
+        penalties = penalty_notices([question.frozen.parts for question in self.questions], self.front.below_zero)
+        return [*doubts, *penalties, *(notice for question in self.questions for notice in question.notices())]
 
     @cached_property
     def id(self) -> str:
@@ -121,10 +126,10 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
     minutes = settings.duration.isdigit()
     return Front(
         **settings.model_dump(
-            include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros"}
+            include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros", "below_zero"}
         ),
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
-        instructions=tuple(_instructions(exam, language)),
+        instructions=(*_instructions(exam, language), *_penalty_rules(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
         phrases=read_phrases(exam),
         names=names,
@@ -140,6 +145,17 @@ def _instructions(exam: ExamFile, language: Language) -> Iterator[str]:
     yield from (language.say(EXAM_WORDS, f"instruction_{topic}") for topic in ("data", "boxes", "method"))
     if exam.settings.answer_sheet:
         yield language.say(EXAM_WORDS, "instruction_sheet")
+
+
+def _penalty_rules(exam: ExamFile, language: Language) -> Iterator[str]:
+    """Students must know these, whatever else the instructions say."""
+    levels = (exam.settings, *exam.questions, *(part for each in exam.questions for part in each.part.values()))
+    if any(level.penalty for level in levels):
+        ids = (
+            "instruction_penalty",
+            "instruction_below_zero" if exam.settings.below_zero else "instruction_not_below_zero",
+        )
+        yield " ".join(language.say(EXAM_WORDS, id) for id in ids)
 
 
 def read_logo(exam: ExamFile) -> Logo | None:

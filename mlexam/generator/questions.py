@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.dealer import Dealer
+from mlexam.core.distractors import OptionDealer
 from mlexam.core.fairness import leniencies
+from mlexam.core.options import as_calculation, key_of
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
 from mlexam.core.steps import CLOSING_PARTS
@@ -17,6 +20,7 @@ from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FrozenExam, Instance, Question
 from mlexam.frozen.reopen import Reopened
+from mlexam.generator.choices import as_asked, check_choices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.points import share_points
 from mlexam.generator.settings import MAX_PARTS, ExamSettings, QuestionSettings
@@ -39,10 +43,14 @@ class PlannedQuestion:
     presentation: Presentation
     made: Mapping[str, Instance] = field(default_factory=dict)
 
+    @cached_property
+    def _options(self) -> OptionDealer:
+        return OptionDealer(self.dealer, self.frozen.parts)
+
     def deal(self, seed: str, variant: str) -> Problem:
         """New data depends on nothing but the seed, the variant's name and this question."""
         if variant not in self.made:
-            return self.dealer.deal(seed, variant, self.frozen.id)
+            return self._options.offer(self.dealer.deal(seed, variant, self.frozen.id), seed, variant, self.frozen.id)
         if problem := Reopened(self.frozen, self.dealer.template).problem(self.made[variant]):
             return problem
         raise _other_key(self.frozen)
@@ -54,7 +62,11 @@ class PlannedQuestion:
                 f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
                 f"new papers have the same data in it as '{next(iter(self.made))}'."
             )
-        dealer, parts, is_own = self.dealer, self.frozen.parts, self.frozen.definition is not None
+        dealer, parts, is_own = (
+            self.dealer,
+            list(map(as_calculation, self.frozen.parts)),
+            self.frozen.definition is not None,
+        )
         faults = dict.fromkeys(leniencies(dealer.sample, parts, dealer.unguarded, equal_too=is_own), "")
         is_wide = any(p.accuracy.absolute or p.accuracy.relative or p.accuracy.precision.digits < 3 for p in parts)
         for number in range(_DRAWS_TRIED if is_wide and dealer.unguarded and not dealer.fixed else 0):
@@ -68,7 +80,10 @@ class PlannedQuestion:
         solved = self.presentation.solved(problem)
         instance = self.made.get(variant) or Instance(
             given=problem.given.to_data(),
-            keys=tuple(part.kind.store(problem.key(problem.nodes[part.id])) for part in self.frozen.parts),
+            keys=tuple(part.kind.store(key_of(problem, part)) for part in self.frozen.parts),
+            options={
+                p.id: list(map(p.calculation.store, problem.options[p.id])) for p in self.frozen.parts if p.calculation
+            },
             text=blocks_text(solved.question.statement),
             prompts=tuple(
                 f"{line_text(part.prompt)}\n{blocks_text(part.below)}".strip() for part in solved.question.parts
@@ -112,7 +127,9 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     with exam.source.at("also", None if settings.also is None else sourced.table):
         _check_also(dealer, stated=settings.also is not None)
     with exam.source.at("part", sourced.table):
-        labelled = tuple(_parts(dealer, settings, number, language))
+        labelled = tuple(as_asked(part, exam.settings, settings) for part in _parts(dealer, settings, number, language))
+    with exam.source.at("part", sourced.table, among=("penalty", "choices")):
+        check_choices(labelled, settings)
     calculation = sourced.definition is None or sourced.definition.get("kind") == "numeric"
     frozen = Question(
         id=sourced.id,

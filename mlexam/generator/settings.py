@@ -1,8 +1,9 @@
 """Every setting of the exam file."""
 
+from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.wording.macros import definition
@@ -11,6 +12,7 @@ from mlexam.frozen.settings import Limits, Settings, Text, Texts
 
 MAX_QUESTIONS = 200
 MAX_PARTS = 100
+MAX_CHOICES = 8
 MAX_WORKING_SPACE = 220
 
 
@@ -25,12 +27,26 @@ def _as_preamble(macros: Any) -> Any:
     return "\n".join(map(str, macros)) if isinstance(macros, list) else macros
 
 
+def _choices(count: Any) -> Any:
+    if count is True or count not in (0, *range(2, MAX_CHOICES + 1)):
+        raise ValueError(f"should be a number of options from 2 to {MAX_CHOICES}, or 0 for none")
+    return count
+
+
+def _penalty(share: Fraction) -> Fraction:
+    if share > 1:
+        raise ValueError("is a share of the points from 0 to 1, such as 0.25")
+    return share
+
+
 class AccuracySettings(Settings):
     """What the exam, a question and a part can each set."""
 
     decimals: Annotated[int, Field(ge=0, le=MAX_DIGITS_ASKED)] | None = None
     significant: Annotated[int, Field(ge=1, le=MAX_DIGITS_ASKED)] | None = None
     tolerance: Limits | None = None
+    choices: Annotated[int, BeforeValidator(_choices)] | None = None
+    penalty: Annotated[Amount, AfterValidator(_penalty)] | None = None
 
     @model_validator(mode="after")
     def _one_precision(self) -> Self:
@@ -99,6 +115,7 @@ class ExamSettings(AccuracySettings):
     macros: Annotated[Text, BeforeValidator(_as_preamble)] = ""
     credits: Credits = Credits()
     also: Texts = ()
+    below_zero: bool = False
     answer_sheet: bool = True
     id_digits: Annotated[int, Field(ge=0)] = 10
     template_files: Texts = ()

@@ -125,7 +125,7 @@ class Reasons:
     def _cost(self, part: PartScheme, verdict: Verdict) -> Iterator[str]:
         earned = part.earned(verdict)
         if earned < 0:
-            yield self._say("penalty")
+            yield self._say("penalty", share=part.penalty)
         elif verdict.status is Status.PARTIAL and part.credits.partial < 1:
             yield self._say("partial_credit", credit=part.credits.partial)
         elif verdict.status in (Status.FOLLOW_THROUGH, Status.IMPRECISE) and earned < part.points:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from mlexam.core.fairness import leniencies
+from mlexam.core.options import key_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.errors import MlexamError, Unreadable, suggestion
@@ -52,6 +53,8 @@ class PartScheme(Part):
             return self.points
         if verdict.status is Status.FOLLOW_THROUGH:
             return self.points * self.credits.follow_through
+        if verdict.status is Status.WRONG and self.penalty and verdict.value is not None:
+            return -self.points * self.penalty
         if verdict.status is Status.IMPRECISE:
             return self.points * self.credits.imprecise
         return self.points * self.credits.partial * verdict.share if verdict.share else Fraction(0)
@@ -80,7 +83,13 @@ class QuestionScheme:
         if not self.recompute:
             keys = self._stored_keys(instance)
         elif problem := self.problem(instance):
-            keys = {part.id: problem.key(problem.nodes[part.id]) for part in self.parts}
+            keys = {part.id: key_of(problem, part) for part in self.parts}
+            if lost := [part.label for part in self.parts if keys[part.id] is None and not part.is_fixed]:
+                raise MlexamError(
+                    f"{MARKING_FILE}: on some papers the corrected key of {lost[0]} is not among the printed options. "
+                    f"Set 'drop' or 'full_marks' under [part.{lost[0]}]."
+                )
+            keys = self._stored_keys(instance) | {id: key for id, key in keys.items() if key is not None}
         else:
             raise MlexamError(
                 f"{MARKING_FILE}: question {self.question.number} cannot be solved again with its parts and data."
@@ -240,6 +249,7 @@ def _terms(part: PartScheme) -> tuple[object, ...]:
         part.dropped,
         part.full_marks,
         *map(str, limits),
+        *[f"penalty {part.penalty}"] * bool(part.penalty),
     )
 
 
@@ -285,7 +295,7 @@ def _accepted(exam: FrozenExam, question: Question, position: int, text: str) ->
 
 
 def _is_shared(exam: FrozenExam, question: Question) -> bool:
-    first, *others = (variant[question.number - 1].given for variant in exam.variants.values())
+    first, *others = (variant[question.number - 1].data for variant in exam.variants.values())
     return all(other == first for other in others)
 
 

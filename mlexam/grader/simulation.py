@@ -10,6 +10,7 @@ from mlexam.core.kinds import Reading
 from mlexam.core.kinds.values import leaves, mapped
 from mlexam.core.kinds.widgets import Pick, PickMany, Writing
 from mlexam.core.numerals import number_text
+from mlexam.core.options import key_of, letter_of, value_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
@@ -26,7 +27,7 @@ Typed = dict[str, str]
 
 
 def keys_of(problem: Problem, parts: Sequence[Part]) -> dict[str, Any]:
-    return {part.id: problem.key(problem.nodes[part.id]) for part in parts}
+    return {part.id: key_of(problem, part) for part in parts}
 
 
 def marked(problem: Problem, parts: Sequence[Part], typed: Mapping[str, str], mark: str = ".") -> dict[str, Verdict]:
@@ -57,11 +58,13 @@ def worked_answers(
         precision = part.accuracy.precision
         try:
             value, _ = Replay(problem, carried, mistakes, precision if rounding else None).work_out(node)
+            value = letter_of(problem, part, value)
             value = _slipped(part, value, rng) if node.id in slips else value
             typed[node.id] = part.kind.write(value, precision, language)
         except NO_RESULT:
             continue
         if part.kind.possible(value):
+            value = value_of(problem, part, value)
             carried[node] = part.kind.rounded(value, precision) if rounding or node.id in slips else value
     return typed
 
@@ -70,7 +73,7 @@ def random_answers(problem: Problem, parts: Sequence[Part], rng: Rng) -> Typed:
     """Guesses of the right shape and size: each number lies between 0 and twice the key."""
     typed = {}
     for part in parts:
-        kind, key = part.kind, problem.key(problem.nodes[part.id])
+        kind, key = part.kind, key_of(problem, part)
         if kind.is_quantity and kind.arithmetic and UNDEFINED not in leaves(key):
             guess = mapped(key, lambda number: _like(number, (number or 1) * exact(rng.integer(1, 2000)) / 1000))
         else:

@@ -26,8 +26,10 @@ def student_marks(
         each.question.id: sum((exact_points(parts[part.label].points) for part in each.parts), Fraction(0))
         for each in scheme.questions
     }
+    if not scheme.exam.front.below_zero:
+        totals = {id: max(total, Fraction(0)) for id, total in totals.items()}
     counted = scheme.exam.counted(totals)
-    points = sum((totals[id] for id in counted), Fraction(0))
+    points = max(sum((totals[id] for id in counted), Fraction(0)), Fraction(0))
     return StudentMarks(
         id=submission.student,
         name=submission.name,

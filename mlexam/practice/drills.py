@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, Self
 
 from mlexam.core.dealer import Dealer
+from mlexam.core.distractors import OptionDealer
 from mlexam.core.rng import Rng
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
@@ -39,6 +40,7 @@ class Variants:
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
         """Variants whose identities are not in `taken`, to which each is added."""
         template_id, draws, repeats = self.dealer.template.id, 0, 0
+        options = OptionDealer(self.dealer, self.presentation.parts)
         while repeats < MAX_REPEATS:
             # An exam seeds a draw with three values, so its own seed cannot bring back its papers here.
             problem = self.dealer.deal("practice", seed, template_id, draws)
@@ -46,7 +48,7 @@ class Variants:
             draws, repeats = draws + 1, repeats + 1 if data in taken else 0
             if not repeats:
                 taken.add(data)
-                yield Exercise(self.topic, problem, self.presentation)
+                yield Exercise(self.topic, options.offer(problem, "practice", seed, draws), self.presentation)
 
 
 @dataclass(frozen=True, eq=False)

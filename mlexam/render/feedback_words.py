@@ -57,7 +57,7 @@ REASON_WORDS = {
     "reason_free": "You lose no marks for it.",
     "reason_credit": "In this exam, such an answer earns {share} of the points.",
     "reason_partial_credit": "In this exam, that share is multiplied by {credit}.",
-    "reason_penalty": "In this exam, a wrong choice loses points.",
+    "reason_penalty": "In this exam, a wrong choice loses {share} of the part's points.",
     # Why a person must look. Each completes "reason_review".
     "cause_not_typed_in": "no answer file has this script, and the part was not typed in",
     "cause_doubtful_scan": "the scan cannot be read with confidence",
@@ -102,6 +102,8 @@ FEEDBACK_WORDS = {
     "feedback_top": "Back to the top",
     "feedback_points": "{points} of {max_points}",
     "feedback_unchecked": "to be checked",
+    "feedback_not_below_zero": "The parts add up to {points}, but a question never goes below 0.",
+    "feedback_total_not_below_zero": "The questions add up to less than 0, but your total never goes below 0.",
     "feedback_not_counted": "not counted",
     "feedback_answer": "Your answer",
     "feedback_scanned": "Read as",

@@ -46,7 +46,7 @@ class Answer:
 
     @property
     def request(self) -> str:
-        return self.part.kind.request(self.part.accuracy.precision, self.session.scheme.exam.front.language)
+        return self.part.request(self.session.scheme.exam.front.language)
 
     @property
     def solved(self) -> SolvedQuestion | None:

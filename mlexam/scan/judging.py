@@ -1,12 +1,13 @@
 """Decides which readings can be marked without a person, by asking what a misreading could change."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from mlexam.core.earnings import Earnings
+from mlexam.core.earnings import part_earnings
 from mlexam.core.exact import UNDEFINED
+from mlexam.core.options import value_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.routes import Earlier
@@ -57,13 +58,15 @@ def judge(
         sure = math.prod(chances) >= SURE
         if _is_full(verdict, question):
             flag = "" if sure or (min(chances) >= PLAUSIBLE and not strict) else DOUBTFUL
-        elif strict or _could_earn_more(part, slot, transcript, _targets(part, keys, verdicts, problem), language):
+        elif strict or _could_earn_more(
+            part, slot, transcript, _targets(part, question.parts, keys, verdicts, problem), language
+        ):
             flag = DOUBTFUL
         elif sure:
             flag = ""
         else:
             settled = not any(answers.get(source, DOUBTFUL).startswith((DOUBTFUL, WORTHLESS)) for source in part.needs)
-            flag = WORTHLESS if verdict.status is Status.WRONG and settled else DOUBTFUL
+            flag = WORTHLESS if verdict.status is Status.WRONG and settled and not part.penalty else DOUBTFUL
         answers[part.id] = flag + proposed[part.id]
     return {part.label: answers[part.id] for part in question.parts}
 
@@ -84,18 +87,25 @@ def _is_full(verdict: Verdict, question: Question) -> bool:
 
 
 def _targets(
-    part: Part, keys: Mapping[str, Any], verdicts: Mapping[str, Verdict], load: Callable[[], Problem | None]
+    part: Part,
+    parts: Sequence[Part],
+    keys: Mapping[str, Any],
+    verdicts: Mapping[str, Verdict],
+    load: Callable[[], Problem | None],
 ) -> set[Any]:
     """The values that would earn marks: the key, and what follows from the student's own answers and mistakes."""
     targets = {keys[part.id]}
     if problem := load():
         earlier = {
-            problem.nodes[source]: Earlier(found.value, found.expected if found.share == 1 else found.value, False)
-            for source in part.needs
-            if (found := verdicts[source]).value is not None
+            problem.nodes[source.id]: Earlier(
+                value_of(problem, source, found.value), value_of(problem, source, held), False
+            )
+            for source in parts
+            if source.id in part.needs and (found := verdicts[source.id]).value is not None
+            for held in [found.expected if found.share == 1 else found.value]
         }
         mistakes = {verdict.mistake for part_id, verdict in verdicts.items() if verdict.mistake and part_id != part.id}
-        earnings = Earnings(problem, part, earlier)
+        earnings = part_earnings(problem, part, earlier)
         targets.update(earnings.right, *map(earnings.values_of, mistakes))
     return {value for value in targets if value is not UNDEFINED}
 

@@ -30,6 +30,8 @@ REQUEST_WORDS = {
     "request_number_set": "the values in any order, or “{none}”",
     "request_point_set": "the points in any order, each in brackets",
     "request_choice": "choose one",
+    "request_closest": "choose the one closest to your result",
+    "request_penalty": "{request}; a wrong choice scores −{points}",
     "request_yes_no": "{yes} or {no}",
     "request_labels": "one label for each, in order: {options}",
     "request_ordering": "put in order: {options}",

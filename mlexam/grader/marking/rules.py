@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.options import closest
 from mlexam.core.parts import Part
 from mlexam.core.routes import is_zero
 from mlexam.core.typed import is_blank
@@ -98,6 +99,23 @@ def faulty_step(answer: StudentAnswer) -> Verdict | None:
     except StepFault as fault:
         return answer.for_review("cause_fault", fault=str(fault))
     return None
+
+
+def ticked_option(answer: StudentAnswer) -> Verdict | None:
+    """A calculation with choices. It is never partly right, and follows through to the option that is closest."""
+    if not (answer.problem and (options := answer.problem.options.get(answer.id))):
+        return None
+    for route in answer.routes_from_all_answers():
+        answer.tried.append(fit := Fit(Status.FOLLOW_THROUGH, route, answer.along(route)))
+        if route.value is not UNDEFINED and closest(options, route.value) == answer.reading.value:
+            return replace(answer.verdict(fit, "reason_follow_through"), share=Fraction(1), tally=None)
+    if answer.rests_on_unchecked:
+        return answer.for_review("cause_after_unchecked")
+    if repeated := repeated_mistake(answer):
+        return repeated
+    verdict = named_mistake(answer) or wrong(answer)
+    lost = Verdict(Status.WRONG, Reason("reason_wrong"), answer.typed, verdict.value, answer.key)
+    return replace(lost, mistake=verdict.mistake, own_working=verdict.own_working)
 
 
 def impossible(answer: StudentAnswer) -> Verdict | None:
@@ -259,6 +277,7 @@ RULES: tuple[MarkingRule, ...] = (
     nearly_the_key,
     # Working that earns full marks.
     faulty_step,
+    ticked_option,
     impossible,
     one_number_everywhere,
     rounded_working,

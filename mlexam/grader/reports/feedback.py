@@ -86,6 +86,8 @@ class Feedback:
             yield Paragraph(
                 (Text(f"{marking} ", bold=True), Text(self._say("feedback_waiting", parts=", ".join(waiting))))
             )
+        if sum(points for id, points in marks.questions.items() if id not in marks.not_counted) < 0:
+            yield self._paragraph("feedback_total_not_below_zero")
         if boundaries:
             ranked = sorted(boundaries.items(), key=lambda pair: -pair[1])
             limits = (self._say("feedback_boundary", grade=name, percent=self._number(limit)) for name, limit in ranked)
@@ -145,6 +147,9 @@ class Feedback:
             counted = question.question.id not in self.marks.not_counted
             style = f"part {_outcome(self.marks.parts[part.label]) if counted else 'dropped'}"
             yield Region((*self._part(part, prompt, below, shown), *link), f"part-{part.label}", style)
+        points = sum(self.marks.parts[part.label].points for part in question.parts)
+        if round(points, 6) < 0 == self.marks.questions[question.question.id]:
+            yield self._paragraph("feedback_not_below_zero", points=self._number(points))
         yield from self._link("feedback_top", "lost")
 
     def _part(self, part: PartScheme, prompt: Line, below: Blocks, key: Line) -> list[PageBlock]:
@@ -219,7 +224,7 @@ class Feedback:
         return Paragraph((Text(self._say(id, **fields)),))
 
     def _number(self, number: SupportsFloat) -> str:
-        return f"{round(float(number), 2):g}".replace(".", self.language.decimal_mark)
+        return f"{round(float(number), 2):g}".replace(".", self.language.decimal_mark).replace("-", "−")
 
     def _out_of(self, points: SupportsFloat, max_points: SupportsFloat, id: str = "feedback_points") -> str:
         return self._say(id, points=self._number(points), max_points=self._number(max_points))
