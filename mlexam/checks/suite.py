@@ -6,6 +6,7 @@ from time import process_time
 from typing import Any
 
 from mlexam.checks import draws, marking, printing
+from mlexam.checks.options import options_give_nothing_away
 from mlexam.checks.trial import Failed, NothingToTest, Trial
 from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands
@@ -21,6 +22,7 @@ CHECKS: dict[str, tuple[Callable[[Trial], str], str]] = {
     "neighbours differ": (draws.neighbours_differ, "Let that part vary more, or do not ask it by default."),
     "choices are balanced": (draws.choices_are_balanced, "Draw the answer first, and then data that gives it."),
     "the meaning varies": (draws.meaning_varies, "Ask about something that differs between draws."),
+    "options give nothing away": (options_give_nothing_away, "Draw data that gives that part more values."),
     "ranges and routes hold": (marking.ranges_and_routes_hold, "Widen the step's range, or correct the route."),
     "the key earns full marks": (marking.key_earns_full_marks, "Let the kind read what it writes."),
     "rounding earns full marks": (
@@ -70,15 +72,22 @@ class CheckReport:
 
 
 def check(
-    template: Template | str, draws: int = 100, options: Mapping[str, Any] | None = None, parts: Sequence[str] = ()
+    template: Template | str,
+    draws: int = 100,
+    options: Mapping[str, Any] | None = None,
+    parts: Sequence[str] = (),
+    choices: int = 4,
 ) -> CheckReport:
-    """Check a template, or the family of that id. A fault in it is a failed finding, not an exception."""
+    """Check a template, or the family of that id. A fault in it is a failed finding, not an exception.
+
+    Its calculations are also tried as multiple choice, with this many `choices`, unless that is 0.
+    """
     template = find_template(template) if isinstance(template, str) else template
     template.read_options(options or {})
     try:
         dealer = Dealer(template, options, Demands(tuple(parts)))
         started = process_time()
-        trial = Trial(dealer, [dealer.deal("check", number) for number in range(draws)])
+        trial = Trial(dealer, [dealer.deal("check", number) for number in range(draws)], choices)
     except Exception as error:
         return CheckReport(
             template.id, (_failure("it draws", error, "Mend the draw, or loosen its conditions."),), {}, 0

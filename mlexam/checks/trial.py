@@ -28,6 +28,7 @@ class NothingToTest(Exception):
 class Trial:
     dealer: Dealer
     problems: Sequence[Problem]
+    choices: int = 0
 
     @property
     def parts(self) -> Sequence[Part]:

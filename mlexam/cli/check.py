@@ -12,7 +12,8 @@ from mlexam.cli._terminal import read_options
 @click.option("--draws", type=click.IntRange(2, 100_000), default=100, show_default=True, help="Draws to examine.")
 @click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="An option of the template.")
 @click.option("--parts", metavar="PATTERN", multiple=True, help="Parts to ask instead of the default ones.")
-def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...]) -> None:
+@click.option("--choices", type=click.IntRange(2, 8), default=4, show_default=True, help="Options in multiple choice.")
+def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...], choices: int) -> None:
     """Run the common checks on templates (by default, all)."""
     from mlexam.checks.suite import check
     from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
@@ -24,7 +25,7 @@ def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: t
     ]
     failed = []
     for template in templates:
-        report = check(template, draws, read_options(options), parts)
+        report = check(template, draws, read_options(options), parts, choices)
         click.secho(f"{template.id}: {draws} draws, {1000 * report.seconds_per_draw:.1f} ms each", bold=True)
         for finding in report.findings:
             outcome = ("ok  " if finding.tested else "--  ") if finding.passed else click.style("FAIL", fg="red")

@@ -8,7 +8,6 @@ those of named mistakes, and those that follow from the wrong options of earlier
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -40,8 +39,8 @@ _SIMPLE_DENOMINATOR = 100
 class OptionDealer:
     """Gives the problems of `dealer` options for those of the `parts` that have choices."""
 
-    def __init__(self, dealer: Dealer, parts: Sequence[Part]) -> None:
-        self._dealer, self._parts = dealer, parts
+    def __init__(self, dealer: Dealer, parts: Sequence[Part], draws: int = OTHER_DRAWS) -> None:
+        self._dealer, self._parts, self._draws = dealer, parts, draws
         self._trials: dict[str, tuple[list[Problem], set[str]]] = {}
         by_node = {dealer.sample.nodes[part.id]: part for part in parts if part.calculation}
         self._lettered = [by_node[node] for node in dealer.sample.in_working_order(by_node) if node in by_node]
@@ -51,7 +50,7 @@ class OptionDealer:
         if not self._lettered:
             return problem
         if secret not in self._trials:
-            others = [self._dealer.deal("other", secret, number, "options") for number in range(OTHER_DRAWS)]
+            others = [self._dealer.deal("other", secret, number, "options") for number in range(self._draws)]
             self._trials[secret] = others, self._revealing(others, Rng("trial", secret))
         (others, revealing), rng = self._trials[secret], Rng("options", secret, *seed)
         paper = _Paper(problem, self._parts, others, rng)
@@ -61,14 +60,14 @@ class OptionDealer:
 
     def _revealing(self, draws: Sequence[Problem], rng: Rng) -> set[str]:
         """The parts whose key would stand out among what follows from wrong options. A least squared error does."""
-        lettered, revealing = {part.id for part in self._lettered}, set()
+        lettered, revealing = {part.id for part in self._lettered}, set[str]()
         if not any(lettered.intersection(part.needs) for part in self._lettered):
             return revealing
         papers = [_Paper(problem, self._parts, draws, rng) for problem in draws]
         for part in self._lettered:
             for paper in papers:
                 paper.add(part, may_reveal=False)
-            _, chance = best_strategy(chances(paper.printed(part), part.accuracy.precision) for paper in papers)
+            _, chance = best_strategy([chances(paper.printed(part), part.accuracy.precision) for paper in papers])
             if lettered.intersection(part.needs) and chance > 1 / len(part.kind.alternatives) + GIVEAWAY:
                 revealing.add(part.id)
                 for paper in papers:

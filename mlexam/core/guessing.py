@@ -1,7 +1,6 @@
 """Ways to pick an option without doing the calculation. The dealer guards against them, and `check` measures them."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from math import dist
 from statistics import fmean
@@ -37,13 +36,10 @@ def chances(options: Sequence[Any], precision: Precision, key: int = 0) -> dict[
     return {name: (key in places) / len(places) for name, places in guesses(options, precision).items()}
 
 
-def best_strategy(results: Iterable[dict[str, float]]) -> tuple[str, float]:
+def best_strategy(results: Sequence[dict[str, float]]) -> tuple[str, float]:
     """The strategy with the best mean chance, and that mean."""
-    sums: Counter[str] = Counter()
-    for count, result in enumerate(results, 1):
-        sums.update(result)
-    name = max(sums, key=sums.__getitem__)
-    return name, sums[name] / count
+    means = {name: fmean(result[name] for result in results) for name in results[0]}
+    return max(means.items(), key=lambda pair: pair[1])
 
 
 def _places(scores: Sequence[float], best: float) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from fractions import Fraction
 from string import ascii_uppercase
 from typing import Any
 
@@ -12,7 +13,7 @@ from mlexam.core.kinds.values import leaves
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 
-_FAR_AWAY = 1e100
+_FAR_AWAY = Fraction(10**100)
 
 
 def with_choices(part: Part, count: int) -> Part:
@@ -64,6 +65,5 @@ def distance(first: Any, second: Any) -> float:
 
 
 def floats(value: Any) -> list[float]:
-    return [
-        _FAR_AWAY if n is UNDEFINED else float(max(-_FAR_AWAY, min(_FAR_AWAY, approximate(n)))) for n in leaves(value)
-    ]
+    numbers = (_FAR_AWAY if number is UNDEFINED else approximate(number) for number in leaves(value))
+    return [float(max(-_FAR_AWAY, min(_FAR_AWAY, number))) for number in numbers]

@@ -1,7 +1,7 @@
 """A Canvas quiz as a QTI 1.2 package. An item has one box and is drawn by itself, so each repeats its data."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import BinaryIO
@@ -104,7 +104,8 @@ def _asked(variant: QuizVariant, part: QuizPart, html: Html) -> str:
     text = ""
     if earlier := tuple(each.printed.prompt for each in variant.parts if each.frozen.id in part.frozen.needs):
         text = f"<p>{text_html(variant.say('quiz_earlier'))}</p>{html.blocks([Bullets(earlier)])}"
-    text += f"<p>{bold(part.frozen.label)} {html.line(part.printed.prompt)} {aside(f'({part.printed.request})')}</p>"
+    request = replace(part.frozen, penalty=Fraction(0)).request(variant.language)
+    text += f"<p>{bold(part.frozen.label)} {html.line(part.printed.prompt)} {aside(f'({request})')}</p>"
     text += html.blocks(part.printed.below)
     is_alone = len(variant.parts) == 1 and (not isinstance(part.printed.widget, NumberGrid) or len(part.fields) == 1)
     return text if is_alone or variant.question.given else f"{text}<p>{aside(variant.say('quiz_own_data'))}</p>"
@@ -220,6 +221,8 @@ def _losses(questions: Sequence[Question]) -> Iterator[str]:
             f"{named(split)}: Canvas draws each part by itself, so a student gets other data in each, "
             "and no follow-through. That takes longer than on paper: consider fewer 'parts'."
         )
+    if penalised := [question for question in questions if any(part.penalty for part in question.parts)]:
+        yield f"{named(penalised)}: Canvas takes no points for a wrong choice, so the penalty is left out."
     if rounded := [q for q in questions if q.credits.imprecise and any(map(_is_rounded, q.parts))]:
         yield f"{named(rounded)}: Canvas gives no part credit for a number that is rounded too short."
     if three := [q for q in questions if any(map(_may_have_three_decimals, q.parts))]:

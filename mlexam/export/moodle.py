@@ -135,6 +135,8 @@ def _svg_file(figure: Figure) -> bytes:
 def _losses(questions: Sequence[Question]) -> Iterator[str]:
     if chained := [question for question in questions if any(part.needs for part in question.parts)]:
         yield f"{named(chained)}: Moodle's own marks have no follow-through. {_REGRADE} gives it."
+    if penalised := [question for question in questions if any(part.penalty for part in question.parts)]:
+        yield f"{named(penalised)}: the penalty is stated, but Moodle's own marks leave it out. {_REGRADE} applies it."
     for question in questions:
         yield from about_parts(
             question,

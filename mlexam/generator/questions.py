@@ -150,7 +150,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     )
     planned = PlannedQuestion(frozen, dealer, Presentation.of(frozen, language))
     with exam.source.at("text", sourced.table):
-        _try_wording(planned.presentation.solved(dealer.sample))
+        _try_wording(replace(planned.presentation, parts=list(map(as_calculation, labelled))).solved(dealer.sample))
     return planned
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import Self
+from typing import Any, Self
 
+from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Text
+from mlexam.core.options import as_calculation, key_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
@@ -14,6 +16,7 @@ from mlexam.frozen.model import Question
 from mlexam.render.sheets import PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
 
 WORKING_SPACE = 45
+_GAP = "\u00a0" * 7 + " "
 
 
 def part_label(question: int, position: int) -> str:
@@ -48,9 +51,9 @@ class Presentation:
                 part_label(self.number, position),
                 prompt,
                 part.points,
-                part.kind.request(part.accuracy.precision, self.language),
+                part.request(self.language),
                 part.kind.widget(),
-                below,
+                (*below, *self._options(problem, part)),
             )
             for position, part in enumerate(self.parts)
             for prompt, below in [prompt_and_below(problem, part.id, self.language, OwnText(part.text))]
@@ -62,10 +65,28 @@ class Presentation:
     def solved(self, problem: Problem) -> SolvedQuestion:
         question = self.question(problem)
         labels = {part.id: printed.label for part, printed in zip(self.parts, question.parts, strict=True)}
-        answers = tuple(
-            part.kind.show(problem.key(problem.nodes[part.id]), part.accuracy.precision, self.language)
-            for part in self.parts
-        )
-        steps = worked_solution(problem, self.parts, self.language)
+        answers = tuple(self._answer(problem, part) for part in self.parts)
+        steps = worked_solution(problem, list(map(as_calculation, self.parts)), self.language)
         worked = tuple(WorkedStep(step.title, step.blocks, labels.get(step.part or "", "")) for step in steps)
         return SolvedQuestion(question, answers, worked)
+
+    def _answer(self, problem: Problem, part: Part) -> Line:
+        letter = _lettered(key_of(problem, part)) if part.calculation else ()
+        return *letter, *self._shown(part, problem.key(problem.nodes[part.id]))
+
+    def _options(self, problem: Problem, part: Part) -> Blocks:
+        """Single numbers stand in a row."""
+        lines = tuple(self._shown(part, option) for option in problem.options.get(part.id, ()))
+        if any(len(line) > 1 for line in lines):
+            return (Bullets(lines, tuple(f"{letter}." for letter in part.kind.alternatives)),)
+        row = [
+            (Text(_GAP), *_lettered(letter), *line) for letter, line in zip(part.kind.alternatives, lines, strict=False)
+        ]
+        return (Paragraph(sum(row, ())[1:]),) if row else ()
+
+    def _shown(self, part: Part, value: Any) -> Line:
+        return as_calculation(part).kind.show(value, part.accuracy.precision, self.language)
+
+
+def _lettered(letter: str | None) -> Line:
+    return (Text(f"{letter}.\u00a0\u00a0", bold=True),) if letter else ()

@@ -8,7 +8,7 @@ from mlexam.templates.catalogue import find_template, template_ids
 
 @pytest.mark.parametrize("template_id", template_ids())
 def test_common_checks(template_id):
-    report = check(find_template(template_id), draws=30)
+    report = check(find_template(template_id), draws=30, choices=0)
     assert [finding for finding in report.findings if not finding.passed] == []
 
 

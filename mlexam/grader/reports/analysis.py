@@ -94,7 +94,7 @@ class PartAnalysis:
     @cached_property
     def answers(self) -> list[Answer]:
         """Each option with those who picked it, or else the commonest wrong answers."""
-        if not isinstance(self._widget, PickOne | PickMany):
+        if self.part.calculation or not isinstance(self._widget, PickOne | PickMany):
             return self._wrong_answers[:ANSWERS_SHOWN]
         groups: dict[str, list[StudentMarks]] = defaultdict(list)
         right = Counter[str]()
@@ -119,6 +119,11 @@ class PartAnalysis:
         return _ranked(Answer(name, group) for name, group in groups.items() if len(group) > 1)
 
     def _name(self, student: StudentMarks, mark: PartMark, typed: str) -> str:
+        if kind := self.part.calculation:
+            options = self._question.instance(student).option_values(self._question.question)[self.part.id]
+            picked, key = (options[self.part.kind.alternatives.index(each)] for each in (mark.value, mark.key))
+            precision = self.part.accuracy.precision
+            return mark.mistake or f"{kind.write(picked, precision)} in place of {kind.write(key, precision)}"
         if isinstance(self._widget, PickOne) or (isinstance(self._widget, Pick) and self._letters(student)):
             names = self._option_names(student, mark.value)
             return "; ".join(sorted(names) if isinstance(self._widget, PickMany) else names)
@@ -201,7 +206,7 @@ class QuestionAnalysis:
         """With dots for the words that differ between papers. A theory question has only its text."""
         position = self.scheme.parts.index(part)
         instances = map(self.instance, self.students)
-        texts = {instance.prompts[position] or instance.text.partition("\n")[0] for instance in instances}
+        texts = {(instance.prompts[position] or instance.text).partition("\n")[0] for instance in instances}
         first, *others = [_WORD.findall(text) for text in sorted(texts)] or [[]]
         shared = set(first).intersection(*others)
         return "".join(word if word in shared else "…" for word in first)
