@@ -52,8 +52,11 @@ def options_give_nothing_away(trial: Trial) -> str:
 
 def _guessed(paper: Problem, part: Part) -> dict[str, float]:
     key = part.kind.alternatives.index(key_of(paper, part))
-    by_letter = {f"the letter {letter}": float(at == key) for at, letter in enumerate(part.kind.alternatives)}
-    return by_letter | chances(paper.options[part.id], part.accuracy.precision, key)
+    results = {f"the letter {letter}": float(at == key) for at, letter in enumerate(part.kind.alternatives)}
+    elsewhere = {option for id, options in paper.options.items() if id != part.id for option in options}
+    twice = [option in elsewhere for option in paper.options[part.id]]
+    results["an option of another part"] = twice[key] / sum(twice) if any(twice) else 1 / len(twice)
+    return results | chances(paper.options[part.id], part.accuracy.precision, key)
 
 
 def _worked_backwards(paper: Problem, lettered: Sequence[Part]) -> Iterator[float]:

@@ -96,17 +96,11 @@ class _Paper:
         plausible = choosing.plausible(other.key(other.nodes[part.id]) for other in self._others)
         if len(plausible) < count:
             raise MlexamError(f"no {count + 1} different options were found for '{part.id}'. Ask for fewer 'choices'.")
-        following, mistaken = choosing.usable(followed), choosing.usable(earnings.mistaken)
-        if following:
-            # Each line of working that ends here can be ruled out by working backwards, so only one makes way.
-            own = [value for value in mistaken if earnings.mistaken[value] in earnings.node.step.mistakes]
-            first = self._rng.sample(own, min(len(own), count > 1))
-            wanted = [*first, *following, *mistaken]
-        else:
-            wanted = sorted(
-                self._rng.shuffled(mistaken),
-                key=lambda value: earnings.mistaken[value] not in earnings.node.step.mistakes,
-            )
+        following, mistaken = choosing.usable(followed), self._rng.shuffled(choosing.usable(earnings.mistaken))
+        own = [value for value in mistaken if earnings.mistaken[value] in earnings.node.step.mistakes]
+        # A line of working that ends here can be ruled out by working backwards, so only one makes way for a mistake.
+        wanted = [*own[: count > 1], *following, *mistaken] if following else [*own, *mistaken]
+        wanted += choosing.usable(self._shared(earnings, [earnings.key, *wanted]))
         start = plausible if may_reveal else choosing.apart([*following, *plausible])
         chosen = choosing.improved(start[:count], wanted, plausible)
         # A value stays in the line of working that it came from.
@@ -114,6 +108,13 @@ class _Paper:
         lines = [None if value in lines[:at] else value for at, value in enumerate(lines)]
         rest = [value for value in chosen if value not in lines]
         self._wrong[earnings.node] = [rest.pop() if value is None else value for value in lines]
+
+    def _shared(self, earnings: Earnings, values: Sequence[Any]) -> Iterator[Any]:
+        """The options of earlier parts that offer one of `values`. If only keys came twice, they would stand out."""
+        for node, wrong in self._wrong.items():
+            options = [self._problem.key(node), *wrong]
+            if self._earnings[node.id].part.kind == earnings.part.kind and any(each in options for each in values):
+                yield from options
 
     def _followed(self, node: Node, count: int) -> Iterator[Any]:
         """What each line of wrong options leads to. None where it has no result."""

@@ -77,11 +77,9 @@ class Presentation:
     def _options(self, problem: Problem, part: Part) -> Blocks:
         """Single numbers stand in a row."""
         lines = tuple(self._shown(part, option) for option in problem.options.get(part.id, ()))
-        if any(len(line) > 1 for line in lines):
+        if lines and isinstance(problem.options[part.id][0], tuple):
             return (Bullets(lines, tuple(f"{letter}." for letter in part.kind.alternatives)),)
-        row = [
-            (Text(_GAP), *_lettered(letter), *line) for letter, line in zip(part.kind.alternatives, lines, strict=False)
-        ]
+        row = [(Text(_GAP), *_lettered(part.kind.alternatives[at]), *line) for at, line in enumerate(lines)]
         return (Paragraph(sum(row, ())[1:]),) if row else ()
 
     def _shown(self, part: Part, value: Any) -> Line:
