@@ -8,17 +8,18 @@ those of named mistakes, and those that follow from the wrong options of earlier
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, islice
+from functools import cache, partial
+from itertools import chain
+from math import dist
 from typing import Any
 
-from mlexam.core.accuracy import magnitude, unit
+from mlexam.core.accuracy import Precision, magnitude, unit
 from mlexam.core.dealer import Dealer
 from mlexam.core.earnings import Earnings, earnings_of
 from mlexam.core.exact import UNDEFINED, approximate, exact
 from mlexam.core.guessing import best_strategy, chances
-from mlexam.core.kinds import Reading
 from mlexam.core.kinds.values import leaves, mapped
-from mlexam.core.options import as_calculation, distance, offering
+from mlexam.core.options import as_calculation, distance, floats, offering
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
@@ -30,9 +31,11 @@ OTHER_DRAWS = 48
 GIVEAWAY = 0.15
 """Options that follow from earlier ones are not taken as they come if a guess beats chance by more than this."""
 
-_SPARE_VALUES = 16
-_TRIES = 40
-_WIDENINGS = 8
+_SPARE_VALUES = 14
+_ONE = Fraction(1)
+_TRIES = 20
+_BETTER = 1.4
+_HALVINGS = 4
 _SIMPLE_DENOMINATOR = 100
 
 
@@ -93,7 +96,7 @@ class _Paper:
         earnings, count = self._earnings[part.id], len(part.kind.alternatives) - 1
         choosing = _Choosing(earnings, count, self._rng)
         followed = list(self._followed(earnings.node, count))
-        plausible = choosing.plausible(other.key(other.nodes[part.id]) for other in self._others)
+        plausible = choosing.plausible(other.key(other.nodes[part.id]) for other in self._others[:_SPARE_VALUES])
         if len(plausible) < count:
             raise MlexamError(f"no {count + 1} different options were found for '{part.id}'. Ask for fewer 'choices'.")
         following, mistaken = choosing.usable(followed), self._rng.shuffled(choosing.usable(earnings.mistaken))
@@ -103,6 +106,9 @@ class _Paper:
         wanted += choosing.usable(self._shared(earnings, [earnings.key, *wanted]))
         start = plausible if may_reveal else choosing.apart([*following, *plausible])
         chosen = choosing.improved(start[:count], wanted, plausible)
+        if mistaken and not following and not set(mistaken) & set(chosen) and self._rng.chance():
+            # The key was to be the smallest, say, and the mistake is smaller. To insist would give that away.
+            chosen = choosing.improved(list(self._rng.sample(plausible, count)), wanted, plausible)
         # A value stays in the line of working that it came from.
         lines = [value if any(value is each for each in chosen) else None for value in followed or start[:count]]
         lines = [None if value in lines[:at] else value for at, value in enumerate(lines)]
@@ -132,36 +138,43 @@ class _Choosing:
 
     def __init__(self, earnings: Earnings, count: int, rng: Rng) -> None:
         self._earnings, self._count, self._rng = earnings, count, rng
-        self._key = _rounded(earnings, earnings.key)
+        self._rounded = cache(partial(_rounded, earnings))
+        self._key, part = self._rounded(earnings.key), earnings.part
+        tolerances = (part.accuracy.tolerance(Fraction(number)) for number in floats(self._key))
+        self._least_gap = 1.5 * float(min(tolerances, default=0)) if part.kind.numeric else 0
 
     def usable(self, values: Iterable[Any]) -> list[Any]:
         return [value for value in values if value is not None and self._is_possible(value) and self._is_wrong(value)]
 
     def plausible(self, other_keys: Iterable[Any]) -> list[Any]:
         """Where other draws give too few values, as with fixed data, numbers of the key's own form make up the rest."""
-        found = self.apart(self.usable(islice(other_keys, _SPARE_VALUES)))
-        found = found if len(found) > self._count else self.apart([*found, *self.usable(other_keys)])
-        for widening in range(_WIDENINGS):
-            if len(found) >= self._count:
+        found = self.apart(self.usable(other_keys))
+        if len(found) >= 2 * self._count:
+            return found
+        position = Fraction(self._rng.integer(0, 100), 100)
+        for halvings in range(_HALVINGS):
+            # Near the end of its range, the key would have all its neighbours on one side.
+            made = self._like_the_key(position, Fraction(1, 2**halvings))
+            if all(self._is_possible(value) and _signs(value) <= _signs(self._key) for value in made):
                 break
-            made = self._like_the_key(widening)
-            # A count from 0 to 2 has too few possible values.
-            is_last = widening >= _WIDENINGS - 2
-            found = self.apart([*found, *(filter(self._is_wrong, made) if is_last else self.usable(made))])
+        found = self.apart([*found, *self.usable(made)])
+        if len(found) < self._count:  # A count from 0 to 2 has too few possible values.
+            wide = self._like_the_key(Fraction(1, 2), Fraction(2))
+            found = self.apart([*found, *self.usable(wide), *filter(self._is_wrong, wide)])[: self._count]
         return found
 
     def apart(self, values: Iterable[Any]) -> list[Any]:
         """`values` without those that would pass for an earlier one."""
-        kept: dict[Any, Any] = {}
+        kept: dict[tuple[float, ...], Any] = {}
         for value in values:
-            shown = _rounded(self._earnings, value)
-            if not any(self._passes(shown, other) for other in kept):
-                kept[shown] = value
+            numbers = floats(self._rounded(value))
+            if all(dist(numbers, other) > self._least_gap for other in kept):
+                kept[numbers] = value
         return list(kept.values())
 
     def improved(self, start: list[Any], wanted: Sequence[Any], spare: Sequence[Any]) -> list[Any]:
-        """Options with as many of `wanted` as can be had while each guess does as well as it does on `start`."""
-        chosen, target, kept = start, self._chances(start), list[Any]()
+        """Options with as many of `wanted` as can be had while no guess does better than it does on `start`."""
+        chosen, target, kept = start, self._good_guesses(start), list[Any]()
         for value in wanted:
             if len(kept) == self._count or len(self.apart([*kept, value])) == len(kept):
                 continue
@@ -169,54 +182,62 @@ class _Choosing:
             near = ([*others[:at], *others[at + 1 :]] for at in reversed(range(len(others))))
             free = min(self._count - len(kept) - 1, len(spare))
             far = (self._rng.sample(spare, free) for _ in range(_TRIES if free else 0))
-            for fill in chain([others] * (value in chosen), near, far):
-                tried = [*kept, value, *fill]
-                if len(tried) == self._count and self._chances(tried) == target and self.apart(tried) == tried:
-                    chosen, kept = tried, [*kept, value]
-                    break
+            tries = ([*kept, value, *fill] for fill in chain([others] * (value in chosen), near, far))
+            found = None
+            for tried in (each for each in tries if len(each) == self._count):
+                if (guesses := self._good_guesses(tried)) <= target and self.apart(tried) == tried:
+                    found = tried if guesses == target else found or tried
+                    if guesses == target:
+                        break
+            if found:
+                chosen, kept = found, [*kept, value]
         return chosen
 
-    def _chances(self, wrong: Sequence[Any]) -> list[bool]:
-        """Which guesses do better than chance."""
-        options = [self._key, *(_rounded(self._earnings, value) for value in wrong)]
+    def _good_guesses(self, wrong: Sequence[Any]) -> set[str]:
+        """Those that do better than chance. One of them is always the key's rank by size."""
+        options = [self._key, *map(self._rounded, wrong)]
         found = chances(options, self._earnings.part.accuracy.precision)
-        return [chance > 1.4 / len(options) for chance in found.values()]
+        return {name for name, chance in found.items() if chance > _BETTER / len(options)}
 
     def _is_possible(self, value: Any) -> bool:
         with suppress(*NO_RESULT, StepFault):
-            return UNDEFINED not in leaves(value) and self._earnings.problem.is_possible(self._earnings.node, value)
+            has_shape = len(leaves(value)) == len(leaves(self._key)) and UNDEFINED not in leaves(value)
+            return has_shape and self._earnings.problem.is_possible(self._earnings.node, value)
         return False
 
     def _is_wrong(self, value: Any) -> bool:
         """However the student rounds on the way, the key is the closest option."""
-        shown, right = _rounded(self._earnings, value), self._earnings.right
+        shown, right = self._rounded(value), self._earnings.right
         is_farther = all(distance(shown, each) > distance(self._key, each) for each in right)
         return is_farther and not self._earnings.accepts(value)
 
-    def _passes(self, value: Any, other: Any) -> bool:
-        part = self._earnings.part
-        return part.kind.compare(Reading(value), other, part.accuracy).right
-
-    def _like_the_key(self, widening: int) -> list[Any]:
-        """Whole numbers for a whole number, and sevenths for sevenths, from a range that has the key anywhere in it."""
+    def _like_the_key(self, position: Fraction, scale: Fraction) -> list[Any]:
+        """Whole numbers for a whole number, and sevenths for sevenths, from a range with the key at `position`."""
         key, part = self._earnings.key, self._earnings.part
-        numbers = [Fraction(0) if number is UNDEFINED else approximate(number) for number in leaves(key)]
         columns = []
-        for number in numbers:
-            if number.denominator > _SIMPLE_DENOMINATOR:
-                step = unit(part.accuracy.precision.places(number))
-            else:
-                zeros = len(str(number)) - len(str(number).rstrip("0")) if number and number.denominator == 1 else 0
-                step = Fraction(10 ** min(zeros, magnitude(number) - 1) if zeros > 1 else 1, number.denominator)
-            finer = 2 ** (widening // 2) if part.kind.numeric and widening < _WIDENINGS - 2 else 1
-            reach = max(abs(number), 2 * self._count * step, 4 * self._count * part.accuracy.tolerance(number))
-            width = round(reach / step * finer) * (1 + widening)
-            below = self._rng.integer(0, width)
-            steps = self._rng.integers(-below, width - below, 2 * _SPARE_VALUES)
-            column = [number + each * step / finer for each in steps]
-            columns.append(sorted(column, key=lambda each, own=number: each.denominator != own.denominator))  # type: ignore[misc]
+        for number in (Fraction(0) if each is UNDEFINED else approximate(each) for each in leaves(key)):
+            step = _step(number, part.accuracy.precision) * (min(_ONE, 2 * scale) if part.kind.numeric else 1)
+            least = 2 * self._count * max(step, 2 * part.accuracy.tolerance(number))
+            width = round(max(abs(number) * scale, least * max(_ONE, scale)) / step)
+            below = round(position * width)
+            column = [number + step * each for each in self._rng.integers(-below, width - below, 2 * _SPARE_VALUES)]
+            alike = [each for each in column if each.denominator == number.denominator]
+            columns.append(alike + [each for each in column if each not in alike])
         rows = (list(map(exact, row)) for row in zip(*columns, strict=True))
         return [mapped(key, lambda _, row=row: row.pop(0)) for row in rows]  # type: ignore[misc]
+
+
+def _step(number: Fraction, precision: Precision) -> Fraction:
+    """100 for 1200, 1/7 for 3/7, and the last place asked for 0.4142..."""
+    if number.denominator > _SIMPLE_DENOMINATOR:
+        return unit(precision.places(number))
+    zeros = max((power for power in range(magnitude(number)) if number % 10**power == 0), default=0)
+    return Fraction(10**zeros, number.denominator)
+
+
+def _signs(value: Any) -> set[bool]:
+    """Whether it has negative numbers, and whether it has others. 0 has both."""
+    return {is_negative for number in floats(value) for is_negative in (number < 0, number <= 0)}
 
 
 def _rounded(earnings: Earnings, value: Any) -> Any:

@@ -47,7 +47,7 @@ def _places(scores: Sequence[float], best: float) -> list[int]:
 
 
 @lru_cache(maxsize=4096)
-def _looks(option: Any, precision: Precision) -> tuple[list[float], int, int]:
+def _looks(option: Any, precision: Precision) -> tuple[tuple[float, ...], int, int]:
     """Its numbers as they are printed, their digits without zeros at either end, and their denominators."""
     numbers = [precision.round(number) for number in leaves(option) if number is not UNDEFINED]
     digits = sum(len(precision.text(number).replace(".", "").strip("-0")) for number in numbers)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any
 
@@ -64,6 +65,7 @@ def distance(first: Any, second: Any) -> float:
     return sum(abs(a - b) for a, b in zip(floats(first), floats(second), strict=False))
 
 
-def floats(value: Any) -> list[float]:
+@lru_cache(maxsize=4096)
+def floats(value: Any) -> tuple[float, ...]:
     numbers = (_FAR_AWAY if number is UNDEFINED else approximate(number) for number in leaves(value))
-    return [float(max(-_FAR_AWAY, min(_FAR_AWAY, number))) for number in numbers]
+    return tuple(float(max(-_FAR_AWAY, min(_FAR_AWAY, number))) for number in numbers)

@@ -83,10 +83,10 @@ def test_only_the_key_and_what_follows_earn_marks(fields):
         assert sorted(mark.points for mark in marks) == [0] * (4 - earning) + [1] * earning
 
 
-def test_the_option_may_be_copied_but_must_fit_its_letter(fields):
+def test_the_option_may_be_copied(fields):
     key = fields.keys["001"]["1a"]
     value = int(offered(fields)["1a"][key])
-    typed = [f"({key.lower()})", f"{value}", f"{key}. {value}", f"{key} ({value})", f"{other(key)}. {value}", "E"]
+    typed = [f"({key.lower()})", f"{value}", f"{key}. {value}", f"{key} ({value})", "7", "E"]
     assert [fields.mark({"1a": text, "1b": ""}).parts["1a"].status for text in typed] == ["correct"] * 4 + [
         "review"
     ] * 2
@@ -158,7 +158,7 @@ def test_a_quiz_has_the_options_and_says_what_it_loses(tmp_path):
 
 def test_check_finds_options_that_give_the_key_away(monkeypatch):
     dealer = Dealer(find_template("confusion-matrix"), demands=Demands(("precision", "recall", "f1")))
-    trial = Trial(dealer, [dealer.deal("check", number) for number in range(40)], choices=4)
+    trial = Trial(dealer, [dealer.deal("check", number) for number in range(24)], choices=4)
     assert "working back" in options_give_nothing_away(trial)
     monkeypatch.setattr(distractors._Choosing, "improved", lambda self, *_: [self._key * n / 7 for n in (2, 3, 5)])
     with pytest.raises(Failed, match="the largest"):

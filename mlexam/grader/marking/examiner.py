@@ -26,9 +26,8 @@ def mark_question(
     `problem` is called only if an answer misses its key, and returns None where the template cannot be trusted.
     """
     if any(part.calculation for part in parts) and (live := problem()):
-        ticks = Ticks(live, parts, typed, decimal_mark)
-        known = ticks.circumstances(circumstances)
-        verdicts = _marked(ticks.parts, ticks.keys(keys), ticks.typed, lambda: live, decimal_mark, known)
+        ticks = Ticks(live, parts, typed, decimal_mark, circumstances)
+        verdicts = _marked(ticks.parts, ticks.keys(keys), ticks.typed, lambda: live, decimal_mark, ticks.circumstances)
         return {id: ticks.in_letters(id, verdict) for id, verdict in verdicts.items()}
     return _marked(parts, keys, typed, problem, decimal_mark, circumstances)
 

@@ -18,9 +18,16 @@ from mlexam.grader.marking.verdict import Verdict
 class Ticks:
     """One student's answers to a question. A part in which no letter can be read is left as it is."""
 
-    def __init__(self, problem: Problem, parts: Sequence[Part], typed: Mapping[str, str], decimal_mark: str | None):
+    def __init__(
+        self,
+        problem: Problem,
+        parts: Sequence[Part],
+        typed: Mapping[str, str],
+        decimal_mark: str | None,
+        known: Circumstances,
+    ) -> None:
         self._problem, self._typed, self._language = problem, typed, Language(decimal_mark=decimal_mark or ".")
-        self._parts = {part.id: part for part in parts}
+        self._parts, self._known = {part.id: part for part in parts}, known
         self._letters: dict[str, str] = {}
         for part in parts:
             with suppress(Unreadable):
@@ -38,7 +45,9 @@ class Ticks:
     def keys(self, keys: Mapping[str, Any]) -> dict[str, Any]:
         return {id: self._value(id, key) for id, key in keys.items()}
 
-    def circumstances(self, known: Circumstances) -> Circumstances:
+    @property
+    def circumstances(self) -> Circumstances:
+        known = self._known
         accepted = {id: [self._value(id, each) for each in others] for id, others in known.also_accepted.items()}
         return replace(known, also_accepted=accepted)
 
@@ -64,9 +73,8 @@ class Ticks:
                 rest = text.strip().removeprefix(letter).removeprefix(letter.lower()).lstrip(".):= ")
                 if part.calculation.read(rest, decimal_mark).value == option:
                     return letter
-        if any(map(str.isdigit, text)):
-            raise Unreadable("the number is not that of the option")
-        return AnswerReader(part.kind).read(text).value
+        known = self._known
+        return AnswerReader(part.kind, part.id, known.prompts.get(part.id, ""), known.statement).read(text).value
 
     def _written(self, part: Part, letter: str) -> str:
         value = value_of(self._problem, part, letter)
