@@ -167,7 +167,7 @@ class Instance(Record):
     keys: tuple[Any, ...]
     text: str
     prompts: tuple[str, ...]
-    options: dict[str, list[Any]] = {}
+    options: dict[str, list[Any]] | None = None
 
     @property
     def data(self) -> dict[str, Any]:
@@ -175,7 +175,8 @@ class Instance(Record):
         return {"given": self.given, "options": self.options} if self.options else self.given
 
     def option_values(self, question: Question) -> dict[str, tuple[Any, ...]]:
-        return {p.id: tuple(map(p.calculation.load, self.options[p.id])) for p in question.parts if p.calculation}
+        stored = self.options or {}
+        return {p.id: tuple(map(p.calculation.load, stored[p.id])) for p in question.parts if p.calculation}
 
     def key_values(self, question: Question) -> dict[str, Any]:
         return {part.id: part.kind.load(key) for part, key in zip(question.parts, self.keys, strict=True)}

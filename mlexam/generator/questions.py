@@ -62,11 +62,8 @@ class PlannedQuestion:
                 f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
                 f"new papers have the same data in it as '{next(iter(self.made))}'."
             )
-        dealer, parts, is_own = (
-            self.dealer,
-            list(map(as_calculation, self.frozen.parts)),
-            self.frozen.definition is not None,
-        )
+        dealer, is_own = self.dealer, self.frozen.definition is not None
+        parts = list(map(as_calculation, self.frozen.parts))
         faults = dict.fromkeys(leniencies(dealer.sample, parts, dealer.unguarded, equal_too=is_own), "")
         is_wide = any(p.accuracy.absolute or p.accuracy.relative or p.accuracy.precision.digits < 3 for p in parts)
         for number in range(_DRAWS_TRIED if is_wide and dealer.unguarded and not dealer.fixed else 0):
@@ -78,12 +75,12 @@ class PlannedQuestion:
     def worked_out(self, seed: str, variant: str) -> tuple[Problem, SolvedQuestion, Instance]:
         problem = self.deal(seed, variant)
         solved = self.presentation.solved(problem)
+        kinds = {part.id: part.calculation for part in self.frozen.parts if part.calculation}
+        options = {id: list(map(kind.store, problem.options[id])) for id, kind in kinds.items()}
         instance = self.made.get(variant) or Instance(
             given=problem.given.to_data(),
             keys=tuple(part.kind.store(key_of(problem, part)) for part in self.frozen.parts),
-            options={
-                p.id: list(map(p.calculation.store, problem.options[p.id])) for p in self.frozen.parts if p.calculation
-            },
+            options=options or None,
             text=blocks_text(solved.question.statement),
             prompts=tuple(
                 f"{line_text(part.prompt)}\n{blocks_text(part.below)}".strip() for part in solved.question.parts

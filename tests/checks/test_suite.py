@@ -137,7 +137,15 @@ def misspelt(speed):
     return 17 * speed if speed.q in (1, 3, 7, 9, 11, 13) and 7 < speed < 334 else sped  # noqa: F821
 
 
+def always_the_least():
+    built = Template("least", "Least", given=Trip, text="Go.")
+    built.draw(trip)
+    built.formula("rest = 0 * distance", "The rest", Number(low=0))
+    return built
+
+
 BROKEN = {
+    "options give nothing away": always_the_least,
     "ranges and routes hold": wrong_route,
     "kindness does not leak": few_values,
     "draws repeat": unseeded,

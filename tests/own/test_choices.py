@@ -8,13 +8,7 @@ from fractions import Fraction
 import pytest
 
 import mlexam
-from mlexam.checks.options import options_give_nothing_away
-from mlexam.checks.trial import Failed, Trial
-from mlexam.core import distractors
-from mlexam.core.dealer import Dealer
-from mlexam.core.parts import Demands
 from mlexam.errors import MlexamError
-from mlexam.templates.catalogue import find_template
 from tests.own.lecturing import SatExam, planned
 from tests.support import HEAD, write
 
@@ -156,10 +150,18 @@ def test_a_quiz_has_the_options_and_says_what_it_loses(tmp_path):
     assert any("Moodle's own marks leave it out" in notice for notice in exported.notices)
 
 
-def test_check_finds_options_that_give_the_key_away(monkeypatch):
-    dealer = Dealer(find_template("confusion-matrix"), demands=Demands(("precision", "recall", "f1")))
-    trial = Trial(dealer, [dealer.deal("check", number) for number in range(24)], choices=4)
-    assert "working back" in options_give_nothing_away(trial)
-    monkeypatch.setattr(distractors._Choosing, "improved", lambda self, *_: [self._key * n / 7 for n in (2, 3, 5)])
-    with pytest.raises(Failed, match="the largest"):
-        options_give_nothing_away(trial)
+def test_no_guess_finds_the_key_of_a_least_error(tmp_path):
+    """Every wrong mean gives a larger sum of squares, so the key would be the smallest of what follows."""
+    text = """choices = 4
+[[question]]
+kind = "numeric"
+text = "<< a >> and << b >>"
+variables = { a = { from = 1, to = 30 }, b = { from = 31, to = 60 } }
+steps = [
+  { name = "m", formula = "(a + b) / 2", prompt = "The mean" },
+  { name = "sse", formula = "(a - m)^2 + (b - m)^2", prompt = "The sum of squares" },
+]"""
+    question = planned(tmp_path, text).questions[0]
+    papers = [question.deal("seed", str(paper)) for paper in range(80)]
+    ranks = Counter(sorted(each.options["sse"]).index(each.key(each.nodes["sse"])) for each in papers)
+    assert max(ranks.values()) <= 32
