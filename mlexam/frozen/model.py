@@ -74,7 +74,7 @@ class _PartRecord(Record):
     text: str = ""
     rubric: tuple[tuple[Amount, str], ...] = ()
     calculation: dict[str, Any] | None = None
-    penalty: Amount = Fraction(0)
+    penalty: Amount | None = None
 
 
 def _load_part(value: Any) -> Part:
@@ -85,7 +85,7 @@ def _load_part(value: Any) -> Part:
     kind = load_kind(record.kind)
     part = Part(record.id, kind, accuracy, record.needs, record.points, record.rubric, record.label, record.text)
     calculation = load_kind(record.calculation) if record.calculation else None
-    return replace(part, calculation=calculation, penalty=record.penalty)
+    return replace(part, calculation=calculation, penalty=record.penalty or Fraction(0))
 
 
 def _store_part(part: Part) -> _PartRecord:
@@ -104,7 +104,7 @@ def _store_part(part: Part) -> _PartRecord:
         text=part.text,
         rubric=part.rubric,
         calculation=part.calculation.record() if part.calculation else None,
-        penalty=part.penalty,
+        penalty=part.penalty or None,
     )
 
 
