@@ -34,6 +34,7 @@ __all__ = [
     "StudentMarks",
     "check",
     "export_quiz",
+    "find_template",
     "generate",
     "grade",
     "personal_sets",
@@ -53,7 +54,7 @@ _HOMES = {
     "practice.personal": ("PersonalSets", "personal_sets"),
     "scan": ("ScanReport", "scan_sheets"),
     "solving": ("Solution", "solve"),
-    "templates.catalogue": ("template_ids",),
+    "templates.catalogue": ("find_template", "template_ids"),
 }
 
 

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.fairness import costs_marks, mistakes_reaching, vanishing_keys
+from mlexam.core.given import Given
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
+from mlexam.core.shared_data import inherited
 from mlexam.core.steps import Mistake
 from mlexam.core.template import Template
 from mlexam.core.wording.writer import check_wording
@@ -17,6 +19,7 @@ from mlexam.errors import IllPosed, MlexamError
 
 MAX_ATTEMPTS = 2000
 TRIAL_DRAWS = 40
+ATTEMPTS_ON_SHARED_DATA = 20
 
 
 class Unfair(Exception):
@@ -25,6 +28,8 @@ class Unfair(Exception):
 
 class Dealer:
     """Deals `given` if there is one, and otherwise draws with `options`.
+
+    With the dealer of an `earlier` question, the data is that question's, and `given` has what it lacks.
 
     `sample` and `parts` come from a trial that ignores the exam's seed, so they tell nothing about any paper.
     To add to papers that were made, pass one of their problems as `like`: it is then the sample.
@@ -37,21 +42,25 @@ class Dealer:
         demands: Demands | None = None,
         given: Mapping[str, Any] | None = None,
         like: Problem | None = None,
+        earlier: "Dealer | None" = None,
     ) -> None:
         check_wording(template)
         self.template = template
         self.demands = demands or Demands()
-        self.fixed = given is not None
+        self._given, self._earlier = given, earlier
+        self.stated: bool = earlier.stated if earlier else given is not None
+        """Whether the data is the lecturer's own, apart from what the steps of an exam file draw."""
+        self.fixed: bool = (earlier.fixed if earlier else self.stated) and not template.complete
         self.rejections: Counter[str] = Counter()
         self.options = template.read_options(options or {})
         self.parts: tuple[Part, ...] = ()
         self._guarded: list[Mistake] = []
         self._vanishing: set[str] = set()
-        if given is not None:
-            self.sample = Problem(template, template.given.from_data(given))
+        if self.fixed:
+            self.sample: Problem = self._problem(Rng(), earlier.sample.given if earlier else None)
             self.demands = self.demands.significant_for(vanishing_keys(self.sample, self.demands.parts(self.sample)))
             self.parts = self.demands.parts(self.sample)
-        elif template.drawer is None:
+        elif template.drawer is None and given is None and earlier is None:
             raise MlexamError(f"{template.id} cannot draw its own data: set 'given'.")
         else:
             try:
@@ -64,7 +73,21 @@ class Dealer:
 
     def deal(self, *seed: str | int) -> Problem:
         """The variant for `seed`. Raises MlexamError, naming the condition, when no fair draw can be found."""
-        return self.sample if self.fixed else next(self._fair_draws(Rng(*seed)))
+        return next(self.draws(Rng(*seed)))
+
+    def draws(self, rng: Rng) -> Iterator[Problem]:
+        return repeat(self.sample) if self.fixed else self._fair_draws(rng)
+
+    def deal_on(self, earlier: Given, rng: Rng) -> Problem:
+        """The variant that goes with the data of the earlier question. Raises Unfair if that data does not suit."""
+        if self.fixed:
+            return self.sample
+        for _ in range(ATTEMPTS_ON_SHARED_DATA if self.template.complete else 1):
+            try:
+                return self._examined(self._problem(rng, earlier))
+            except (Unfair, IllPosed) as rejection:
+                reason = _reason(rejection)
+        raise Unfair(reason)
 
     @property
     def unguarded(self) -> list[Mistake]:
@@ -88,14 +111,13 @@ class Dealer:
         self.rejections.clear()
 
     def _fair_draws(self, rng: Rng) -> Iterator[Problem]:
-        assert self.template.drawer is not None
+        earlier = self._earlier.draws(rng) if self._earlier else None
         failures: Counter[str] = Counter()
         while failures.total() < MAX_ATTEMPTS:
             try:
-                problem = Problem(self.template, self.template.drawer(rng, **self.options))
-                self._examine(problem)
+                problem = self._examined(self._problem(rng, next(earlier).given if earlier else None))
             except (Unfair, IllPosed) as rejection:
-                reason = str(rejection) if isinstance(rejection, Unfair) else f"the problem is well posed ({rejection})"
+                reason = _reason(rejection)
                 failures[reason] += 1
                 self.rejections[reason] += 1
             else:
@@ -107,15 +129,28 @@ class Dealer:
             f"{unmet}. Change the options, ask for more digits or a tighter tolerance, or fix the data with 'given'."
         )
 
-    def _examine(self, problem: Problem) -> None:
+    def _problem(self, rng: Rng, earlier: Given | None) -> Problem:
+        template = self.template
+        if earlier is not None:
+            given = inherited(template.stated_data, earlier, self._given or {})
+        elif self._given is not None:
+            given = template.stated_data.from_data(self._given)
+        else:
+            assert template.drawer is not None
+            given = template.drawer(rng, **self.options)
+        return Problem(template, template.complete(rng, given) if template.complete else given)
+
+    def _examined(self, problem: Problem) -> Problem:
+        # A family's conditions choose among its draws, so they cannot refuse a lecturer's own data.
+        waived = (self.template.base or self.template).conditions if self.stated else {}
         for condition, rule in self.template.conditions.items():
-            if not problem.call(rule, {}):
+            if condition not in waived and not problem.call(rule, {}):
                 raise Unfair(condition)
         if self.parts and not self._has_the_shape(problem):
             raise Unfair("every student has the same parts")
         parts = self.parts or self.demands.parts(problem)
         for part in parts:
-            if problem.key(problem.nodes[part.id]) is UNDEFINED:
+            if problem.key(problem.nodes[part.id]) is UNDEFINED and not self.stated:
                 raise Unfair(f"'{part.id}' is defined")
         if vanishing := list(vanishing_keys(problem, parts)):
             self._vanishing.update(vanishing)
@@ -123,9 +158,14 @@ class Dealer:
         for mistake, asked in mistakes_reaching(problem, parts, self._guarded):
             if not costs_marks(mistake, asked):
                 raise Unfair(f"an answer changes visibly through {mistake.name}")
+        return problem
 
     def _has_the_shape(self, problem: Problem) -> bool:
         if any(part.id not in problem.nodes for part in self.parts):
             return False
         shape = [(node.id, problem.answer_kind(node)) for node in self.demands.nodes(problem)]
         return shape == [(part.id, part.kind) for part in self.parts]
+
+
+def _reason(rejection: Unfair | IllPosed) -> str:
+    return str(rejection) if isinstance(rejection, Unfair) else f"the problem is well posed ({rejection})"

@@ -10,7 +10,7 @@ from mlexam.core.kinds import Kind
 from mlexam.core.kinds.phrases import say
 from mlexam.core.problem import Problem, fits
 from mlexam.core.replay import precision_for
-from mlexam.core.steps import Node, Rubric
+from mlexam.core.steps import OWN_STEPS, Node, Rubric
 from mlexam.core.words import Language
 
 Setting = TypeVar("Setting")
@@ -69,6 +69,7 @@ class Demands:
     precisions: Mapping[str, Precision] = field(default_factory=dict)
     tolerances: Mapping[str, Tolerance] = field(default_factory=dict)
     also: tuple[str, ...] = ()
+    own_steps: bool = True
 
     @classmethod
     def like(cls, parts: Mapping[str, Part]) -> Self:
@@ -76,6 +77,7 @@ class Demands:
         accuracies = {part_id: part.accuracy for part_id, part in parts.items()}
         return cls(
             tuple(parts),
+            own_steps=False,
             precisions={part_id: each.precision for part_id, each in accuracies.items()},
             tolerances={part_id: Tolerance(each.absolute, each.relative) for part_id, each in accuracies.items()},
         )
@@ -100,7 +102,8 @@ class Demands:
         return Accuracy(self.precision(node), node.step.tolerance_units, tolerance.absolute, tolerance.relative)
 
     def nodes(self, problem: Problem) -> list[Node]:
-        return list(dict.fromkeys([*problem.select(self.patterns), *problem.closing_parts(self.also)]))
+        own = (node for node in problem.closing_parts([OWN_STEPS] * self.own_steps) if node.step.askable)
+        return list(dict.fromkeys([*problem.select(self.patterns), *problem.closing_parts(self.also), *own]))
 
     def parts(self, problem: Problem) -> tuple[Part, ...]:
         """Raises IllPosed if an asked part has no answer."""

@@ -25,6 +25,9 @@ Rubric = tuple[tuple[Fraction, str], ...]
 # An answer at the end of its range may be rounded to just beyond it.
 ROUNDING_ROOM = Fraction(1, 20)
 
+OWN_STEPS = "steps"
+"""The `also` of the steps that an exam file adds to a family. They are always asked, after all other parts."""
+
 PREVIOUS = "previous_"
 """Before a step's name, this means its value in the iteration before."""
 

@@ -3,7 +3,8 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, count
@@ -14,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mlexam.core.given import Given
 from mlexam.core.kinds import Choice, Kind, Number
+from mlexam.core.rng import Rng
 from mlexam.core.steps import (
     PREVIOUS,
     SEED,
@@ -94,6 +96,14 @@ class Template:
     drawer: Function | None = field(default=None, init=False)
     # An exam file may hold any formula. A family's own, like its functions, may need a score of 10^-500.
     limits_formulas: bool = field(default=False, init=False)
+    base: "Template | None" = field(default=None, init=False)
+    """The template that this one extends."""
+    complete: Callable[[Rng, Given], Given] | None = field(default=None, init=False)
+    """Draws the fields that the data of `base` lacks."""
+    unstated: frozenset[str] = field(default=frozenset(), init=False)
+    """The drawn variables that the statement does not print."""
+    recap: Passages = field(default=(), init=False)
+    """The statement of the earlier question whose data this one uses."""
 
     def __post_init__(self) -> None:
         self.title = Wording.of(self.title, f"{self.id}.title")
@@ -103,6 +113,23 @@ class Template:
             for each in declared.metadata:
                 if isinstance(each, Convention):
                     self.conventions.setdefault(self.named_mistake(each.mistake), {})[name] = each.value
+
+    def extended(self, id: str, title: str | None = None, given: type[Given] | None = None) -> "Template":
+        """A copy to which steps and wording can be added, while this template stays as it is.
+
+        `given` is a subclass of the data, with more fields.
+        """
+        other = Template(id, "", given or self.given)
+        vars(other).update({each.name: copy(getattr(self, each.name)) for each in fields(self) if each.name != "given"})
+        other.id, other.title, other.base = id, self.title if title is None else title, self
+        other.statement, other.conclusion = self.statement, self.conclusion
+        other.steps = {
+            name: replace(
+                step, template=other, mistakes={**step.mistakes}, routes=[*step.routes], limits=[*step.limits]
+            )
+            for name, step in self.steps.items()
+        }
+        return other
 
     def passage(self, name: str, text: str, when: When = None) -> None:
         """Go on with the question, on the data for which `when` holds. A blank line starts a new paragraph."""
@@ -226,6 +253,11 @@ class Template:
             yield from ((passage.text, step) for name in WORDED for passage in getattr(step, name))
             yield from ((passage.text, step) for option in step.options.values() for passage in option)
 
+    @property
+    def stated_data(self) -> type[Given]:
+        """The data that an exam file can give."""
+        return self.base.given if self.base and self.complete else self.given
+
     @cached_property
     def data_names(self) -> frozenset[str]:
         properties = {name for name in dir(self.given) if not name.startswith("_")} - set(dir(Given))
@@ -235,11 +267,11 @@ class Template:
     def options(self) -> type[BaseModel]:
         """The keywords of the draw function, as a model."""
         keywords = list(inspect.signature(self.drawer, eval_str=True).parameters.values())[1:] if self.drawer else []
-        fields: dict[str, Any] = {
+        declared: dict[str, Any] = {
             keyword.name: (Any if keyword.annotation is keyword.empty else keyword.annotation, keyword.default)
             for keyword in keywords
         }
-        return create_model("Options", __config__=ConfigDict(extra="forbid"), **fields)
+        return create_model("Options", __config__=ConfigDict(extra="forbid"), **declared)
 
     def read_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """`options` validated, with the defaults filled in."""

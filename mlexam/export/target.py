@@ -25,6 +25,12 @@ def exam_losses(plan: Plan) -> Iterator[str]:
     settings, questions = plan.file.settings, [question.frozen for question in plan.questions]
     if left := [name for name in ("instructions", "duration", "date", "logo") if getattr(settings, name)]:
         yield f"the export holds only questions. Set these in the quiz yourself: {', '.join(left)}."
+    for question in questions:
+        if question.data_from:
+            yield (
+                f"{named([question])}: the platform draws each question by itself, so a student's data here is not "
+                f"that of their question {question.data_from.number}. The question repeats all that it needs."
+            )
     sections = {section.title: section for section in settings.section}
     for title in dict.fromkeys(question.section for question in questions if question.section):
         members = named([question for question in questions if question.section == title])

@@ -114,6 +114,8 @@ StoredPart = Annotated[Part, PlainValidator(_load_part), PlainSerializer(_store_
 class Question(Record):
     """`template` is built in or a plug-in, unless it came from a Python `file` or is rebuilt from a `definition`.
 
+    `additions` are the steps, variables and conditions that follow a family or a question of the bank. `data_from` is
+    the earlier question whose data it uses, whole, so that this one can be reopened by itself.
     `options` and `given` are the lecturer's. `stated` names the other settings that the exam file gave it.
     """
 
@@ -123,6 +125,8 @@ class Question(Record):
     template: str
     file: str | None = None
     definition: dict[str, Any] | None = None
+    additions: dict[str, Any] | None = None
+    data_from: "Question | None" = None
     options: dict[str, Any] = {}
     given: dict[str, Any] | None = None
     text: str = ""
@@ -139,7 +143,16 @@ class Question(Record):
 
     def language(self, language: Language) -> Language:
         """The exam's `language` in this question. Phrases are for families, not for what a lecturer wrote."""
-        return replace(language, phrases=None) if language.phrases and self.definition else language
+        return (
+            replace(language, phrases=None)
+            if language.phrases and self.first.definition and self.definition
+            else language
+        )
+
+    @property
+    def first(self) -> "Question":
+        """The question that draws or states the data."""
+        return self.data_from.first if self.data_from else self
 
     @model_validator(mode="after")
     def _needs_are_parts(self) -> Self:
@@ -243,7 +256,7 @@ def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[In
     valid. An own question is known by its keys, and the seed keeps a student from trying keys against the digest.
     """
     content = [
-        [[(part.label, part.id) for part in each.parts], data.data, data.keys if each.definition else each.template]
+        [[(part.label, part.id) for part in each.parts], data.data, data.keys if each.definition or each.additions else each.template]
         for each, data in zip(questions, instances, strict=True)
     ]
     return digest(json.dumps([seed, content], sort_keys=True), 10)

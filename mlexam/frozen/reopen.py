@@ -1,18 +1,20 @@
 """From a frozen question back to live problems of today's family, whose steps are found by their ids."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from mlexam.core.options import key_of
+from mlexam.core.dealer import Dealer
+from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Instance, Question
 from mlexam.templates.catalogue import find_template, unchecked_templates_in_file
-from mlexam.templates.own import template_from_definition
+from mlexam.templates.own import Earlier, template_from_definition, with_additions
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Reopened:
     def of(cls, question: Question, template_files: Sequence[Path] = ()) -> Self:
         """Runs no Python file but the `template_files`, which the user has named."""
         try:
-            return cls(question, _template(question, template_files))
+            return cls(question, template_of(question, template_files))
         except MlexamError as error:
             return cls(question, None, str(error))
 
@@ -68,9 +70,33 @@ def agree(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
-def _template(question: Question, template_files: Sequence[Path]) -> Template:
-    if question.definition is not None:
-        return template_from_definition(question.definition)
+def written(question: Question) -> dict[str, Any] | None:
+    """The lecturer's steps and variables in it, as a definition."""
+    return with_additions(question.definition, question.additions, question.text)
+
+
+def template_of(question: Question, template_files: Sequence[Path], own: Mapping[str, Any] | None = None) -> Template:
+    """`own` stands in for what was `written`. Raises MlexamError."""
+    own = own or written(question)
+    if question.definition is None:
+        family = _family(question, template_files)
+        return template_from_definition(own, family) if own else family
+    source = question.data_from
+    earlier = Earlier(template_of(source, template_files), source.text) if source else None
+    return template_from_definition(own or {}, earlier=earlier)
+
+
+def dealer_for(
+    question: Question, template_files: Sequence[Path], like: Problem | None = None, earlier: Dealer | None = None
+) -> Dealer:
+    """Deals new data for the stored parts, on that of the `earlier` dealer or of one like it."""
+    if question.data_from and not earlier:
+        earlier = dealer_for(question.data_from, template_files)
+    demands = Demands.like({part.id: part for part in question.parts})
+    return Dealer(template_of(question, template_files), question.options, demands, question.given, like, earlier)
+
+
+def _family(question: Question, template_files: Sequence[Path]) -> Template:
     if question.file is None:
         return find_template(question.template)
     for template in (template for path in template_files for template in unchecked_templates_in_file(path)):

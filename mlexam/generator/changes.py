@@ -19,8 +19,9 @@ from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.plan import front_page, read_logo
 from mlexam.generator.questions import demands_of
 from mlexam.generator.settings import QuestionSettings
-from mlexam.generator.sources import definition_in_exam
+from mlexam.generator.sources import as_json, definition_in_exam
 from mlexam.generator.wording import WordingReader
+from mlexam.templates.own import read_question
 from mlexam.templates.theory import Bank, folded
 
 _PAPER_FIELDS = {"name": "name", "variant": "version", "details": "room or seat", "large_print": "large print"}
@@ -102,14 +103,19 @@ def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamF
     if table.id:
         holds["id"] = question.id in (table.id, f"{table.id}-{question.template}")
     if table.parts:
-        named = [part for part in parts if part.id in table.parts or part.id not in question.also]
+        added = () if question.definition else read_question({"steps": [], **(question.additions or {})}).steps
+        closing = {*question.also, *(step.name for step in added)}
+        named = [part for part in parts if part.id in table.parts or part.id not in closing]
         ranks = [[rank for rank, pattern in enumerate(table.parts) if fits(part.id, pattern)] for part in named]
         each_is_used = len(set().union(*ranks)) == len(table.parts)
         holds["parts"] = all(ranks) and each_is_used and sorted(ranks, key=min) == ranks
     own = {part.id: [each for pattern, each in table.part.items() if fits(part.id, pattern)] for part in parts}
     return holds | {
         "options": to_jsonable_python(table.options) == question.options,
-        "given": _has_given(question, table.given, file),
+        "given": _has_given(question, table, file),
+        "steps": as_json(table.additions) == question.additions,
+        "data_from": table.data_from
+        in ((source.id, str(source.number)) if (source := question.data_from) else (None,)),
         "text": question.definition is not None or table.text == question.text,
         "also": set(demands.also) == set(question.also),
         "section": table.section == question.section,
@@ -125,10 +131,13 @@ def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamF
     }
 
 
-def _has_given(question: Question, given: dict[str, Any] | None, file: ExamFile) -> bool:
-    if given is None or question.given is None:
-        return given is question.given
+def _has_given(question: Question, table: QuestionSettings, file: ExamFile) -> bool:
+    if table.given is None or question.given is None or question.data_from:
+        return bool(as_json(table.given) == question.given)
     with suppress(MlexamError):
         if template := Reopened.of(question, file.template_files).template:
-            return template.given.from_data(given).to_data() == template.given.from_data(question.given).to_data()
+            return (
+                template.stated_data.from_data(table.given).to_data()
+                == template.stated_data.from_data(question.given).to_data()
+            )
     return False

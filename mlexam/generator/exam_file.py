@@ -16,7 +16,7 @@ from mlexam.frozen.model import Credits, Section
 from mlexam.frozen.settings import Limits
 from mlexam.generator.settings import MAX_QUESTIONS, ExamSettings, PartSettings, QuestionSettings
 from mlexam.templates.catalogue import find_template, run_template_files, template_ids
-from mlexam.templates.own import DEFINITION_KEYS
+from mlexam.templates.own import ADDITIONS, DEFINITION_KEYS
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -88,11 +88,21 @@ def read_exam_file(path: Path | str) -> ExamFile:
 
 
 def _gathered(table: Mapping[str, Any]) -> dict[str, Any]:
-    """The table with an inline question under `definition`, and a template's loose options under `options`."""
+    """The table with an inline question under `definition`, steps that follow another under `additions`, and a
+    template's loose options under `options`."""
     table = with_known_keys(table, {*QuestionSettings.model_fields, *DEFINITION_KEYS})
-    if "kind" in table:
-        definition = {key: value for key, value in table.items() if key in DEFINITION_KEYS}
+    has_source = table.keys() & {"template", "bank"} or ("topic" in table and "text" not in table)
+    if "kind" in table or ("steps" in table and not has_source):
+        definition = {"kind": "numeric"} | {key: value for key, value in table.items() if key in DEFINITION_KEYS}
         return {key: value for key, value in table.items() if key not in definition} | {"definition": definition}
+    # A family may have an option of the same name, as in `steps = 2`.
+    names = _option_names(table)
+    if additions := {
+        key: table[key]
+        for key in ADDITIONS
+        if key in table and (key not in names or isinstance(table[key], list | dict))
+    }:
+        table = {key: value for key, value in table.items() if key not in additions} | {"additions": additions}
     options = table.get("options", {})
     if not isinstance(options, dict):
         return table
@@ -113,9 +123,13 @@ def _validated(model: type[Model], values: Mapping[str, Any], source: TomlFile, 
         path = [item for item in main_fault(error)["loc"] if isinstance(item, str)]
         inner = next((_INNER_TABLES[key] for key in reversed(path[:-1]) if key in _INNER_TABLES), None)
         extra = (
-            ["question"] if question is None else DEFINITION_KEYS if "definition" in values else _option_names(values)
+            ["question"]
+            if question is None
+            else DEFINITION_KEYS
+            if "definition" in values
+            else [*_option_names(values), *ADDITIONS]
         )
-        keys = inner.model_fields if inner else [*model.model_fields.keys() - {"definition"}, *extra]
+        keys = inner.model_fields if inner else [*model.model_fields.keys() - {"definition", "additions"}, *extra]
         message = complaint(error, sorted(keys))
         if question is not None and len(path) == 1 and path[0] in ExamSettings.model_fields.keys() - set(keys):
             message = f"'{path[0]}' is a setting of the whole exam. Move it above the first [[question]]."

@@ -90,7 +90,7 @@ class _Worker:
         return cls(plan())
 
     def worked_out(self, variant: str) -> tuple[list[SolvedQuestion], Variant]:
-        worked = [question.worked_out(self.plan.seed, variant) for question in self.plan.questions]
+        worked = [question.worked_out(self.plan.seed, variant, on_paper=True) for question in self.plan.questions]
         return [solved for _, solved, _ in worked], tuple(instance for _, _, instance in worked)
 
 

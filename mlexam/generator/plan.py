@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
 
@@ -16,6 +16,7 @@ from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.phrases import check_names, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
+from mlexam.generator.shared_data import SharedData
 from mlexam.generator.sources import sourced_questions
 from mlexam.generator.wording import WordingReader, front_warnings
 from mlexam.render import SHEET_WORDS, Logo
@@ -77,7 +78,9 @@ class Plan:
         if self.made:
             return self.made.id
         fields = {"id", "template", "definition", "options", "given", "parts"}
-        content = "".join(question.frozen.model_dump_json(include=fields) for question in self.questions)
+        frozen = [question.frozen for question in self.questions]
+        content = "".join(each.model_dump_json(include=fields) for each in frozen)
+        content += "".join(f"{each.additions}{each.first.id}" for each in frozen if each.additions or each.data_from)
         return hashlib.sha256(f"{self.seed}\n{content}".encode()).hexdigest()[:10].upper()
 
     def frozen(
@@ -103,15 +106,29 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True, made: FrozenExam | 
     """`names` says whether students' names are printed. The questions are those of the exam that was `made`, if any."""
     logo = read_logo(exam)
     front = front_page(exam, logo, names)
+    planned: dict[str, PlannedQuestion] = {}
     if made:
-        own = tuple(resume_question(exam, made, question) for question in made.questions)
-        return Plan(exam, seed, front, logo, own, made)
+        for old in made.questions:
+            planned[old.id] = resume_question(exam, made, old, planned[old.data_from.id] if old.data_from else None)
+        return Plan(exam, seed, front, logo, _sharing_data(list(planned.values())), made)
     sourced = sourced_questions(exam, seed)
-    questions = tuple(plan_question(exam, each, number, front.language) for number, each in enumerate(sourced, 1))
+    for number, each in enumerate(sourced, 1):
+        planned[each.id] = plan_question(
+            exam, each, number, front.language, planned[each.earlier.id] if each.earlier else None
+        )
+    questions = _sharing_data(list(planned.values()))
     for question in questions:
         check_names(exam, question)
     _check_sections(exam, [(each.table, planned.frozen) for each, planned in zip(sourced, questions, strict=True)])
     return Plan(exam, seed, front, logo, questions, wording=tuple(each.wording for each in sourced if each.wording))
+
+
+def _sharing_data(questions: Sequence[PlannedQuestion]) -> tuple[PlannedQuestion, ...]:
+    shared = {
+        first: SharedData([(each.frozen, each.dealer) for each in questions if each.frozen.first.id == first])
+        for first in {each.frozen.first.id for each in questions if each.frozen.data_from}
+    }
+    return tuple(replace(each, shared=shared.get(each.frozen.first.id)) for each in questions)
 
 
 def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:

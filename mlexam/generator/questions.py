@@ -15,18 +15,22 @@ from mlexam.core.fairness import leniencies
 from mlexam.core.options import as_calculation, key_of
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
+from mlexam.core.shared_data import inherited
 from mlexam.core.steps import CLOSING_PARTS
+from mlexam.core.template import Template
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FrozenExam, Instance, Question
-from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.reopen import Reopened, dealer_for
 from mlexam.generator.choices import as_asked, check_choices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.points import share_points
 from mlexam.generator.settings import MAX_PARTS, ExamSettings, QuestionSettings
-from mlexam.generator.sources import Sourced
+from mlexam.generator.shared_data import SharedData
+from mlexam.generator.sources import Sourced, as_json
 from mlexam.render import SolvedQuestion, blocks_html, blocks_text, line_html, line_text
 from mlexam.render.problems import WORKING_SPACE, Presentation, part_label
+from mlexam.templates.own import read_question
 
 # What a family or the bank decides unless the exam file does.
 _OPTIONAL = {"id", "title", "text", "points", "parts", "part", "working"}
@@ -42,22 +46,25 @@ class PlannedQuestion:
     dealer: Dealer
     presentation: Presentation
     made: Mapping[str, Instance] = field(default_factory=dict)
+    shared: SharedData | None = None
 
     @cached_property
     def _options(self) -> OptionDealer:
         return OptionDealer(self.dealer, self.frozen.parts)
 
     def deal(self, seed: str, variant: str) -> Problem:
-        """New data depends on nothing but the seed, the variant's name and this question."""
+        """New data depends on nothing but the seed, the variant's name and the questions that have this data."""
         if variant not in self.made:
-            return self._options.offer(self.dealer.deal(seed, variant, self.frozen.id), seed, variant, self.frozen.id)
+            id = self.frozen.id
+            drawn = self.shared.deal(seed, variant)[id] if self.shared else self.dealer.deal(seed, variant, id)
+            return self._options.offer(drawn, seed, variant, id)
         if problem := Reopened(self.frozen, self.dealer.template).problem(self.made[variant]):
             return problem
         raise _other_key(self.frozen)
 
     def notices(self) -> Iterator[str]:
         """What a lecturer should know of new variants, such as wrong answers that would earn full marks."""
-        if self.dealer.fixed and self.frozen.given is None:
+        if self.dealer.stated and self.frozen.given is None and not self.frozen.data_from:
             yield (
                 f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
                 f"new papers have the same data in it as '{next(iter(self.made))}'."
@@ -72,16 +79,17 @@ class PlannedQuestion:
         for fault, where in faults.items():
             yield f"{fault}{where}. Ask for more digits, set a tighter tolerance, or change the data."
 
-    def worked_out(self, seed: str, variant: str) -> tuple[Problem, SolvedQuestion, Instance]:
+    def worked_out(self, seed: str, variant: str, on_paper: bool = False) -> tuple[Problem, SolvedQuestion, Instance]:
         problem = self.deal(seed, variant)
-        solved = self.presentation.solved(problem)
+        earlier = self.frozen.data_from.number if on_paper and self.frozen.data_from else None
+        solved = replace(self.presentation, earlier=earlier).solved(problem)
         kinds = {part.id: part.calculation for part in self.frozen.parts if part.calculation}
         options = {id: list(map(kind.store, problem.options[id])) for id, kind in kinds.items()}
         instance = self.made.get(variant) or Instance(
             given=problem.given.to_data(),
             keys=tuple(part.kind.store(key_of(problem, part)) for part in self.frozen.parts),
             options=options or None,
-            text=blocks_text(solved.question.statement),
+            text=blocks_text(self.presentation.statement(problem) if earlier else solved.question.statement),
             prompts=tuple(
                 f"{line_text(part.prompt)}\n{blocks_text(part.below)}".strip() for part in solved.question.parts
             ),
@@ -89,7 +97,9 @@ class PlannedQuestion:
         return problem, solved, instance
 
 
-def resume_question(exam: ExamFile, made: FrozenExam, question: Question) -> PlannedQuestion:
+def resume_question(
+    exam: ExamFile, made: FrozenExam, question: Question, earlier: PlannedQuestion | None
+) -> PlannedQuestion:
     """Today's family draws data for the stored parts. If it no longer can, new papers share data with an old one."""
     instances = {name: variant[question.number - 1] for name, variant in made.variants.items()}
     reopened = Reopened.of(question, exam.template_files)
@@ -99,9 +109,12 @@ def resume_question(exam: ExamFile, made: FrozenExam, question: Question) -> Pla
         raise _other_key(question)
     demands = Demands.like({part.id: part for part in question.parts})
     try:
-        dealer = Dealer(reopened.template, question.options, demands, question.given, like=sample)
+        dealer = dealer_for(question, exam.template_files, sample, earlier.dealer if earlier else None)
     except MlexamError:
-        dealer = Dealer(reopened.template, demands=demands, given=sample.given.to_data())
+        if earlier:
+            raise
+        data = inherited(reopened.template.stated_data, sample.given, {}).to_data()
+        dealer = Dealer(reopened.template, demands=demands, given=data)
     return PlannedQuestion(question, dealer, Presentation.of(question, made.front.language), instances)
 
 
@@ -112,13 +125,22 @@ def _other_key(question: Question) -> MlexamError:
     )
 
 
-def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Language) -> PlannedQuestion:
+def plan_question(
+    exam: ExamFile, sourced: Sourced, number: int, language: Language, earlier: PlannedQuestion | None = None
+) -> PlannedQuestion:
     settings, template = sourced.settings, sourced.template
-    language = replace(language, phrases=None) if sourced.definition else language
+    language = (
+        replace(language, phrases=None)
+        if sourced.definition and (not earlier or earlier.frozen.first.definition)
+        else language
+    )
     with exam.source.at("options", sourced.table, among=settings.options):
         template.read_options(settings.options)
-    with exam.source.at("parts" if settings.given is None else "given", sourced.table):
-        dealer = Dealer(template, settings.options, demands_of(exam.settings, settings), settings.given)
+    with exam.source.at("data_from" if earlier else "parts" if settings.given is None else "given", sourced.table):
+        demands = demands_of(exam.settings, settings)
+        dealer = Dealer(
+            template, settings.options, demands, settings.given, earlier=earlier.dealer if earlier else None
+        )
         if not 0 < len(dealer.parts) <= MAX_PARTS:
             raise MlexamError(f"a question asks 1 to {MAX_PARTS} parts, not {len(dealer.parts)}. Choose with 'parts'.")
     with exam.source.at("also", None if settings.also is None else sourced.table):
@@ -127,7 +149,7 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         labelled = tuple(as_asked(part, exam.settings, settings) for part in _parts(dealer, settings, number, language))
     with exam.source.at("part", sourced.table, among=("penalty", "choices")):
         check_choices(labelled, settings)
-    calculation = sourced.definition is None or sourced.definition.get("kind") == "numeric"
+    calculation = sourced.definition is None or any(step.is_calculation for step in read_question(sourced.written or {}).steps)
     frozen = Question(
         id=sourced.id,
         number=number,
@@ -135,8 +157,10 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
         template=template.id,
         file=sourced.file,
         definition=sourced.definition,
+        additions=sourced.additions,
+        data_from=earlier.frozen if earlier else None,
         options=to_jsonable_python(settings.options),
-        given=dealer.sample.given.to_data() if dealer.fixed else None,
+        given=stored_given(settings, template),
         text=settings.text,
         working=WORKING_SPACE * calculation if settings.working is None else settings.working,
         section=settings.section,
@@ -149,6 +173,13 @@ def plan_question(exam: ExamFile, sourced: Sourced, number: int, language: Langu
     with exam.source.at("text", sourced.table):
         _try_wording(replace(planned.presentation, parts=list(map(as_calculation, labelled))).solved(dealer.sample))
     return planned
+
+
+def stored_given(settings: QuestionSettings, template: Template) -> dict[str, Any] | None:
+    """With `data_from` it is only some of the data, and so stays as it was written."""
+    if settings.given is None or settings.data_from:
+        return as_json(settings.given)
+    return template.stated_data.from_data(settings.given).to_data()
 
 
 def demands_of(exam: ExamSettings, question: QuestionSettings) -> Demands:

@@ -73,6 +73,8 @@ class QuestionSettings(AccuracySettings):
     bank: str | None = None
     topic: str | None = None
     definition: dict[str, Any] | None = None
+    additions: dict[str, Any] | None = None
+    data_from: Text | None = None
     count: Annotated[int, Field(ge=1, le=MAX_QUESTIONS)] | None = None
     kinds: Texts = ()
     id: Text | None = None
@@ -91,11 +93,15 @@ class QuestionSettings(AccuracySettings):
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if sum(source is not None for source in (self.template, self.bank, self.topic, self.definition)) != 1:
-            raise ValueError("a question needs exactly one of 'template', 'bank', 'topic' and 'kind'")
+            raise ValueError(
+                "a question needs exactly one of 'template', 'bank', 'topic' and 'kind', or its own 'steps'"
+            )
         if self.topic is None and (self.count or self.kinds):
             raise ValueError("'count' and 'kinds' go with 'topic'")
         if self.given is not None and self.options:
             raise ValueError("options shape drawn data, so they cannot go with 'given'")
+        if self.data_from is not None and (self.options or self.topic):
+            raise ValueError("'data_from' cannot go with options or a 'topic', which draw other data")
         return self
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
@@ -16,10 +16,11 @@ from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.settings import MAX_QUESTIONS, QuestionSettings
 from mlexam.generator.wording import WordingReader
 from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
-from mlexam.templates.own import template_from_definition
+from mlexam.templates.own import Earlier, read_question, template_from_definition, with_additions
 from mlexam.templates.theory import Bank
 
 Definition = dict[str, Any]
+MAX_LINKS = 5
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,21 @@ class Sourced:
     file: str | None = None
     definition: Definition | None = None
     wording: WordingReader | None = None
+    earlier: "Sourced | None" = None
+
+    @property
+    def additions(self) -> Definition | None:
+        return as_json(self.settings.additions)
+
+    @property
+    def written(self) -> Definition | None:
+        return with_additions(self.definition, self.additions, self.settings.text)
 
 
 def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
     questions: list[Sourced] = []
     occurrences: Counter[str] = Counter()
-    for question in _unnamed(exam, seed):
+    for question in _unnamed(exam, seed, questions):
         settings, template = question.settings, question.template
         occurrences[template.id] += 1
         id = f"{template.id}-{occurrences[template.id]}"
@@ -48,7 +58,7 @@ def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
             id = template.id
         if question.definition is None:
             with exam.source.at("text", question.table):
-                _check_data_is_printed(settings, template)
+                _check_data_is_printed(settings, template, question.written)
         with exam.source.at("id", question.table):
             if any(earlier.id == id for earlier in questions):
                 raise MlexamError(f"two questions have the id '{id}'. Give one of them another 'id'.")
@@ -63,7 +73,8 @@ def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
     return questions
 
 
-def _unnamed(exam: ExamFile, seed: str) -> Iterator[Sourced]:
+def _unnamed(exam: ExamFile, seed: str, before: Sequence[Sourced]) -> Iterator[Sourced]:
+    """The caller adds each question to those `before` the next."""
     own = _own_templates(exam)
     bank = cache(lambda: Bank.load(map(exam.beside, exam.settings.question_files)))
     if exam.settings.question_files:
@@ -78,13 +89,22 @@ def _unnamed(exam: ExamFile, seed: str) -> Iterator[Sourced]:
         wording = WordingReader(exam, table)
         settings = wording.settings(written)
         key = next((key for key in ("template", "bank", "topic") if getattr(settings, key) is not None), "kind")
-        with exam.source.at(key, table):
-            if settings.template is not None:
+        with exam.source.at("data_from", table):
+            earlier = None if settings.data_from is None else _earlier(settings.data_from, before)
+        if settings.template is not None:
+            with exam.source.at(key, table):
                 template, file = _family(settings.template, own)
                 if file:
                     wording.check(template, file)
-                yield Sourced("", table, settings, template, file, wording=wording)
-                continue
+            question = Sourced("", table, settings, template, file, wording=wording, earlier=earlier)
+            with exam.source.at("steps", table):
+                yield (
+                    replace(question, template=template_from_definition(added, template))
+                    if (added := question.written)
+                    else question
+                )
+            continue
+        with exam.source.at(key, table):
             if settings.topic is not None:
                 drawn = _drawn(settings, bank().on_topic(settings.topic, settings.kinds or None), taken, seed)
                 taken.update(definition["id"] for definition in drawn)
@@ -94,7 +114,20 @@ def _unnamed(exam: ExamFile, seed: str) -> Iterator[Sourced]:
             home = None if settings.definition else bank().file_of(each["id"])
             definition = wording.read(each, home) if home else each
             with exam.source.at(key, table):
-                yield replace(_defined(table, settings, definition), wording=wording)
+                yield replace(_defined(table, settings, definition, earlier), wording=wording)
+
+
+def _earlier(name: str, before: Sequence[Sourced]) -> Sourced:
+    named = {str(number): each for number, each in enumerate(before, 1)} | {each.id: each for each in before}
+    if name not in named:
+        remedy = suggestion(name, [each.id for each in before]) if before else "Move this question below it."
+        raise MlexamError(f"'data_from': no earlier question has the id or number '{name}'. {remedy}")
+    link: Sourced | None = named[name]
+    for _ in range(MAX_LINKS):
+        link = link and link.earlier
+    if link:
+        raise MlexamError(f"data is handed on at most {MAX_LINKS} times. Name the question that draws it.")
+    return named[name]
 
 
 def _own_templates(exam: ExamFile) -> dict[str, tuple[Template, str]]:
@@ -120,12 +153,13 @@ def _family(template_id: str, own: dict[str, tuple[Template, str]]) -> tuple[Tem
         raise MlexamError(f"there is no template '{template_id}'. {nearest}") from None
 
 
-def _check_data_is_printed(settings: QuestionSettings, template: Template) -> None:
-    wording = " ".join([settings.text, *(part.text for part in settings.part.values())])
-    if settings.text and settings.given is None and not expressions(wording):
+def _check_data_is_printed(settings: QuestionSettings, template: Template, own: Definition | None) -> None:
+    prompts = [step.prompt for step in read_question(own).steps] if own else []
+    wording = " ".join([settings.text, *(part.text for part in settings.part.values()), *prompts])
+    if settings.text and (settings.given is None or settings.data_from) and not expressions(wording):
         raise MlexamError(
             "'text' replaces the whole question, and this one prints none of the student's data. Add << displays >> "
-            f"for the tables and figures, and << name >> for any of: {', '.join(template.given.model_fields)}."
+            f"for the tables and figures, and << name >> for any of: {', '.join(template.stated_data.model_fields)}."
         )
 
 
@@ -140,24 +174,31 @@ def _drawn(settings: QuestionSettings, on_topic: list[Definition], taken: set[st
     return sorted(pool, key=lambda each: Rng(seed, "theory", each["id"]).integer(0, 2**60))[:count]
 
 
-def _defined(table: int, settings: QuestionSettings, written: Definition) -> Sourced:
+def _defined(table: int, settings: QuestionSettings, written: Definition, earlier: Sourced | None) -> Sourced:
     if settings.given is not None:
         raise MlexamError("'given' goes with 'template'. To fix a number, write it under 'variables'.")
     definition = definition_in_exam(settings, written)
-    template = template_from_definition(definition)
-    return Sourced("", table, settings.model_copy(update={"text": ""}), template, definition=definition)
+    source = Earlier(earlier.template, earlier.settings.text) if earlier else None
+    template = template_from_definition(with_additions(definition, as_json(settings.additions)) or {}, earlier=source)
+    return Sourced(
+        "", table, settings.model_copy(update={"text": ""}), template, definition=definition, earlier=earlier
+    )
 
 
 def definition_in_exam(settings: QuestionSettings, written: Definition) -> Definition:
     """The exam's own `text` and `points` go into the definition, which prints the options and the rubric."""
     own_text = {"text": settings.text} if settings.text else {}
-    definition: Definition = json.loads(json.dumps(written | own_text, default=_plain))
+    definition: Definition = as_json(written | own_text)
     points = next((part.points for part in settings.part.values() if part.points), settings.points)
-    if points and "rubric" in definition:
-        step = template_from_definition(definition).steps["answer"]
-        for criterion, (worth, _) in zip(definition["rubric"], step.rubric, strict=True):
-            criterion["points"] = str(worth * points / step.points)
+    if points and "rubric" in definition and not (settings.additions or "steps" in definition):
+        rubric = getattr(read_question(definition).steps[0], "rubric", ())
+        for criterion, each in zip(definition["rubric"], rubric, strict=True):
+            criterion["points"] = str(each.points * points / sum(other.points for other in rubric))
     return definition
+
+
+def as_json(written: Any) -> Any:
+    return json.loads(json.dumps(written, default=_plain))
 
 
 def _plain(value: Any) -> Any:

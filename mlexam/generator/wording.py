@@ -24,7 +24,7 @@ from mlexam.render.pictures import read_picture
 _PLAIN = "'{}' is printed as typed. Write it without markup or formulas."
 # The keys of a question that hold markup. Only some of them can hold more than a line.
 _MARKUP = {"text", "why", "model_answer", "prompt", "options", "items", "left", "right"}
-_BLOCKS = {"text", "why", "model_answer", "options", "options.text", "items", "pairs.left", "pairs.right", "steps.why"}
+_BLOCKS = {"text", "why", "model_answer", "options", "options.text", "items", "pairs.left", "pairs.right", "prompt"}
 
 
 @dataclass
@@ -43,7 +43,10 @@ class WordingReader:
             for pattern, part in settings.part.items()
         }
         text, definition = self.read(settings.text, path="text"), self.read(settings.definition)
-        return settings.model_copy(update={"text": text, "part": parts, "definition": definition})
+        additions = self.read(settings.additions)
+        return settings.model_copy(
+            update={"text": text, "part": parts, "definition": definition, "additions": additions}
+        )
 
     def check(self, template: Template, file: str) -> None:
         """A template in Python is not changed, and cannot name pictures."""
@@ -70,7 +73,9 @@ class WordingReader:
         try:
             markup = with_macros(value, read_macros(self.exam.settings.macros))
             markup = "".join(self._embedded(span, folder) for span in spans(markup))
-            self.warnings += (f"{place}: {doubt}" for doubt in doubts(markup, one_line=path not in _BLOCKS))
+            self.warnings += (
+                f"{place}: {doubt}" for doubt in doubts(markup, one_line=path.removeprefix("steps.") not in _BLOCKS)
+            )
         except MlexamError as error:
             raise MlexamError(f"{place}: {error}") from None
         return markup

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -15,12 +15,12 @@ from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.errors import MlexamError, Unreadable, suggestion
 from mlexam.frozen.model import Credits, FrozenExam, Instance, Question
-from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.reopen import Reopened, template_of, written
 from mlexam.frozen.store import MARKING_FILE, ExamFolder
 from mlexam.grader.amendments import Amendments, PartChange, QuestionChange, read_amendments
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.templates.catalogue import run_template_files
-from mlexam.templates.own import corrected_template, option_letter
+from mlexam.templates.own import corrected_template, has_one_key, option_letter
 
 Value = TypeVar("Value")
 
@@ -197,7 +197,9 @@ def _question(
     template_files: Sequence[Path],
 ) -> QuestionScheme:
     reopened = (
-        Reopened.of(question, template_files) if change.corrected is None else _corrected(question, change.corrected)
+        Reopened.of(question, template_files)
+        if change.corrected is None
+        else _corrected(question, change.corrected, template_files)
     )
     recompute = change.recompute or change.corrected is not None
     if recompute and reopened.template is None:
@@ -271,19 +273,19 @@ def _require_even_choices(exam: FrozenExam, schemes: Sequence[QuestionScheme]) -
             )
 
 
-def _corrected(question: Question, corrections: Mapping[str, Any]) -> Reopened:
+def _corrected(question: Question, corrections: Mapping[str, Any], template_files: Sequence[Path]) -> Reopened:
     place = f"{MARKING_FILE}, question {question.number}"
-    if question.definition is None:
+    if (own := written(question)) is None:
         raise MlexamError(f"{place}: 'corrected' is for theory questions and your own problems. Use 'recompute'.")
     try:
-        return Reopened(question, corrected_template(question.definition, corrections))
+        return Reopened(question, corrected_template(own, corrections, partial(template_of, question, template_files)))
     except MlexamError as error:
         raise MlexamError(f"{place}: {error}") from None
 
 
 def _accepted(exam: FrozenExam, question: Question, position: int, text: str) -> Callable[[Mapping[str, Any]], Any]:
     try:
-        letter = option_letter(question.definition, question.parts[position].id, text)
+        letter = option_letter(written(question), question.parts[position].id, text)
     except MlexamError as error:
         if not _is_shared(exam, question):
             raise MlexamError(f"{MARKING_FILE}, part {question.parts[position].label}: {error}") from None
@@ -301,7 +303,7 @@ def _is_shared(exam: FrozenExam, question: Question) -> bool:
 
 def _typed_key(exam: FrozenExam, question: Question, position: int, text: str) -> Any:
     part = question.parts[position]
-    if not _is_shared(exam, question):
+    if not (_is_shared(exam, question) or has_one_key(written(question), part.id)):
         raise MlexamError(
             f"{MARKING_FILE}, part {part.label}: students have different data or options, so one key cannot fit all. "
             f"Use 'recompute' or 'corrected' under [question.{question.number}], or overrides.csv for one student."

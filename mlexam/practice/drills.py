@@ -14,14 +14,14 @@ from mlexam.frozen.model import Front
 from mlexam.practice.exercise import Exercise
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
-from mlexam.templates.own import template_from_definition
+from mlexam.templates.own import template_from_definition, without_orders
 
 MAX_REPEATS = 30
 """After this many draws in a row that are not new, a question is taken to have no more variants."""
 
 
 def identity(template_id: str, given: Mapping[str, Any]) -> str:
-    return json.dumps([template_id, given], sort_keys=True)
+    return json.dumps([template_id, without_orders(given)], sort_keys=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Self
 
 from mlexam.core.dealer import Dealer
-from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Front, FrozenExam, Question
-from mlexam.frozen.reopen import Reopened
+from mlexam.frozen.reopen import Reopened, dealer_for, written
 from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
@@ -20,6 +19,7 @@ from mlexam.practice.similar_questions import dealer_like
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
 from mlexam.templates.catalogue import run_template_files
+from mlexam.templates.own import read_question
 from mlexam.templates.theory import Bank, folded
 
 FEWEST_UNSEEN_VARIANTS = 40
@@ -111,10 +111,16 @@ class MockExam:
         reopened, language = Reopened.of(question, self.template_files), self.exam.front.language
         if (template := reopened.template) is None:
             raise MlexamError(reopened.doubt)
-        if template.drawer is None or (question.definition and question.definition["kind"] != "numeric"):
+        own = written(question)
+        fixed = {step.name for step in read_question(own).steps if step.is_fixed} if own else set()
+        parts = [part for part in question.parts if part.id not in fixed]
+        if not (parts and (question.first.given is None if question.data_from else template.drawer)):
             raise MlexamError("it has no other data to draw, so practice would give it away")
-        if question.given is not None:
-            alike = dealer_like(Problem(template, template.given.from_data(question.given)), question.parts)
+        if question.given is not None and not question.data_from:
+            template = template.base if own and template.base else template
+            sample = Problem(template, template.given.from_data(question.given))
+            parts = [part for part in parts if part.id in sample.nodes]
+            alike = dealer_like(sample, parts) if parts else None
             if alike is None:
                 notices.append(
                     f"{self.name}: question {question.number} has fixed data of another form than {template.id} "
@@ -124,7 +130,12 @@ class MockExam:
             return Variants.of(
                 language.translated_whole(template.title) or template.id, alike or Dealer(template), language
             )
-        dealer = Dealer(template, question.options, Demands.like({part.id: part for part in question.parts}))
+        if left := [part.label for part in question.parts if part.id in fixed]:
+            notices.append(
+                f"{self.name}: {', '.join(left)} would be the same as in the exam, so practice leaves that out."
+            )
+        question = question.model_copy(update={"parts": tuple(parts)})
+        dealer = dealer_for(question, self.template_files)
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")
         topic = question.title or template.title or say(language, "practice_question", number=question.number)
@@ -148,5 +159,5 @@ def _bank_ids(exams: Sequence[FrozenExam]) -> frozenset[str]:
 
 
 def _repeats_soon(dealer: Dealer) -> bool:
-    seen = {str(dealer.deal("variety", draw).given.to_data()) for draw in range(FEWEST_UNSEEN_VARIANTS)}
+    seen = {identity("", dealer.deal("variety", draw).given.to_data()) for draw in range(FEWEST_UNSEEN_VARIANTS)}
     return len(seen) < FEWEST_UNSEEN_VARIANTS

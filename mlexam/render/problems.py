@@ -10,10 +10,10 @@ from mlexam.core.options import as_calculation, key_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
-from mlexam.core.wording.writer import prompt_and_below, statement
+from mlexam.core.wording.writer import prompt_and_below, recap, statement
 from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.frozen.model import Question
-from mlexam.render.sheets import PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
+from mlexam.render.sheets import SHEET_WORDS, PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
 
 WORKING_SPACE = 45
 _GAP = "\u00a0" * 7 + " "
@@ -30,7 +30,10 @@ def part_label(question: int, position: int) -> str:
 
 @dataclass(frozen=True)
 class Presentation:
-    """How a question is put to every student. What is left out is the template's own."""
+    """How a question is put to every student. What is left out is the template's own.
+
+    `earlier` is the number of the question whose data it uses, if that is on the same paper. Otherwise it is repeated.
+    """
 
     number: int
     parts: Sequence[Part]
@@ -38,6 +41,7 @@ class Presentation:
     title: str | None = None
     text: str = ""
     working: float = WORKING_SPACE
+    earlier: int | None = None
 
     @classmethod
     def of(cls, question: Question, language: Language) -> Self:
@@ -59,8 +63,14 @@ class Presentation:
             for prompt, below in [prompt_and_below(problem, part.id, self.language, OwnText(part.text))]
         )
         title = self.language.translated_whole(problem.template.title) if self.title is None else self.title
-        text = statement(problem, self.language, self.text)
+        text = self.statement(problem)
         return PaperQuestion(self.number, title, sum(part.points for part in self.parts), text, printed, self.working)
+
+    def statement(self, problem: Problem) -> Blocks:
+        before = recap(problem, self.language)
+        if before and self.earlier:
+            before = (Paragraph((Text(self.language.say(SHEET_WORDS, "data_from", number=self.earlier)),)),)
+        return (*before, *statement(problem, self.language, self.text))
 
     def solved(self, problem: Problem) -> SolvedQuestion:
         question = self.question(problem)

@@ -32,6 +32,7 @@ SHEET_WORDS = {
     "grid_total": "Total",
     "question": "Question {number}",
     "exercise": "Exercise {number}",
+    "data_from": "This question uses the data of question {number}.",
     "working": "Working",
     "solutions": "SOLUTIONS",
     "not_for_candidates": "Worked solutions. Do not hand out before the exam is over.",

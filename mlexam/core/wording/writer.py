@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 import jinja2
@@ -27,6 +27,8 @@ from mlexam.core.wording.typesetter import SLOT, Typesetter
 from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.errors import TemplateError, suggestion
 
+QUOTATIONS = {"statement": True, "displays": False}
+"""What prints a family's own text in a lecturer's, with its sentences or without them."""
 _HELPERS = (pieces.beside, pieces.factors, pieces.listed, pieces.rounded, pieces.table, pieces.terms, pieces.tex)
 
 
@@ -112,13 +114,13 @@ class Writer:
         return [*self.bindings, *sorted(self.problem.template.data_names), *self.problem.template.steps]
 
     def _own_values(self, name: str) -> list[Any]:
-        """What a lecturer's `<< expression >>` prints. `displays` is all but the sentences of the template's text."""
+        """What a lecturer's `<< expression >>` prints."""
         template = self.problem.template
-        if name == "displays" and name not in {*template.data_names, *template.steps, *template.exhibits}:
-            displays = fill_markup(
-                *self._render(self._texts(template.statement)), self.setter, own=False, sentences=False
-            )
-            return list(map(pieces.Finished, displays))
+        if name in QUOTATIONS and name not in {*template.data_names, *template.steps, *template.exhibits}:
+            quoted = _family(template).statement
+            own = any(isinstance(passage.text, OwnText) for passage in quoted)
+            blocks = fill_markup(*self._render(self._texts(quoted)), self.setter, own, sentences=QUOTATIONS[name])
+            return list(map(pieces.Finished, blocks))
         try:
             value = self._value(name) if is_name(name) else self._worked_out(name)
             if isinstance(value, _Exhibit):
@@ -153,6 +155,20 @@ class Writer:
         if not self.sees_key:
             raise TemplateError(f"{self.problem.template.id}: the question would print '{node.id}', which is a key.")
         return self.problem.key(node)
+
+
+def _family(template: Template) -> Template:
+    """The template whose text is quoted: the one that first stated the data."""
+    while template.recap and template.base:
+        template = template.base
+    return template
+
+
+def recap(problem: Problem, language: Language) -> Blocks:
+    """The statements of the earlier questions whose data this one uses."""
+    writer = _public(problem, {}, language)
+    runs = groupby(problem.template.recap, key=lambda passage: isinstance(passage.text, OwnText) and passage.text)
+    return tuple(block for _, run in runs for block in writer.blocks(tuple(run)))
 
 
 def statement(problem: Problem, language: Language = ENGLISH, wording: str = "") -> Blocks:

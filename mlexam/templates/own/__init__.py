@@ -4,13 +4,28 @@ A definition is plain JSON, so a frozen exam can hold it. Nothing in one ever ru
 its formulas have their own grammar.
 """
 
-from mlexam.templates.own.corrections import corrected_template, option_letter
-from mlexam.templates.own.kinds import DEFINITION_KEYS, KINDS, template_from_definition
+from mlexam.templates.own.corrections import corrected_template, has_one_key, option_letter
+from mlexam.templates.own.kinds import (
+    ADDITIONS,
+    DEFINITION_KEYS,
+    KINDS,
+    read_question,
+    template_from_definition,
+    with_additions,
+)
+from mlexam.templates.own.question import Earlier
+from mlexam.templates.own.shuffled import without_orders
 
 __all__ = [
+    "ADDITIONS",
     "DEFINITION_KEYS",
     "KINDS",
+    "Earlier",
     "corrected_template",
+    "has_one_key",
     "option_letter",
+    "read_question",
     "template_from_definition",
+    "with_additions",
+    "without_orders",
 ]

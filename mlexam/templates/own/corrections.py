@@ -11,20 +11,21 @@ from mlexam.core.given import Given
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError, suggestion
 from mlexam.templates.own.definition import plain
-from mlexam.templates.own.kinds import read_question, template_from_definition
+from mlexam.templates.own.kinds import read_question
 from mlexam.templates.own.shuffled import Order, Shuffled, SingleChoice
+from mlexam.templates.own.step import OwnStep
 
 Table = Mapping[str, Any]
 
 
-def corrected_template(definition: Table, corrections: Table) -> Template:
+def corrected_template(definition: Table, corrections: Table, build: Callable[[Table], Template]) -> Template:
     """Each letter keeps the option that was printed beside it, in whatever order the corrections list them."""
     kind = definition.get("kind", "numeric")
     if corrections.get("kind", kind) != kind:
         raise _other_kind(kind)
     amended = {**definition, **corrections}
     try:
-        template = template_from_definition(amended)
+        template = build(amended)
     except MlexamError as error:
         if "options are right" in str(error):
             raise MlexamError(
@@ -47,9 +48,7 @@ def corrected_template(definition: Table, corrections: Table) -> Template:
 
 def option_letter(definition: Table | None, part_id: str, text: str) -> Callable[[Table], str] | None:
     """For a single choice: the letter that the option with this `text` has in a student's data."""
-    step = (
-        next((each for each in read_question(definition).steps if each.name == part_id), None) if definition else None
-    )
+    step = _step(definition, part_id)
     if not isinstance(step, SingleChoice):
         return None
     options = list(step.lettered())
@@ -59,6 +58,16 @@ def option_letter(definition: Table | None, part_id: str, text: str) -> Callable
         raise MlexamError(f"letters differ between papers, so name an option by its text. {suggestion(text, options)}")
     position = options.index(text)
     return lambda given: ascii_uppercase[given[step.field].index(position)]
+
+
+def has_one_key(definition: Table | None, part_id: str) -> bool:
+    """Whether the part has the same key for all students, whatever their data."""
+    step = _step(definition, part_id)
+    return bool(step and step.is_fixed and not step.drawn())
+
+
+def _step(definition: Table | None, name: str) -> OwnStep | None:
+    return next((step for step in read_question(definition).steps if step.name == name), None) if definition else None
 
 
 def _other_kind(kind: str) -> MlexamError:

@@ -30,12 +30,17 @@ from mlexam.errors import MlexamError, suggestion
 _ESCAPED = re.compile(r"[\b\f\r\t]")
 
 
-def check_expressions(markup: str, known: Collection[str], place: str, strict: bool = True) -> None:
-    """Unless `strict`, what is in brackets may be text, provided that it is no name and has no `known` one."""
+def check_expressions(
+    markup: str, known: Collection[str], place: str, strict: bool = True, shown: Collection[str] = ()
+) -> None:
+    """Unless `strict`, what is in brackets may be text, provided that it is no name and has no `known` one.
+
+    What is `shown` can be printed, but is of no use in a formula.
+    """
     for expression in BRACKETED.findall(markup):
         if is_name(expression):
-            if expression not in known:
-                raise ValueError(f"{place} cannot print << {expression} >>. {suggestion(expression, known)}")
+            if expression not in (*known, *shown):
+                raise ValueError(f"{place} cannot print << {expression} >>. {suggestion(expression, [*known, *shown])}")
         elif strict or names_in(expression).intersection(known):
             try:
                 has_names = parse_formula(expression, known).names
@@ -87,6 +92,10 @@ def _one_line(markup: str) -> str:
     return markup
 
 
+def as_list(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
+
+
 def _positive(number: Any) -> Fraction:
     if number <= 0:
         raise ValueError("should be more than 0")
@@ -95,7 +104,7 @@ def _positive(number: Any) -> Fraction:
 
 Markup = Annotated[str, Field(min_length=1), AfterValidator(_unescaped)]
 MarkupLine = Annotated[Markup, AfterValidator(_one_line)]
-OneOrMore = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+OneOrMore = BeforeValidator(as_list)
 Points = Annotated[Num, AfterValidator(_positive)]
 
 

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from mlexam.core.template import Template
 from mlexam.core.validation import complaint, main_fault
 from mlexam.errors import MlexamError, suggestion
-from mlexam.templates.own.definition import Entry
+from mlexam.templates.own.definition import Entry, as_list
 from mlexam.templates.own.numeric import FormulaStep
-from mlexam.templates.own.question import OwnQuestion
+from mlexam.templates.own.question import Earlier, OwnQuestion
 from mlexam.templates.own.shuffled import Matching, MultipleSelect, Option, Pair, Ranking, SingleChoice
 from mlexam.templates.own.step import OwnStep
 from mlexam.templates.own.variables import Range
@@ -41,6 +41,8 @@ DEFINITION_KEYS = (
     frozenset(OwnQuestion.model_fields).union(*(each.model_fields for each in _THEORY.values())) - _STEP_ONLY
 )
 """The keys that a definition of some kind may have."""
+ADDITIONS = ("steps", "variables", "conditions")
+"""Those that can also follow a family or a question of the bank."""
 
 _INNER_TABLES: Mapping[object, type[Entry]] = {
     "options": Option,
@@ -50,20 +52,42 @@ _INNER_TABLES: Mapping[object, type[Entry]] = {
 }
 
 
-def template_from_definition(definition: Mapping[str, Any]) -> Template:
-    """Equal definitions give the same template, whatever the order of their keys. Raises MlexamError."""
+def template_from_definition(
+    definition: Mapping[str, Any], family: Template | None = None, earlier: Earlier | None = None
+) -> Template:
+    """The question follows the parts of `family`, or uses the data of an `earlier` one, or stands alone.
+
+    Equal definitions give the same template, whatever the order of their keys. Raises MlexamError.
+    """
     content = json.dumps(dict(definition), sort_keys=True, ensure_ascii=False, default=str)
     if len(re.sub(r"base64,[\w+/]+", "", content)) > MAX_DEFINITION_CHARACTERS:  # Pictures have their own limit.
         raise MlexamError(f"the question is longer than {MAX_DEFINITION_CHARACTERS:,} characters. Split it.")
-    return _build(content)
+    return _build(content, family, None if family else earlier)
 
 
 @lru_cache(maxsize=1024)
-def _build(content: str) -> Template:
+def _build(content: str, family: Template | None, earlier: Earlier | None) -> Template:
     try:
-        return read_question(json.loads(content)).template()
+        question = read_question(json.loads(content))
+        return question.after(family) if family else question.alone(earlier)
     except ValueError as error:
         raise MlexamError(str(error) if str(error).endswith((".", "?")) else f"{error}.") from None
+
+
+def with_additions(
+    definition: Mapping[str, Any] | None, additions: Mapping[str, Any] | None, text: str = ""
+) -> dict[str, Any] | None:
+    """All that a lecturer wrote for a question, as one definition. Without a `definition`, it follows a family."""
+    if additions is None:
+        return None if definition is None else dict(definition)
+    first = definition or {"kind": "numeric", **({"text": text} if text else {})}
+    return {**first, **{key: _joined(first.get(key), value) for key, value in additions.items()}}
+
+
+def _joined(first: Any, second: Any) -> Any:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first | second
+    return second if first is None else [*as_list(first), *as_list(second)]
 
 
 def read_question(definition: Mapping[str, Any]) -> OwnQuestion:
@@ -72,15 +96,13 @@ def read_question(definition: Mapping[str, Any]) -> OwnQuestion:
     kind = str(definition.get("kind", "numeric"))
     if kind not in KINDS:
         raise MlexamError(f"'kind' cannot be '{kind}'. {suggestion(kind, KINDS)}")
-    question, steps = dict(definition), definition.get("steps", [])
-    if not isinstance(steps, list | tuple):
-        raise MlexamError("'steps' should be a list. Start each step with the line [[question.steps]].")
-    steps = [_step(table, number) for number, table in enumerate(steps, 1)]
+    question = dict(definition)
+    steps = [_step(table, number) for number, table in enumerate(as_list(definition.get("steps", [])), 1)]
     if model := _THEORY.get(kind):
         own = {key: question.pop(key) for key in definition if key not in {*OwnQuestion.model_fields, *_STEP_ONLY}}
         keys = (OwnQuestion.model_fields.keys() | model.model_fields) - _STEP_ONLY
         steps.insert(0, _validated(model, own | {"kind": kind, "name": "answer"}, sorted(keys)))
-    return _validated(OwnQuestion, question | {"steps": steps} if steps else question)
+    return _validated(OwnQuestion, question | {"steps": steps})
 
 
 def _step(table: Any, number: int) -> OwnStep:

@@ -1,16 +1,19 @@
 """A lecturer's question: its text, its variables with conditions on them, and steps of any kind."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
+from mlexam.core.exact import UNDEFINED
 from mlexam.core.given import Given
 from mlexam.core.rng import Rng
-from mlexam.core.steps import Rule
+from mlexam.core.steps import OWN_STEPS, Passage, Rule
 from mlexam.core.template import Template
-from mlexam.core.typed import parse_formula
-from mlexam.core.wording.expressions import printed_names
+from mlexam.core.typed import Formula, parse_formula
+from mlexam.core.wording.expressions import expressions, is_name, names_in, printed_names
+from mlexam.core.wording.writer import QUOTATIONS
 from mlexam.core.words import OwnText
 from mlexam.templates.own.definition import Entry, Markup, OneOrMore, check_expressions
 from mlexam.templates.own.step import Draft, Drawn, OwnStep
@@ -20,6 +23,27 @@ MAX_STEPS = 100
 MAX_VARIABLES = 200
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """The question whose data is used. `text` is the lecturer's, if it replaces a family's."""
+
+    template: Template
+    text: str = ""
+
+    def data_only(self) -> Template:
+        """Its steps stay behind: an answer is followed through only within its own question."""
+        whole = self.template
+        data = whole.extended(whole.id)
+        for declared in (data.steps, data.starts, data.mistakes, data.conventions, data.conditions):
+            declared.clear()
+        data.exhibits = {name: rule for name, rule in whole.exhibits.items() if not name.startswith("_")}
+        is_own = bool(whole.statement) and isinstance(whole.statement[0].text, OwnText)
+        statement = whole.statement[:1] if is_own else whole.statement  # Without the options of a theory question.
+        data.recap += (Passage(OwnText(self.text)),) if self.text else statement
+        data.conclusion, data.parts, data.parts_for, data.drawer, data.complete = (), ("*",), None, None, None
+        return data
+
+
 class OwnQuestion(Entry):
     """Only `title` and `text` are printed, since an id may give the answer away."""
 
@@ -27,52 +51,94 @@ class OwnQuestion(Entry):
     id: str = ""
     title: str = ""
     topic: str = ""
-    text: Markup
+    text: Markup = ""
     variables: Annotated[dict[str, Variable], Field(max_length=MAX_VARIABLES)] = Field(default_factory=dict)
     conditions: Annotated[tuple[str, ...], OneOrMore] = ()
-    steps: Annotated[tuple[OwnStep, ...], Field(min_length=1, max_length=MAX_STEPS)]
+    steps: Annotated[tuple[OwnStep, ...], Field(max_length=MAX_STEPS)] = ()
 
-    def template(self) -> Template:
-        variables = Variables(self.variables)
-        sources: list[Drawn] = [variables, *filter(None, (step.drawn() for step in self.steps))]
-        given = _joined([source.given for source in sources])
-        template = Template(self.id or self.kind, self.title, given, OwnText(self.text))
-        template.limits_formulas = True
+    def after(self, family: Template) -> Template:
+        """The family, and then these steps."""
+        template = self._added_to(family)
+        for name, step in template.steps.items():
+            if name not in family.steps:
+                template.steps[name] = replace(step, also=OWN_STEPS)
+        return template
 
-        @template.draw
-        def draw(rng: Rng) -> Given:
-            return given.model_construct(**{name: value for each in sources for name, value in each.draw(rng)})
-
-        public = [self.text, *(markup for step in self.steps for markup in (step.prompt, *step.on_paper()))]
-        draft = Draft(template, variables.varying.difference(*map(printed_names, public)))
-        for markup, names, place in self._wording():
-            # A theory question without variables has always been free to show `a << b + c >> d`.
-            check_expressions(markup, names, place, strict=bool(self.variables) or self.kind == "numeric")
-        for step in self.steps:
-            check_name(step.name)
-            if step.name in draft.names:
-                raise ValueError(f"{step.place}: a variable or an earlier step has that name. Choose another")
-            step.add_to(draft)
+    def alone(self, earlier: Earlier | None = None) -> Template:
+        if not (self.text and self.steps):
+            raise ValueError(f"'{'steps' if self.text else 'text'}' is missing")
+        base = earlier.data_only() if earlier else Template("", "", Given)
+        base.id, base.title, base.statement = self.id or self.kind, self.title, (Passage(OwnText(self.text)),)
+        template = self._added_to(base)
         if not any(step.askable for step in template.steps.values()):
             raise ValueError("nothing is asked. Give a step a 'prompt'")
+        if earlier is None:
+            template.draw(lambda rng: Given())
+        return template
+
+    def _added_to(self, base: Template) -> Template:
+        if taken := sorted(self.variables.keys() & {*base.data_names, *base.steps, *base.exhibits, *base.indexes}):
+            raise ValueError(f"variable '{taken[0]}': the question already has that name. Choose another")
+        variables = Variables(self.variables)
+        sources: list[Drawn] = [variables] * bool(self.variables)
+        sources += filter(None, (step.drawn() for step in self.steps))
+        template = _with_more_data(base, sources)
+        template.limits_formulas = True
+        template.unstated = base.unstated.union(variables.varying).difference(printed_names(self.text))
+        public = [markup for step in self.steps for markup in (step.prompt, *step.on_paper())]
+        draft = Draft(template, template.unstated.difference(*map(printed_names, public)))
+        data = sorted(template.data_names)
+        self._require_printable(template, self.text, data, "'text'")
+        for step in self.steps:
+            check_name(step.name)
+            if step.name in {
+                *draft.names,
+                *template.exhibits,
+                *template.indexes,
+                *(s.pattern for s in base.steps.values()),
+            }:
+                raise ValueError(f"{step.place}: a variable or an earlier step has that name. Choose another")
+            self._require_printable(template, step.prompt, data, f"the prompt of {step.place}")
+            for markup in step.on_paper():
+                self._require_printable(template, markup, data, step.place)
+            for markup in step.in_solution():
+                self._require_printable(template, markup, draft.names, step.place)
+            step.add_to(draft)
+            self._require_printable(template, step.why, draft.names, f"'why' of {step.place}")
         for text in self.conditions:
             template.conditions[text] = _condition(text, draft.names)
         return template
 
-    def _wording(self) -> Iterator[tuple[str, Sequence[str], str]]:
-        """Each piece of markup, with the names that it can print, and its place."""
-        data = known = sorted(self.variables)
-        yield self.text, data, "'text'"
-        for step in self.steps:
-            yield step.prompt, data, f"the prompt of {step.place}"
-            yield from ((markup, data, step.place) for markup in step.on_paper())
-            yield from ((markup, known, step.place) for markup in step.in_solution())
-            known = [*known, step.name]
-            yield step.why, known, f"'why' of {step.place}"
+    def _require_printable(self, template: Template, markup: str, names: Sequence[str], place: str) -> None:
+        """Refuse a wrong expression now, and later any draw on which one has no value."""
+        shown = [name for name in (*template.exhibits, *QUOTATIONS) if not name.startswith("_")]
+        # A theory question without variables has always been free to show `a << b + c >> d`.
+        strict = bool(self.variables) or self.kind == "numeric"
+        check_expressions(
+            markup, names, place, strict, shown if template.base and template.base.given is not Given else ()
+        )
+        for expression in expressions(markup):
+            if not is_name(expression) and names_in(expression).intersection(names):
+                formula = parse_formula(expression, names)
+                template.conditions[f"<< {expression} >> has a value"] = _test(
+                    formula, lambda value: value is not UNDEFINED
+                )
 
 
-def _joined(parts: Sequence[type[Given]]) -> type[Given]:
-    return create_model("Data", __base__=tuple(parts)) if len(parts) > 1 else parts[0]
+def _with_more_data(base: Template, sources: Sequence[Drawn]) -> Template:
+    if not sources:
+        return base.extended(base.id)
+    given: type[Given] = create_model("Data", __base__=(*(source.given for source in sources), base.given))
+    template = base.extended(base.id, given=given)
+
+    def complete(rng: Rng, first: Given) -> Given:
+        parts = (first, *(source.draw(rng) for source in sources))
+        return given.model_construct(
+            **{name: getattr(part, name) for part in parts for name in type(part).model_fields}
+        )
+
+    template.complete = complete
+    return template
 
 
 def _condition(text: str, names: Collection[str]) -> Rule:
@@ -80,12 +146,16 @@ def _condition(text: str, names: Collection[str]) -> Rule:
         formula = parse_formula(text, names)
     if not formula.is_condition:
         raise ValueError(f"'conditions': '{text}' is a number. Compare it with something, as in {text} > 0")
+    return _test(formula, bool)
+
+
+def _test(formula: Formula, passes: Any) -> Rule:
     rule = Rule.of_formula(formula)
 
     def holds(*values: Any) -> bool:
         try:
-            return bool(rule.function(*values))
+            return bool(passes(rule.function(*values)))
         except ArithmeticError:
             return False
 
-    return Rule(holds, rule.needs)
+    return replace(rule, function=holds)

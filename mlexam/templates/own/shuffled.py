@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -26,6 +26,7 @@ from mlexam.templates.own.written import TheoryStep, as_plain_text
 MAX_OPTIONS = 16
 
 Order = tuple[int, ...]
+_ORDER_OF = "order_of_"
 _A_FEW = Field(min_length=2, max_length=MAX_OPTIONS)
 _ABOUT_OTHERS = re.compile(
     r"\b(?:the|options?|answers?|statements?|choices?) (?:above|below)\W*$|^(?:all|none|both|neither)\W*$"
@@ -103,7 +104,7 @@ class Shuffled(TheoryStep):
     @property
     def field(self) -> str:
         """Where a student's data has the order of the options."""
-        return f"order_of_{self.name}" if self.prompt else "order"
+        return _ORDER_OF + self.name if self.prompt else "order"
 
     def drawn(self) -> Shuffle:
         return Shuffle(self)
@@ -128,6 +129,11 @@ class Shuffled(TheoryStep):
         self.ask(draft, kind, Rule(self.key, (self.field,)), below, note)
         if any(map(expressions, texts)):
             draft.template.conditions[f"the options of '{self.name}' differ"] = _differing(texts, draft)
+
+
+def without_orders(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A question's data, apart from how the options of its steps are shuffled."""
+    return {name: value for name, value in data.items() if not name.startswith(_ORDER_OF)}
 
 
 def _differing(texts: Sequence[str], draft: Draft) -> Rule:

@@ -54,6 +54,16 @@ class OwnStep(Entry):
     def place(self) -> str:
         return f"step '{self.name}'"
 
+    @property
+    def is_calculation(self) -> bool:
+        """Whether students need room to work it out."""
+        return True
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is the same question, with the same answer, whatever the data."""
+        return False
+
     def on_paper(self) -> Iterable[str]:
         """The markup that students see, apart from the prompt. It can print the data."""
         return ()

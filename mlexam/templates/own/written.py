@@ -13,7 +13,7 @@ from mlexam.core.kinds import Kind, Open, ShortText, YesNo
 from mlexam.core.numerals import short_decimal
 from mlexam.core.steps import Rubric, Rule, Step
 from mlexam.core.typed import parse_formula
-from mlexam.core.wording.expressions import printed_names, substituted
+from mlexam.core.wording.expressions import expressions, printed_names, substituted
 from mlexam.core.wording.markup import fill_markup, slot
 from mlexam.core.wording.pieces import Fill, Worded
 from mlexam.core.wording.typesetter import Typesetter
@@ -26,6 +26,14 @@ MAX_LINES = 30
 
 class TheoryStep(OwnStep):
     """Without a `prompt`, the question's text asks it."""
+
+    @property
+    def is_calculation(self) -> bool:
+        return False
+
+    @property
+    def is_fixed(self) -> bool:
+        return not any(map(expressions, (self.prompt, *self.on_paper(), *self.in_solution())))
 
     def ask(self, draft: Draft, kind: Kind, key: Rule, below: str = "", note: str = "", rubric: Rubric = ()) -> Step:
         """`below` goes under the prompt, and `note` into the solution."""

@@ -93,6 +93,7 @@ def _read(path: Path) -> Iterator[Question]:
         question_id = str(question.get("id", "")).strip()
         if not question_id:
             raise MlexamError(f"{path}, question {number}: 'id' is missing. An exam picks a question by its id.")
+        question = {"kind": "numeric"} | question if "steps" in question else question
         yield question | {"id": question_id, "topic": question.get("topic") or path.stem}
 
 
