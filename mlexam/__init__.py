@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mlexam.practice.personal import PersonalSets, personal_sets
     from mlexam.scan import ScanReport, scan_sheets
     from mlexam.solving import Solution, solve
-    from mlexam.templates.catalogue import template_ids
+    from mlexam.templates.catalogue import find_template, template_ids
 
 __all__ = [
     "CheckReport",

@@ -4,9 +4,9 @@ import pytest
 
 import mlexam
 from mlexam.frozen.store import load_exam
-from mlexam.render import blocks_text
 from mlexam.practice.mock import MockExam
-from tests.own.lecturing import SatExam, example, planned
+from mlexam.render import blocks_text
+from tests.own.lecturing import SatExam, example, examples, planned
 from tests.support import HEAD, write
 
 FRAUD = example("mixed-questions.md", 'name = "gap"')
@@ -57,6 +57,14 @@ def test_the_key_of_a_choice_is_the_option_with_the_students_own_value(fraud):
 
 def test_a_family_is_not_changed_by_the_steps_that_follow_it(fraud):
     assert "gap" not in mlexam.find_template("confusion-matrix").steps
+
+
+def test_a_family_is_extended_in_python_and_then_in_the_exam_file(tmp_path):
+    file = write(tmp_path / "audit.py", examples("mixed-questions.md", "python")[0])
+    sat = SatExam.of(tmp_path, 'template_files = "audit.py"\n[[question]]\ntemplate = "audit"\n' + CHOICE)
+    key = sat.keys["001"]
+    student = sat.mark(key | {"1a": "0.123", "1c": f"{0.123 - float(key['1b']):.3f}"}, template_files=[file])
+    assert statuses(student) == ["wrong", "correct", "follow_through", "review", "correct"]
 
 
 def test_stated_data_stays_while_options_are_shuffled(tmp_path):
