@@ -256,7 +256,11 @@ def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[In
     valid. An own question is known by its keys, and the seed keeps a student from trying keys against the digest.
     """
     content = [
-        [[(part.label, part.id) for part in each.parts], data.data, data.keys if each.definition or each.additions else each.template]
+        [
+            [(part.label, part.id) for part in each.parts],
+            data.data,
+            data.keys if each.definition or each.additions else each.template,
+        ]
         for each, data in zip(questions, instances, strict=True)
     ]
     return digest(json.dumps([seed, content], sort_keys=True), 10)

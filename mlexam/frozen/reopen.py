@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from mlexam.core.options import key_of
 from mlexam.core.dealer import Dealer
+from mlexam.core.options import key_of
 from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.template import Template

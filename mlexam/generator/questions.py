@@ -149,7 +149,9 @@ def plan_question(
         labelled = tuple(as_asked(part, exam.settings, settings) for part in _parts(dealer, settings, number, language))
     with exam.source.at("part", sourced.table, among=("penalty", "choices")):
         check_choices(labelled, settings)
-    calculation = sourced.definition is None or any(step.is_calculation for step in read_question(sourced.written or {}).steps)
+    calculation = sourced.definition is None or any(
+        step.is_calculation for step in read_question(sourced.written or {}).steps
+    )
     frozen = Question(
         id=sourced.id,
         number=number,

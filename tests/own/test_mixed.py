@@ -63,7 +63,9 @@ def test_a_family_is_extended_in_python_and_then_in_the_exam_file(tmp_path):
     file = write(tmp_path / "audit.py", examples("mixed-questions.md", "python")[0])
     sat = SatExam.of(tmp_path, 'template_files = "audit.py"\n[[question]]\ntemplate = "audit"\n' + CHOICE)
     key = sat.keys["001"]
-    student = sat.mark(key | {"1a": "0.123", "1c": f"{0.123 - float(key['1b']):.3f}"}, template_files=[file])
+    student = sat.mark(
+        key | {"1a": "0.123", "1c": f"{0.123 - float(key['1b']):.3f}", "1d": "So"}, template_files=[file]
+    )
     assert statuses(student) == ["wrong", "correct", "follow_through", "review", "correct"]
 
 
