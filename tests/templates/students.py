@@ -397,3 +397,108 @@ def q_learning(g, err):
         row, share = q[move["state"]], err("no_rate", 1, err("swapped", 1 - rate, rate))
         row[move["action"]] = result[f"step{n}.q"] = (1 - share) * row[move["action"]] + share * target
     return result
+
+
+@sits("id3")
+def id3(g, err):
+    rows = np.array(g.rows)
+
+    def of(labels):
+        return impurity(np.unique(labels, return_counts=True)[1], err)
+
+    result = {"entropy": of(rows[:, -1])}
+    for column, name in zip(rows.T, g.columns[:-1], strict=False):
+        branches = [rows[column == value, -1] for value in set(column)]
+        rest = np.average(list(map(of, branches)), weights=err("mean", None, list(map(len, branches))))
+        result[f"gain.{name}"] = err("sign", -1, 1) * (result["entropy"] - rest)
+    return result
+
+
+@sits("k-means")
+def k_means(g, err):
+    result, centres = {}, g.initial_centroids
+    for number in (1, 2):
+        gaps = g.points[:, None] - centres
+        squared = (gaps**2).sum(2)
+        labels = err("manhattan", abs(gaps).sum(2), squared).argmin(1)
+        result[f"iteration{number}.assignment"] = labels + 1
+        groups = [g.points[labels == cluster] for cluster in (0, 1)]
+        centres = np.array([group.sum(0) / err("one_more", len(group) + 1, len(group)) for group in groups])
+        result |= {f"iteration{number}.centroid{cluster + 1}": centres[cluster] for cluster in (0, 1)}
+    return result | {"sse": ((g.points - centres[labels]) ** 2).sum()}
+
+
+@sits("kde")
+def kde(g, err):
+    scaled = (g.x - g.data) / err("unscaled", 1, g.bandwidth)
+    values = np.exp(-(scaled**2) / err("no_half", 1, 2)) / err("no_root", 2 * np.pi, np.sqrt(2 * np.pi))
+    return {"scaled_distances": scaled, "kernel_values": values, "density": values.mean() / g.bandwidth}
+
+
+@sits("kernel")
+def kernel(g, err):
+    points = np.array(list(g.points.values()))
+    points[0, 0] += err("misread", 1, 0)
+    return {"dot_products": points @ points.T, "gram": (points @ points.T + g.c) ** g.degree}
+
+
+@sits("association-rules")
+def association_rules(g, err):
+    def count(items):
+        return sum(set(items) <= set(basket) for basket in g.transactions.values())
+
+    both, size = count(g.rule["if"] + g.rule["then"]) + err("count", -1, 0), err("counts", 1, len(g.transactions))
+    confidence = both / count(g.rule["if"])
+    lift = confidence / (count(g.rule["then"]) / size)
+    return {"rule.support": both / size, "rule.confidence": confidence, "rule.lift": lift}
+
+
+@sits("cross-validation")
+def cross_validation(g, err):
+    means = g.scores.sum(1) / err("one_less", g.folds - 1, g.folds)
+    return {"means": means, "best_mean": means.max()}
+
+
+@sits("convolution")
+def convolution(g, err):
+    padding, stride = err("no_padding", 0, g.padding), err("no_stride", 1, g.stride)
+    side = (g.input_shape[:2] + 2 * padding - g.kernel_size) // stride + err("one_short", 0, 1)
+    pooled = (side - g.pool["size"]) // g.pool["stride"] + err("one_short", 0, 1)
+    return {"output_shape": np.append(side, g.filters), "pooled_shape": np.append(pooled, g.filters)}
+
+
+@sits("bayes-net")
+def bayes_net(g, err):
+    def joint(state):
+        factors = []
+        for name, node in g.nodes.items():
+            row = "".join("FT"[int(state[parent])] for parent in node["parents"])
+            p = node["p"][row] if row else node["p"]
+            factors.append(p if state[name] else err("no_complement", p, 1 - p))
+        return np.prod(factors[err("no_prior", 1, 0) :])
+
+    (hidden,) = g.nodes.keys() - g.evidence.keys() - {g.query}
+    yes, no = (sum(joint(g.evidence | {g.query: value, hidden: other}) for other in (0, 1)) for value in (1, 0))
+    return {"score.true": yes, "score.false": no, "evidence_probability": yes + no, "posterior": yes / (yes + no)}
+
+
+@sits("gaussian-density")
+def gaussian_density(g, err):
+    (a, b), (_, d) = g.covariance
+    determinant, gap = a * d - err("plus", -1, 1) * b * b, first_off(g.x - g.mean, err("gap", 1, 0))
+    inverse = np.array([[d, -b], [-b, a]]) / determinant
+    distance = gap @ inverse @ gap
+    density = np.exp(-distance / 2) / (2 * np.pi * np.sqrt(determinant))
+    return {"determinant": determinant, "inverse": inverse, "mahalanobis_squared": distance, "density": density}
+
+
+@sits("dbscan")
+def dbscan(g, err):
+    def near(name):
+        gaps = {other: np.linalg.norm(at - g.points[name], err("manhattan", 1, 2)) for other, at in g.points.items()}
+        return [other for other, gap in gaps.items() if gap <= g.eps and err("itself", other != name, True)]
+
+    core = [name for name in g.points if len(near(name)) >= g.min_points + err("more_than", 1, 0)]
+    border = [name for name in g.points if name not in core and set(near(name)) & set(core)]
+    sets = {"neighbours.A": near("A"), "neighbours.B": near("B"), "core": core, "border": border}
+    return {part: ", ".join(names) or "none" for part, names in sets.items()}

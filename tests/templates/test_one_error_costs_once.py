@@ -13,6 +13,8 @@ from tests.templates.students import STUDENTS, answers
 
 
 def written(value):
+    if isinstance(value, str):
+        return value
     return "; ".join(", ".join(f"{number:.6g}" for number in row) for row in np.atleast_2d(value))
 
 
