@@ -38,7 +38,7 @@ ODD_INPUTS = (
 
 
 _LOSING = (Status.WRONG, Status.PARTIAL, Status.IMPRECISE)
-_KIND_RULES = ("value_stays", "further_route", "repeated_rounding", "shared_error")
+_KIND_RULES = ("value_stays", "further_route", "repeated_rounding", "unwritten_digits", "shared_error")
 _SAME = Accuracy(Precision(9))
 
 

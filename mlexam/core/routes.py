@@ -3,13 +3,14 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import compress, product
 from typing import Any, NamedTuple
 
-from mlexam.core.accuracy import Precision
-from mlexam.core.exact import UNDEFINED, compare, exact, is_number, total
-from mlexam.core.kinds.values import leaves
+from mlexam.core.accuracy import Precision, magnitude, unit
+from mlexam.core.exact import UNDEFINED, approximate, compare, exact, is_number, total
+from mlexam.core.kinds.values import leaves, refilled
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
 from mlexam.core.steps import Mistake, Node, Rule
@@ -17,6 +18,8 @@ from mlexam.errors import NO_RESULT
 
 # With more earlier answers than this, the student is taken to have rounded all of them or none.
 MAX_MIXED = 3
+# Digits that were never written may explain a difference of this share of a result, or of 1.
+MAX_DRIFT = Fraction(1, 100)
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,37 @@ def further_routes(
             written = {source: earlier[source].written for source in rest}
             for shares in [earlier[source].unrounded for source in rest], list(written.values()):
                 yield Route(1 - total(shares), written, written, rounded=False)
+
+
+def nearest_to(typed: Any, problem: Problem, node: Node, route: Route, precisions: Mapping[Node, Precision]) -> Route:
+    """`route`, moved as near to `typed` as the digits that were rounded off its carried answers could move it."""
+    plain, wanted = real_numbers(route.value), real_numbers(typed)
+    if len(plain) != len(wanted) or not plain:
+        return route
+    gaps = [want - number for want, number in zip(wanted, plain, strict=True)]
+    if any(abs(gap) > max(*map(abs, plain), 1) * MAX_DRIFT for gap in gaps):
+        return route
+    room = [Fraction(0)] * len(plain)
+    for source, precision in precisions.items():
+        numbers = real_numbers(route.carried[source])
+        for at, number in enumerate(numbers):
+            nudged = [*numbers[:at], number + unit(precision.places(number)) / 2, *numbers[at + 1 :]]
+            carried = {**route.carried, source: refilled(route.carried[source], map(exact, nudged))}
+            with suppress(*NO_RESULT):
+                if len(moved := real_numbers(Replay(problem, carried).work_out(node)[0])) == len(plain):
+                    room = [sofar + abs(new - old) for sofar, new, old in zip(room, moved, plain, strict=True)]
+    nearest = (number + max(-most, min(most, gap)) for number, gap, most in zip(plain, gaps, room, strict=True))
+    return route._replace(value=refilled(route.value, map(exact, nearest)))
+
+
+def real_numbers(value: Any) -> list[Fraction]:
+    """All of `value`, if it is made of real numbers that floats can work with."""
+    entries = leaves(value)
+    with suppress(ArithmeticError):
+        if all(is_number(entry) and entry is not UNDEFINED for entry in entries):
+            numbers = list(map(approximate, entries))
+            return numbers if all(not n or abs(magnitude(n)) < 50 for n in numbers) else []
+    return []
 
 
 def unanswered_working(problem: Problem, node: Node, earlier: Container[Node]) -> list[Node]:

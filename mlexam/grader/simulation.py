@@ -7,7 +7,7 @@ from typing import Any
 from mlexam.core.accuracy import magnitude, unit
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.kinds import Reading
-from mlexam.core.kinds.values import leaves, mapped
+from mlexam.core.kinds.values import leaves, mapped, refilled
 from mlexam.core.kinds.widgets import Pick, PickMany, Writing
 from mlexam.core.numerals import number_text
 from mlexam.core.options import key_of, letter_of, value_of
@@ -92,7 +92,7 @@ def _slipped(part: Part, value: Any, rng: Rng | None) -> Any:
         by_digit = rng.integer(1, 4) * unit(rng.integer(0, 1) - magnitude(size))
         gap = sign * (by_digit if rng.chance() else (abs(size) or 1) * Fraction(rng.integer(50, 400), 1000))
         changed = [*numbers[:at], _like(numbers[at], exact(size + gap)), *numbers[at + 1 :]]
-        slipped = mapped(value, lambda _, rest=changed: rest.pop(0))  # type: ignore[misc]
+        slipped = refilled(value, iter(changed))
         compared = kind.compare(Reading(kind.rounded(slipped, part.accuracy.precision)), value, part.accuracy)
         if kind.possible(slipped) and not compared.right:
             return slipped

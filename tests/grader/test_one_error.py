@@ -6,6 +6,7 @@ import pytest
 
 from mlexam import grade
 from mlexam.core.dealer import Dealer
+from mlexam.core.kinds import Choice
 from mlexam.core.parts import Demands
 from mlexam.core.replay import Replay
 from mlexam.errors import StepFault
@@ -174,3 +175,35 @@ def test_a_missing_update_is_not_blamed_on_its_sign():
     for second in (-0.5, 0.5, 1.5):
         verdicts = sit("perceptron", given, {"step1.bias": 1.5, "step2.bias": second})
         assert not any(verdict.mistake and "reversed" in verdict.mistake.id for verdict in verdicts)
+
+
+SIBLINGS = """
+[[question]]
+kind = "numeric"
+text = "Update << w1 >> and << w2 >> by << g1 >> and << g2 >>, at the rate << eta >>."
+variables = { w1 = [1.3], w2 = [-0.7], g1 = [2.3], g2 = [0.9], eta = [0.2] }
+steps = [
+  { name = "n1", formula = "w1 - eta * g1", prompt = "The first" },
+  { name = "n2", formula = "w2 - eta * g2", prompt = "The second" },
+  { name = "far", formula = "17 * n1", prompt = "The first, 17 times" },
+]
+"""
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ((-0.46, -0.18, -7.82), [WRONG, FOLLOWS, FOLLOWS]),  # Each old weight is left out.
+        ((-0.46, -0.9, -7.82), [WRONG, WRONG, FOLLOWS]),
+        ((0.973, -0.88, 17 * 0.97347), [WRONG, RIGHT, FOLLOWS]),  # The calculator kept more of the slip.
+        ((0.973, -0.88, 17 * 0.9738), [WRONG, RIGHT, WRONG]),  # That would have been written as 0.974.
+    ],
+)
+def test_a_lecturers_like_formulas_and_unwritten_digits(tmp_path, answers, expected):
+    typed = dict(zip(("1a", "1b", "1c"), (f"{answer:.3f}" for answer in answers), strict=True))
+    assert statuses(SatExam.of(tmp_path, SIBLINGS).mark(typed).parts.values()) == expected
+
+
+@pytest.mark.parametrize("typed", [".1", "0.10", "C = .1"])
+def test_a_choice_of_numbers_keeps_a_leading_point(typed):
+    assert Choice((0.1, 1, 10)).read(typed).value == 0.1

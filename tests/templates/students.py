@@ -423,7 +423,7 @@ def k_means(g, err):
         labels = err("manhattan", abs(gaps).sum(2), squared).argmin(1)
         result[f"iteration{number}.assignment"] = labels + 1
         groups = [g.points[labels == cluster] for cluster in (0, 1)]
-        centres = np.array([group.sum(0) / err("one_more", len(group) + 1, len(group)) for group in groups])
+        centres = np.array([err("median", np.median(group, 0), group.mean(0)) for group in groups])
         result |= {f"iteration{number}.centroid{cluster + 1}": centres[cluster] for cluster in (0, 1)}
     return result | {"sse": ((g.points - centres[labels]) ** 2).sum()}
 
@@ -455,7 +455,7 @@ def association_rules(g, err):
 
 @sits("cross-validation")
 def cross_validation(g, err):
-    means = g.scores.sum(1) / err("one_less", g.folds - 1, g.folds)
+    means = first_off(g.scores.mean(1), err("sum", 0.1, 0))
     return {"means": means, "best_mean": means.max()}
 
 

@@ -12,10 +12,14 @@ from mlexam.templates.catalogue import find_template
 from tests.templates.students import STUDENTS, answers
 
 
-def written(value):
+def written(value, precision):
+    """Rounded as asked, while the student goes on with every digit."""
     if isinstance(value, str):
         return value
-    return "; ".join(", ".join(f"{number:.6g}" for number in row) for row in np.atleast_2d(value))
+    form = f"#.{precision.digits}g" if precision.significant else f".{precision.digits}f"
+    return "; ".join(
+        ", ".join(f"{n:g}" if n == round(n) else format(n, form) for n in row) for row in np.atleast_2d(value)
+    )
 
 
 def scripts(name, seed):
@@ -27,7 +31,7 @@ def scripts(name, seed):
     parts = Demands(tuple(right)).parts(problem)
     for made in errors:
         values = answers(student, given, lambda error, wrong, right, made=made: wrong if error == made else right)
-        typed = {part: written(value) for part, value in values.items()}
+        typed = {part.id: written(values[part.id], part.accuracy.precision) for part in parts}
         yield made, mark_question(parts, keys_of(problem, parts), typed, lambda: problem)
 
 

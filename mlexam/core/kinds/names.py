@@ -54,7 +54,7 @@ class Names:
 
     def whole(self, text: str) -> Option | None:
         """The option that is all of clean `text`."""
-        for form in (text, text.strip("\"'. ")):
+        for form in (text, text.lstrip("\"' ").rstrip("\"'. ")):
             if form in self._exact:
                 return self.options[self._exact[form]]
             if len(indices := self._squeezed.get(_squeeze(form), [])) == 1:
@@ -148,6 +148,7 @@ def _pattern(spelling: str) -> str:
         sign, digits, decimals = number.groups()
         start = "- ?" if sign == "-" else rf"(?<![^\W_])(?:\+ ?|{_NOUN} ?|[a-z]_?|#)?"
         end = rf"[.,]{decimals[1:]}0*" if decimals else r"(?:\.0+)?"
+        digits = r"(?:0|(?=\.))" if digits == "0" and decimals else digits
         return rf"{start}{digits}{end}(?![^\W_]|\.\d)"
     pattern = ""
     # Words and single symbols, each with the joint before it. A hyphen is a joint only between two words.

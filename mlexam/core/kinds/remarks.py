@@ -37,6 +37,8 @@ _UNIT_LETTERS = frozenset("msghlNVWJ")
 
 _PLAIN = re.compile(r"[-\d.,;/ ]*")
 _WORD = re.compile(r"[€£¥]|(?<![^\W\d]|\\)(?:°[CF]?|[^\W\d_²³¹¼-¾⁰-₟⅐-⅞][^\W\d_]*(?:/[^\W\d_]+)?)(?![\w({])")
+# A unit takes its power with it, which would otherwise fall on the number.
+_WORD_WITH_POWER = re.compile(rf"({_WORD.pattern})(?: ?(?:\^|\*\*) ?(?:-?\d+|[({{]-?\d+[)}}]))?")
 _PHRASE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _BRACKET = re.compile(r"(?<=[\w%)\]}]) ?\(([^()]+)\)")
@@ -144,14 +146,15 @@ class AnswerReader:
                 return text
 
         def drop(found: re.Match[str]) -> str:
-            word, follows_number = found[0], self.kind.is_quantity and re.search(r"\d", text[: found.start()])
+            word = found[1].rstrip("²³")
+            follows_number = self.kind.is_quantity and re.search(r"\d", text[: found.start()])
             # Without its words, a remark in brackets could pass for more of the answer.
             in_remark = re.search(r"[\w)] \([^()]*$", text[: found.start()])
             if in_remark or {word.lower(), word.lower().removesuffix("s")} & self._kept:
-                return word
-            return " " if word.lower() in self._nouns or (follows_number and self._is_unit(word)) else word
+                return found[0]
+            return " " if word.lower() in self._nouns or (follows_number and self._is_unit(word)) else found[0]
 
-        return _WORD.sub(drop, text).strip()
+        return _WORD_WITH_POWER.sub(drop, text).strip()
 
     def _is_unit(self, word: str) -> bool:
         """A usual unit, a word of the question, or the start of one: `min` for minutes."""

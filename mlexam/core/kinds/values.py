@@ -1,6 +1,6 @@
 """Values of answers: names and numbers, nested in tuples for hashing or in lists for JSON."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from mlexam.core.exact import UNDEFINED, Exact, approximate
@@ -58,3 +58,8 @@ def _rank(member: Any) -> Any:
 def following(options: tuple[Option, ...], option: Option) -> Option:
     """The next option, in a circle."""
     return options[(options.index(option) + 1) % len(options)]
+
+
+def refilled(value: Any, entries: Iterator[Any]) -> Any:
+    """`entries` in the shape of `value`."""
+    return mapped(value, lambda _: next(entries))

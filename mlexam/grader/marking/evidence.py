@@ -20,6 +20,7 @@ from mlexam.core.routes import (
     Route,
     further_routes,
     is_zero,
+    nearest_to,
     needs_no_work,
     removes_work,
     rightly_stays,
@@ -222,6 +223,16 @@ class StudentAnswer:
         if not (self.problem and self._rests_on(source for source, a in self.earlier.items() if not a.right)):
             return ()
         return self._routes(self.earlier)
+
+    def routes_from_unwritten_digits(self) -> Iterator[Route]:
+        """A wrong answer is rounded on the paper, but the calculator may have kept more of it."""
+        plain = next(iter(self.routes_from_all_answers()), None) if self.part.kind.numeric else None
+        if plain:
+            parts = {source: self.question.answers[source.id].part for source in plain.carried}
+            precisions = {source: part.accuracy.precision for source, part in parts.items() if part.kind.numeric}
+            route = nearest_to(self.reading.value, self.live, self.node, plain, precisions)
+            if self.along(route).right and not self._is_trivial(plain):
+                yield route
 
     def routes_by(self, rules: Mapping[Node, Rule]) -> Iterator[Route]:
         return routes(self.live, self.node, self.earlier, self.part.accuracy.precision, rules=rules)

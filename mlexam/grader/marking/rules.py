@@ -179,6 +179,11 @@ def repeated_rounding(answer: StudentAnswer) -> Verdict | None:
     return replace(verdict, share=Fraction(1), charged_in=first.id)
 
 
+def unwritten_digits(answer: StudentAnswer) -> Verdict | None:
+    fit = answer.first_fit(Status.FOLLOW_THROUGH, answer.routes_from_unwritten_digits())
+    return answer.verdict(fit, "reason_follow_through") if fit else None
+
+
 def shared_error(answer: StudentAnswer) -> Verdict | None:
     """One slip in a value that has no box, or one wrong rule, gives this answer and an earlier one."""
     if answer.short_rounding or not ((found := answer.shared_error) and found.evidence > Evidence.WEAK):
@@ -286,6 +291,7 @@ RULES: tuple[MarkingRule, ...] = (
     further_route,
     repeated_mistake,
     repeated_rounding,
+    unwritten_digits,
     shared_error,
     # Working that a person must judge.
     after_unchecked_scan,

@@ -5,6 +5,7 @@ the same script always gets the same marks.
 """
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from mlexam.core.given import to_number, with_numbers
 from mlexam.core.kinds.values import leaves, mapped, plain_entry, thaw
 from mlexam.core.kinds.widgets import PickMany
 from mlexam.core.replay import Replay
-from mlexam.core.routes import Route, is_zero
+from mlexam.core.routes import Route, is_zero, real_numbers
 from mlexam.core.steps import Each, Node, Rule
 from mlexam.errors import NO_RESULT, StepFault
 from mlexam.grader.marking.verdict import Slip
@@ -126,7 +127,7 @@ class _Miss:
     def __init__(self, search: ErrorSearch, answer: "StudentAnswer") -> None:
         self._search, self.answer = search, answer
         self.written = {source: earlier.written for source, earlier in answer.earlier.items()}
-        self.typed = _numbers(answer.reading.value) if answer.part.kind.is_quantity else []
+        self.typed = real_numbers(answer.reading.value) if answer.part.kind.is_quantity else []
         self.due = self.under(SharedError())
         accuracy, numeric = answer.part.accuracy, answer.part.kind.numeric
         self.units = [unit(accuracy.precision.places(number)) if numeric else Fraction(1) for number in self.typed]
@@ -145,7 +146,7 @@ class _Miss:
 
     def under(self, error: SharedError) -> list[Fraction]:
         """The numbers that `error` gives. Empty unless they line up with those typed."""
-        numbers = _numbers(self.value(error)) if self.typed else []
+        numbers = real_numbers(self.value(error)) if self.typed else []
         return numbers if len(numbers) == len(self.typed) else []
 
     def is_near(self, error: SharedError) -> bool:
@@ -196,7 +197,7 @@ class _Miss:
 
     def surprise(self, value: Any) -> Fraction:
         """Roughly how many other wrong answers were as likely as this one, which `value` explains."""
-        surprise, numbers = Fraction(1), _numbers(value)
+        surprise, numbers = Fraction(1), real_numbers(value)
         whole = all(number.denominator == 1 for number in (*self.typed, *self.due))
         for at in self.wrong if len(numbers) == len(self.typed) else ():
             closeness = max(Fraction(1, 2) if whole else self.units[at], 2 * abs(self.typed[at] - numbers[at]))
@@ -246,6 +247,7 @@ class _Pair:
         if self.later.wrong:
             yield from self._wrong_results() if self.are_siblings else ()
             yield from filter(self._is_near, self._changed_inputs())
+            yield from filter(self._is_near, self._changed_terms())
             yield from self._misread_data()
 
     @property
@@ -361,13 +363,22 @@ class _Pair:
         names = [name for step in first for name in step.rule.needs if any(name in other.rule.needs for other in later)]
         template, given = self.problem.template, self.problem.given
         for name in dict.fromkeys(names):
-            if name not in template.steps and not (name in template.data_names and _numbers(getattr(given, name))):
+            if name not in template.steps and not (name in template.data_names and real_numbers(getattr(given, name))):
                 continue
             readers = [step for step in {**first, **later} if name in step.rule.needs]
             for steps, change in product([[s] for s in readers if s in first and s in later] or [readers], _CHANGES):
-                rules = {step: step.rule.with_arguments({name: partial(_changed, change=change)}) for step in steps}
+                rules = {step: _with_changed(step.rule, name, change) for step in steps}
                 changed = {node: rules[node.step] for node in self.problem.nodes.values() if node.step in rules}
                 yield SharedError(changed, rivals=len(_CHANGES))
+
+    def _changed_terms(self) -> Iterator[SharedError]:
+        """Two formulas differ only in their names, as `w1 - g1` and `w2 - g2` do, and one place is changed in both."""
+        nodes = self.first.answer.node, self.later.answer.node
+        (shape, names), (other_shape, other_names) = (_shape_of(node.step.rule) for node in nodes)
+        pairs = dict.fromkeys(zip(names, other_names, strict=True)) if shape == other_shape else {}
+        for pair, change in product([pair for pair in pairs if pair[0] != pair[1]], _CHANGES):
+            rules = {node: _with_changed(node.step.rule, name, change) for node, name in zip(nodes, pair, strict=True)}
+            yield SharedError(rules, rivals=len(_CHANGES) * len(pairs))
 
     def _misread_data(self) -> Iterator[SharedError]:
         """One number of the question is copied wrongly, or left out. Such a slip changes two digits at most."""
@@ -413,14 +424,14 @@ def _is_calculated(value: Any) -> bool:
     return is_number(value) and not isinstance(value, int) and value is not UNDEFINED
 
 
-def _numbers(value: Any) -> list[Fraction]:
-    """All of `value`, if it is made of real numbers that floats can work with."""
-    entries = leaves(value)
-    with suppress(ArithmeticError):
-        if all(is_number(entry) and entry is not UNDEFINED for entry in entries):
-            numbers = list(map(approximate, entries))
-            return numbers if all(not n or abs(magnitude(n)) < 50 for n in numbers) else []
-    return []
+def _shape_of(rule: Rule) -> tuple[list[str], list[str]]:
+    """A formula without its names, and the names in order."""
+    tokens = re.findall(r"\w+|\S", rule.formula.text) if rule.formula else []
+    return ["" if token in rule.needs else token for token in tokens], [t for t in tokens if t in rule.needs]
+
+
+def _with_changed(rule: Rule, name: str, change: Callable[[Exact], Exact]) -> Rule:
+    return rule.with_arguments({name: partial(_changed, change=change)})
 
 
 def _changed(value: Any, change: Callable[[Exact], Exact]) -> Any:

@@ -227,6 +227,24 @@ def over_condition(given: Market, confidence: Exact) -> Exact:
     return ratio(confidence * len(given.baskets), given.count(given.rule.condition))
 
 
+COUNTED = Mistake("counted", "taking a count as a support, without dividing by the transactions", guarded=False)
+
+
+@support.mistake(COUNTED)
+def count_as_support(given: Market) -> Exact:
+    return exact(given.count(given.rule_items))
+
+
+@confidence.mistake(COUNTED)
+def confidence_from_counts(given: Market, support: Exact) -> Exact:
+    return ratio(support, given.count(given.rule.condition))
+
+
+@lift.mistake(COUNTED)
+def lift_from_counts(given: Market, confidence: Exact) -> Exact:
+    return ratio(confidence, given.count(given.rule.then))
+
+
 @apriori.part(
     "Is the rule $<< arrow(rule.condition, rule.then) >>$ strong?",
     YesNo(),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, product
+from statistics import median
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -17,6 +18,7 @@ from mlexam.authoring import (
     Grid,
     Labels,
     Members,
+    Mistake,
     MlexamError,
     Num,
     Number,
@@ -232,6 +234,12 @@ def start(given: Start, k: int) -> Any:
 @update.mistake("averaging the old centroid in as an extra point")
 def old_centroid_kept(given: Start, k: int, assignment: Assignment, previous_update: Any) -> Any:
     return given.as_written(centre([*solver.members(given.rows, assignment, k), as_point(previous_update)]))
+
+
+@update.mistake(Mistake("median", "taking the median of each coordinate instead of the mean", guarded=False))
+def median_point(given: Start, k: int, assignment: Assignment, previous_update: Any) -> Any:
+    points = solver.members(given.rows, assignment, k)
+    return given.as_written(tuple(map(median, zip(*points, strict=True)))) if points else previous_update
 
 
 @lloyd.step()

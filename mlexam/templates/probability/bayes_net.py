@@ -1,6 +1,7 @@
 """Read a joint probability off a Bayesian network, and infer a posterior by enumeration."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
@@ -291,6 +292,12 @@ def hidden_true(given: BeliefNetwork, value: str) -> Exact:
 @score.mistake(NO_COMPLEMENT)
 def score_from_p(given: BeliefNetwork, value: str) -> Exact:
     return probability(_without_complements(given.network), given.case(value))
+
+
+@score.mistake(Mistake("no_prior", "leaving out the probability of the queried node itself", guarded=False))
+def without_prior(given: BeliefNetwork, value: str, network: Network, query: str) -> Exact:
+    ones = dict.fromkeys(network[query].if_true, Fraction(1))
+    return probability({**network, query: replace(network[query], if_true=ones, if_false=ones)}, given.case(value))
 
 
 net.formula(

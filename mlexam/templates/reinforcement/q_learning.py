@@ -209,6 +209,11 @@ def target(reward: Exact, discount: Exact, ahead: Point) -> Exact:
     return reward + discount * max(ahead, default=0)
 
 
+@target.mistake(Mistake("no_reward", "leaving out the reward", guarded=False))
+def without_reward(discount: Exact, ahead: Point) -> Exact:
+    return discount * max(ahead, default=0)
+
+
 agent.formula(
     "td_error = target - current",
     "Step << n >>: the temporal-difference error, target minus current value",

@@ -49,6 +49,7 @@ CASES = [
         NUMBER,
         24,
         [
+            *("24 min²", "24 min^2", "24 min^-1", "24 kWh**2"),
             *("24 min", "24mins", "24 kWh", "24kWh", "24 deliveries", "24 °C"),
             *("24 m/s", "€24", "24 pp", "24 percentage points", "median 24", "The median time is 24 kWh."),
             *("24 (unchanged)", "24, no update", "24, unchanged", "24 because 12 lie below", "24 (12 of 25)"),
