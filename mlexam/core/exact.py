@@ -138,6 +138,8 @@ def lowest(scores: Mapping[Key, Exact], tie: str | None = None) -> Key:
 
 
 def _extreme(scores: Mapping[Key, Exact], direction: int, tie: str | None) -> Key:
+    if not scores:
+        raise IllPosed("there is nothing to choose from")
     (winner, best), *others = scores.items()
     tied = False
     for key, score in others:

@@ -12,7 +12,7 @@ from mlexam.core.given import Given, changed_data, require
 from mlexam.core.kinds import Kind
 from mlexam.core.steps import PREVIOUS, SEED, Each, Mistake, Node, OtherRule, Rule, Step
 from mlexam.core.template import Template
-from mlexam.errors import IllPosed, MlexamError, StepFault, TemplateError, described, suggestion
+from mlexam.errors import NO_RESULT, IllPosed, MlexamError, StepFault, TemplateError, described, suggestion
 
 MAX_STEPS = 3000
 REMEMBERED_RESULTS = 12
@@ -162,7 +162,7 @@ class Problem:
         """The steps that may go otherwise if some fields of the data are taken to have other values, and how."""
         try:
             other = changed_data(self.given, changes) if changes else self.given
-        except IllPosed:
+        except NO_RESULT:
             return {}
         fields = type(other).model_fields
         differing = {name for name in changes if getattr(other, name) != getattr(self.given, name)}

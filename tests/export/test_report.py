@@ -66,7 +66,7 @@ def test_fractions_follow_through_and_diagnosis_are_recovered(quiz):
         ("2", [(quiz.pools[0][0], ["", "0.7", "0.889", "0.783"])]),
     )
     assert statuses(marks.students[0], 1) == ["correct", "wrong", "correct", "blank"]
-    assert marks.students[0].parts["1b"].mistake
+    assert "the key of 1c" in marks.students[0].parts["1b"].reason
     assert statuses(marks.students[1], 1) == ["blank", "wrong", "correct", "follow_through"]
 
 

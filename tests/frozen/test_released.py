@@ -60,9 +60,10 @@ def test_new_answers_get_follow_through_and_worked_solutions(samples):
     folder = samples / "0.1.0/whole"
     marks = grade(folder, [folder / "answers.csv", folder / "late.csv"], template_files=[folder / "z_score.py"])
     earned = {label: s for label, s in read_grid(folder / "late-statuses.csv")["0003"].items() if s in EARNED}
-    assert {label: statuses(marks, "0003")[label] for label in earned} == earned
+    impossible = dict.fromkeys(("9b", "18e", "44f"), "wrong")  # Such as an interquartile range of -0.58.
+    assert {label: statuses(marks, "0003")[label] for label in earned} == earned | impossible
     feedback = (folder / "results/feedback/0003.html").read_text(encoding="utf-8")
-    assert feedback.count("Worked solution") >= len(stored(folder / "exam.json")["questions"])
+    assert all(f'id="step-{label}"' in feedback for label in earned)
 
 
 @pytest.mark.parametrize(("name", "spares"), [("format-1", 0), ("0.1.0/whole", 0), ("0.1.0/printed", 1)])

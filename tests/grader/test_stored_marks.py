@@ -93,9 +93,13 @@ def test_an_improved_family_moves_nothing_and_says_once_what_it_would(improved):
     assert outcomes(first) == outcomes(second) == outcomes(third)
     assert (second.changes, third.notices) == ((), ())
     assert ["would move 1 mark, of 1 of the students" in notice for notice in second.notices] == [True]
-    first_parts = [student.parts["1a"] for student in third.students]
-    assert [part.mistake_id for part in first_parts] == ["doubled", None, "doubled"]
-    assert first_parts[0].mistake == "taking twice the side"
+    assert [student.parts["1a"].mistake_id for student in third.students] == ["doubled", None, "doubled"]
+
+
+def test_a_reworded_mistake_reaches_marks_that_stay(improved):
+    folder, _, again = improved
+    write(folder.parent / "mine.py", FAMILY.replace("doubling the side", "taking twice the side"))
+    assert again().students[0].parts["1a"].mistake == "taking twice the side"
 
 
 def test_remark_moves_marks_lists_why_and_loses_no_follow_through(improved):

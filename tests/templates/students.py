@@ -410,7 +410,7 @@ def id3(g, err):
     for column, name in zip(rows.T, g.columns[:-1], strict=False):
         branches = [rows[column == value, -1] for value in set(column)]
         rest = np.average(list(map(of, branches)), weights=err("mean", None, list(map(len, branches))))
-        result[f"gain.{name}"] = err("sign", -1, 1) * (result["entropy"] - rest)
+        result[f"gain.{name}"] = result["entropy"] - rest
     return result
 
 

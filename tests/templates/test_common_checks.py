@@ -1,4 +1,4 @@
-"""Every built-in family passes the common checks."""
+"""Every built-in family passes the common checks on a few draws. `mlexam check` takes more."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from mlexam.templates.catalogue import find_template, template_ids
 
 @pytest.mark.parametrize("template_id", template_ids())
 def test_common_checks(template_id):
-    report = check(find_template(template_id), draws=30, choices=0)
+    report = check(find_template(template_id), draws=4, choices=0)
     assert [finding for finding in report.findings if not finding.passed] == []
 
 

@@ -274,7 +274,7 @@ class StudentAnswer:
     def shared_error(self) -> Explanation | None:
         """One error that gives both this answer and one that has lost marks."""
         losses = [other for other in self.question.losses if other.problem and other.own.status is not Status.IMPRECISE]
-        if not (self.problem and losses):
+        if not (self.problem and losses) or self.question.is_one_number or not self.is_possible:
             return None
         return self.question.search.explain(self, losses if len(losses) <= MAX_LOSSES else ())
 

@@ -320,7 +320,16 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
     return replace(verdict.held("cause_many_errors"), slip=None) if errors > allowed else None
 
 
-FINAL_RULES = (too_many_errors,)
+def only_choices(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
+    """Two guesses among a few options often fit another convention."""
+    if not (answer.problem and verdict.charged_in and verdict.mistake in answer.problem.template.conventions):
+        return None
+    showing = (other for other in answer.question.marked if verdict.mistake in (other.own.mistake, *other.mistaken))
+    is_weak = verdict.status is Status.FOLLOW_THROUGH and all(other.part.kind.alternatives for other in showing)
+    return verdict.held("cause_weak") if is_weak else None
+
+
+FINAL_RULES = (too_many_errors, only_choices)
 """These look at a verdict again when the whole question is marked."""
 
 

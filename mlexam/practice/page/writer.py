@@ -98,6 +98,7 @@ def _marking(stage: Stage, earnings: Earnings, language: Language) -> dict[str, 
     mistakes = [
         [mistake_name(mistake, language), wrong]
         for mistake in earnings.mistakes
+        if earnings.plainest(mistake) != earnings.key  # Then only rounding on the way tells it from right working.
         if (wrong := encoded(earnings.values_of(mistake), right))
     ]
     marking = {"form": form, "right": right, "mistakes": mistakes}
