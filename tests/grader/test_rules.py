@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 
-from mlexam.authoring import Given, Num, Number, Template, Vector
+from mlexam.authoring import Convention, Given, Mistake, Num, Number, Template, Vector, YesNo
 from mlexam.core.accuracy import Accuracy
 from mlexam.core.kinds import Open, ShortText
 from mlexam.core.parts import Demands, Part
@@ -19,7 +20,7 @@ from mlexam.render.feedback_words import REASON_WORDS
 
 class Trip(Given):
     distance: Num
-    time: Num
+    time: Annotated[Num, Convention(1, Mistake("no_time", "leaving out the time"))]
 
 
 trip = Template("trip", "A trip", given=Trip, text="")
@@ -60,6 +61,16 @@ def nightly(distance, time):
     return 8 * distance / time
 
 
+@trip.part("Is it fast?", YesNo())
+def fast(distance, time):
+    return distance > 5 * time
+
+
+@trip.part("Is it long?", YesNo())
+def long(time):
+    return time > 2
+
+
 daily.route("24 * speed")
 hours.possible("hours < 10000")
 
@@ -94,6 +105,8 @@ CASES = {
     "value_stays": ("follow_through", {"speed": "0.8", "daily": "34.286", "legal": "0.8"}, {}),
     "repeated_rounding": ("follow_through", {"speed": "1.43", "daily": "34.3"}, {}),
     "shared_error": ("follow_through", {"daily": "-34.286", "nightly": "-11.429"}, {}),
+    "unwritten_digits": ("follow_through", {"speed": "1.234", "hours": "810.110"}, {}),
+    "only_choices": ("review", {"fast": "yes", "long": "no"}, {}),
     "weak_evidence": ("review", {"daily": "35.286", "nightly": "12.429"}, {}),
     "too_many_errors": ("review", {"speed": "4", "hours": "9", "daily": "96"}, {}),
     "rounded_working": ("correct", {"speed": "1.429", "hours": "699.790"}, {}),
