@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -185,8 +185,9 @@ class Problem:
         kind, at = self.kind(node), {**node.bindings, node.step.name: value}
         if kind and not kind.fitted(self.key(node)).possible(value):
             return False
-        with _as_fault(self.template, node):
+        with suppress(*NO_RESULT), _as_fault(self.template, node):
             return all(rule.function(*[self.look_up(n, at, self.key) for n in rule.needs]) for rule in node.step.limits)
+        return False
 
     def mistakes_behind(self, node: Node) -> list[Mistake]:
         """The mistakes declared on `node` and on what it rests on, nearest first, and then the other conventions."""

@@ -3,11 +3,10 @@
 import re
 import threading
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-
-import typst
 
 from mlexam.core.document import tidy
 from mlexam.core.figure import Figure
@@ -46,7 +45,7 @@ def drawing_png(data: bytes, pixels: int) -> bytes:
         Path(folder, "drawing").write_bytes(data)
         try:
             output = _compiler(system_fonts=True).compile(source.encode(), format="png", ppi=72, root=folder)
-        except typst.TypstError as error:
+        except _typst().TypstError as error:
             raise ValueError(error.message) from None
     assert isinstance(output, bytes)
     return output
@@ -66,16 +65,21 @@ def _compile(source: str, **options: Any) -> bytes:
     try:
         with _LOCK:
             output = _compiler(system_fonts=bool(unusual)).compile(source.encode(), **options)
-    except typst.TypstError as error:
+    except _typst().TypstError as error:
         remedy = " Check that the logo opens in a viewer, or save it again." if 'image(\\"logo' in source else ""
         raise MlexamError(f"Typst could not typeset the document: {error.message}.{remedy}") from None
     assert isinstance(output, bytes)
     return output
 
 
+def _typst() -> Any:
+    """Imported on use, since marking needs this package's words but not the typesetter."""
+    return import_module("typst")
+
+
 @cache
-def _compiler(*, system_fonts: bool) -> typst.Compiler:
-    return typst.Compiler(font_paths=typst.Fonts(include_system_fonts=system_fonts))
+def _compiler(*, system_fonts: bool) -> Any:
+    return _typst().Compiler(font_paths=_typst().Fonts(include_system_fonts=system_fonts))
 
 
 def _missing(text: str, system_fonts: bool) -> str:
@@ -89,6 +93,6 @@ def _has_glyph(character: str, system_fonts: bool) -> bool:
     try:
         with _LOCK:
             _compiler(system_fonts=system_fonts).compile(source.encode(), pdf_standards="a-2b", timestamp=0)
-    except typst.TypstError:
+    except _typst().TypstError:
         return False
     return True

@@ -68,7 +68,7 @@ def test_an_interrupted_run_leaves_nothing_stale_and_the_next_finishes(folder, a
 def test_no_reports_loads_no_writer(folder, answers):
     script = "import sys, mlexam; mlexam.grade(*sys.argv[1:], reports=False); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, folder, answers], text=True).split()
-    assert [name for name in loaded if ".reports." in name or name == "xlsxwriter"] == [
+    assert [name for name in loaded if ".reports." in name or name in ("xlsxwriter", "typst", "pylatex")] == [
         "mlexam.grader.reports.folder",
         "mlexam.grader.reports.uploads",
     ]
