@@ -110,7 +110,8 @@ def nearest_to(typed: Any, problem: Problem, node: Node, route: Route, precision
     if len(plain) != len(wanted) or not plain:
         return route
     gaps = [want - number for want, number in zip(wanted, plain, strict=True)]
-    if any(abs(gap) > max(*map(abs, plain), 1) * MAX_DRIFT for gap in gaps):
+    size = max(abs(number) for number in (*plain, Fraction(1)))
+    if any(abs(gap) > size * MAX_DRIFT for gap in gaps):
         return route
     room = [Fraction(0)] * len(plain)
     for source, precision in precisions.items():
