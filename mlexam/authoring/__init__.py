@@ -30,6 +30,7 @@ from mlexam.core.kinds import (
     Choice,
     Comparison,
     Count,
+    Formula,
     Groups,
     Implications,
     Kind,
@@ -51,6 +52,7 @@ from mlexam.core.kinds import (
 from mlexam.core.rng import Rng
 from mlexam.core.steps import Convention, Each, Form, Mistake, Step
 from mlexam.core.template import Template
+from mlexam.core.typed import algebra
 from mlexam.core.wording.pieces import (
     Equations,
     Grid,
@@ -79,6 +81,7 @@ __all__ = [
     "Exact",
     "Figure",
     "Form",
+    "Formula",
     "Given",
     "Grid",
     "Groups",
@@ -113,6 +116,7 @@ __all__ = [
     "Unreadable",
     "Vector",
     "YesNo",
+    "algebra",
     "approximate",
     "beside",
     "by_value",

@@ -1,7 +1,9 @@
 """Run every common check on a template."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
+from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -12,6 +14,8 @@ from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError, StepFault, described
+from mlexam.generator.exam_file import read_exam_file
+from mlexam.generator.sources import sourced_questions
 from mlexam.templates.catalogue import find_template
 
 # Each check, with the remedy for a template that fails it.
@@ -94,6 +98,17 @@ def check(
         )
     seconds, rejections = (process_time() - started) / draws, dict(dealer.rejections.most_common())
     return CheckReport(template.id, tuple(_run(name, trial) for name in CHECKS), rejections, seconds)
+
+
+def templates_in_exam(path: Path) -> list[Template]:
+    """The questions of an exam file that have steps of the lecturer's own, each under its number."""
+    questions = enumerate(sourced_questions(read_exam_file(path), seed="check"), 1)
+    own = {number: copy(each.template) for number, each in questions if "steps" in (each.definition or ())}
+    if not own:
+        raise MlexamError(f"{path} has no question with 'steps'. To check a family, give its id.")
+    for number, template in own.items():
+        template.id = f"question {number}"
+    return list(own.values())
 
 
 def _run(name: str, trial: Trial) -> Finding:

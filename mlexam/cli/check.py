@@ -8,21 +8,21 @@ from mlexam.cli._terminal import read_options
 
 
 @click.command()
-@click.argument("names", metavar="[ID | FILE.py]...", nargs=-1)
+@click.argument("names", metavar="[ID | FILE.py | EXAM.toml]...", nargs=-1)
 @click.option("--draws", type=click.IntRange(2, 100_000), default=100, show_default=True, help="Draws to examine.")
 @click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="An option of the template.")
 @click.option("--parts", metavar="PATTERN", multiple=True, help="Parts to ask instead of the default ones.")
 @click.option("--choices", type=click.IntRange(2, 8), default=4, show_default=True, help="Options in multiple choice.")
 def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...], choices: int) -> None:
-    """Run the common checks on templates (by default, all)."""
-    from mlexam.checks.suite import check
+    """Run the common checks on templates (by default, all), or on an exam's own problems."""
+    from mlexam.checks.suite import check, templates_in_exam
     from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
 
-    templates = [
-        template
-        for name in names or template_ids()
-        for template in (templates_in_file(Path(name)) if name.lower().endswith(".py") else [find_template(name)])
-    ]
+    readers = {".py": templates_in_file, ".toml": templates_in_exam}
+    templates = []
+    for name in names or template_ids():
+        read = readers.get(Path(name).suffix.lower())
+        templates += read(Path(name)) if read else [find_template(name)]
     failed = []
     for template in templates:
         report = check(template, draws, read_options(options), parts, choices)

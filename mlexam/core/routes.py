@@ -14,6 +14,7 @@ from mlexam.core.kinds.values import leaves, refilled
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
 from mlexam.core.steps import Mistake, Node, Rule
+from mlexam.core.typed.symbolic import Algebra
 from mlexam.errors import NO_RESULT
 
 # With more earlier answers than this, the student is taken to have rounded all of them or none.
@@ -157,6 +158,8 @@ def needs_no_work(problem: Problem, node: Node, route: Route) -> bool:
         return (is_zero(route.value) and not is_zero(key)) or (
             _among(route.value, [*route.inputs.values(), *data]) and not _among(key, [*true_inputs, *data])
         )
+    if isinstance(key, Algebra) and is_number(route.value):  # No symbol is left.
+        return True
     if _is_all_or_none(problem, node, route.value) and route.value != key:
         return any(_is_all_or_none(problem, source, value) for source, value in route.carried.items())
     return _all_equal(list(route.inputs.values())) and not _all_equal(true_inputs)

@@ -31,7 +31,7 @@ OWN_STEPS = "steps"
 PREVIOUS = "previous_"
 """Before a step's name, this means its value in the iteration before."""
 
-CLOSING_PARTS = ("drawing", "meaning")
+CLOSING_PARTS = ("drawing", "equation", "meaning")
 """The names under which `also` adds parts to a family."""
 
 SEED = "_seed"
@@ -251,7 +251,7 @@ class Step:
 
     def _other(self, rule: Function | Formula | Rule | str, when: When) -> OtherRule:
         applies = self.template.rule(when, self.indexes) if when else None
-        return OtherRule(self.template.rule(rule, self.indexes), applies)
+        return OtherRule(self.template.rule(rule, self.indexes, kind=self.kind), applies)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -194,7 +194,7 @@ class Template:
         self,
         equation: str,
         prompt: Words = "",
-        kind: KindOfStep | None = None,
+        kind: KindOfStep | Rule | None = None,
         *,
         askable: bool = True,
         **options: Unpack[StepOptions],
@@ -294,11 +294,18 @@ class Template:
             raise TemplateError(f"{self.id}: two mistakes have the id '{mistake.id}'. Rename one.")
         return known
 
-    def rule(self, source: Function | Form | Formula | Rule | str, indexes: Sequence[str], steps: bool = True) -> Rule:
-        """`source` as a Rule that needs only what is known so far. A string is a formula."""
+    def rule(
+        self,
+        source: Function | Form | Formula | Rule | str,
+        indexes: Sequence[str],
+        steps: bool = True,
+        kind: Any = None,
+    ) -> Rule:
+        """`source` as a Rule that needs only what is known so far. A string is a formula, in the symbols of `kind`."""
         known = {"given", SEED, *self.data_names, *indexes, *(self.steps if steps else ())}
         if isinstance(source, str):
-            source = parse_formula(source, [*sorted(known), *re.findall(rf"\b{PREVIOUS}\w+", source)])
+            names = [*sorted(known), *re.findall(rf"\b{PREVIOUS}\w+", source)]
+            source = parse_formula(source, names, kind.symbol_names if isinstance(kind, Kind) else ())
         if isinstance(source, Formula):
             return Rule.of_formula(replace(source, limited=self.limits_formulas))
         rule = source.test if isinstance(source, Form) else source if isinstance(source, Rule) else Rule.of(source)
@@ -329,7 +336,7 @@ class Template:
             self._new_name(name),
             pattern,
             indexes,
-            self.rule(rule, indexes),
+            self.rule(rule, indexes, kind=kind),
             askable,
             self.rule(kind, indexes, steps=False) if callable(kind) else kind,
             self.rule(when, indexes, steps=False) if when else None,

@@ -119,6 +119,11 @@ class Kind(ABC):
         """The names that answers are made of, which a lecturer may replace."""
         return ()
 
+    @property
+    def symbol_names(self) -> tuple[str, ...]:
+        """The letters that stay in an answer. A step's formula may use them, and no word round them is dropped."""
+        return ()
+
     # Reading and comparing
 
     def normal(self, value: Any) -> Any:

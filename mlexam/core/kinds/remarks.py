@@ -71,7 +71,8 @@ class AnswerReader:
 
     def read(self, text: str, decimal_mark: str | None = None) -> Reading:
         """Raises Unreadable, with what is wrong with the whole text."""
-        if self.kind.automatic and len(text) <= MAX_LENGTH and not _PLAIN.fullmatch(text):
+        drops_words = self.kind.automatic and not self.kind.symbol_names
+        if drops_words and len(text) <= MAX_LENGTH and not _PLAIN.fullmatch(text):
             for form in self._forms(text):
                 with suppress(Unreadable):
                     return self.kind.read(form, decimal_mark)

@@ -54,7 +54,7 @@ _WORKING_SLACK = Fraction(1, 50)
 
 def read_number(text: str, decimal_mark: str | None = None) -> TypedNumber:
     """The number that `text` gives, or Unreadable with the cause. `decimal_mark` settles only the likes of 1,234."""
-    text = tidy(_THOUSANDS_SPACE.sub("'", _within_length(text)))
+    text = tidy(_THOUSANDS_SPACE.sub("'", within_length(text)))
     if _TOO_MANY_DIGITS.search(text):
         raise Unreadable(f"a number is too large or too long (the limit is {MAX_DIGITS} digits)")
     if decimal := _DECIMAL.fullmatch(text):
@@ -64,7 +64,7 @@ def read_number(text: str, decimal_mark: str | None = None) -> TypedNumber:
         return TypedNumber(Fraction(int(fraction[1]), int(fraction[2])), None)
     refuse_damage(text)
     # Spelling out √ and ½ makes the text longer, so it is measured again.
-    text = _within_length(plain_notation(text.strip("'\"`")))
+    text = within_length(plain_notation(text.strip("'\"`")))
     return _read_working(_ENDING.sub("", text), decimal_mark)
 
 
@@ -86,7 +86,7 @@ def decimal_mark_in(text: str) -> str | None:
     return marks.pop()
 
 
-def _within_length(text: str) -> str:
+def within_length(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"it is longer than {MAX_LENGTH} characters")
     return text
@@ -97,12 +97,12 @@ def _read_working(text: str, decimal_mark: str | None) -> TypedNumber:
         raise Unreadable("it holds no number")
     if lead_in := _LEAD_IN.match(text):
         text = text[lead_in.end() :]
-    outline = _outline(text)
+    blanked = outline(text)
     for pattern, cause in _HEDGES:
-        if pattern.search(outline):
+        if pattern.search(blanked):
             raise Unreadable(cause)
     steps, start = [], 0
-    for relation in _RELATION.finditer(outline):
+    for relation in _RELATION.finditer(blanked):
         step = text[start : relation.start()].strip()
         if relation[0].startswith(":") and not any(map(str.isalpha, step)):
             raise Unreadable("the colon could mean a ratio, a division or a time")
@@ -122,7 +122,7 @@ def _read_working(text: str, decimal_mark: str | None) -> TypedNumber:
     return answer
 
 
-def _outline(text: str) -> str:
+def outline(text: str) -> str:
     """`text` with what is in brackets blanked out, so that the signs in P(X = 1, Y > 2) are not seen."""
     depths = accumulate((character in "([{") - (character in ")]}") for character in text)
     return "".join(
@@ -132,17 +132,17 @@ def _outline(text: str) -> str:
 
 def _check_label(step: str, first: bool) -> None:
     """Refuses a step that is not a name or a formula in symbols, such as the "0.8, R" of "P = 0.8, R = 0.9"."""
-    outline = _outline(step)
+    blanked = outline(step)
     if not any(map(str.isalpha, step)) and not (first and re.search(r"[|‖#]", step)):
         # Working that cannot be checked is let through, but another value is not.
-        if not re.search(r"[*/+^]|\d ?-|\(", outline) or re.search(r"[,;] |[\n\t]", outline):
+        if not re.search(r"[*/+^]|\d ?-|\(", blanked) or re.search(r"[,;] |[\n\t]", blanked):
             raise Unreadable(_TWO_ANSWERS)
         return
-    name = _NAME_AT_END.search(outline)
+    name = _NAME_AT_END.search(blanked)
     # In "3n(d + 1)" and "(1/2) ln(x)" the number is a factor, not an earlier answer.
     is_label = name and not _FUNCTION.match(name[0]) and not (first and step[: name.start()].isdigit())
     before = step[: name.start()].strip() if name and is_label else ""
-    if re.search(r"[;\n\t]|,(?!\d)|[\d%] [/|&] [^\W\d]+$", outline) or _ends_with_value(before, first):
+    if re.search(r"[;\n\t]|,(?!\d)|[\d%] [/|&] [^\W\d]+$", blanked) or _ends_with_value(before, first):
         raise Unreadable(_TWO_ANSWERS)
 
 

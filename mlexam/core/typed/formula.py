@@ -8,7 +8,6 @@ from numbers import Real
 from typing import Any
 
 from mlexam.core.exact import UNDEFINED, Exact, compare, exact, is_number
-from mlexam.core.typed.algebra import FUNCTIONS, Algebra, combined
 from mlexam.core.typed.displays import DISPLAYS, Column
 from mlexam.core.typed.formula_latex import Numbers, Symbols, typeset
 from mlexam.core.typed.formula_syntax import CONDITIONS, Expression, parse, walk
@@ -16,6 +15,7 @@ from mlexam.core.typed.list_functions import LIST_FUNCTIONS, MAX_ENTRIES
 from mlexam.core.typed.lists import by_entry, depth, is_list, leaves
 from mlexam.core.typed.literals import read_literal
 from mlexam.core.typed.operations import CONSTANTS, OPERATIONS, bounded, settled
+from mlexam.core.typed.symbolic import FUNCTIONS, Algebra, combined
 from mlexam.errors import MlexamError, suggestion
 
 _ORDERS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
@@ -51,7 +51,8 @@ class Formula:
 
     @property
     def has_working_by_entry(self) -> bool:
-        return self._root.operation not in LIST_FUNCTIONS or self._root.operation == "matmul"
+        is_whole = self._root.operation in LIST_FUNCTIONS and self._root.operation != "matmul"
+        return not (is_whole or self.is_condition)
 
     def evaluate(self, values: Mapping[str, Any]) -> Any:
         """A number, a truth, a list, a formula or a display. 0/0 is UNDEFINED, and other failures ArithmeticError."""
@@ -66,7 +67,7 @@ class Formula:
     def working(self, values: Mapping[str, Any], put: Callable[[Any], str], entry: tuple[int, ...] = ()) -> str:
         """The formula, or one `entry` of a list, with what `put` writes for each number in place of its name."""
         known = {name: values[name] for name in values if name not in self.symbols}
-        return typeset(self._root, Numbers(known, self._at(values).of, put, entry))
+        return typeset(self._root, Numbers(known, self._at(values).of, put, entry, self.is_condition))
 
     def _at(self, values: Mapping[str, Any]) -> "_Evaluation":
         letters = {name: Algebra(name) for name in (*self.symbols, *CONSTANTS)} if self.symbols else CONSTANTS

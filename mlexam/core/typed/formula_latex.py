@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mlexam.core.typed.algebra import Algebra
 from mlexam.core.typed.formula_syntax import Expression
 from mlexam.core.typed.list_functions import LIST_FUNCTIONS, factor_pairs
 from mlexam.core.typed.lists import entry_at, is_list, positions
+from mlexam.core.typed.symbolic import Algebra
 
 GREEK = frozenset(
     """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
@@ -53,6 +53,8 @@ _SUMMARIES = {
     "all": r"\operatorname{all} @",
     "any": r"\operatorname{any} @",
 }
+# A fraction or a root cannot be broken across lines, so a sum of more pieces than this is given there as its value.
+_FULL_LINE = 36
 _SUBSCRIPTED = re.compile(r"(\D+?)_?(\d+)|([^_]+)_(.+)")
 _PLAIN_NUMBER = re.compile(r"(?:[\d.]|\{,\})+")
 
@@ -63,13 +65,16 @@ class Symbols:
 
     symbols: Mapping[str, str]
     indexes: Mapping[str, str]
+    in_summary: bool = False
 
     def name(self, name: str) -> str:
         return self.symbols.get(name) or symbol(name)
 
     def summary(self, node: Expression) -> str:
         (operand,) = node.operands
-        body = typeset(operand, self)
+        if self.in_summary and (node.operation, operand.operation) == ("mean", "name"):
+            return rf"\bar{{{symbol(operand.text)}}}"
+        body = typeset(operand, replace(self, in_summary=True))
         index = next(filter(None, map(self.indexes.get, _outside_summaries(operand))), "")
         under = f"_{{{index}}} " if index else " "
         form = r"\# @" if node.operation == "count" and _is_selection(operand) else _SUMMARIES[node.operation]
@@ -89,6 +94,7 @@ class Numbers:
     put: Callable[[Any], str]
     entry: tuple[int, ...]
     in_summary: bool = False
+    on_one_line: bool = False
 
     def name(self, name: str) -> str:
         return self._put(self.values[name]) if name in self.values else symbol(name)
@@ -100,7 +106,8 @@ class Numbers:
             return " + ".join(rf"{self._put(left)} \cdot {self._put(right)}" for left, right in pairs)
         if self.entry or is_list(value) or node.operation == "index":
             return self._put(value)
-        return _on_lists(node, [self.put(self.value_of(operand)) for operand in node.operands])
+        lists = [self.put(self.value_of(operand)) for operand in node.operands]
+        return _name(node.operation) + lists[0] if len(lists) == 1 else _on_lists(node, lists)
 
     def _put(self, value: Any) -> str:
         latex = self.put(value := entry_at(value, self.entry))
@@ -111,6 +118,10 @@ class Numbers:
         if self.in_summary or node.operation == "count" or (self.entry and node.operation == "mean"):
             return self._put(self.value_of(node))
         entries = [replace(self, entry=entry, in_summary=True) for entry in positions(self.value_of(operand))]
+        if len(entries) * (operand.size + 1) > _FULL_LINE and (self.on_one_line or node.operation == "mean"):
+            value = self.value_of(node)
+            is_mean = node.operation == "mean" and not isinstance(value, Algebra)
+            return rf"\frac{{{self.put(value * len(entries))}}}{{{len(entries)}}}" if is_mean else self._put(value)
         terms = [typeset(operand, entry) for entry in entries]
         if node.operation in ("min", "max", "all", "any"):
             return _call(node.operation, terms)
@@ -129,6 +140,7 @@ def typeset(node: Expression, names: _Names) -> str:
     if node.is_summary:
         return names.summary(node)
     if operation in _ENCLOSING:
+        names = replace(names, on_one_line=True) if isinstance(names, Numbers) and operation != "group" else names
         return _ENCLOSING[operation] % tuple(_unbracketed(operand, names) for operand in operands)
     if operation in LIST_FUNCTIONS:
         return names.whole(node)
@@ -173,8 +185,11 @@ def typeset(node: Expression, names: _Names) -> str:
 def _call(function: str, arguments: list[str]) -> str:
     if function in _DISTRIBUTIONS:
         return _DISTRIBUTIONS[function].replace("@", ", ".join(arguments[1:])) + _bracketed(arguments[0])
-    name = _FUNCTIONS.get(function) or r"\operatorname{" + function.replace("_", r"\,") + "}"
-    return name + _bracketed(", ".join(arguments))
+    return _name(function) + _bracketed(", ".join(arguments))
+
+
+def _name(function: str) -> str:
+    return _FUNCTIONS.get(function) or r"\operatorname{" + function.replace("_", r"\,") + "}"
 
 
 def _conditional(node: Expression, names: _Names) -> str:
@@ -238,7 +253,7 @@ def symbol(name: str) -> str:
 
 
 def _word(word: str) -> str:
-    if len(word) == 1 and (letter := _greek_name(word)) in GREEK:
+    if len(word) == 1 and (letter := greek_name(word)) in GREEK:
         word = letter
     if word in GREEK:
         return f"\\{word}"
@@ -248,7 +263,7 @@ def _word(word: str) -> str:
     return rf"\mathrm{{{escaped}}}" if word.isascii() else rf"\text{{{escaped}}}"
 
 
-def _greek_name(letter: str) -> str:
+def greek_name(letter: str) -> str:
     # Unicode spells lambda without its b.
     name = unicodedata.name(letter, "").replace("LAMDA", "LAMBDA").rpartition(" ")[2]
     return name.capitalize() if letter.isupper() else name.lower()

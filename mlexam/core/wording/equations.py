@@ -23,6 +23,8 @@ def formula_latex(writer: Writer, node: Node) -> str:
     indexes = {name: ",".join(_open_indexes(writer, steps[name]).values()) for name in values if name in steps}
     own = _step_symbol(writer, step, shapes.get(step.name, problem.key(node)))
     right = step.rule.formula.latex(symbols, indexes)
+    if step.rule.formula.is_condition:
+        return writer.setter.fill([right], [])
     return own if own == right else f"{own} = {writer.setter.fill([right], [])}"
 
 

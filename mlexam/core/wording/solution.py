@@ -55,7 +55,9 @@ def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks
     """A nudge that gives no result: the step's own hint, or else its formula."""
     node = problem.nodes[part_id]
     writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=False)
-    if node.step.hint or not (node.step.symbol or node.step.formula or node.step.rule.formula):
+    formula = node.step.rule.formula
+    is_the_answer = formula and formula.symbols and not node.step.formula
+    if node.step.hint or is_the_answer or not (node.step.symbol or node.step.formula or formula):
         return writer.blocks(node.step.hint)
     return (Equation(formula_latex(writer, node)),)
 
@@ -72,7 +74,9 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     formula, numbers = formula_latex(writer(), node), writer()
     work = work_latex(numbers, node)
     approximated = numbers.setter.approximated
-    chain = (r" \approx " if approximated else " = ").join(filter(None, (formula, work)))
+    is_test = step.rule.formula and step.rule.formula.is_condition
+    link = r", \quad " if is_test else r" \approx " if approximated else " = "
+    chain = link.join(filter(None, (formula, work)))
     by_entry = has_entries(node) and isinstance(value, tuple)
     if chain and calculated and not by_entry:
         return (*blocks, Equation(chain + _result(value, work, approximated, language, precision)))

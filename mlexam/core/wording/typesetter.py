@@ -13,6 +13,9 @@ from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.figure import Figure, Label, Shape
 from mlexam.core.given import MAX_DIGITS
 from mlexam.core.numerals import number_latex, short_decimal
+from mlexam.core.typed.formula_latex import Symbols, typeset
+from mlexam.core.typed.formula_syntax import Expression
+from mlexam.core.typed.symbolic import Algebra, number_of, tree_of, with_constants
 from mlexam.core.wording.macros import expanded, read_macros
 from mlexam.core.wording.phrasebook import in_figure, in_formula
 from mlexam.core.wording.pieces import Equations, Finished, Grid, Listed, Rounded, SideBySide, Tex
@@ -69,7 +72,7 @@ class Typesetter:
         return value if isinstance(value, Figure | Table | Beside | Equation) else None
 
     def line(self, value: Any) -> Line:
-        if isinstance(value, str):
+        if isinstance(value, str) and not isinstance(value, Algebra):
             return (Text(self.language.translated(value)),)
         if isinstance(value, Text | Math):
             return (value,)
@@ -95,6 +98,8 @@ class Typesetter:
         if is_number(value) or isinstance(value, Fraction | float):
             return self._number(exact(value))
         match value:
+            case Algebra():
+                return self._with_mark(typeset(with_constants(value.tree, self._shortened), Symbols({}, {})))
             case str():
                 return _as_text(self.language.translated(value))
             case bool():
@@ -143,6 +148,9 @@ class Typesetter:
             return self._with_mark(latex)
         self.approximated = True
         return number_latex(value, self._guarded(value), self.language)
+
+    def _shortened(self, constant: Expression) -> Expression:
+        return tree_of(self.printed(exact(number_of(constant) or 0)))
 
     def _guarded(self, value: Exact) -> Precision:
         digits = self.precision.digits + self.guard

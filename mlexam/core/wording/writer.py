@@ -128,7 +128,7 @@ class Writer:
             if isinstance(value, dict | BaseModel):
                 entries = dict(value).items()
                 value = pieces.listed(pieces.tex("@ = @", *entry) for entry in entries if entry[1] is not None)
-            if not isinstance(value, Each):
+            if not isinstance(value, Each) and self.setter.blocks(value) is None:
                 self.setter.line(value)
         except ArithmeticError as error:
             raise TemplateError(f"<< {name} >> has no value with the data of some papers: {error}.") from None

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, product
 from typing import Any, NamedTuple
 
-from mlexam.core.exact import UNDEFINED, approximate
+from mlexam.core.exact import UNDEFINED, approximate, is_number
 from mlexam.core.kinds import Comparison, Reading
 from mlexam.core.kinds.entries import is_within
 from mlexam.core.kinds.remarks import AnswerReader
@@ -121,7 +121,7 @@ class AnsweredQuestion:
                 with suppress(Unreadable):
                     values.append(answer.reading.value)
         numbers = leaves(values)
-        if len(values) < 2 or len(set(numbers)) > 1:
+        if len(values) < 2 or len(set(numbers)) > 1 or not is_number(numbers[0]):
             return False
         return len(numbers) > 2 or is_within(numbers[0], -1, 1)
 

@@ -12,6 +12,7 @@ from mlexam.authoring import (
     Equations,
     Exact,
     Figure,
+    Formula,
     Given,
     Grid,
     Mistake,
@@ -25,6 +26,7 @@ from mlexam.authoring import (
     Tex,
     Unfair,
     Vector,
+    algebra,
     approximate,
     compare,
     drawing,
@@ -46,6 +48,8 @@ MAX_POINTS = 300
 MAX_SPAN = 20
 # How far from 2 the difference in w·x between the margins may be, when w is rounded.
 ROUNDED_MARGIN = 0.2
+
+MAX_WRITTEN_OUT = 6
 
 Spot = tuple[int, int]
 SIDE = range(11)
@@ -260,6 +264,26 @@ def closest_pair_misleads(between_closest: tuple[Point, Exact], machine: Machine
 @support_vectors.mistake(CLOSEST_PAIR, when=closest_pair_misleads)
 def only_the_closest(closest_pair: Rows) -> Rows:
     return closest_pair
+
+
+def _boundary(w: Point, b: Exact) -> str:
+    return algebra(f"sum(w * [{', '.join(f'x{at + 1}' for at in range(len(w)))}]) + b", w=w, b=b)
+
+
+@svm.part(
+    "The equation of the boundary. Any multiple of it is right too",
+    lambda dimension: Formula({f"x{at + 1}": (-10, 10) for at in range(dimension)}, equation=True),
+    formula=r"w \cdot x + b = 0",
+    when=lambda dimension: dimension <= MAX_WRITTEN_OUT,
+    also="equation",
+)
+def equation(w: Point, b: Exact) -> str:
+    return _boundary(w, b)
+
+
+@equation.mistake("writing the equation of a margin, not of the boundary")
+def margin_equation(w: Point, b: Exact) -> str:
+    return _boundary(w, b - 1)
 
 
 margin_width = svm.formula(

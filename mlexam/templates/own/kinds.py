@@ -12,7 +12,7 @@ from mlexam.core.template import Template
 from mlexam.core.validation import complaint, main_fault
 from mlexam.errors import MlexamError, suggestion
 from mlexam.templates.own.definition import Entry, as_list
-from mlexam.templates.own.numeric import FormulaStep
+from mlexam.templates.own.numeric import FormulaStep, SymbolicStep
 from mlexam.templates.own.question import Earlier, OwnQuestion
 from mlexam.templates.own.shuffled import Matching, MultipleSelect, Option, Pair, Ranking, SingleChoice
 from mlexam.templates.own.step import OwnStep
@@ -32,6 +32,7 @@ STEP_KINDS: Mapping[str, type[OwnStep]] = {
     "short": ShortAnswer,
     "open": OpenQuestion,
     "numeric": FormulaStep,
+    "formula": SymbolicStep,
 }
 _THEORY = {kind: model for kind, model in STEP_KINDS.items() if issubclass(model, TheoryStep)}
 KINDS = (*_THEORY, "numeric")

@@ -105,8 +105,8 @@ class OwnQuestion(Entry):
                 self._require_printable(template, markup, draft.names, step.place)
             step.add_to(draft)
             self._require_printable(template, step.why, draft.names, f"'why' of {step.place}")
-        for text in self.conditions:
-            template.conditions[text] = _condition(text, draft.names)
+        # The lecturer's come first, since most of them spare a draw the work of its steps.
+        template.conditions = {text: _condition(text, draft.names) for text in self.conditions} | template.conditions
         return template
 
     def _require_printable(self, template: Template, markup: str, names: Sequence[str], place: str) -> None:

@@ -8,6 +8,7 @@ from mlexam.authoring import (
     Each,
     Exact,
     Figure,
+    Formula,
     Given,
     Mistake,
     Number,
@@ -137,7 +138,10 @@ def one_at_a_time(x: Point, learning_rate: Exact, residuals: Point) -> Point:
     return for_intercept, dot([error - learning_rate * for_intercept for error in residuals], x) / len(x)
 
 
-@gradient.mistake("not dividing the gradient by m", when=~descent.has("m", 1))
+SUMMED = Mistake("summed", "not dividing the gradient by m")
+
+
+@gradient.mistake(SUMMED, when=~descent.has("m", 1))
 def summed(x: Point, residuals: Point) -> Point:
     return total(residuals), dot(residuals, x)
 
@@ -186,6 +190,21 @@ def cost(new_residuals: Point) -> Exact:
 @cost.mistake(NOT_HALVED)
 def new_mean_square(new_residuals: Point) -> Exact:
     return mean_square(new_residuals)
+
+
+equation = descent.formula(
+    "equation = theta_0 * mean(x) + theta_1 * mean(x^2) - mean(x * y)",
+    r"$\partial J / \partial \theta_1$ for these data, as a formula in $\theta_0$ and $\theta_1$",
+    Formula({"theta_0": (-5, 5), "theta_1": (-5, 5)}),
+    symbol=r"\frac{\partial J}{\partial \theta_1}",
+    formula=r"""\frac{1}{m} \sum (\theta_0 + \theta_1 x_i - y_i) \, x_i
+        = \theta_0 \, \overline{x} + \theta_1 \, \overline{x^2} - \overline{xy}""",
+    also="equation",
+)
+equation.wrong_formula(SUMMED, "sum((theta_0 + theta_1 * x - y) * x)", when=~descent.has("m", 1))
+equation.wrong_formula(
+    Mistake("no_chain_rule", "leaving out the factor x that the chain rule gives"), "mean(theta_0 + theta_1 * x - y)"
+)
 
 
 @descent.exhibit

@@ -7,6 +7,7 @@ from pydantic import Field
 from mlexam.authoring import (
     Exact,
     Figure,
+    Formula,
     Given,
     Mistake,
     Num,
@@ -116,7 +117,8 @@ prediction = line.formula(
     symbol=r"\hat y",
     when=line.has("predict_at"),
 )
-prediction.wrong_formula(Mistake("swapped", "swapping the slope and the intercept"), "slope + intercept * predict_at")
+SWAPPED = Mistake("swapped", "swapping the slope and the intercept")
+prediction.wrong_formula(SWAPPED, "slope + intercept * predict_at")
 
 line.formula(
     "residuals = y - (intercept + slope * x)", "The residuals, in the order of the table", Vector(), symbol="e"
@@ -154,6 +156,17 @@ r_squared.route("slope * sxy / syy")
 mean_x.within("x")
 mean_y.within("y")
 r_squared.within(0, 1)
+
+
+equation = line.formula(
+    "equation = intercept + slope * x",
+    r"The fitted line: $\hat y$ as a formula in $x$",
+    Formula({"x": (-10, 10)}),
+    symbol=r"\hat y",
+    hint=r"The line is $\hat y = a + bx$.",
+    also="equation",
+)
+equation.wrong_formula(SWAPPED, "slope + intercept * x")
 
 
 @line.meaning(
