@@ -22,7 +22,7 @@ PEARSON, T_TEST, DERIVATIVE = (example("formulas.md", words) for words in ("Pear
 
 def sat(home, text, count=1):
     """The exam, and each student's data."""
-    exam = SatExam.of(home, text.replace("[[question]]\ntext", '[[question]]\nkind = "numeric"\ntext'), count)
+    exam = SatExam.of(home, text, count)
     stored = load_exam(exam.folder)
     return exam, {name: variant[0].given for name, variant in stored.variants.items()}
 
@@ -165,7 +165,7 @@ def test_equations_worked_out_by_hand(family, given, right, wrong, tmp_path):
 
 
 def test_check_takes_an_exam_file(tmp_path):
-    exam = write(tmp_path / "exam.toml", HEAD + DERIVATIVE.replace("]]\ntext", ']]\nkind = "numeric"\ntext'))
+    exam = write(tmp_path / "exam.toml", HEAD + DERIVATIVE)
     assert "mistakes are diagnosed: 1 of 1" in run("check", exam, "--draws", "5").output
 
 
