@@ -222,6 +222,10 @@ class Problem:
             return self.given
         if name == SEED:
             return self.seed
+        if name in self.template.named_parts:
+            if name not in self.nodes:
+                raise IllPosed(f"there is no part '{name}'. {suggestion(name, [node.id for node in self.parts])}")
+            return read(self.nodes[name])
         if (step := self.template.steps.get(name)) is None:
             if repeated := self.template.steps.get(name.removeprefix(PREVIOUS)):
                 return self._previous(repeated, bindings, read, whole)

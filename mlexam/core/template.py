@@ -102,6 +102,8 @@ class Template:
     """Draws the fields that the data of `base` lacks."""
     unstated: frozenset[str] = field(default=frozenset(), init=False)
     """The drawn variables that the statement does not print."""
+    named_parts: tuple[str, ...] = field(default=(), init=False)
+    """The ids of parts, such as `gain.Wind`, that formulas use like the names of steps."""
     recap: Passages = field(default=(), init=False)
     """The statement of the earlier question whose data this one uses."""
 
@@ -302,7 +304,7 @@ class Template:
         kind: Any = None,
     ) -> Rule:
         """`source` as a Rule that needs only what is known so far. A string is a formula, in the symbols of `kind`."""
-        known = {"given", SEED, *self.data_names, *indexes, *(self.steps if steps else ())}
+        known = {"given", SEED, *self.data_names, *indexes, *((*self.steps, *self.named_parts) if steps else ())}
         if isinstance(source, str):
             names = [*sorted(known), *re.findall(rf"\b{PREVIOUS}\w+", source)]
             source = parse_formula(source, names, kind.symbol_names if isinstance(kind, Kind) else ())

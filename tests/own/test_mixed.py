@@ -55,6 +55,29 @@ def test_the_key_of_a_choice_is_the_option_with_the_students_own_value(fraud):
     assert len(letters) > 1
 
 
+def test_a_choice_that_depends_on_the_numbers_follows_through(tmp_path):
+    claim = '[[question.steps]]\nname = "claim"\nkind = "true-false"\nprompt = "More misses?"\nanswer = "fn > fp"'
+    sat = SatExam.of(tmp_path, example("mixed-questions.md", 'right = "precision') + claim, count=8)
+    assert {key["1d"] for key in sat.keys.values()} == {"true", "false"}
+    for name, [question] in instances(sat.folder).items():
+        given, key = question["given"], sat.keys[name]
+        misses, alarms = ("ABC"[given["order_of_errors"].index(option)] for option in (0, 1))
+        assert (key["1c"], key["1d"]) == ((misses, "true") if given["fn"] > given["fp"] else (alarms, "false"))
+    slip = {"1a": "0.123", "1c": alarms} if key["1c"] == misses else {"1b": "0.123", "1c": misses}
+    assert statuses(sat.grade({name: key | slip})[0])[2] == "follow_through"
+
+
+def test_a_formula_names_a_part_by_its_id(tmp_path):
+    step = '{ name = "both", formula = "recall.flu + recall.cold", prompt = "Their sum" }'
+    sat = SatExam.of(
+        tmp_path, f'[[question]]\ntemplate = "confusion-matrix"\nform = "matrix"\nparts = "recall.*"\nsteps = [{step}]'
+    )
+    key = sat.keys["001"]
+    assert float(key["1d"]) == pytest.approx(float(key["1a"]) + float(key["1b"]), abs=0.0011)
+    student = sat.mark(key | {"1a": "0.123", "1d": f"{0.123 + float(key['1b']):.3f}"})
+    assert statuses(student) == ["wrong", "correct", "correct", "follow_through"]
+
+
 def test_a_family_is_not_changed_by_the_steps_that_follow_it(fraud):
     assert "gap" not in mlexam.find_template("confusion-matrix").steps
 

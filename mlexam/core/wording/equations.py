@@ -65,6 +65,10 @@ def _input_symbol(writer: Writer, name: str, value: Any) -> str:
     template = writer.problem.template
     if step := template.steps.get(name):
         return _step_symbol(writer, step, value)
+    if name in template.named_parts:
+        node = writer.problem.nodes[name]
+        latex = replace(writer, bindings=node.bindings).latex(node.step.symbol)
+        return latex.replace("_@", "_i") or writer.setter.latex(name)
     if name not in template.data_names and (step := template.steps.get(name.removeprefix(PREVIOUS))):
         before = writer.problem.iteration_before(step, writer.bindings) or {**writer.bindings, step.indexes[0]: 0}
         return _step_symbol(replace(writer, bindings=before), step, value)

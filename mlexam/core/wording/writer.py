@@ -111,7 +111,8 @@ class Writer:
     @property
     def _names(self) -> list[str]:
         """What a lecturer's formula can use."""
-        return [*self.bindings, *sorted(self.problem.template.data_names), *self.problem.template.steps]
+        template = self.problem.template
+        return [*self.bindings, *sorted(template.data_names), *template.steps, *template.named_parts]
 
     def _own_values(self, name: str) -> list[Any]:
         """What a lecturer's `<< expression >>` prints."""

@@ -1,5 +1,6 @@
 """A lecturer's question: its text, its variables with conditions on them, and steps of any kind."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from pydantic import Field, create_model
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.given import Given
+from mlexam.core.problem import fits
 from mlexam.core.rng import Rng
 from mlexam.core.steps import OWN_STEPS, Passage, Rule
 from mlexam.core.template import Template
@@ -58,7 +60,7 @@ class OwnQuestion(Entry):
 
     def after(self, family: Template) -> Template:
         """The family, and then these steps."""
-        template = self._added_to(family)
+        template = self._added_to(family, self._parts_named(family))
         for name, step in template.steps.items():
             if name not in family.steps:
                 template.steps[name] = replace(step, also=OWN_STEPS)
@@ -76,14 +78,21 @@ class OwnQuestion(Entry):
             template.draw(lambda rng: Given())
         return template
 
-    def _added_to(self, base: Template) -> Template:
+    def _parts_named(self, family: Template) -> list[str]:
+        """The words of this question that could be the id of one of the family's parts, and mean nothing else."""
+        patterns = [re.sub(r"\{\w+\}", "*", step.pattern) for step in family.steps.values() if step.askable]
+        words = set(re.findall(r"\w+(?:\.\w+)*", repr(self).replace("\\n", " ")))
+        words -= {*family.data_names, *family.steps, *family.exhibits, *self.variables, *(s.name for s in self.steps)}
+        return sorted(word for word in words if any(fits(word, pattern) for pattern in patterns))
+
+    def _added_to(self, base: Template, named_parts: Sequence[str] = ()) -> Template:
         if taken := sorted(self.variables.keys() & {*base.data_names, *base.steps, *base.exhibits, *base.indexes}):
             raise ValueError(f"variable '{taken[0]}': the question already has that name. Choose another")
         variables = Variables(self.variables)
         sources: list[Drawn] = [variables] * bool(self.variables)
         sources += filter(None, (step.drawn() for step in self.steps))
         template = _with_more_data(base, sources)
-        template.limits_formulas = True
+        template.limits_formulas, template.named_parts = True, tuple(named_parts)
         template.unstated = base.unstated.union(variables.varying).difference(printed_names(self.text))
         public = [markup for step in self.steps for markup in (step.prompt, *step.on_paper())]
         draft = Draft(template, template.unstated.difference(*map(printed_names, public)))

@@ -21,7 +21,7 @@ from mlexam.core.wording.expressions import expressions
 from mlexam.core.wording.pieces import Fill
 from mlexam.templates.own.definition import Entry, MarkupLine, as_option, line_of, plain
 from mlexam.templates.own.step import Draft
-from mlexam.templates.own.written import TheoryStep, as_plain_text
+from mlexam.templates.own.written import TheoryStep, Truth, as_blocks
 
 MAX_OPTIONS = 16
 
@@ -118,15 +118,16 @@ class Shuffled(TheoryStep):
         def items(fill: Fill) -> Bullets:
             return _listed((as_option(fill(text)) for text in self.numbered()), range(1, MAX_OPTIONS + 1))
 
-        def options(fill: Fill, order: Order) -> Bullets:
+        def options(order: Order, fill: Fill) -> Bullets:
             return _listed((as_option(fill(texts[option])) for option in order), ascii_uppercase)
 
-        below = self.listing(draft, "options", options, self.field)
+        below = self.listing(draft, "options", Rule(lambda order: partial(options, order), (self.field,)))
         if self.numbered():
-            below = f"{self.listing(draft, 'items', items)}\n\n{below}"
-        note = self.listing(draft, "explanations", self.explained, self.field)
+            below = f"{self.listing(draft, 'items', Rule(lambda: items, ()))}\n\n{below}"
+        explained = self.rule(draft, lambda step, order: partial(step.explained, order=order), self.field)
         kind = self.answer_kind(tuple(ascii_uppercase[: len(texts)]))
-        self.ask(draft, kind, Rule(self.key, (self.field,)), below, note)
+        key = self.rule(draft, lambda step, order: step.key(order), self.field)
+        self.ask(draft, kind, key, below, self.listing(draft, "explanations", explained))
         if any(map(expressions, texts)):
             draft.template.conditions[f"the options of '{self.name}' differ"] = _differing(texts, draft)
 
@@ -137,13 +138,20 @@ def without_orders(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _differing(texts: Sequence[str], draft: Draft) -> Rule:
-    whole = as_plain_text(" ¶ ".join(texts), draft)
-    return Rule(lambda *values: len(set(whole.function(*values).split(" ¶ "))) == len(texts), whole.needs)
+    rules = [as_blocks(text, draft) for text in texts]
+    needs = tuple({name: None for rule in rules for name in rule.needs})
+
+    def differ(*values: Any) -> bool:
+        named = dict(zip(needs, values, strict=True))
+        printed = [rule.function(*map(named.get, rule.needs)) for rule in rules]
+        return all(printed.count(option) == 1 for option in printed)
+
+    return Rule(differ, needs)
 
 
 class Option(Entry):
     text: MarkupLine
-    right: bool = False
+    right: Truth = False
     pinned: bool | None = None
     why: MarkupLine = ""
 
@@ -164,6 +172,14 @@ class MultipleSelect(Shuffled):
 
     def lettered(self) -> Sequence[str]:
         return [option.text for option in self.options]
+
+    def conditions(self) -> Sequence[str]:
+        return [option.right for option in self.options if isinstance(option.right, str)]
+
+    def decided(self, truths: Mapping[str, bool]) -> Self:
+        options = [each.model_copy(update={"right": truths.get(str(each.right), each.right)}) for each in self.options]
+        require(any(option.right for option in options), f"no option of '{self.name}' is right")
+        return self.model_copy(update={"options": options})
 
     def pinned(self) -> Collection[int]:
         """Unless the lecturer decides, "All of the above" stays put, and "Both A and B" keeps all options in place."""
@@ -191,7 +207,7 @@ class MultipleSelect(Shuffled):
 class SingleChoice(MultipleSelect):
     @model_validator(mode="after")
     def _has_one_key(self) -> Self:
-        if (right := sum(option.right for option in self.options)) > 1:
+        if (right := sum(option.right is True for option in self.options)) > 1:
             raise ValueError(f'{right} options are right. Keep one, or set kind = "multiple"')
         return self
 
@@ -199,7 +215,9 @@ class SingleChoice(MultipleSelect):
         return Choice(letters)
 
     def key(self, order: Order) -> Any:
-        return super().key(order)[0]
+        first, *others = super().key(order)
+        require(not others, f"several options of '{self.name}' are right")
+        return first
 
     def add_to(self, draft: Draft) -> None:
         """Each distractor is a named mistake, so that feedback can explain it whatever its letter was."""
@@ -292,7 +310,7 @@ def _listed(entries: Iterable[Sequence[Block]], labels: Sequence[object]) -> Bul
 def _explained(fill: Fill, option: Option) -> Sequence[Block]:
     blocks = as_option(fill(option.text))
     if all(isinstance(block, Paragraph) for block in blocks):
-        return [Paragraph(_with_reason(fill, option.text, option.why, option.right))]
+        return [Paragraph(_with_reason(fill, option.text, option.why, bool(option.right)))]
     return [*blocks, Paragraph(line_of(fill(option.why)))] if option.why else blocks
 
 

@@ -9,8 +9,9 @@ from typing import Protocol
 from mlexam.core.given import Given
 from mlexam.core.rng import Rng
 from mlexam.core.template import Template
-from mlexam.core.typed import Formula
+from mlexam.core.typed import Formula, parse_formula
 from mlexam.templates.own.definition import Entry, Markup, Points
+from mlexam.templates.own.variables import at
 
 
 class Drawn(Protocol):
@@ -31,7 +32,11 @@ class Draft:
     @property
     def names(self) -> list[str]:
         """What the next step can use."""
-        return [*sorted(self.template.data_names), *self.template.steps]
+        return [*sorted(self.template.data_names), *self.template.steps, *self.template.named_parts]
+
+    def condition(self, text: str, place: str) -> Formula:
+        with at(place):
+            return parse_formula(text, self.names)
 
     def require_seen(self, formula: Formula, place: str) -> None:
         if unseen := sorted(formula.names.intersection(self.unseen)):

@@ -1,27 +1,31 @@
 """Theory steps that have nothing to shuffle."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, StrictStr
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.document import Bullets
+from mlexam.core.document import Blocks, Bullets
 from mlexam.core.given import Name
 from mlexam.core.kinds import Kind, Open, ShortText, YesNo
 from mlexam.core.numerals import short_decimal
 from mlexam.core.steps import Rubric, Rule, Step
 from mlexam.core.typed import parse_formula
-from mlexam.core.wording.expressions import expressions, printed_names, substituted
+from mlexam.core.wording.expressions import expressions, is_name, printed_names, substituted
 from mlexam.core.wording.markup import fill_markup, slot
 from mlexam.core.wording.pieces import Fill, Worded
 from mlexam.core.wording.typesetter import Typesetter
 from mlexam.core.words import ENGLISH, OwnText
+from mlexam.errors import MlexamError
 from mlexam.templates.own.definition import Entry, Markup, MarkupLine, OneOrMore, Points, line_of, plain
 from mlexam.templates.own.step import Draft, OwnStep
 
 MAX_LINES = 30
+
+Truth = Annotated[bool | StrictStr, Field(union_mode="left_to_right")]
+"""True, false, or a condition."""
 
 
 class TheoryStep(OwnStep):
@@ -33,7 +37,31 @@ class TheoryStep(OwnStep):
 
     @property
     def is_fixed(self) -> bool:
-        return not any(map(expressions, (self.prompt, *self.on_paper(), *self.in_solution())))
+        return not (self.conditions() or any(map(expressions, (self.prompt, *self.on_paper(), *self.in_solution()))))
+
+    def conditions(self) -> Sequence[str]:
+        """Those that decide the key, where the lecturer wrote one in place of true or false."""
+        return ()
+
+    def decided(self, truths: Mapping[str, bool]) -> Self:
+        """This step with true or false in place of each of its conditions."""
+        return self
+
+    def rule(self, draft: Draft, function: Callable[..., Any], *needs: str) -> Rule:
+        """The rule `function(step, *values)`, whose step is decided by the student's data and earlier answers."""
+        formulas = {text: draft.condition(text, self.place) for text in self.conditions()}
+        for formula in formulas.values():
+            draft.require_seen(formula, self.place)
+        names = sorted({name for formula in formulas.values() for name in formula.names})
+
+        def call(*values: Any) -> Any:
+            named = dict(zip(names, values, strict=False))
+            truths = {text: formula.evaluate(named) for text, formula in formulas.items()}
+            if odd := [text for text, truth in truths.items() if not isinstance(truth, bool)]:
+                raise MlexamError(f"{self.place}: '{odd[0]}' should be true, false or one condition, such as a > b.")
+            return function(self.decided(truths), *values[len(names) :])
+
+        return Rule(call, (*names, *needs))
 
     def ask(self, draft: Draft, kind: Kind, key: Rule, below: str = "", note: str = "", rubric: Rubric = ()) -> Step:
         """`below` goes under the prompt, and `note` into the solution."""
@@ -44,18 +72,24 @@ class TheoryStep(OwnStep):
         note = OwnText(f"{note}\n\n{self.why}")
         return draft.template.add_part(self.name, key, OwnText(prompt), kind, note=note, points=points, rubric=rubric)
 
-    def listing(self, draft: Draft, what: str, make: Callable[..., Bullets], *needs: str) -> str:
-        """Markup that prints `make(fill, *values)`, where `fill` puts the student's values into markup."""
+    def listing(self, draft: Draft, what: str, make: Rule) -> str:
+        """Markup that prints the result of `make`, which is a function of the way to put values into markup."""
         name = f"_{self.name}_{what}"
-        draft.template.exhibits[name] = Rule(lambda *values: Worded(lambda fill: make(fill, *values)), needs)
+        draft.template.exhibits[name] = Rule(lambda *values: Worded(make.function(*values)), make.needs)
         return f"<< {name} >>"
 
 
 class TrueOrFalse(TheoryStep):
-    answer: bool
+    answer: Truth
+
+    def conditions(self) -> Sequence[str]:
+        return [self.answer] if isinstance(self.answer, str) else []
+
+    def decided(self, truths: Mapping[str, bool]) -> Self:
+        return self.model_copy(update={"answer": truths[self.answer]}) if isinstance(self.answer, str) else self
 
     def add_to(self, draft: Draft) -> None:
-        self.ask(draft, YesNo("true", "false"), Rule(lambda: self.answer, ()))
+        self.ask(draft, YesNo("true", "false"), self.rule(draft, lambda step: step.answer))
 
 
 class ShortAnswer(TheoryStep):
@@ -86,24 +120,27 @@ class OpenQuestion(TheoryStep):
             labels = tuple(f"[{short_decimal(points) or points}]" for points, _ in rubric)
             return Bullets(tuple(line_of(fill(criterion.text)) for criterion in self.rubric), labels)
 
-        note = f"{self.model_answer}\n\n{self.listing(draft, 'criteria', criteria)}"
+        note = f"{self.model_answer}\n\n{self.listing(draft, 'criteria', Rule(lambda: criteria, ()))}"
         self.ask(draft, Open(self.lines), as_plain_text(self.model_answer, draft), note=note, rubric=rubric)
 
 
 def as_plain_text(markup: str, draft: Draft) -> Rule:
-    """The rule that gives `markup` with a student's values in it."""
+    rule = as_blocks(markup, draft)
+    return Rule(lambda *values: plain(rule.function(*values)), rule.needs)
+
+
+def as_blocks(markup: str, draft: Draft) -> Rule:
+    """The rule that gives `markup` with a student's values in it, but without a family's tables and figures."""
     known = draft.names
     needs = tuple(sorted(printed_names(markup).intersection(known)))
 
-    def text(*inputs: Any) -> str:
+    def blocks(*inputs: Any) -> Blocks:
         named, values = dict(zip(needs, inputs, strict=True)), list[Any]()
 
-        def insert(expression: str) -> str:
-            values.append(
-                named[expression] if expression in named else parse_formula(expression, known).evaluate(named)
-            )
+        def insert(text: str) -> str:
+            values.append(named.get(text, "") if is_name(text) else parse_formula(text, known).evaluate(named))
             return slot(len(values) - 1)
 
-        return plain(fill_markup(substituted(markup, insert, known), values, Typesetter(ENGLISH, Precision())))
+        return fill_markup(substituted(markup, insert, known), values, Typesetter(ENGLISH, Precision()))
 
-    return Rule(text, needs)
+    return Rule(blocks, needs)
