@@ -114,7 +114,7 @@ def blanks_earn_nothing(trial: Trial) -> str:
     for blank in ("", " ", "-"):
         verdicts = trial.mark(trial.problems[0], {part.id: blank for part in trial.parts})
         for part_id, verdict in verdicts.items():
-            if verdict.status is not Status.BLANK:
+            if verdict.status is not Status.BLANK and verdict.rule != "on_paper":
                 raise Failed(evidence(trial.problems[0], verdicts, part_id))
     for problem, key in zip(trial.problems, trial.keys, strict=True):
         if blank_keys := [part_id for part_id, typed in key.items() if is_blank(typed)]:

@@ -189,6 +189,8 @@ class Step:
     tolerance_units: int = 1
     points: Fraction | int = 1
     rubric: Rubric = ()
+    criteria: tuple[Passages, ...] = ()
+    canvas: Passages = ()
     also: str = ""
     options: Mapping[str, Passages] = field(default_factory=dict)
     mistakes: dict[Mistake, OtherRule] = field(default_factory=dict)

@@ -13,8 +13,9 @@ from typing import Any, TypeAlias, TypedDict, Unpack
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from mlexam.core.drawing import empty_frame
 from mlexam.core.given import Given
-from mlexam.core.kinds import Choice, Kind, Number
+from mlexam.core.kinds import Choice, Drawing, Kind, Number
 from mlexam.core.rng import Rng
 from mlexam.core.steps import (
     PREVIOUS,
@@ -39,7 +40,7 @@ Words: TypeAlias = str | Mapping[Form, str]
 """Wording, or wording by form. Every form that holds is printed."""
 KindOfStep: TypeAlias = Kind | Callable[..., Kind]
 
-WORDED = ("prompt", "symbol", "formula", "work", "entry", "note", "hint")
+WORDED = ("prompt", "symbol", "formula", "work", "entry", "note", "hint", "canvas")
 
 
 class StepOptions(TypedDict, total=False):
@@ -59,6 +60,8 @@ class StepOptions(TypedDict, total=False):
     units: int
     points: Fraction | int
     rubric: Rubric
+    criteria: Sequence[str]
+    canvas: Words
     also: str
 
 
@@ -177,8 +180,9 @@ class Template:
         An entry's number follows it as a subscript, or stands where it has `_@`.
         A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
         `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
-        A `rubric` lists the points that a person gives an open answer. A part with `also` closes the question, has
-        that name as its id, and is asked only if the exam file lists the name under `also`.
+        A `rubric` lists the points that a person gives an open answer. The solution prints its texts, or `criteria` in
+        their place. `canvas` prints what a drawing is made on. A part with `also` closes the question, has that name
+        as its id, and is asked only if the exam file lists the name under `also`.
         """
         return lambda function: self._add(function.__name__, function, True, kind, {"prompt": prompt, **options})
 
@@ -233,6 +237,44 @@ class Template:
 
         return add
 
+    def drawing(
+        self,
+        prompt: Words,
+        rubric: Sequence[str],
+        *,
+        on: Function | None = None,
+        height: int = 80,
+        when: When = None,
+        hint: Words = "",
+    ) -> Callable[[Function], Function]:
+        """Declare the drawing that `also = ["drawing"]` asks. The function gives the right Figure, and is an exhibit.
+
+        It should work from the steps that students answer: a marker also sees it with the student's own values.
+        `on` gives the printed axes, from the data alone. Without it, there is an empty frame of `height` millimetres.
+        Each text of the `rubric` is worth a point.
+        """
+
+        def add(function: Function) -> Function:
+            name = self.exhibit(function).__name__
+            figure = self.exhibits[name]
+            self.exhibits[f"{name}_canvas"] = self.rule(on or (lambda: empty_frame(height)), (), steps=False)
+            self.add_part(
+                f"{name}_drawn",
+                replace(figure, function=lambda *values: figure.function(*values).description),
+                prompt,
+                Drawing(height=height),
+                also="drawing",
+                when=when,
+                hint=hint,
+                note=f"<< {name} >>",
+                canvas=f"<< {name}_canvas >>",
+                points=len(rubric),
+                rubric=tuple((Fraction(1), text) for text in rubric),
+            )
+            return function
+
+        return add
+
     def exhibit(self, function: Function) -> Function:
         """Declare a table, figure or piece of mathematics that wording inserts as `<< name >>`."""
         self.exhibits[self._new_name(function.__name__)] = self.rule(function, tuple(self.indexes))
@@ -253,7 +295,7 @@ class Template:
         yield from ((passage.text, None) for passage in (*self.statement, *self.conclusion))
         for step in self.steps.values():
             yield from ((passage.text, step) for name in WORDED for passage in getattr(step, name))
-            yield from ((passage.text, step) for option in step.options.values() for passage in option)
+            yield from ((passage.text, step) for each in (*step.options.values(), *step.criteria) for passage in each)
 
     @property
     def stated_data(self) -> type[Given]:
@@ -333,6 +375,8 @@ class Template:
         options |= {
             key: self._passages(f"{name}.{key}", options[key], None, indexes) for key in WORDED if key in options
         }
+        criteria = options.get("criteria") or [text for _, text in options.get("rubric", ())]
+        options["criteria"] = tuple(self._passages(f"{name}.rubric.{n}", text) for n, text in enumerate(criteria, 1))
         self.steps[name] = Step(
             self,
             self._new_name(name),

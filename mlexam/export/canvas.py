@@ -238,7 +238,12 @@ def _losses(questions: Sequence[Question]) -> Iterator[str]:
         )
         yield from about_parts(
             question,
-            lambda kind: is_notation(kind) or not kind.automatic,
+            lambda kind: kind.on_paper,
+            "students cannot draw in Canvas. It is an essay, in which they can insert a photo for a person to mark.",
+        )
+        yield from about_parts(
+            question,
+            lambda kind: is_notation(kind) or not (kind.automatic or kind.on_paper),
             "Canvas cannot mark such an answer, so it is an essay, which a person must mark.",
         )
         yield from about_parts(

@@ -150,7 +150,12 @@ def _losses(questions: Sequence[Question]) -> Iterator[str]:
         )
         yield from about_parts(
             question,
-            lambda kind: not kind.automatic,
+            lambda kind: kind.on_paper,
+            f"students cannot draw in Moodle. Collect their drawings on paper: {_REGRADE} sends each to review.",
+        )
+        yield from about_parts(
+            question,
+            lambda kind: not (kind.automatic or kind.on_paper),
             "it is an essay, which a person must mark."
             if is_essay(question)
             else f"Moodle gives an open answer one line, and marks it as wrong. {_REGRADE} sends it to review.",

@@ -42,6 +42,7 @@ class Reopened:
         same = (
             agree(part.kind.plain(key_of(problem, part)), part.kind.plain(stored[part.id]))
             for part in self.question.parts
+            if part.kind.automatic  # A model answer is wording, which may be improved.
         )
         return problem if all(same) else None
 

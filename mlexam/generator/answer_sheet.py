@@ -1,13 +1,17 @@
 """Lay out the answer sheet that ends every paper of an exam."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mlexam.core.accuracy import magnitude
+from mlexam.core.drawing.marks import placed
 from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.figure import Figure
 from mlexam.core.kinds.values import leaves
 from mlexam.generator.plan import Plan
 from mlexam.generator.questions import PlannedQuestion
+from mlexam.render import FullPage, SolvedQuestion
 from mlexam.sheets import Field, SheetLayout, lay_out
 from mlexam.sheets.shaping import member_width
 
@@ -27,6 +31,23 @@ def answer_sheet(plan: Plan) -> SheetLayout | None:
     fields = [field for question in plan.questions for field in _fields(question)]
     with plan.file.source.at("id_digits"):
         return lay_out(fields, plan.front.paper, plan.file.settings.id_digits)
+
+
+def with_canvases(pages: Sequence[Figure], sheet: SheetLayout, solved: Sequence[SolvedQuestion]) -> Iterator[FullPage]:
+    """One student's sheets, with the axes or the picture of each drawing in its box, where it will be scanned."""
+    canvases = {part.label: part.canvas for each in solved for part in each.question.parts}
+    for number, page in enumerate(pages, 1):
+        shapes, pictures = list(page.shapes), []
+        for slot in sheet.on_page(number):
+            if canvas := canvases.get(slot.label):
+                room = slot.box.grown(-1)
+                scale = min(1, room.width / canvas.width, room.height / canvas.height)
+                x, y = room.centre[0] - scale * canvas.width / 2, room.centre[1] - scale * canvas.height / 2
+                if isinstance(canvas, Figure):
+                    shapes += placed(canvas, x, y, scale)
+                else:
+                    pictures.append(((x, y), replace(canvas, width=scale * canvas.width, height=scale * canvas.height)))
+        yield FullPage(replace(page, shapes=tuple(shapes)), tuple(pictures))
 
 
 def _fields(question: PlannedQuestion) -> Iterator[Field]:

@@ -11,6 +11,7 @@ from mlexam.files.storage import safe_file_name
 from mlexam.frozen.model import FrozenExam, Instance, Paper, fingerprint
 from mlexam.frozen.store import PAPERS, SOLUTIONS, ExamFolder
 from mlexam.generator.answer_files import text_form
+from mlexam.generator.answer_sheet import with_canvases
 from mlexam.generator.plan import EXAM_WORDS, Plan
 from mlexam.parallel import in_parallel_with
 from mlexam.render import (
@@ -18,7 +19,6 @@ from mlexam.render import (
     Cover,
     Document,
     Engine,
-    FullPage,
     Logo,
     Section,
     SolvedQuestion,
@@ -147,7 +147,7 @@ def _documents(
     questions = _in_sections(exam, [each.question for each in solved])
     style = Style(front.paper, paper.large_print, front.language)
     return (
-        paper_document(cover, candidate, questions, style, [FullPage(page) for page in pages]),
+        paper_document(cover, candidate, questions, style, list(with_canvases(pages, sheet, solved)) if sheet else []),
         solution_document(cover, candidate, _in_sections(exam, solved), style),
     )
 

@@ -91,7 +91,8 @@ class PlannedQuestion:
             options=options or None,
             text=blocks_text(self.presentation.statement(problem) if earlier else solved.question.statement),
             prompts=tuple(
-                f"{line_text(part.prompt)}\n{blocks_text(part.below)}".strip() for part in solved.question.parts
+                f"{line_text(part.prompt)}\n{blocks_text(part.below_once_answered)}".strip()
+                for part in solved.question.parts
             ),
         )
         return problem, solved, instance

@@ -22,9 +22,9 @@ from mlexam.generator.settings import QuestionSettings
 from mlexam.render.pictures import read_picture
 
 _PLAIN = "'{}' is printed as typed. Write it without markup or formulas."
-# The keys of a question that hold markup. Only some of them can hold more than a line.
-_MARKUP = {"text", "why", "model_answer", "prompt", "options", "items", "left", "right"}
-_BLOCKS = {"text", "why", "model_answer", "options", "options.text", "items", "pairs.left", "pairs.right", "prompt"}
+# The keys of a question that hold markup. Some of them cannot hold more than a line.
+_MARKUP = {"text", "why", "model_answer", "prompt", "options", "items", "left", "right", "on"}
+_ONE_LINE = ("rubric.text", "options.why", "pairs.why")
 
 
 @dataclass
@@ -73,9 +73,7 @@ class WordingReader:
         try:
             markup = with_macros(value, read_macros(self.exam.settings.macros))
             markup = "".join(self._embedded(span, folder) for span in spans(markup))
-            self.warnings += (
-                f"{place}: {doubt}" for doubt in doubts(markup, one_line=path.removeprefix("steps.") not in _BLOCKS)
-            )
+            self.warnings += (f"{place}: {doubt}" for doubt in doubts(markup, one_line=path.endswith(_ONE_LINE)))
         except MlexamError as error:
             raise MlexamError(f"{place}: {error}") from None
         return markup

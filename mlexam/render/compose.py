@@ -99,7 +99,7 @@ def solution_document(
         blocks.append(Keep((*section, heading, *question.statement)))
         if any(part.prompt for part in question.parts):
             blocks += Heading((Text(say("answers")),), 3), _answers(solved, say, points=True)
-        blocks += _steps(solved.steps, {part.label: part.below for part in question.parts})
+        blocks += _steps(solved.steps, {part.label: part.below_once_answered for part in question.parts})
         section = []
     return _document(cover, blocks, style, paper_id, say("solutions"))
 

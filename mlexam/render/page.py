@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal, Self, TypeAlias
 
 from mlexam.core.document import Block, Blocks, Bullets, Line, Picture
-from mlexam.core.figure import Figure
+from mlexam.core.figure import Figure, Position
 from mlexam.core.kinds.widgets import Widget
 from mlexam.errors import MlexamError
 
@@ -133,9 +133,11 @@ class FullPage:
 
     All that is added is one line with the paper's id and the page number, centred 7 to 11 mm above the bottom edge.
     The first of several starts on an odd page, so that it is never the back of a question.
+    Each of the `pictures` comes with the place of its bottom left corner.
     """
 
     figure: Figure
+    pictures: tuple[tuple[Position, Picture], ...] = ()
 
 
 FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
@@ -170,6 +172,8 @@ def _pictures(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
             yield from _pictures(block.blocks)
         elif isinstance(block, Bullets):
             yield from _pictures(inner for blocks in block.below for inner in blocks)
+        elif isinstance(block, FullPage):
+            yield from (picture for _, picture in block.pictures)
         elif isinstance(block, AnswerBox):
             yield from _pictures(block.below)
         elif isinstance(block, Picture):

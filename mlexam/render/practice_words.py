@@ -32,6 +32,7 @@ PRACTICE_WORDS = {
     "practice_wrong": "Not right.",
     "practice_mistake": "Your answer is consistent with {mistake}.",
     "practice_retry": "Try once more.",
+    "practice_request_on_paper": "Draw it on paper, and then show the answer.",
     "practice_open": "This answer is not marked. Compare yours with the model answer.",
     "practice_unread": "Not marked: {cause}.",
     "practice_unread_empty": "the answer is not complete",

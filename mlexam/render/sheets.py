@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from mlexam.core.document import Blocks, Line
-from mlexam.core.kinds.widgets import Widget
+from mlexam.core.document import Blocks, Line, Picture
+from mlexam.core.figure import Figure
+from mlexam.core.kinds.widgets import Canvas, Widget
 from mlexam.core.words import ENGLISH, Language
 from mlexam.render.page import Logo, PaperSize
 
@@ -96,6 +97,17 @@ class PaperPart:
     request: str
     widget: Widget
     below: Blocks = ()
+
+    @property
+    def canvas(self) -> Figure | Picture | None:
+        """What a drawing is made on."""
+        last = self.below[-1] if isinstance(self.widget, Canvas) and self.below else None
+        return last if isinstance(last, Figure | Picture) else None
+
+    @property
+    def below_once_answered(self) -> Blocks:
+        """Empty axes are of no use beside a solution."""
+        return self.below[:-1] if self.canvas else self.below
 
 
 @dataclass(frozen=True, slots=True)

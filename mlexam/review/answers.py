@@ -1,17 +1,19 @@
 """One student's answer to one part, as the pages show it, and the lists that they go through."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from mlexam.core.document import Blocks
 from mlexam.core.typed import is_blank
+from mlexam.core.wording.solution import model_drawing
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Instance
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark
 from mlexam.grader.overrides import Override
 from mlexam.grader.scheme import PartScheme, QuestionScheme
-from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
+from mlexam.grader.scripts import DOUBTFUL, UNCHECKED, decimal_mark_of, question_verdicts
 from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SolvedQuestion
 from mlexam.review.queue import is_unconfirmed, queue_order
@@ -54,6 +56,30 @@ class Answer:
         problem = self.question.problem(self.instance)
         presentation = Presentation.of(self.question.question, self.session.scheme.exam.front.language)
         return presentation.solved(problem) if problem else None
+
+    def drawings(self) -> tuple[Blocks, Blocks | None]:
+        """The right drawing, and the one that follows from the student's wrong answers.
+
+        The second is empty if it would be the same, and None if those answers cannot be drawn.
+        """
+        scheme, submission = self.session.scheme, self.script.submission
+        if (problem := self.question.problem(self.instance)) is None:
+            return (), ()
+        draw = partial(
+            model_drawing, problem, self.part.id, self.question.question.language(scheme.exam.front.language)
+        )
+        verdicts = question_verdicts(scheme, self.question, submission, decimal_mark_of(scheme, submission)).verdicts
+        own = {
+            problem.nodes[id]: verdicts[id].value
+            for id in self.part.needs
+            if verdicts[id].value is not None and verdicts[id].status is not Status.CORRECT
+        }
+        right = draw({})
+        try:
+            followed = draw(own)
+        except Exception:  # A template's figure can fail in any way on values that no solver gives.
+            return right, None
+        return right, () if followed == right else followed
 
     @property
     def is_open(self) -> bool:
@@ -121,13 +147,15 @@ def queued(session: ReviewSession) -> list[Answer]:
 
 
 def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
-    """For each open part, the answers that are not blank, in an order that tells nothing of whose they are."""
+    """For each open part, the answers that may not be blank, in an order that tells nothing of whose they are."""
     scripts = [script for _, script in sorted(session.scripts.items()) if script.marks]
     return {
         label: [
             Answer(session, script, label)
             for script in scripts
-            if label in script.submission.overrides or not is_blank(script.submission.answers.get(label, ""))
+            if part.kind.on_paper
+            or label in script.submission.overrides
+            or not is_blank(script.submission.answers.get(label, ""))
         ]
         for label, part in session.scheme.parts.items()
         if not (part.kind.automatic or part.is_fixed)

@@ -5,14 +5,15 @@ Every function returns a `Figure` and takes SymPy numbers, fractions or floats. 
 """
 
 from mlexam.core.drawing.bars import bar_chart
-from mlexam.core.drawing.dendrograms import dendrogram
+from mlexam.core.drawing.canvases import empty_frame, round_range
+from mlexam.core.drawing.dendrograms import dendrogram, height_axis
 from mlexam.core.drawing.graphs import directed_graph
 from mlexam.core.drawing.grids import grid_diagram
 from mlexam.core.drawing.layers import Area, Arrow, Bars, Curve, Disc, Dots, Layer, Rings, Segments, Straight
 from mlexam.core.drawing.networks import network
-from mlexam.core.drawing.one_axis import box_plot, number_line
+from mlexam.core.drawing.one_axis import box_plot, number_line, value_axis
 from mlexam.core.drawing.plots import plot
-from mlexam.core.drawing.text import Text
+from mlexam.core.drawing.text import Text, in_words
 from mlexam.core.drawing.trees import TreeNode, tree_diagram
 
 __all__ = [
@@ -32,11 +33,16 @@ __all__ = [
     "box_plot",
     "dendrogram",
     "directed_graph",
+    "empty_frame",
     "grid_diagram",
+    "height_axis",
+    "in_words",
     "network",
     "number_line",
     "plot",
+    "round_range",
     "tree_diagram",
+    "value_axis",
 ]
 
 Node = TreeNode  # Its name in the first release.

@@ -23,15 +23,19 @@ def dendrogram(
     description: str,
     cut: Number | None = None,
     y_label: Text = "Height",
+    top: Number = 0,
 ) -> Figure:
-    """Members are names or their positions in `names`. Leaves are reordered so that no branches cross."""
+    """Members are names or their positions in `names`. Leaves are reordered so that no branches cross.
+
+    The axis reaches at least to `top`.
+    """
     position: dict[Hashable, int] = {key: index for index, name in enumerate(names) for key in (index, name)}
     joins = [
         (frozenset(position[member] for member in left), frozenset(position[member] for member in right), to_float(at))
         for left, right, at in merges
     ]
     cuts = [] if cut is None else [to_float(cut)]
-    axis = Axis.covering([0.0, *(height for _, _, height in joins), *cuts], _HEIGHT, from_zero=True)
+    axis = Axis.covering([0.0, to_float(top), *(height for _, _, height in joins), *cuts], _HEIGHT, from_zero=True)
 
     captions = [wrap(name, _NAME_WIDTH) for name in names]
     pitch = max(_USUAL_WIDTH / len(names), max(map(block_width, captions)) + 2)
@@ -58,6 +62,15 @@ def dendrogram(
         shapes.append(Polyline(((0, y), (frame.right, y)), "orange", 0.35, dashed=True))
         shapes.append(label((frame.right + 1, y), "cut", "start", SMALL))
     return fitted(shapes, description)
+
+
+def height_axis(top: Number, y_label: Text = "Height") -> Figure:
+    """The axis of a dendrogram, without the leaves, whose order would give the merges away."""
+    frame = Box(0, 0, _WIDEST, 1.5 * _HEIGHT)
+    axis = Axis.covering([0.0, to_float(top)], frame.height, from_zero=True)
+    shapes = left_axis(frame, axis.ticks(axis.step(horizontal=False)), y_label, grid=True)
+    room_for_names = Polyline(((0, -8), (1, -8)), "white")
+    return fitted([*shapes, room_for_names], "An axis of heights to draw on.")
 
 
 def _leaf_order(leaves: int, joins: Sequence[tuple[frozenset[int], frozenset[int]]]) -> list[int]:

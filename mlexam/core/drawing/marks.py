@@ -89,6 +89,11 @@ def fitted(shapes: Sequence[Shape], description: str, max_height: float = _MAX_H
     return Figure(min(box.width * scale, MAX_WIDTH), box.height * scale, moved, description)
 
 
+def placed(figure: Figure, left: float, bottom: float, scale: float) -> list[Shape]:
+    """The shapes of `figure`, for a larger figure in which its corner is at (`left`, `bottom`)."""
+    return [_moved(shape, -left / scale, -bottom / scale, scale) for shape in figure.shapes]
+
+
 def _moved(shape: Shape, left: float, bottom: float, scale: float) -> Shape:
     # The constructors are quicker than `dataclasses.replace`.
     if isinstance(shape, Label):

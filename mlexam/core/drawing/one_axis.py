@@ -10,6 +10,8 @@ from mlexam.core.drawing.marks import DOT_RADIUS, EMPHASIS_RADIUS, MARKER_REACH,
 from mlexam.core.drawing.text import SMALL, Text, label, text_height, text_width
 from mlexam.core.figure import Circle, Figure, Polygon, Polyline, Shape
 
+_BOX_PLOT_FRAME = Box(0, 0, 140, 20)
+
 
 def number_line(*layers: Dots, description: str, label: Text = "", width: float = 110) -> Figure:
     """Dots above an axis, each with its label on top. Those that would collide are stacked, large ones highest."""
@@ -45,18 +47,19 @@ def box_plot(
     fences: Pair = (),
     description: str = "",
     label: Text = "",
+    limits: Pair = (),
 ) -> Figure:
-    """A horizontal box plot. `fences` are dashed lines, and `label` names the axis."""
-    summary, far, limits = (
+    """A horizontal box plot. `fences` are dashed lines, and `label` names the axis, which covers `limits` too."""
+    summary, far, dashed = (
         [to_float(value) for value in group]
         for group in ((lower_whisker, q1, median, q3, upper_whisker), outliers, fences)
     )
-    frame, middle = Box(0, 0, 110, 15), 7.5
-    axis = Axis.covering(summary + far + limits, frame.width)
+    frame, middle = _BOX_PLOT_FRAME, _BOX_PLOT_FRAME.top / 2
+    axis = Axis.covering([*summary, *far, *dashed, *map(to_float, limits)], frame.width)
     low, left, centre, right, high = map(axis.place, summary)
     shapes = bottom_axis(frame, axis.ticks(axis.step(horizontal=True)), label, grid=True)
     captions: list[Box] = []
-    for x in map(axis.place, limits):
+    for x in map(axis.place, dashed):
         shapes.append(Polyline(((x, 0), (x, frame.top)), "orange", 0.3, dashed=True))
         box = _stack(x, text_width("fence", SMALL) + 1, 3, captions, floor=frame.top + 0.2)
         shapes.append(_small_label(*box.centre, "fence"))
@@ -71,6 +74,13 @@ def box_plot(
         box = _stack(x, 2 * DOT_RADIUS, 2 * DOT_RADIUS + 0.3, circles, floor=middle - DOT_RADIUS - 0.15)
         shapes.append(Circle(box.centre, DOT_RADIUS, "white", "black", 0.3))
     return fitted(shapes, description)
+
+
+def value_axis(limits: Pair, label: Text = "") -> Figure:
+    """The axis of `box_plot` with these `limits`, with nothing on it."""
+    frame = _BOX_PLOT_FRAME
+    axis = Axis.covering(list(map(to_float, limits)), frame.width)
+    return fitted(bottom_axis(frame, axis.ticks(axis.step(horizontal=True)), label, grid=True), "An axis to draw on.")
 
 
 def _small_label(x: float, y: float, text: Text) -> Shape:

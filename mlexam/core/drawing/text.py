@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from mlexam.core.drawing.geometry import Box
+from mlexam.core.drawing.geometry import Box, to_float
 from mlexam.core.figure import Colour, Label, Position
 
 Text: TypeAlias = str | tuple[str, str | int]
@@ -49,6 +49,11 @@ def numeral(value: Decimal, scientific: bool) -> str:
         return "0"
     text = f"{value.normalize():e}" if scientific else f"{value:f}"
     return text.replace("+", "").replace("-", "−")
+
+
+def in_words(value: Any) -> str:
+    """A number, or a list of numbers or points, for the description of a figure."""
+    return f"({', '.join(map(in_words, value))})" if isinstance(value, tuple | list) else f"{to_float(value):.4g}"
 
 
 def label(

@@ -5,6 +5,7 @@ from operator import methodcaller
 from mlexam.core.kinds.arrays import Matrix, Vector
 from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.choice import Choice, YesNo
+from mlexam.core.kinds.drawing import Drawing
 from mlexam.core.kinds.formula import Formula
 from mlexam.core.kinds.number import Count, Number, Probability
 from mlexam.core.kinds.number_sets import NumberSet, PointSet
@@ -20,6 +21,7 @@ __all__ = [
     "Choice",
     "Comparison",
     "Count",
+    "Drawing",
     "Formula",
     "Groups",
     "Implications",

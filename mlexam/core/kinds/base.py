@@ -73,6 +73,8 @@ class Kind(ABC):
     """Whether a value is a number, vector or matrix, and so can end an equation."""
     automatic: ClassVar[bool] = True
     """False where a person must mark."""
+    on_paper: ClassVar[bool] = False
+    """True where the answer cannot be typed, so that an answer file says nothing about it."""
 
     def __init_subclass__(cls) -> None:
         if name := vars(cls).get("name"):

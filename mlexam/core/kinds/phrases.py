@@ -44,6 +44,7 @@ REQUEST_WORDS = {
     "request_implications": "rules as in {…} -> {…}; {…} -> {…}, or “{none}”",
     "request_tree": "one rule for each leaf, as in attribute=value & attribute=value -> class",
     "request_short_text": "a word or short phrase",
+    "request_drawing": "a drawing",
     "request_open": "answer in your own words",
 }
 

@@ -71,6 +71,17 @@ class PickEach(Pick):
 
 
 @dataclass(frozen=True)
+class Canvas(Widget):
+    """Room for a drawing, `height` millimetres high. The part's prompt ends with what is printed there."""
+
+    height: int
+
+    @property
+    def lines(self) -> int:
+        return self.height // 9 + 1
+
+
+@dataclass(frozen=True)
 class Writing(Widget):
     """Lines of text. `example` shows their form where the request does not. A set is not `ordered`.
 

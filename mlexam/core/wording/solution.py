@@ -1,17 +1,19 @@
 """The worked solution: for each step the formula, the numbers put in, and the exact and rounded result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.document import Block, Blocks, Equation, Line, Paragraph, Text
+from mlexam.core.document import Beside, Block, Blocks, Bullets, Equation, Line, Paragraph, Picture, Text
 from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.figure import Figure
 from mlexam.core.kinds import Kind
+from mlexam.core.numerals import short_decimal
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay, precision_for
-from mlexam.core.steps import Node
+from mlexam.core.steps import Node, Rubric
 from mlexam.core.typed.lists import entry_at, positions
 from mlexam.core.wording.equations import entry_latex, formula_latex, has_entries, work_latex
 from mlexam.core.wording.pieces import rounded
@@ -35,6 +37,7 @@ class WorkedStep:
 def worked_solution(problem: Problem, parts: Sequence[Part], language: Language = ENGLISH) -> list[WorkedStep]:
     """The asked parts with the working that they need, in order."""
     asked = {part.id: part.accuracy.precision for part in parts}
+    rubrics = {part.id: part.rubric for part in parts}
     prompts = {part.id: part.text for part in parts}
     plain = (precision for part_id, precision in asked.items() if not problem.nodes[part_id].step.small)
     usual = next(plain, Precision())
@@ -42,12 +45,14 @@ def worked_solution(problem: Problem, parts: Sequence[Part], language: Language 
         WorkedStep(
             node.id if node.id in asked else None,
             prompt(problem, node.id, language, OwnText(prompts.get(node.id, ""))),
-            _working(problem, node, asked.get(node.id) or precision_for(node, usual), language),
+            _working(problem, node, asked.get(node.id) or precision_for(node, usual), language)
+            + _criteria(problem, node, rubrics.get(node.id, ()), language),
         )
         for node in problem.in_working_order(problem.nodes[part_id] for part_id in asked)
         if node.id in asked or (node.step.prompt and not node.step.quiet)
     ]
     closing = Writer(problem, Typesetter(language, usual), {}, sees_key=True).blocks(problem.template.conclusion)
+    closing = tuple(_without(closing, [block for step in steps for block in step.blocks if isinstance(block, Figure)]))
     return [*steps, WorkedStep(None, (), closing)] if closing else steps
 
 
@@ -60,6 +65,29 @@ def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks
     if node.step.hint or is_the_answer or not (node.step.symbol or node.step.formula or formula):
         return writer.blocks(node.step.hint)
     return (Equation(formula_latex(writer, node)),)
+
+
+def model_drawing(problem: Problem, part_id: str, language: Language, carried: Mapping[Node, Any]) -> Blocks:
+    """The figures and pictures in the solution of one part, when some steps have the `carried` values."""
+    node = problem.nodes[part_id]
+    writer = Writer(problem, Typesetter(language, Precision()), node.bindings, True, Replay(problem, carried))
+    return tuple(block for block in writer.blocks(node.step.note) if isinstance(block, Figure | Picture | Beside))
+
+
+def _criteria(problem: Problem, node: Node, rubric: Rubric, language: Language) -> Blocks:
+    """`rubric` has the points that this exam gives."""
+    writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=True)
+    labels = tuple(f"[{short_decimal(points) or points}]" for points, _ in rubric)
+    return (Bullets(tuple(map(writer.line, node.step.criteria)), labels),) if rubric else ()
+
+
+def _without(blocks: Blocks, figures: Sequence[Figure]) -> Iterator[Block]:
+    """A figure that answers a part is not printed a second time."""
+    for block in blocks:
+        if isinstance(block, Beside):
+            yield Beside(tuple(inner for inner in block.blocks if inner not in figures))
+        elif block not in figures:
+            yield block
 
 
 def _working(problem: Problem, node: Node, precision: Precision, language: Language) -> Blocks:

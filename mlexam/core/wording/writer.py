@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from mlexam.core.accuracy import Precision
 from mlexam.core.document import Blocks, Bullets, Code, Equation, Line, Paragraph, Picture, in_one_line
 from mlexam.core.problem import Problem
+from mlexam.core.replay import Replay
 from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule
 from mlexam.core.template import Template
 from mlexam.core.typed import parse_formula
@@ -41,12 +42,16 @@ class _Exhibit:
 
 @dataclass(frozen=True)
 class Writer:
-    """Writes wording for `problem` at the indexes in `bindings`. Without `sees_key` it cannot reach any step."""
+    """Writes wording for `problem` at the indexes in `bindings`. Without `sees_key` it cannot reach any step.
+
+    With `replay`, the steps have a student's values.
+    """
 
     problem: Problem
     setter: Typesetter
     bindings: Mapping[str, Any]
     sees_key: bool
+    replay: Replay | None = None
 
     def blocks(self, wording: Passages | str) -> Blocks:
         texts, setter = self._texts(wording), self.setter
@@ -155,7 +160,7 @@ class Writer:
     def _read(self, node: Node) -> Any:
         if not self.sees_key:
             raise TemplateError(f"{self.problem.template.id}: the question would print '{node.id}', which is a key.")
-        return self.problem.key(node)
+        return self.replay.value(node) if self.replay else self.problem.key(node)
 
 
 def _family(template: Template) -> Template:
@@ -195,7 +200,7 @@ def prompt_and_below(
         lettered = step.lettered(problem.seed)
         options = tuple(writer.line(step.options[id]) for id in lettered.values())
         below += (Bullets(options, tuple(f"{letter}." for letter in lettered)),)
-    return in_one_line(sentences), below
+    return in_one_line(sentences), below + writer.blocks(step.canvas)
 
 
 @cache

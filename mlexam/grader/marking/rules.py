@@ -59,6 +59,13 @@ def key_in_doubt(answer: StudentAnswer) -> Verdict | None:
     return None
 
 
+def on_paper(answer: StudentAnswer) -> Verdict | None:
+    """No file can hold a drawing, so an empty cell does not show that there is none."""
+    if answer.part.kind.on_paper and answer.by_later_rules().status is not Status.CORRECT:
+        return answer.without_value(Status.REVIEW, "cause_on_paper")
+    return None
+
+
 def blank(answer: StudentAnswer) -> Verdict | None:
     return answer.without_value(Status.BLANK, "reason_blank") if is_blank(answer.typed) else None
 
@@ -273,6 +280,7 @@ RULES: tuple[MarkingRule, ...] = (
     also_accepted,
     key_in_doubt,
     # What was written, and the key.
+    on_paper,
     blank,
     unchecked_scan,
     unreadable,

@@ -140,7 +140,7 @@ class Feedback:
         keys = question.keys(instance)
         for position, part in enumerate(question.parts):
             prompt = solved.question.parts[position].prompt if solved else (Text(instance.prompts[position]),)
-            below = solved.question.parts[position].below if solved else ()
+            below = solved.question.parts[position].below_once_answered if solved else ()
             key, precision = keys[part.id], part.accuracy.precision
             shown = part.kind.show(key, precision, self.language) if part.kind.automatic else typeset(key)
             link = self._link("feedback_to_step", f"step-{part.label}") if solved else ()

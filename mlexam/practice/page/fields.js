@@ -146,5 +146,6 @@ const FIELDS = {
   tree: (form) => required(growing("rule", () => leafRow(form))),
   text: textField,
   notation: textField,
+  on_paper: () => ({ node: element("span", {}) }),
   open: () => ({ node: element("textarea", { rows: 5, "aria-label": say("answer") }) }),
 };

@@ -72,7 +72,9 @@ def exercise_data(exercise: Exercise) -> dict[str, Any]:
 
 
 def _part(stage: Stage, earnings: Earnings, language: Language) -> dict[str, Any]:
-    marking = _marking(stage, earnings, language) if stage.part.kind.automatic else {"form": {"type": "open"}}
+    kind = stage.part.kind
+    unmarked = {"form": {"type": "on_paper" if kind.on_paper else "open"}}
+    marking = _marking(stage, earnings, language) if kind.automatic else unmarked
     own_request = f"{_PREFIX}request_{marking['form']['type']}"
     return {
         "prompt": line_html(stage.printed.prompt),

@@ -46,7 +46,8 @@ def to_latex(document: Document) -> str:
         elif isinstance(entry, FullPage):
             if not lines[-1].startswith(r"\FullPage"):
                 lines.append(r"\FreshSheet")
-            lines.append(rf"\FullPage{{{latex_figure(entry.figure)}}}")
+            pictures = (rf"\rlap{{\kern{x:.2f}mm\raise{y:.2f}mm{_element(one)}}}" for (x, y), one in entry.pictures)
+            lines.append(rf"\FullPage{{{''.join(pictures)}{latex_figure(entry.figure)}}}")
         else:
             if isinstance(entry.element, SetTable) and entry.element.long and (lead := _lead_in(entries[:position])):
                 # longtable lets a page end just before it, whatever the penalty there.

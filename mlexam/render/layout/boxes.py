@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from mlexam.core.figure import Figure, Label, Polygon, Polyline, Shape
-from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Widget
+from mlexam.core.kinds.widgets import Canvas, NumberGrid, PickEach, PickMany, PickOne, Widget
 from mlexam.core.numerals import with_minus_sign
 from mlexam.render.characters import text_width
 from mlexam.render.layout.elements import POINT
@@ -27,6 +27,8 @@ def box_figures(widget: Widget, room: float) -> tuple[Figure, ...]:
             return _grid(widget, max(_LABEL_CELL, *(text_width(each) * 2 * _POINTS * POINT for each in options)), room)
         case PickOne(options) | PickMany(options):
             return _ticks(options, room)
+        case Canvas():
+            return ()
     return _ruled(max(1, widget.lines), room)
 
 

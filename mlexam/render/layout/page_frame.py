@@ -80,7 +80,7 @@ def answer_box(block: AnswerBox, area: TextArea, arrange: Callable[[Blocks, Text
     prompt: tuple[Element, ...] = (Prose(block.prompt),) if block.prompt else ()
     if block.request:
         prompt += (Prose((Text(block.request, italic=True),), SMALL),)
-    width = max(BOX_WIDTH, figures[0].width) * area.zoom + area.em
+    width = max([BOX_WIDTH, *(figure.width for figure in figures)]) * area.zoom + area.em
     if len(figures) == 1 and not block.below and middle - width >= 14 * area.em:
         box = Drawing(figures[0], area.zoom, "right")
         return [FlowItem(Columns((left, middle - width, width, right), (label, prompt, (box,), aside)), 0.85 * area.em)]
@@ -94,8 +94,8 @@ def answer_box(block: AnswerBox, area: TextArea, arrange: Callable[[Blocks, Text
             )
     for index, figure in enumerate(figures):
         strip = Columns((left, middle), ((), (Drawing(figure, area.zoom, "left"),)))
-        items.append(FlowItem(strip, 0 if index else 0.3 * area.em, sticky=index < len(figures) - 1))
-    return items
+        items.append(FlowItem(strip, 0 if index else 0.3 * area.em, sticky=True))
+    return [*items[:-1], items[-1]._replace(sticky=False)]
 
 
 def running_head(document: Document, area: TextArea) -> tuple[Line, Line]:

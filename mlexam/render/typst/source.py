@@ -62,8 +62,10 @@ def to_typst(document: Document) -> str:
             foot = f"text(8pt,{string(document.paper_id)}+h(2em)+number)"
             if lines and not lines[-1].startswith("#page("):
                 lines.append('#pagebreak(weak:true,to:"odd")')
+            pictures = (f"+place(bottom+left,dx:{mm(x)},dy:{mm(-y)},{_element(one)})" for (x, y), one in entry.pictures)
             lines.append(
                 f"#page(margin:0mm,header:none,footer:none,place(bottom+left,{typst_figure(entry.figure)})"
+                f"{''.join(pictures)}"
                 f"+place(bottom+center,dy:-7mm,{foot}))"
             )
         else:

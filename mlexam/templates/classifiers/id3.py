@@ -112,7 +112,7 @@ tree.passage(
     class that comes first in the table.""",
 )
 tree.closing_passage(
-    "tree", "Splitting each impure branch again, on its own rows, gives this tree. << diagram >>", when=splits
+    "tree", "Splitting each impure branch again, on its own rows, gives the whole tree. << diagram >>", when=splits
 )
 
 
@@ -324,7 +324,17 @@ def lower_scores(given: TrainingSet, root: str | None) -> Grid | str:
     return _score_table(given, below) if below else "Here there is no such branch."
 
 
-@tree.exhibit
+@tree.drawing(
+    "Draw the whole decision tree.",
+    [
+        "The root tests the best attribute, and has a labelled branch for each of its values.",
+        "Each branch that is not pure is split again on its own best attribute, and no pure branch is split.",
+        "Every leaf has the right class.",
+    ],
+    height=70,
+    when=splits,
+    hint="Start with the root. In each branch that is not pure, choose an attribute from that branch's rows alone.",
+)
 def diagram(rules: Sequence[Leaf]) -> Figure:
     spoken = "; ".join(" and ".join(map(" is ".join, tests)) + f" gives {label}" for tests, label in rules)
     return drawing.tree_diagram(_subtree(rules), f"The decision tree: {spoken}.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Container, Iterable
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -414,38 +414,63 @@ def check_table(points: Rows, labels: tuple[int, ...], w: Point, b: Exact) -> Gr
 
 @svm.exhibit
 def data_plot(given: Classes) -> Figure:
-    return _plane(*_class_dots(given), description="The points of the two classes.", height=62)
+    return _plane(*_class_dots(given), description=THE_POINTS, height=62)
 
 
-@svm.exhibit
+THE_POINTS = "The points of the two classes."
+DRAW = "Draw the boundary and its two margins, and ring the support vectors."
+DRAWING_RUBRIC = [
+    "The boundary is where w·x + b = 0.",
+    "The two margins are where w·x + b = ±1, at the same distance on each side of the boundary.",
+    "The support vectors, and no other points, are ringed.",
+]
+DRAWING_HINT = "The margins go through the support vectors, and the boundary lies halfway between them."
+
+
+def _large_plane(given: Classes, *layers: drawing.Layer, description: str = THE_POINTS) -> Figure:
+    xs, ys = zip(*given.points, *([given.query] if given.query else []), strict=True)
+    ranges = {"x_range": drawing.round_range(xs), "y_range": drawing.round_range(ys)}
+    return _plane(*_class_dots(given), *layers, description=description, height=80, width=100, **ranges)
+
+
+@svm.drawing(DRAW, DRAWING_RUBRIC, on=lambda given: _large_plane(given), when=in_the_plane, hint=DRAWING_HINT)
 def margin_plot(given: Classes, w: Point, b: Exact, support_vectors: Rows) -> Figure:
-    return _plane(
-        *_class_dots(given),
+    return _large_plane(
+        given,
         *([drawing.Dots([given.query], 2, name="query", emphasis=True)] if given.query else []),
         drawing.Rings(support_vectors, "support vector"),
         drawing.Straight(w, b, series=2, name="boundary"),
         drawing.Straight(w, b - 1, dashed=True, series=2, name="margin"),
         drawing.Straight(w, b + 1, dashed=True, series=2),
-        description="The two classes, the boundary and its margins, with the support vectors ringed.",
-        height=70,
+        description=_spoken(w, b, support_vectors),
     )
 
 
-@svm.exhibit
-def margin_line(given: Classes, w: Point, b: Exact) -> Figure:
+@svm.drawing(
+    DRAW,
+    DRAWING_RUBRIC,
+    on=lambda given: drawing.number_line(*_class_dots(given), description=THE_POINTS),
+    height=30,
+    when=on_a_line,
+    hint=DRAWING_HINT,
+)
+def margin_line(given: Classes, w: Point, b: Exact, support_vectors: Rows) -> Figure:
     boundary = drawing.Dots([-b / w[0]], 2, name="boundary", emphasis=True)
-    description = "The two classes and the boundary between them."
-    return drawing.number_line(*_class_dots(given), boundary, description=description)
+    margins = drawing.Dots([(side - b) / w[0] for side in (1, -1)], 3, name="margin", emphasis=True)
+    return drawing.number_line(*_class_dots(given), boundary, margins, description=_spoken(w, b, support_vectors))
+
+
+def _spoken(w: Point, b: Exact, support_vectors: Rows) -> str:
+    ringed = ", ".join(map(drawing.in_words, support_vectors))
+    return f"The boundary and margins for w = {drawing.in_words(w)} and b = {drawing.in_words(b)}, on {ringed}."
 
 
 def _class_dots(given: Classes) -> list[drawing.Dots]:
     return [drawing.Dots(given.positive, 0, name="class +1"), drawing.Dots(given.negative, 1, name="class −1")]
 
 
-def _plane(*layers: drawing.Layer, description: str, height: float) -> Figure:
-    return drawing.plot(
-        *layers, description=description, x_label=("x", "1"), y_label=("x", "2"), equal=True, height=height
-    )
+def _plane(*layers: drawing.Layer, **settings: Any) -> Figure:
+    return drawing.plot(*layers, x_label=("x", "1"), y_label=("x", "2"), equal=True, **settings)
 
 
 @svm.draw

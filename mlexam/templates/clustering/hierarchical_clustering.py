@@ -283,15 +283,33 @@ def gap_table(stage: Stage) -> Grid | str:
     )
 
 
-@agglomerate.exhibit
-def dendrogram(leaves: Names, k: int, stage: Each[Stage], height: Each[Exact]) -> Figure:
-    heights, kept = list(height.values()), len(leaves) - k
+def _top(given: Hierarchy) -> float:
+    """Well above the greatest distance, which is the last height under complete linkage."""
+    return drawing.round_range([0, max(map(real, given.between.values())) * 6 / 5])[1]
+
+
+@agglomerate.drawing(
+    "Draw the dendrogram. Write the names of the points along the bottom.",
+    [
+        "Every point is a named leaf, and no branches cross.",
+        "Each merge joins the right two clusters.",
+        "Each merge is drawn at its height.",
+    ],
+    on=lambda given: drawing.height_axis(_top(given)),
+    height=75,
+    hint="Put the points of each cluster next to each other. Then join the clusters, from the lowest merge upwards.",
+)
+def dendrogram(given: Hierarchy, stage: Each[Stage], members: Each[Cluster], height: Each[Exact]) -> Figure:
+    heights, kept = list(height.values()), len(given.leaves) - given.k
+    merges = [(*(stage[m].halves(members[m]) or stage[m].closest()), height[m]) for m in stage]
+    spoken = (f"{{{', '.join(first + second)}}} at {drawing.in_words(at)}" for first, second, at in merges)
     # Under centroid linkage heights may fall, and then no level need leave k clusters.
     can_cut = 0 < kept < len(heights) and all(compare(a, b) < 0 for a in heights[:kept] for b in heights[kept:])
     return drawing.dendrogram(
-        leaves,
-        [(*stage[m].closest(), height[m]) for m in stage],
-        "The dendrogram of the merges.",
+        given.leaves,
+        merges,
+        f"The dendrogram joins {'; '.join(spoken)}.",
+        top=_top(given),
         cut=mean(map(real, heights[kept - 1 : kept + 1])) if can_cut else None,
     )
 

@@ -231,19 +231,37 @@ def trapezia(points: Rows) -> Tex:
     return terms(r"\left(@ - @\right) \cdot \frac{@ + @}{2}", right, left, low, high)
 
 
-@roc.exhibit
-def curve(points: Rows) -> Figure:
+def _unit_square(*layers: drawing.Layer, description: str = "Axes to draw on.") -> Figure:
     return drawing.plot(
-        drawing.Area([*points, (1, 0)]),
-        drawing.Curve([(0, 0), (1, 1)], series=1, dashed=True, name="chance"),
-        drawing.Curve(points, name="ROC curve"),
-        drawing.Dots(points if len(points) <= MOST_DOTS else ()),
-        description="The ROC curve, with the area under it shaded.",
+        *layers,
+        description=description,
         x_label="false positive rate",
         y_label="true positive rate",
         equal=True,
         x_range=(0, 1),
         y_range=(0, 1),
+        width=95,
+        height=90,
+    )
+
+
+@roc.drawing(
+    "Draw the ROC curve.",
+    [
+        "The curve starts at (0, 0), ends at (1, 1), and never goes down or to the left.",
+        "It passes through the point (FPR, TPR) of every threshold, with straight lines between them.",
+    ],
+    on=lambda: _unit_square(),
+    height=90,
+    hint="Go down the scores. A positive is a step up, and a negative is a step to the right.",
+)
+def curve(points: Rows) -> Figure:
+    return _unit_square(
+        drawing.Area([*points, (1, 0)]),
+        drawing.Curve([(0, 0), (1, 1)], series=1, dashed=True, name="chance"),
+        drawing.Curve(points, name="ROC curve"),
+        drawing.Dots(points if len(points) <= MOST_DOTS else ()),
+        description=f"The ROC curve goes through {', '.join(map(drawing.in_words, points))}.",
     )
 
 

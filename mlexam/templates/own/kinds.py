@@ -12,6 +12,7 @@ from mlexam.core.template import Template
 from mlexam.core.validation import complaint, main_fault
 from mlexam.errors import MlexamError, suggestion
 from mlexam.templates.own.definition import Entry, as_list
+from mlexam.templates.own.drawn import Axes, DrawingQuestion
 from mlexam.templates.own.numeric import FormulaStep, SymbolicStep
 from mlexam.templates.own.question import Earlier, OwnQuestion
 from mlexam.templates.own.shuffled import Matching, MultipleSelect, Option, Pair, Ranking, SingleChoice
@@ -31,6 +32,7 @@ STEP_KINDS: Mapping[str, type[OwnStep]] = {
     "ordering": Ranking,
     "short": ShortAnswer,
     "open": OpenQuestion,
+    "drawing": DrawingQuestion,
     "numeric": FormulaStep,
     "formula": SymbolicStep,
 }
@@ -49,6 +51,7 @@ _INNER_TABLES: Mapping[object, type[Entry]] = {
     "options": Option,
     "pairs": Pair,
     "rubric": Criterion,
+    "axes": Axes,
     "variables": Range,
 }
 

@@ -7,19 +7,18 @@ from typing import Annotated, Any, Self
 from pydantic import Field, StrictStr
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.document import Blocks, Bullets
+from mlexam.core.document import Blocks
 from mlexam.core.given import Name
 from mlexam.core.kinds import Kind, Open, ShortText, YesNo
-from mlexam.core.numerals import short_decimal
-from mlexam.core.steps import Rubric, Rule, Step
+from mlexam.core.steps import Rule, Step
 from mlexam.core.typed import parse_formula
 from mlexam.core.wording.expressions import expressions, is_name, printed_names, substituted
 from mlexam.core.wording.markup import fill_markup, slot
-from mlexam.core.wording.pieces import Fill, Worded
+from mlexam.core.wording.pieces import Worded
 from mlexam.core.wording.typesetter import Typesetter
 from mlexam.core.words import ENGLISH, OwnText
 from mlexam.errors import MlexamError
-from mlexam.templates.own.definition import Entry, Markup, MarkupLine, OneOrMore, Points, line_of, plain
+from mlexam.templates.own.definition import Entry, Markup, MarkupLine, OneOrMore, Points, plain
 from mlexam.templates.own.step import Draft, OwnStep
 
 MAX_LINES = 30
@@ -63,14 +62,13 @@ class TheoryStep(OwnStep):
 
         return Rule(call, (*names, *needs))
 
-    def ask(self, draft: Draft, kind: Kind, key: Rule, below: str = "", note: str = "", rubric: Rubric = ()) -> Step:
+    def ask(self, draft: Draft, kind: Kind, key: Rule, below: str = "", note: str = "", **options: Any) -> Step:
         """`below` goes under the prompt, and `note` into the solution."""
         if below and not self.prompt:
             draft.template.passage(self.name, OwnText(f"\n\n{below}"))
         prompt = f"{self.prompt}\n\n{below}" if self.prompt and below else self.prompt
-        points = sum(worth for worth, _ in rubric) or self.points
-        note = OwnText(f"{note}\n\n{self.why}")
-        return draft.template.add_part(self.name, key, OwnText(prompt), kind, note=note, points=points, rubric=rubric)
+        options = {"note": OwnText(f"{note}\n\n{self.why}"), "points": self.points} | options
+        return draft.template.add_part(self.name, key, OwnText(prompt), kind, **options)
 
     def listing(self, draft: Draft, what: str, make: Rule) -> str:
         """Markup that prints the result of `make`, which is a function of the way to put values into markup."""
@@ -104,24 +102,26 @@ class Criterion(Entry):
     text: MarkupLine
 
 
-class OpenQuestion(TheoryStep):
-    lines: Annotated[int, Field(ge=1, le=MAX_LINES)] = 8
+class MarkedByHand(TheoryStep):
     model_answer: Markup
     rubric: Annotated[tuple[Criterion, ...], Field(min_length=1)]
 
     def in_solution(self) -> Iterable[str]:
         return self.model_answer, *(criterion.text for criterion in self.rubric)
 
-    def add_to(self, draft: Draft) -> None:
+    def ask_by_rubric(self, draft: Draft, kind: Kind, key: str, **options: Any) -> None:
         scale = self.points / sum(each.points for each in self.rubric) if "points" in self.model_fields_set else 1
         rubric = tuple((criterion.points * scale, plain(criterion.text)) for criterion in self.rubric)
+        options |= {"rubric": rubric, "criteria": [OwnText(each.text) for each in self.rubric]}
+        points = sum(worth for worth, _ in rubric)
+        self.ask(draft, kind, as_plain_text(key, draft), note=self.model_answer, points=points, **options)
 
-        def criteria(fill: Fill) -> Bullets:
-            labels = tuple(f"[{short_decimal(points) or points}]" for points, _ in rubric)
-            return Bullets(tuple(line_of(fill(criterion.text)) for criterion in self.rubric), labels)
 
-        note = f"{self.model_answer}\n\n{self.listing(draft, 'criteria', Rule(lambda: criteria, ()))}"
-        self.ask(draft, Open(self.lines), as_plain_text(self.model_answer, draft), note=note, rubric=rubric)
+class OpenQuestion(MarkedByHand):
+    lines: Annotated[int, Field(ge=1, le=MAX_LINES)] = 8
+
+    def add_to(self, draft: Draft) -> None:
+        self.ask_by_rubric(draft, Open(self.lines), self.model_answer)
 
 
 def as_plain_text(markup: str, draft: Draft) -> Rule:

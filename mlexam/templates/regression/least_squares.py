@@ -183,16 +183,35 @@ def slope_without_point(rightmost: Point, intercept: Exact, slope: Exact) -> str
     return {1: "falls", -1: "rises", 0: "stays"}[compare(observed, intercept + slope * at)]
 
 
-@line.exhibit
+def _axes(x: Point, y: Point, *layers: drawing.Layer, description: str = "Axes to draw on.") -> Figure:
+    return drawing.plot(
+        *layers,
+        description=description,
+        x_label="x",
+        y_label="y",
+        x_range=drawing.round_range(x),
+        y_range=drawing.round_range(y),
+        width=110,
+        height=80,
+    )
+
+
+@line.drawing(
+    "Plot the points, and draw the fitted line.",
+    ["The points are plotted in the right places.", "The line is straight, with the fitted slope and intercept."],
+    on=lambda x, y: _axes(x, y),
+    hint=r"Work out $\hat y$ at two values of $x$ that are far apart, and join those two points.",
+)
 def fitted_line(x: Point, y: Point, intercept: Exact, slope: Exact) -> Figure:
     points = tuple(zip(x, y, strict=True))
-    return drawing.plot(
+    ends = [drawing.in_words((at, intercept + slope * at)) for at in (min(x), max(x))]
+    return _axes(
+        x,
+        y,
         drawing.Segments([(point, (point[0], intercept + slope * point[0])) for point in points], dashed=True),
         drawing.Straight((slope, -1), intercept, series=1, name="fitted line"),
         drawing.Dots(points, name="observed"),
-        description="The observed points, the fitted line and the residuals between them.",
-        x_label="x",
-        y_label="y",
+        description=f"The observed points, and the fitted line through {ends[0]} and {ends[1]}.",
     )
 
 

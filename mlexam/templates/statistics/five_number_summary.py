@@ -96,7 +96,7 @@ summary = Template(
     Sample,
     "<< setting >>:\n\n<< listed(data) >>",
     parts=["min", "q1", "median", "q3", "max", "iqr", "outliers"],
-    closing="The box plot, with whiskers at << lower_whisker >> and << upper_whisker >>: << box_plot >>",
+    closing="The whiskers of the box plot end at << lower_whisker >> and << upper_whisker >>. << box_plot >>",
     helpers=[value_at],
 )
 by_method = {method: summary.has("method", method) for method in METHODS}
@@ -271,8 +271,19 @@ for in_the_data in (minimum, median, maximum, outliers, lower_whisker, upper_whi
     in_the_data.within("data")
 
 
-@summary.exhibit
+@summary.drawing(
+    "Draw the box plot, and mark any outliers.",
+    [
+        "The box runs from the lower to the upper quartile, with a line at the median.",
+        "Each whisker ends at the most extreme value that is not an outlier.",
+        "The outliers, and no other values, are marked as separate points.",
+    ],
+    on=lambda data: drawing.value_axis(drawing.round_range(data)),
+    height=35,
+    hint="The box covers the middle half of the data. The whiskers stop before any outliers.",
+)
 def box_plot(
+    data: Point,
     lower_whisker: Exact,
     q1: Exact,
     median: Exact,
@@ -282,10 +293,12 @@ def box_plot(
     lower_fence: Exact,
     upper_fence: Exact,
 ) -> Figure:
-    description = "The box plot, with dashed fences and a circle for each outlier."
-    return drawing.box_plot(
-        lower_whisker, q1, median, q3, upper_whisker, outliers, (lower_fence, upper_fence), description
-    )
+    low, high = drawing.round_range(data)
+    fences = [fence for fence in (lower_fence, upper_fence) if low <= fence <= high]
+    marks = lower_whisker, q1, median, q3, upper_whisker
+    description = f"The whiskers, quartiles and median are at {drawing.in_words(marks)}."
+    description += f" The outliers are {drawing.in_words(outliers)}." if outliers else " There is no outlier."
+    return drawing.box_plot(*marks, outliers, fences, description, limits=(low, high))
 
 
 @summary.draw
