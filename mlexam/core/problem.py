@@ -54,9 +54,8 @@ class Problem:
         return json.dumps(data, sort_keys=True)
 
     def closing_parts(self, also: Iterable[str]) -> list[Node]:
-        """Those that are declared under the names in `also`."""
-        names = set(also)
-        return [node for node in self.nodes.values() if node.step.also in names]
+        """Those that are declared under the names in `also`, in that order."""
+        return [node for name in also for node in self.nodes.values() if node.step.also == name]
 
     def select(self, patterns: Iterable[str] = ()) -> list[Node]:
         """The parts that `patterns` name, in that order; without any, the template's choice in working order."""

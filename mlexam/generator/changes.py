@@ -117,7 +117,7 @@ def _settings_that_hold(question: Question, table: QuestionSettings, file: ExamF
         "data_from": table.data_from
         in ((source.id, str(source.number)) if (source := question.data_from) else (None,)),
         "text": question.definition is not None or table.text == question.text,
-        "also": set(demands.also) == set(question.also),
+        "also": demands.also == question.also,
         "section": table.section == question.section,
         "credits": (table.credits or file.settings.credits) == question.credits,
         "choices or penalty": all(as_asked(part, file.settings, table) == part for part in parts),

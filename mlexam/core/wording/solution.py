@@ -118,7 +118,7 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
         chain = name + (r" \approx " if equals and approximated else equals) + work
         blocks.append(Equation(chain + _result(entry, work, approximated, language, precision)))
     # The note of an open question is its model answer, typeset.
-    if kind and (kind.automatic or not blocks):
+    if kind and (kind.automatic or not (blocks or step.criteria)):
         answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
         shown = kind.worded(language).show(value, precision, language)
         if step.options:

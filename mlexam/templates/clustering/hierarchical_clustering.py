@@ -284,8 +284,10 @@ def gap_table(stage: Stage) -> Grid | str:
 
 
 def _top(given: Hierarchy) -> float:
-    """Well above the greatest distance, which is the last height under complete linkage."""
-    return drawing.round_range([0, max(map(real, given.between.values())) * 6 / 5])[1]
+    """A very round number above the greatest distance, since that is the last height under complete linkage."""
+    least = 1.05 * float(max(map(real, given.between.values()))) or 1
+    decade = 10.0 ** math.floor(math.log10(least))
+    return next(digit * decade for digit in (1.5, 2, 3, 5, 10) if digit * decade >= least)
 
 
 @agglomerate.drawing(

@@ -14,6 +14,7 @@ from mlexam.core.exact import UNDEFINED, exact, exp
 from mlexam.core.kinds import (
     Choice,
     Count,
+    Drawing,
     Groups,
     Implications,
     Labels,
@@ -128,6 +129,7 @@ CASES = [
     (ShortText(), ["overfitting", "high variance"], ["overfitting", "high variance"]),
     (ShortText(), "+", ["+"]),
     (Open(), "= first line\nsecond line", "= first line\nsecond line"),
+    (Drawing(height=40), "A line through (0, 1).", "A line through (0, 1)."),
 ]
 KEYS = [(kind.fitted(kind.normal(value)), kind.normal(value)) for kind, value, _ in CASES]
 every_key = pytest.mark.parametrize(("kind", "key"), KEYS, ids=[kind.name for kind, _ in KEYS])

@@ -1,0 +1,148 @@
+"""Drawings, from the paper to the marker."""
+
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import mlexam
+from mlexam.core.dealer import Dealer
+from mlexam.core.document import Picture
+from mlexam.core.figure import Figure, Polyline
+from mlexam.core.parts import Demands
+from mlexam.core.problem import Problem
+from mlexam.core.wording.solution import model_drawing, worked_solution
+from mlexam.core.wording.writer import prompt_and_below
+from mlexam.core.words import ENGLISH
+from mlexam.errors import MlexamError
+from mlexam.review.app import create_app
+from mlexam.review.session import ReviewSession
+from mlexam.templates.catalogue import find_template
+from tests.own.lecturing import SatExam, example, planned
+from tests.review.classroom import TOKEN, Lecturer
+from tests.support import write
+from training.simulation import print_pages
+
+FAMILIES = ["five-number-summary", "id3", "svm", "least-squares", "hierarchical-clustering", "roc-auc"]
+LINE = """
+[[question]]
+template = "least-squares"
+parts = ["slope", "intercept"]
+also = ["drawing"]
+given = { x = [1, 2, 3, 6], y = [3, 5, 7, 13] }
+"""
+OWN = '[[question]]\nkind = "drawing"\ntext = "Draw it."\nrubric = [{ points = 2, text = "It rises." }]\n'
+
+
+def marker(exam):
+    session = ReviewSession(exam.folder)
+    return Lecturer(session, create_app(session, TOKEN).test_client())
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_has_a_drawing_that_follows_from_each_slip_behind_it(family):
+    dealer = Dealer(find_template(family), demands=Demands(also=("drawing",)))
+    problem, (*numbers, drawing) = dealer.deal(1), dealer.parts
+    (right,) = model_drawing(problem, "drawing", ENGLISH, {})
+    assert [block for step in worked_solution(problem, dealer.parts) for block in step.blocks].count(right) == 1
+    assert problem.key(problem.nodes["drawing"]) == right.description
+    last = [part for part in numbers if part.id in drawing.needs][-1]
+    node = problem.nodes[last.id]
+    (own,) = model_drawing(problem, "drawing", ENGLISH, {node: last.kind.slip(problem.key(node), last.accuracy)})
+    assert own.shapes != right.shapes
+
+
+@pytest.mark.parametrize(
+    ("family", "first", "second"),
+    [
+        ("five-number-summary", {"data": [12, 30, 31, 33, 34, 36, 58]}, {"data": [13, 15, 20, 40, 50, 55, 57]}),
+        ("least-squares", {"x": [1, 2, 3, 6], "y": [3, 5, 7, 13]}, {"x": [1, 2, 3, 6], "y": [13, 7, 5, 3]}),
+        ("roc-auc", {"scores": [1, 2, 3], "labels": [0, 1, 1]}, {"scores": [1, 2, 3], "labels": [1, 0, 0]}),
+        (
+            "hierarchical-clustering",
+            {"points": {"A": [0], "B": [1], "C": [9.5]}, "linkage": "complete", "k": 2},
+            {"points": {"A": [0], "B": [9], "C": [6]}, "linkage": "complete", "k": 2},
+        ),
+    ],
+)
+def test_data_with_other_answers_has_the_same_axes(family, first, second):
+    template = find_template(family)
+    problems = [Problem(template, template.given.from_data(data)) for data in (first, second)]
+    assert len({problem.key(problem.nodes["drawing"]) for problem in problems}) == 2
+    assert len({prompt_and_below(problem, "drawing")[1] for problem in problems}) == 1
+
+
+@pytest.mark.parametrize(("positive", "negative"), [([[2, 2], [3, 4]], [[0, 0]]), ([3, 5], [-1])])
+def test_the_points_of_a_machine_are_printed_without_a_boundary(positive, negative):
+    template = find_template("svm")
+    problem = Problem(template, template.given.from_data({"positive": positive, "negative": negative}))
+    (axes,), (right,) = prompt_and_below(problem, "drawing")[1], model_drawing(problem, "drawing", ENGLISH, {})
+    assert "green" in repr(right.shapes)
+    assert "green" not in repr(axes.shapes)
+
+
+@pytest.mark.parametrize("cell", [{"1c": ""}, {"1c": "-"}, {"1c": "see the paper"}, {}])
+def test_whatever_the_file_says_a_person_marks_it(tmp_path, cell):
+    exam = SatExam.of(tmp_path, LINE)
+    assert exam.mark({"1a": "2", "1b": "1"} | cell).parts["1c"].status == "review"
+    lecturer = marker(exam)
+    page = lecturer.page("open")
+    assert len(page.select(".criterion")) == 2
+    assert "through (1, 3) and (6, 13)" in page.select_one("#right svg")["aria-label"]
+    assert not page.select("#followed")
+    lecturer.decide("001", "1c", met=[0, 1])
+    assert mlexam.grade(exam.folder, reports=False).students[0].points == 4
+
+
+def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
+    exam = SatExam.of(tmp_path, LINE)
+    exam.mark({"1a": "1", "1b": "4"})
+    assert "through (1, 5) and (6, 10)" in marker(exam).page("open").select_one("#followed svg")["aria-label"]
+
+
+def test_a_scanned_drawing_reaches_the_marker_and_printed_axes_are_not_writing(tmp_path):
+    Image.new("RGB", (400, 200), "navy").save(tmp_path / "map.png")
+    exam = SatExam.of(tmp_path, f'{LINE}{OWN}on = "![A map](map.png)"\n', count=2, pdf=True, jobs=1)
+    for paper in ("001", "002"):
+        (page,) = print_pages(exam.folder / "papers" / f"{paper}.pdf", last=1)
+        Image.fromarray(page).save(tmp_path / f"{paper}.png")
+    assert len(mlexam.scan_sheets(exam.folder, [tmp_path / "001.png", tmp_path / "002.png"]).blank) == 2
+    crop = np.array(Image.open(exam.folder / "scans/crops/001/2a.png").convert("L"))
+    assert 0.2 < (crop < 100).mean() < 0.6
+
+
+@pytest.mark.parametrize(
+    ("settings", "block", "lines"),
+    [("", Figure, 0), ('on = "grid"\nheight = 20', Figure, 33), ('on = "![A map](map.png)"', Picture, None)],
+)
+def test_a_lecturer_chooses_what_is_drawn_on(tmp_path, settings, block, lines):
+    Image.new("RGB", (40, 20)).save(tmp_path / "map.png")
+    (question,) = planned(tmp_path, OWN + settings).questions
+    canvas = question.presentation.question(question.dealer.sample).parts[0].canvas
+    assert isinstance(canvas, block)
+    assert lines is None or sum(isinstance(shape, Polyline) for shape in canvas.shapes) == lines
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ('on = "map.png"', "or a picture such as"),
+        ('on = "![A map](map.png)"', "line 5, question 1: the picture"),
+        ("axes = { x = [5, 0], y = [0, 1] }", "lowest value"),
+        ("height = 500", "'height'"),
+    ],
+)
+def test_a_canvas_that_cannot_be_printed_is_refused(tmp_path, settings, message):
+    with pytest.raises(MlexamError, match=message):
+        planned(tmp_path, OWN + settings)
+
+
+def test_the_example_in_the_docs_earns_full_marks_with_its_key(tmp_path):
+    assert SatExam.of(tmp_path, example("drawings.md", 'kind = "drawing"')).key_totals() == {(3, 3)}
+
+
+@pytest.mark.parametrize("target", ["moodle", "canvas"])
+def test_an_export_says_that_nobody_can_draw_there(tmp_path, target):
+    exported = mlexam.export_quiz(write(tmp_path / "exam.toml", LINE), tmp_path / "quiz", to=target, count=1)
+    assert any(re.search("1c: students cannot draw", notice) for notice in exported.notices)
