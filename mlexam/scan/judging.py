@@ -44,8 +44,6 @@ def judge(
     proposed, answers = {}, {}
     for part in question.parts:
         text, clear = _proposal(*seen[part.label], language) if part.label in seen else ("", False)
-        if part.kind.on_paper:  # Its printed axes look like ink. A person marks it from the picture in any case.
-            text, clear = BLANK, True
         proposed[part.id] = text
         if not clear or text == BLANK:
             answers[part.id] = text if clear else DOUBTFUL + text

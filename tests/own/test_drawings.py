@@ -1,6 +1,7 @@
 """Drawings, from the paper to the marker."""
 
 import re
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -101,15 +102,20 @@ def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
     assert "through (1, 5) and (6, 10)" in marker(exam).page("open").select_one("#followed svg")["aria-label"]
 
 
-def test_a_scanned_drawing_reaches_the_marker_and_printed_axes_are_not_writing(tmp_path):
+@pytest.mark.parametrize("engine", ["typst", "latex"])
+def test_what_is_drawn_on_is_on_the_sheet_and_reaches_the_marker(tmp_path, engine):
     Image.new("RGB", (400, 200), "navy").save(tmp_path / "map.png")
-    exam = SatExam.of(tmp_path, f'{LINE}{OWN}on = "![A map](map.png)"\n', count=2, pdf=True, jobs=1)
-    for paper in ("001", "002"):
-        (page,) = print_pages(exam.folder / "papers" / f"{paper}.pdf", last=1)
-        Image.fromarray(page).save(tmp_path / f"{paper}.png")
-    assert len(mlexam.scan_sheets(exam.folder, [tmp_path / "001.png", tmp_path / "002.png"]).blank) == 2
-    crop = np.array(Image.open(exam.folder / "scans/crops/001/2a.png").convert("L"))
-    assert 0.2 < (crop < 100).mean() < 0.6
+    roster = write(tmp_path / "roster.csv", "id\n001\n")
+    text = f'{LINE}{OWN}on = "![A map](map.png)"\n'
+    exam = SatExam.of(tmp_path, text, count=None, roster=roster, pdf=True, engine=engine, jobs=1)
+    (page,) = print_pages(exam.folder / "papers/001.pdf")
+    Image.fromarray(page).save(tmp_path / "scan.png")
+    mlexam.scan_sheets(exam.folder, [tmp_path / "scan.png"])
+    (student,) = mlexam.grade(exam.folder, reports=False).students
+    assert [mark.status for mark in student.parts.values()] == ["blank", "blank", "review", "review"]
+    lecturer = marker(exam)
+    crop = lecturer.client.get(lecturer.page("open/2a").select_one(".crop")["src"]).data
+    assert 0.2 < (np.array(Image.open(BytesIO(crop)).convert("L")) < 100).mean() < 0.6
 
 
 @pytest.mark.parametrize(

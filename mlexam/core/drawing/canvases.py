@@ -25,7 +25,7 @@ def round_range(values: Iterable[Number]) -> tuple[float, float]:
     """Round numbers strictly beyond `values`, so that the ends of an axis tell none of them."""
     numbers = list(map(to_float, values))
     low, high = min(numbers), max(numbers)
-    least = (high - low or abs(high) or 1) / 12
+    least = max((high - low or abs(high) or 1) / 12, all(map(float.is_integer, numbers)))
     decade = 10.0 ** math.floor(math.log10(least))
     step = next(digit * decade for digit in (1, 2, 5, 10) if digit * decade >= least)
     return (math.ceil(low / step - 1e-9) - 1) * step, (math.floor(high / step + 1e-9) + 1) * step
