@@ -1,8 +1,10 @@
 """Everything that a template needs. The modules of this package hold what several families on one topic share."""
 
+from mlexam.authoring.pictures import read_picture
 from mlexam.core import distributions, drawing
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.dealer import Unfair
+from mlexam.core.document import Code, Picture
 from mlexam.core.exact import (
     UNDEFINED,
     Exact,
@@ -74,6 +76,7 @@ __all__ = [
     "UNDEFINED",
     "Accuracy",
     "Choice",
+    "Code",
     "Comparison",
     "Convention",
     "Count",
@@ -103,6 +106,7 @@ __all__ = [
     "Nums",
     "Open",
     "Ordering",
+    "Picture",
     "Point",
     "PointSet",
     "Precision",
@@ -137,6 +141,7 @@ __all__ = [
     "lowest",
     "mean",
     "ratio",
+    "read_picture",
     "real",
     "require",
     "rounded",

@@ -76,7 +76,7 @@ class Template:
     `text` begins the question, `closing` ends the worked solution, and `parts` (ids or patterns, of which those that
     exist are used) are asked by default, unless `parts_for(given)` gives others for a form of the data. Wording can
     call `helpers` by name. `symbols` is the LaTeX for data and indexes in formulas.
-    `revision` has no effect.
+    `revision` is accepted from templates of the first release, and has no effect.
     """
 
     id: str

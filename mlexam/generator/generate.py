@@ -205,9 +205,6 @@ def _write_class_files(plan: Plan, exam: FrozenExam, printing: Printing) -> None
     if plan.logo:
         write_atomically(stage / PAPERS / plan.logo.filename, plan.logo.data)
         write_atomically(stage / SOLUTIONS / plan.logo.filename, plan.logo.data)
-    for picture in (picture for read in plan.wording for picture in read.pictures):
-        (stage / "pictures").mkdir(exist_ok=True)
-        write_atomically(stage / "pictures" / picture.filename, picture.data)
     if printing.pdf:
         names = (f"{PAPERS}/{safe_file_name(paper.id)}.pdf" for paper in exam.papers)
         merge_pdfs((stage / name if (stage / name).exists() else folder / name for name in names), stage / PRINT_FILE)

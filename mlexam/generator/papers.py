@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self, TypeVar
 
-from mlexam.files.storage import safe_file_name
+from mlexam.core.document import Picture
+from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Instance, Paper, fingerprint
 from mlexam.frozen.store import PAPERS, SOLUTIONS, ExamFolder
 from mlexam.generator.answer_files import text_form
@@ -30,12 +31,14 @@ from mlexam.render import (
     to_latex,
     to_pdf,
 )
+from mlexam.render.page import pictures_in
 from mlexam.sheets import draw_sheets
 from mlexam.sheets.code import paper_tag
 
 Printed = TypeVar("Printed")
 
 
+PICTURES = "pictures"
 BATCH_SIZE = 4
 # Starting a process costs about as much as this many papers.
 PAPERS_PER_JOB = 12
@@ -106,9 +109,18 @@ def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Pa
             path.write_bytes(text_form(exam.front, paper, code, [each.question for each in solved]).encode())
         elif path.suffix == ".tex":
             path.write_bytes(to_latex(document).encode())
+            _keep_pictures(document, printing.stage / PICTURES)
         else:
             path.write_bytes(to_pdf(document) if printing.engine == "typst" else next(latex_pdfs([document])))
     return paper, variant, notice
+
+
+def _keep_pictures(document: Document, folder: Path) -> None:
+    """LaTeX source looks for them there."""
+    for picture in pictures_in(document.blocks):
+        if isinstance(picture, Picture) and not (folder / picture.filename).exists():
+            folder.mkdir(exist_ok=True)
+            write_atomically(folder / picture.filename, picture.data)
 
 
 def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, str]:

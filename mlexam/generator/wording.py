@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from mlexam.core.document import Picture
+from mlexam.authoring.pictures import read_picture
 from mlexam.core.template import Template
 from mlexam.core.wording.doubts import doubts, has_markup
 from mlexam.core.wording.macros import read_macros
@@ -19,7 +19,6 @@ from mlexam.core.wording.spans import Span, spans, with_macros
 from mlexam.errors import MlexamError
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.settings import QuestionSettings
-from mlexam.render.pictures import read_picture
 
 _PLAIN = "'{}' is printed as typed. Write it without markup or formulas."
 # The keys of a question that hold markup. Some of them cannot hold more than a line.
@@ -29,12 +28,11 @@ _ONE_LINE = ("rubric.text", "options.why", "pairs.why")
 
 @dataclass
 class WordingReader:
-    """Reads the wording of the `[[question]]` table with this number, and collects its warnings and pictures."""
+    """Reads the wording of the `[[question]]` table with this number, and collects its warnings."""
 
     exam: ExamFile
     table: int
     warnings: list[str] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
 
     def settings(self, settings: QuestionSettings) -> QuestionSettings:
         self.read(settings.title, path="title")
@@ -49,11 +47,13 @@ class WordingReader:
         )
 
     def check(self, template: Template, file: str) -> None:
-        """A template in Python is not changed, and cannot name pictures."""
+        """A template in Python is not changed."""
         for text, _ in template.wording:
             if not re.search(r"\.(symbol|formula|work|entry)\b", text.id.removeprefix(template.id)):
                 markup = textwrap.dedent(re.sub(r"<<.*?>>|<%.*?%>|<#.*?#>", "□", text, flags=re.DOTALL))
-                found = doubts(markup) + ["a template cannot print a picture file."] * ("![" in markup)
+                found = doubts(markup) + ["in a template, an exhibit prints a picture with `read_picture`."] * (
+                    "![" in markup
+                )
                 self.warnings += (f"{file}, {text.id}: {doubt}" for doubt in found)
 
     def read(self, value: Any, home: Path | None = None, path: str = "") -> Any:
@@ -84,8 +84,7 @@ class WordingReader:
         name = span.content.partition(' "')[0].strip().strip("<>")
         if name.startswith(("http:", "https:", "data:")):
             raise MlexamError(f"the picture '{name[:60]}' is not a file. Save it as one, and write that file's name.")
-        self.pictures.append(read_picture(folder / unquote(name).replace("\\", "/"), span.description, span.size))
-        return embedded(self.pictures[-1])
+        return embedded(read_picture(folder / unquote(name).replace("\\", "/"), span.description, span.size))
 
 
 def front_warnings(exam: ExamFile) -> list[str]:

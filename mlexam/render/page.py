@@ -161,21 +161,21 @@ class Document:
 def picture_folder(document: Document) -> Iterator[Path]:
     """A temporary folder for an engine to work in, which holds the document's pictures and nothing else."""
     with TemporaryDirectory(prefix="mlexam-") as folder:
-        for picture in _pictures(document.blocks):
+        for picture in pictures_in(document.blocks):
             Path(folder, picture.filename).write_bytes(picture.data)
         yield Path(folder)
 
 
-def _pictures(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
+def pictures_in(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
     for block in blocks:
         if isinstance(block, Keep | Region):
-            yield from _pictures(block.blocks)
+            yield from pictures_in(block.blocks)
         elif isinstance(block, Bullets):
-            yield from _pictures(inner for blocks in block.below for inner in blocks)
+            yield from pictures_in(inner for blocks in block.below for inner in blocks)
         elif isinstance(block, FullPage):
             yield from (picture for _, picture in block.pictures)
         elif isinstance(block, AnswerBox):
-            yield from _pictures(block.below)
+            yield from pictures_in(block.below)
         elif isinstance(block, Picture):
             yield block
         elif isinstance(block, Title) and block.logo:

@@ -9,11 +9,11 @@ from PIL import Image
 from pypdf import PdfReader
 
 import mlexam
+from mlexam.authoring import read_picture
 from mlexam.core.document import Math, Paragraph, Text
 from mlexam.errors import MlexamError
 from mlexam.render.html import blocks_html
 from mlexam.render.page import Document
-from mlexam.render.pictures import read_picture
 from mlexam.render.typst.engine import to_pdf
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 10"><rect width="10" height="10" fill="red"/></svg>'
@@ -43,6 +43,36 @@ kind = "single"
 text = "Which is red?"
 options = [{ text = "![A square](square.svg){width=20%}", right = true }, 'None in $\R$']
 """
+PYTHON = '''
+from pathlib import Path
+from mlexam.authoring import Code, Given, Num, Template, read_picture
+
+RED, SQUARE = (read_picture(Path(__file__).parent / name, name, "width=2cm") for name in ("red.png", "bank/square.svg"))
+
+class Data(Given):
+    x: Num
+
+family = Template("own", "Own", Data, """
+    Run this.
+    ```
+    if x:
+        x = << x >>
+    ```
+    << red >> << program >>""")
+family.formula("y = 2 * x", "The result")
+
+@family.exhibit
+def red():
+    return RED
+
+@family.exhibit
+def program(x):
+    return Code((f"print({x})",))
+
+@family.drawing("Colour it.", ["It is red."], on=lambda: SQUARE)
+def coloured():
+    return RED
+'''
 
 
 def halves(size=(200, 100)):
@@ -117,6 +147,18 @@ def test_the_wording_of_a_python_template_is_checked(tmp_path):
     exam.write_text("template_files = 'own.py'\n[[question]]\ntemplate = 'own'\ngiven.x = 3")
     notices = mlexam.generate(exam, tmp_path / "out", count=1, pdf=False).notices
     assert [notice.split(" is ")[0] for notice in notices if "own.py" in notice] == [r"own.py, own.text: '\underline'"]
+
+
+@pytest.mark.parametrize("engine", ["typst", "latex"])
+def test_a_python_template_prints_pictures_and_code(exam, engine):
+    (exam.parent / "own.py").write_text(PYTHON)
+    exam.write_text("template_files = 'own.py'\n[[question]]\ntemplate = 'own'\ngiven.x = 3\nalso = 'drawing'")
+    made = mlexam.generate(exam, exam.parent / "out", count=1, engine=engine)
+    page = PdfReader(made.folder / "papers/001.pdf").pages[1]
+    assert (made.notices, len(page.images), len(list((made.folder / "pictures").iterdir()))) == ((), 2, 2)
+    assert {"if x:", "x = 3", "print(3)"} <= set(
+        map(str.strip, page.extract_text().replace("\u00a0", " ").splitlines())
+    )
 
 
 def test_markup_where_only_plain_text_is_printed(tmp_path):

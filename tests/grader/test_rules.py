@@ -8,7 +8,7 @@ import pytest
 
 from mlexam.authoring import Convention, Given, Mistake, Num, Number, Template, Vector, YesNo
 from mlexam.core.accuracy import Accuracy
-from mlexam.core.kinds import Open, ShortText
+from mlexam.core.kinds import Drawing, Open, ShortText
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
 from mlexam.grader.marking.evidence import Circumstances
@@ -82,7 +82,8 @@ def multiplied(distance, time):
 
 PROBLEM = Problem(trip, Trip(distance=10, time=7))
 PARTS = [*Demands().parts(PROBLEM), Part("why", Open(), Accuracy()), Part("word", ShortText(), Accuracy())]
-KEYS = keys_of(PROBLEM, PARTS[:-2]) | {"why": "Because.", "word": ("velocity",)}
+PARTS.append(Part("sketch", Drawing(), Accuracy()))
+KEYS = keys_of(PROBLEM, PARTS[:-3]) | {"sketch": "A line.", "why": "Because.", "word": ("velocity",)}
 
 # The rule that decides the last answer: the status, the answers and the circumstances.
 CASES = {
@@ -95,6 +96,7 @@ CASES = {
     "unchecked_scan": ("wrong", {"speed": "!1.429"}, {"unchecked": ["speed"]}),
     "unreadable": ("review", {"speed": "1 or 2"}, {}),
     "key": ("correct", {"speed": "10/7"}, {}),
+    "on_paper": ("review", {"sketch": ""}, {}),
     "open_answer": ("review", {"why": "It is far."}, {}),
     "said_to_be_undefined": ("review", {"speed": "undefined"}, {}),
     "nearly_the_key": ("review", {"word": "velocitty"}, {}),

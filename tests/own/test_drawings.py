@@ -104,7 +104,7 @@ def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
 
 @pytest.mark.parametrize("engine", ["typst", "latex"])
 def test_what_is_drawn_on_is_on_the_sheet_and_reaches_the_marker(tmp_path, engine):
-    Image.new("RGB", (400, 200), "navy").save(tmp_path / "map.png")
+    Image.fromarray(np.tile(np.repeat([True, False], 3), (200, 66))).save(tmp_path / "map.png")
     roster = write(tmp_path / "roster.csv", "id\n001\n")
     text = f'{LINE}{OWN}on = "![A map](map.png)"\n'
     exam = SatExam.of(tmp_path, text, count=None, roster=roster, pdf=True, engine=engine, jobs=1)
@@ -115,7 +115,7 @@ def test_what_is_drawn_on_is_on_the_sheet_and_reaches_the_marker(tmp_path, engin
     assert [mark.status for mark in student.parts.values()] == ["blank", "blank", "review", "review"]
     lecturer = marker(exam)
     crop = lecturer.client.get(lecturer.page("open/2a").select_one(".crop")["src"]).data
-    assert 0.2 < (np.array(Image.open(BytesIO(crop)).convert("L")) < 100).mean() < 0.6
+    assert 0.1 < (np.array(Image.open(BytesIO(crop)).convert("L")) < 100).mean() < 0.6
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from mlexam.core.document import (
     Line,
     Math,
     Paragraph,
+    Picture,
     Table,
     Text,
     in_one_line,
@@ -108,7 +109,7 @@ def _stands_alone(value: Any) -> bool:
     """Whether `value` is a display or a sentence, and so no part of the sentence next to it."""
     if isinstance(value, str):
         return value.endswith((".", ":"))
-    return isinstance(value, Grid | SideBySide | Figure | Bullets | Table | Equation | Equations)
+    return isinstance(value, Grid | SideBySide | Figure | Bullets | Table | Equation | Equations | Picture | Code)
 
 
 def _filled(skeleton: Line, values: Sequence[Any], setter: Typesetter) -> Iterator[Inline | Block]:

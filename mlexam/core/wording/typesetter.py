@@ -8,7 +8,20 @@ from functools import lru_cache
 from typing import Any
 
 from mlexam.core.accuracy import Precision, magnitude
-from mlexam.core.document import Beside, Block, Blocks, Bullets, Equation, Inline, Line, Math, Table, Text
+from mlexam.core.document import (
+    Beside,
+    Block,
+    Blocks,
+    Bullets,
+    Code,
+    Equation,
+    Inline,
+    Line,
+    Math,
+    Picture,
+    Table,
+    Text,
+)
 from mlexam.core.exact import UNDEFINED, Exact, approximate, exact, is_number
 from mlexam.core.figure import Figure, Label, Shape
 from mlexam.core.given import MAX_DIGITS
@@ -69,7 +82,7 @@ class Typesetter:
             return replace(value, shapes=tuple(map(_with_decimal_comma, value.shapes)))
         if isinstance(value, Bullets):
             return replace(value, items=tuple(tuple(map(self._marked, item)) for item in value.items))
-        return value if isinstance(value, Figure | Table | Beside | Equation) else None
+        return value if isinstance(value, Figure | Table | Beside | Equation | Picture | Code) else None
 
     def line(self, value: Any) -> Line:
         if isinstance(value, str) and not isinstance(value, Algebra):

@@ -4,8 +4,6 @@ import re
 import threading
 from functools import cache
 from importlib import import_module
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from mlexam.core.document import tidy
@@ -31,24 +29,6 @@ def to_pdf(document: Document) -> bytes:
 def figure_png(figure: Figure, ppi: float = 192) -> bytes:
     source = f"{PRELUDE}#set page(width:auto,height:auto,margin:1mm)\n#{typst_figure(figure)}"
     return _compile(source, format="png", ppi=ppi)
-
-
-def drawing_png(data: bytes, pixels: int) -> bytes:
-    """An SVG picture, or the first page of a PDF, `pixels` along its longer side. Raises ValueError."""
-    source = f"""#set page(width:auto,height:auto,margin:0pt)
-        #context {{
-            let (width, height) = measure(image("drawing"))
-            let scale = {pixels}pt / calc.max(width, height)
-            image("drawing", width: scale * width, height: scale * height)
-        }}"""
-    with TemporaryDirectory(prefix="mlexam-") as folder, _LOCK:
-        Path(folder, "drawing").write_bytes(data)
-        try:
-            output = _compiler(system_fonts=True).compile(source.encode(), format="png", ppi=72, root=folder)
-        except _typst().TypstError as error:
-            raise ValueError(error.message) from None
-    assert isinstance(output, bytes)
-    return output
 
 
 def typst_can_print(text: str) -> bool:

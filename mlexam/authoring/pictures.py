@@ -3,11 +3,11 @@
 import re
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from mlexam.core.document import Picture
 from mlexam.errors import MlexamError
-from mlexam.render.typst.engine import drawing_png
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,10 +25,11 @@ _UNITS = {"%": TEXT_WIDTH / 100, "mm": 1, "cm": 10, "in": 25.4}
 _SCREEN_PIXEL = 25.4 / 96
 
 
-def read_picture(path: Path, description: str = "", size: str = "") -> Picture:
-    """`size` is empty, or as in `width=60%`. Raises MlexamError."""
+def read_picture(path: Path | str, description: str = "", size: str = "") -> Picture:
+    """A PNG, JPEG, SVG or PDF file, for wording to print. `size` is empty, or as in `width=60%`. Raises MlexamError."""
     from PIL import Image, ImageOps
 
+    path = Path(path)
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -40,7 +41,7 @@ def read_picture(path: Path, description: str = "", size: str = "") -> Picture:
         raise MlexamError(f"{too_large} Save a smaller copy.")
     try:
         if data.startswith(b"%PDF-") or path.suffix.lower() == ".svg":
-            data = drawing_png(data, KEPT_PIXELS)
+            data = _as_png(data, KEPT_PIXELS)
         with Image.open(BytesIO(data), formats=("PNG", "JPEG")) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
@@ -57,6 +58,26 @@ def read_picture(path: Path, description: str = "", size: str = "") -> Picture:
     image.thumbnail((KEPT_PIXELS, KEPT_PIXELS))
     image.save(kept := BytesIO(), "JPEG" if is_photo else "PNG", quality=90)
     return Picture(kept.getvalue(), max(1, width), description, max(1, width * shape))
+
+
+def _as_png(data: bytes, pixels: int) -> bytes:
+    """An SVG picture, or the first page of a PDF, `pixels` along its longer side. Raises ValueError."""
+    import typst
+
+    source = f"""#set page(width:auto,height:auto,margin:0pt)
+        #context {{
+            let (width, height) = measure(image("drawing"))
+            let scale = {pixels}pt / calc.max(width, height)
+            image("drawing", width: scale * width, height: scale * height)
+        }}"""
+    with TemporaryDirectory(prefix="mlexam-") as folder:
+        Path(folder, "drawing").write_bytes(data)
+        try:
+            output = typst.compile(source.encode(), format="png", ppi=72, root=folder)
+        except typst.TypstError as error:
+            raise ValueError(error.message) from None
+    assert isinstance(output, bytes)
+    return output
 
 
 def _on_white(image: "Image") -> "Image":
