@@ -73,7 +73,7 @@ def _as_png(data: bytes, pixels: int) -> bytes:
     with TemporaryDirectory(prefix="mlexam-") as folder:
         Path(folder, "drawing").write_bytes(data)
         try:
-            output = typst.compile(source.encode(), format="png", ppi=72, root=folder)
+            output = typst.Compiler().compile(source.encode(), format="png", ppi=72, root=folder)
         except typst.TypstError as error:
             raise ValueError(error.message) from None
     assert isinstance(output, bytes)
