@@ -32,7 +32,8 @@ class Dealer:
     With the dealer of an `earlier` question, the data is that question's, and `given` has what it lacks.
 
     `sample` and `parts` come from a trial that ignores the exam's seed, so they tell nothing about any paper.
-    To add to papers that were made, pass one of their problems as `like`: it is then the sample.
+    To add to papers that were made, pass one of their problems as `like`: it is then the sample. With `only_like`,
+    it is all that is dealt.
     """
 
     def __init__(
@@ -43,21 +44,22 @@ class Dealer:
         given: Mapping[str, Any] | None = None,
         like: Problem | None = None,
         earlier: "Dealer | None" = None,
+        only_like: bool = False,
     ) -> None:
         check_wording(template)
         self.template = template
         self.demands = demands or Demands()
         self._given, self._earlier = given, earlier
-        self.stated: bool = earlier.stated if earlier else given is not None
+        self.stated: bool = earlier.stated if earlier else given is not None or only_like
         """Whether the data is the lecturer's own, apart from what the steps of an exam file draw."""
-        self.fixed: bool = (earlier.fixed if earlier else self.stated) and not template.complete
+        self.fixed: bool = only_like or ((earlier.fixed if earlier else self.stated) and not template.complete)
         self.rejections: Counter[str] = Counter()
         self.options = template.read_options(options or {})
         self.parts: tuple[Part, ...] = ()
         self._guarded: list[Mistake] = []
         self._vanishing: set[str] = set()
         if self.fixed:
-            self.sample: Problem = self._problem(Rng(), earlier.sample.given if earlier else None)
+            self.sample: Problem = like or self._problem(Rng(), earlier.sample.given if earlier else None)
             self.demands = self.demands.significant_for(vanishing_keys(self.sample, self.demands.parts(self.sample)))
             self.parts = self.demands.parts(self.sample)
         elif template.drawer is None and given is None and earlier is None:

@@ -15,7 +15,6 @@ from mlexam.core.fairness import leniencies
 from mlexam.core.options import as_calculation, key_of
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem, fits
-from mlexam.core.shared_data import inherited
 from mlexam.core.steps import CLOSING_PARTS
 from mlexam.core.template import Template
 from mlexam.core.words import Language
@@ -114,8 +113,7 @@ def resume_question(
     except MlexamError:
         if earlier:
             raise
-        data = inherited(reopened.template.stated_data, sample.given, {}).to_data()
-        dealer = Dealer(reopened.template, demands=demands, given=data)
+        dealer = Dealer(reopened.template, demands=demands, like=sample, only_like=True)
     return PlannedQuestion(question, dealer, Presentation.of(question, made.front.language), instances)
 
 

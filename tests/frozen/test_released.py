@@ -13,7 +13,7 @@ from mlexam.authoring import Mistake, Unfair
 from mlexam.frozen.store import load_exam
 from mlexam.templates.catalogue import find_template
 from mlexam.templates.regression import least_squares
-from tests.support import read_grid
+from tests.support import read_grid, write
 
 RELEASED = Path(__file__).parents[1] / "data/released"
 GRADED = {
@@ -171,6 +171,17 @@ def test_a_late_student_shares_data_if_the_family_no_longer_draws_such_data(samp
     assert any("same data in it as '0001'" in notice for notice in add_late_student(folder, pdf=False).notices)
     late, first = (load_exam(folder).variants[name] for name in ("0004", "0001"))
     assert [new.given == old.given for new, old in zip(late, first, strict=True)].count(True) == 1
+
+
+def test_a_late_student_gets_an_own_question_that_would_now_be_refused(tmp_path, monkeypatch):
+    question = '[[question]]\nkind = "numeric"\ntext = "<< p >>"\nvariables.p = 0.0003\n'
+    exam = write(tmp_path / "exam.toml", question + 'steps = [{ name = "r", formula = "p", prompt = "It" }]')
+    monkeypatch.setattr("mlexam.core.dealer.MAX_ATTEMPTS", 20)
+    with monkeypatch.context() as as_released:
+        as_released.setattr("mlexam.core.dealer.vanishing_keys", lambda *_: [])
+        generate(exam, tmp_path / "out", count=1, pdf=False)
+    assert generate(exam, tmp_path / "out", count=2, pdf=False).new == ("002",)
+    assert read_grid(tmp_path / "out/key.csv") == {"001": {"1a": "0.000"}, "002": {"1a": "0.000"}}
 
 
 def test_a_released_sheet_is_for_other_data_once_its_paper_is_replaced(samples):
