@@ -3,6 +3,10 @@ import shutil
 
 import pytest
 
+from mlexam.parallel import collect_garbage_seldom
+
+collect_garbage_seldom()
+
 
 def _program(purpose, *names):
     found = next(filter(None, map(shutil.which, names)), None)

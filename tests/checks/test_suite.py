@@ -171,7 +171,8 @@ def failures(report):
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_each_check_can_fail(name):
+def test_each_check_can_fail(name, monkeypatch):
+    monkeypatch.setattr("mlexam.checks.suite.CHECKS", {name: CHECKS[name]})
     assert failures(check(BROKEN[name](), draws=40))[name].endswith((CHECKS[name][1], "`require`."))
 
 

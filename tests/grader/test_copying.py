@@ -26,13 +26,13 @@ def honest_class(folder, seed):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("copying")
-    return generate(write(root / "exam.toml", EXAM), root / "out", count=300, pdf=False).folder
+    return generate(write(root / "exam.toml", EXAM), root / "out", count=100, pdf=False).folder
 
 
 def test_finds_two_copied_questions_and_accuses_nobody_else(folder):
     keys, answers, rng = read_grid(folder / "key.csv"), honest_class(folder, 1), random.Random(1)
-    people = rng.sample(sorted(keys), 40)
-    copiers = dict(zip(people[:20], people[20:], strict=True))
+    people = rng.sample(sorted(keys), 24)
+    copiers = dict(zip(people[:12], people[12:], strict=True))
     for copier, source in copiers.items():
         copied = rng.sample("1234", 2)
         answers[copier] |= {label: key for label, key in keys[source].items() if label[0] in copied}

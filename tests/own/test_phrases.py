@@ -47,20 +47,29 @@ def english(solution):
 
 
 @pytest.mark.parametrize("family", mlexam.template_ids())
-def test_the_listed_phrases_are_all_the_english_of_a_family(tmp_path, family):
+def test_the_listed_phrases_are_all_the_english_of_a_family(tmp_path, family, monkeypatch):
+    monkeypatch.setattr("mlexam.generator.phrases.SAMPLES", 2)
     question = f'[[question]]\ntemplate = "{family}"\n'
     listed, _ = untranslated(tmp_path, "[phrases]\n" + question)
     text = table({phrase: phrase.translate(TO_CYRILLIC) for phrase in listed}) + question
     assert untranslated(tmp_path, text) == ({}, "")
     plan = planned(tmp_path, text)
-    for variant in ("001", "002"):
-        assert english(solved(plan, variant)) == set()
-        problem = plan.questions[0].deal(plan.seed, variant)
+    for number in range(2):
+        problem = plan.questions[0].dealer.deal("phrases", number)
+        assert english(plan.questions[0].presentation.solved(problem)) == set()
         for part in plan.questions[0].frozen.parts:
             if "printed" in part.kind.record():
                 key = problem.key(problem.nodes[part.id])
                 assert part.kind.read(part.kind.write(key, part.accuracy.precision)).value == key
     exercise_data(Exercise("", problem, plan.questions[0].presentation))
+
+
+@pytest.mark.parametrize("family", ["id3", "naive-bayes", "confusion-matrix", "association-rules"])
+def test_the_list_serves_draws_that_it_was_not_made_from(tmp_path, family):
+    question = f'[[question]]\ntemplate = "{family}"\n'
+    listed, _ = untranslated(tmp_path, "[phrases]\n" + question)
+    plan = planned(tmp_path, table({phrase: phrase.translate(TO_CYRILLIC) for phrase in listed}) + question)
+    assert english(solved(plan, "001")) | english(solved(plan, "002")) == set()
 
 
 def test_renamed_options_are_marked_as_the_paper_shows_them(tmp_path):
