@@ -39,7 +39,7 @@ def json_round_trips(trial: Trial) -> str:
 
 
 def variants_differ(trial: Trial) -> str:
-    keys = trial.keys[:CLASS_SIZE]
+    keys = [{part.id: key[part.id] for part in trial.varying_parts} for key in trial.keys[:CLASS_SIZE]]
     distinct = len({tuple(key.items()) for key in keys})
     remark = f"{distinct} distinct keys in {len(keys)}"
     if distinct < int(DISTINCT_AT_LEAST * len(keys)):
@@ -51,7 +51,7 @@ def variants_differ(trial: Trial) -> str:
 def neighbours_differ(trial: Trial) -> str:
     pairs = [(problem, trial.keys[number - 1]) for number, problem in enumerate(trial.problems[:AVERAGED_DRAWS])]
     scripts = [trial.mark(*pair) for pair in pairs]
-    right = fmean(verdict.status is Status.CORRECT for verdicts in scripts for verdict in verdicts.values())
+    right = fmean(verdicts[part.id].status is Status.CORRECT for verdicts in scripts for part in trial.varying_parts)
     earned = fmean(map(trial.score, scripts))
     remark = f"a neighbour's key is right in {right:.0%} of parts, and earns {earned:.0%} with follow-through"
     if right >= NEIGHBOUR_LIMIT + _slack(len(pairs)) / 4:
@@ -61,7 +61,7 @@ def neighbours_differ(trial: Trial) -> str:
 
 def choices_are_balanced(trial: Trial) -> str:
     remarks = []
-    for part in trial.parts:
+    for part in trial.varying_parts:
         if part.kind.alternatives:
             counts = Counter(key[part.id] for key in trial.keys)
             ((favourite, count),) = counts.most_common(1)

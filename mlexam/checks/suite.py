@@ -1,8 +1,8 @@
 """Run every common check on a template."""
 
-from collections.abc import Callable, Mapping, Sequence
-from copy import copy
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -14,8 +14,9 @@ from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands
 from mlexam.core.template import Template
 from mlexam.errors import MlexamError, StepFault, described
+from mlexam.frozen.reopen import fixed_parts, written
 from mlexam.generator.exam_file import read_exam_file
-from mlexam.generator.sources import sourced_questions
+from mlexam.generator.plan import plan_exam
 from mlexam.templates.catalogue import find_template
 
 # Each check, with the remedy for a template that fails it.
@@ -88,27 +89,32 @@ def check(
     """
     template = find_template(template) if isinstance(template, str) else template
     template.read_options(options or {})
-    try:
-        dealer = Dealer(template, options, Demands(tuple(parts)))
-        started = process_time()
-        trial = Trial(dealer, [dealer.deal("check", number) for number in range(draws)], choices)
-    except Exception as error:
-        return CheckReport(
-            template.id, (_failure("it draws", error, "Mend the draw, or loosen its conditions."),), {}, 0
-        )
-    seconds, rejections = (process_time() - started) / draws, dict(dealer.rejections.most_common())
-    return CheckReport(template.id, tuple(_run(name, trial) for name in CHECKS), rejections, seconds)
+    return _report(template.id, lambda: Dealer(template, options, Demands(tuple(parts))), draws, choices)
 
 
-def templates_in_exam(path: Path) -> list[Template]:
-    """The questions of an exam file that have steps of the lecturer's own, each under its number."""
-    questions = enumerate(sourced_questions(read_exam_file(path), seed="check"), 1)
-    own = {number: copy(each.template) for number, each in questions if "steps" in (each.definition or ())}
-    if not own:
+def check_exam(path: Path, draws: int, choices: int) -> Iterator[CheckReport]:
+    """Check the questions that have steps of the lecturer's own, with the parts and data that the exam file sets."""
+    planned = plan_exam(read_exam_file(path), seed="check").questions
+    if not (own := [each for each in planned if "steps" in (written(each.frozen) or ())]):
         raise MlexamError(f"{path} has no question with 'steps'. To check a family, give its id.")
-    for number, template in own.items():
-        template.id = f"question {number}"
-    return list(own.values())
+    for each in own:
+        yield _report(
+            f"question {each.frozen.number}", partial(getattr, each, "dealer"), draws, choices, fixed_parts(each.frozen)
+        )
+
+
+def _report(
+    name: str, make: Callable[[], Dealer], draws: int, choices: int, fixed: Collection[str] = ()
+) -> CheckReport:
+    try:
+        dealer = make()
+        dealer.rejections.clear()
+        started = process_time()
+        trial = Trial(dealer, [dealer.deal("check", number) for number in range(draws)], choices, fixed)
+    except Exception as error:
+        return CheckReport(name, (_failure("it draws", error, "Mend the draw, or loosen its conditions."),), {}, 0)
+    seconds, rejections = (process_time() - started) / draws, dict(dealer.rejections.most_common())
+    return CheckReport(name, tuple(_run(check, trial) for check in CHECKS), rejections, seconds)
 
 
 def _run(name: str, trial: Trial) -> Finding:

@@ -1,6 +1,6 @@
 """The draws that the checks examine, and what a check finds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -29,6 +29,8 @@ class Trial:
     dealer: Dealer
     problems: Sequence[Problem]
     choices: int = 0
+    fixed: Collection[str] = ()
+    """The ids of the parts that are meant to be the same for every student."""
 
     @property
     def parts(self) -> Sequence[Part]:
@@ -42,6 +44,12 @@ class Trial:
     def automatic_parts(self) -> Sequence[Part]:
         if not (parts := [part for part in self.parts if part.kind.automatic]):
             raise NothingToTest("a person marks every part")
+        return parts
+
+    @property
+    def varying_parts(self) -> Sequence[Part]:
+        if self.dealer.stated or not (parts := [part for part in self.parts if part.id not in self.fixed]):
+            raise NothingToTest("every student has the same question")
         return parts
 
     def mark(self, problem: Problem, typed: Typed, decimal_mark: str = ".") -> dict[str, Verdict]:

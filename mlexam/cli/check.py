@@ -1,5 +1,7 @@
 """`mlexam check`."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -15,23 +17,23 @@ from mlexam.cli._terminal import read_options
 @click.option("--choices", type=click.IntRange(2, 8), default=4, show_default=True, help="Options in multiple choice.")
 def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...], choices: int) -> None:
     """Run the common checks on templates (by default, all), or on an exam's own problems."""
-    from mlexam.checks.suite import check, templates_in_exam
+    from mlexam.checks.suite import CheckReport, check, check_exam
     from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
 
-    readers = {".py": templates_in_file, ".toml": templates_in_exam}
-    templates = []
-    for name in names or template_ids():
-        read = readers.get(Path(name).suffix.lower())
-        templates += read(Path(name)) if read else [find_template(name)]
+    def reports(name: str) -> Iterable[CheckReport]:
+        if name.lower().endswith(".toml"):
+            return check_exam(Path(name), draws, choices)
+        templates = templates_in_file(Path(name)) if name.lower().endswith(".py") else [find_template(name)]
+        return (check(template, draws, read_options(options), parts, choices) for template in templates)
+
     failed = []
-    for template in templates:
-        report = check(template, draws, read_options(options), parts, choices)
-        click.secho(f"{template.id}: {draws} draws, {1000 * report.seconds_per_draw:.1f} ms each", bold=True)
+    for report in chain.from_iterable(list(map(reports, names or template_ids()))):
+        click.secho(f"{report.template}: {draws} draws, {1000 * report.seconds_per_draw:.1f} ms each", bold=True)
         for finding in report.findings:
             outcome = ("ok  " if finding.tested else "--  ") if finding.passed else click.style("FAIL", fg="red")
             click.echo(f"  {outcome} {finding.check}{': ' * bool(finding.remark)}{finding.remark}")
         for condition, count in report.rejections.items():
             click.echo(f"       rejected {count} draws so that {condition}")
-        failed += [] if report.passed else [template.id]
+        failed += [] if report.passed else [report.template]
     if failed:
         raise click.ClickException(f"checks failed for {', '.join(failed)}.")

@@ -14,7 +14,7 @@ from mlexam.core.template import Template
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Instance, Question
 from mlexam.templates.catalogue import find_template, unchecked_templates_in_file
-from mlexam.templates.own import Earlier, template_from_definition, with_additions
+from mlexam.templates.own import Earlier, read_question, template_from_definition, with_additions
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,12 @@ def agree(first: Any, second: Any) -> bool:
 def written(question: Question) -> dict[str, Any] | None:
     """The lecturer's steps and variables in it, as a definition."""
     return with_additions(question.definition, question.additions, question.text)
+
+
+def fixed_parts(question: Question) -> set[str]:
+    """The ids of the lecturer's steps that ask every student the same."""
+    own = written(question)
+    return {step.name for step in read_question(own).steps if step.is_fixed} if own else set()
 
 
 def template_of(question: Question, template_files: Sequence[Path], own: Mapping[str, Any] | None = None) -> Template:

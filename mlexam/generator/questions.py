@@ -27,6 +27,7 @@ from mlexam.generator.points import share_points
 from mlexam.generator.settings import MAX_PARTS, ExamSettings, QuestionSettings
 from mlexam.generator.shared_data import SharedData
 from mlexam.generator.sources import Sourced, as_json
+from mlexam.generator.unprinted import unprinted_data
 from mlexam.render import SolvedQuestion, blocks_html, blocks_text, line_html, line_text
 from mlexam.render.problems import WORKING_SPACE, Presentation, part_label
 from mlexam.templates.own import read_question
@@ -68,6 +69,7 @@ class PlannedQuestion:
                 f"question {self.frozen.number}: this version of mlexam draws no data that fits its parts, so "
                 f"new papers have the same data in it as '{next(iter(self.made))}'."
             )
+        yield from unprinted_data(self.frozen, self.dealer)
         dealer, is_own = self.dealer, self.frozen.definition is not None
         parts = list(map(as_calculation, self.frozen.parts))
         faults = dict.fromkeys(leniencies(dealer.sample, parts, dealer.unguarded, equal_too=is_own), "")

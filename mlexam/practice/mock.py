@@ -10,7 +10,7 @@ from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Front, FrozenExam, Question
-from mlexam.frozen.reopen import Reopened, dealer_for, written
+from mlexam.frozen.reopen import Reopened, dealer_for, fixed_parts
 from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
@@ -19,7 +19,6 @@ from mlexam.practice.similar_questions import dealer_like
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
 from mlexam.templates.catalogue import run_template_files
-from mlexam.templates.own import read_question
 from mlexam.templates.theory import Bank, folded
 
 FEWEST_UNSEEN_VARIANTS = 40
@@ -111,13 +110,12 @@ class MockExam:
         reopened, language = Reopened.of(question, self.template_files), self.exam.front.language
         if (template := reopened.template) is None:
             raise MlexamError(reopened.doubt)
-        own = written(question)
-        fixed = {step.name for step in read_question(own).steps if step.is_fixed} if own else set()
+        fixed = fixed_parts(question)
         parts = [part for part in question.parts if part.id not in fixed]
         if not (parts and (question.first.given is None if question.data_from else template.drawer)):
             raise MlexamError("it has no other data to draw, so practice would give it away")
         if question.given is not None and not question.data_from:
-            template = template.base if own and template.base else template
+            template = template.base if question.additions and template.base else template
             sample = Problem(template, template.given.from_data(question.given))
             parts = [part for part in parts if part.id in sample.nodes]
             alike = dealer_like(sample, parts) if parts else None

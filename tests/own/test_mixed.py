@@ -3,6 +3,7 @@ import json
 import pytest
 
 import mlexam
+from mlexam.checks.suite import check_exam
 from mlexam.frozen.store import load_exam
 from mlexam.practice.mock import MockExam
 from mlexam.render import blocks_text
@@ -76,6 +77,25 @@ def test_a_formula_names_a_part_by_its_id(tmp_path):
     assert float(key["1d"]) == pytest.approx(float(key["1a"]) + float(key["1b"]), abs=0.0011)
     student = sat.mark(key | {"1a": "0.123", "1d": f"{0.123 + float(key['1b']):.3f}"})
     assert statuses(student) == ["wrong", "correct", "correct", "follow_through"]
+
+
+def test_a_text_that_leaves_out_needed_data_gets_a_warning(tmp_path):
+    assert planned(tmp_path, FRAUD).notices == []
+    [notice] = planned(tmp_path, FRAUD.replace('"recall"]', '"recall", "accuracy"]')).notices
+    assert notice.startswith("1c: the answer depends on 'tn'")
+
+
+def test_a_variable_is_worked_out_from_the_familys_data(tmp_path):
+    plan = planned(tmp_path, FAMILY + 'variables.loss = "50 * fn"\ntext = "<< statement >> They lost << loss >>."')
+    problem, _, instance = plan.questions[0].worked_out(plan.seed, "a")
+    assert "Predicted: ill" in instance.text
+    assert instance.text.endswith(f"They lost {50 * problem.given.fn}.")
+
+
+def test_check_tries_the_questions_as_they_are_set(tmp_path):
+    claim = '[[question.steps]]\nname = "claim"\nkind = "true-false"\nprompt = "So?"\nanswer = true\n'
+    reports = list(check_exam(write(tmp_path / "exam.toml", FRAUD + claim + SHARED), 12, 0))
+    assert [(report.template, report.passed) for report in reports] == [("question 1", True), ("question 3", True)]
 
 
 def test_a_family_is_not_changed_by_the_steps_that_follow_it(fraud):

@@ -88,7 +88,7 @@ class OwnQuestion(Entry):
     def _added_to(self, base: Template, named_parts: Sequence[str] = ()) -> Template:
         if taken := sorted(self.variables.keys() & {*base.data_names, *base.steps, *base.exhibits, *base.indexes}):
             raise ValueError(f"variable '{taken[0]}': the question already has that name. Choose another")
-        variables = Variables(self.variables)
+        variables = Variables(self.variables, sorted(base.data_names))
         sources: list[Drawn] = [variables] * bool(self.variables)
         sources += filter(None, (step.drawn() for step in self.steps))
         template = _with_more_data(base, sources)
@@ -141,7 +141,7 @@ def _with_more_data(base: Template, sources: Sequence[Drawn]) -> Template:
     template = base.extended(base.id, given=given)
 
     def complete(rng: Rng, first: Given) -> Given:
-        parts = (first, *(source.draw(rng) for source in sources))
+        parts = (first, *(source.draw(rng, first) for source in sources))
         return given.model_construct(
             **{name: getattr(part, name) for part in parts for name in type(part).model_fields}
         )

@@ -56,7 +56,7 @@ class Shuffle:
         fields: dict[str, Any] = {step.field: (Annotated[Order, AfterValidator(self._checked)], ...)}
         self.given: type[Given] = create_model("Shuffle", __base__=Given, **fields)
 
-    def draw(self, rng: Rng) -> Given:
+    def draw(self, rng: Rng, data: Given) -> Given:
         order = tuple(option for run in self._runs for option in rng.shuffled(run))
         # Of two options, the other order would be every student's key.
         if self._step.written_in_order and order == self._as_written and len(order) > 2:

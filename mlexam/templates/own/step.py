@@ -15,11 +15,11 @@ from mlexam.templates.own.variables import at
 
 
 class Drawn(Protocol):
-    """Some fields of a question's data, and how a student's values of them are drawn."""
+    """Some fields of a question's data, and how a student's values of them are drawn, beside the `data` so far."""
 
     given: type[Given]
 
-    def draw(self, rng: Rng) -> Given: ...
+    def draw(self, rng: Rng, data: Given) -> Given: ...
 
 
 @dataclass(frozen=True)

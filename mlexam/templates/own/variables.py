@@ -117,14 +117,17 @@ class _Values(Given):
 
 
 class Variables:
-    """`given` has a field for each variable, and `varying` names those that can differ between students."""
+    """`given` has a field for each variable, and `varying` names those that can differ between students.
 
-    def __init__(self, variables: Mapping[str, Variable]) -> None:
+    Formulas can also use the `known` data, of a family or an earlier question.
+    """
+
+    def __init__(self, variables: Mapping[str, Variable], known: Collection[str] = ()) -> None:
         for name in variables:
             check_name(name)
         self._sources = {name: source for name, source in variables.items() if not isinstance(source, str)}
         self._formulas = {
-            name: value_formula(source, variables, f"variable '{name}'")
+            name: value_formula(source, [*variables, *known], f"variable '{name}'")
             for name, source in variables.items()
             if isinstance(source, str)
         }
@@ -134,19 +137,21 @@ class Variables:
         except CycleError as cycle:
             raise ValueError(f"these variables are defined by one another: {', '.join(cycle.args[1][1:])}") from None
         self.varying = {name for name, source in self._sources.items() if _varies(source)}
+        self._known = {name for formula in self._formulas.values() for name in formula.names} - variables.keys()
         for name in self._derived:
-            if self._formulas[name].names & self.varying:
+            if self._formulas[name].names & (self.varying | self._known):
                 self.varying.add(name)
         fields: dict[str, Any] = {
             name: (Num if _is_single(source) else Numbers, ...) for name, source in variables.items()
         }
         self.given: type[Given] = create_model("Values", __base__=_Values, **fields)
 
-    def draw(self, rng: Rng) -> Given:
+    def draw(self, rng: Rng, data: Given) -> Given:
+        known = {name: getattr(data, name) for name in self._known}
         values = {name: _drawn(source, rng) for name, source in self._sources.items()}
         for name in self._derived:
             try:
-                values[name] = self._formulas[name].evaluate(values)
+                values[name] = self._formulas[name].evaluate(known | values)
             except ArithmeticError as error:
                 raise IllPosed(f"'{name}' has no value: {error}") from None
             entries = leaves(values[name])
