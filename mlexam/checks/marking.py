@@ -76,7 +76,7 @@ def one_slip_costs_one_part(trial: Trial) -> str:
     reviewed: Counter[str] = Counter()
     for problem, part in zip(trial.problems, cycle(trial.automatic_parts)):
         verdicts = trial.mark(problem, worked_answers(problem, trial.automatic_parts, slips=[part.id]))
-        others = {part_id: verdict for part_id, verdict in verdicts.items() if part_id != part.id}
+        others = {other.id: verdicts[other.id] for other in trial.automatic_parts if other is not part}
         lost = [part_id for part_id, v in others.items() if v.status in _LOSING and v.rule != "impossible"]
         if lost or verdicts[part.id].share == 1:
             raise Failed(f"after a slip in '{part.id}', {evidence(problem, verdicts, (*lost, part.id)[0])}")

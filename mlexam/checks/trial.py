@@ -64,12 +64,15 @@ class Trial:
         return max((part.id for part in self.parts), key=lambda id: sum(verdicts[id].share for verdicts in scripts))
 
     def score(self, verdicts: Mapping[str, Verdict]) -> float:
-        """The share of the default points that `verdicts` earn."""
-        weights = {part.id: self.dealer.sample.nodes[part.id].step.points for part in self.parts}
+        """The share of the default points that `verdicts` earn, where the data matters."""
+        counted = [part for part in self.parts if part.id not in self.fixed] or self.parts
+        weights = {part.id: self.dealer.sample.nodes[part.id].step.points for part in counted}
         credits = {
             part_id: Fraction(1, 2) if v.status is Status.IMPRECISE else v.share for part_id, v in verdicts.items()
         }
-        return float(sum(weights[part_id] * credit for part_id, credit in credits.items()) / sum(weights.values()))
+        return float(
+            sum(weights.get(part_id, 0) * credit for part_id, credit in credits.items()) / sum(weights.values())
+        )
 
 
 def evidence(problem: Problem, verdicts: Mapping[str, Verdict], part_id: str) -> str:

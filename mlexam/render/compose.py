@@ -192,8 +192,16 @@ def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
 
 def _steps(steps: Sequence[WorkedStep], below: Mapping[str, Blocks]) -> list[PageBlock]:
     """`below` has the rest of each part's prompt, by its label."""
-    whole = (replace(step, blocks=below.get(step.label, ()) + step.blocks) for step in steps)
+    whole = (replace(step, blocks=_unrepeated(below.get(step.label, ()), step.blocks)) for step in steps)
     return [block for step in whole for block in step_blocks(step)]
+
+
+def _unrepeated(below: Blocks, working: Blocks) -> Blocks:
+    """Options are left out if the working goes through them, letter by letter."""
+    match below[-1:], working[:1]:
+        case [Bullets(labels=letters)], [Bullets(labels=explained)] if letters and letters == explained:
+            return below[:-1] + working
+    return below + working
 
 
 def step_blocks(step: WorkedStep) -> Iterator[PageBlock]:

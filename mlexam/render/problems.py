@@ -10,10 +10,12 @@ from mlexam.core.options import as_calculation, key_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import worked_solution
+from mlexam.core.wording.spans import typeset
 from mlexam.core.wording.writer import prompt_and_below, recap, statement
 from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.frozen.model import Question
 from mlexam.render.sheets import SHEET_WORDS, PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
+from mlexam.render.text import line_text
 
 WORKING_SPACE = 45
 _GAP = "\u00a0" * 7 + " "
@@ -81,6 +83,8 @@ class Presentation:
         return SolvedQuestion(question, answers, worked)
 
     def _answer(self, problem: Problem, part: Part) -> Line:
+        if not part.kind.automatic:
+            return typeset(line_text(self._shown(part, key_of(problem, part))))
         letter = _lettered(key_of(problem, part)) if part.calculation else ()
         return *letter, *self._shown(part, problem.key(problem.nodes[part.id]))
 

@@ -9,8 +9,8 @@ from jinja2 import StrictUndefined
 from markupsafe import Markup
 from pydantic import ValidationError
 
+from mlexam.core.wording.spans import typeset
 from mlexam.errors import MlexamError
-from mlexam.grader.formulas import typeset
 from mlexam.render.html import STYLESHEET, blocks_html, line_html
 from mlexam.review.actions import SHOWN_PLACES, actions
 from mlexam.review.guard import guard

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mlexam.core.wording.macros import Macro, Macros, expanded, take_definitions
+from mlexam.core.document import Inline, Line, Math, Text
+from mlexam.core.mathml import is_formula
+from mlexam.core.wording.macros import Macro, Macros, expanded, standard, take_definitions
 from mlexam.core.wording.typesetter import SLOT
 
 _IN_PARAGRAPH = r"(?!\n\s*\n)"
@@ -101,3 +103,13 @@ def _is_formula(pair: re.Match[str]) -> bool:
         return True
     is_price = content[0].isdigit() or after.lstrip()[:1].isdigit()
     return not is_price and any(map(str.isalnum, content)) and not re.search(r"[^\W\d]{2}", content)
+
+
+def typeset(text: str) -> Line:
+    """Plain text, such as a stored model answer, with the formulas between its dollar signs."""
+    return tuple(map(_inline, (span for span in spans(text) if span.source)))
+
+
+def _inline(span: Span) -> Inline:
+    latex = standard(span.content) if span.is_maths else ""
+    return Math(latex) if latex and is_formula(latex) else Text(span.source)

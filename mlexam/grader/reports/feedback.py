@@ -11,8 +11,9 @@ from math import floor
 from typing import SupportsFloat
 
 from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Picture, Table, Text
+from mlexam.core.wording.spans import typeset
 from mlexam.frozen.model import Instance
-from mlexam.grader.formulas import readable, typeset
+from mlexam.grader.formulas import readable
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.reports import FeedbackFormat

@@ -195,7 +195,7 @@ def label(classes: Names) -> Names:
 @measures.step(
     "The four counts",
     when=four_counts,
-    note="From the table, $TP = << tp >>$, $FN = << fn >>$, $FP = << fp >>$ and $TN = << tn >>$.",
+    note="The counts are $TP = << tp >>$, $FN = << fn >>$, $FP = << fp >>$ and $TN = << tn >>$.",
 )
 def reading() -> None:
     """Steps that name this one are printed after it."""
