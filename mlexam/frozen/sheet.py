@@ -10,8 +10,10 @@ PAGE_SIZES: dict[PageSize, tuple[float, float]] = {"a4": (210, 297), "letter": (
 MARGIN = 11.0
 MARK_SIDE = 9.0
 CODE_SIDE = 20.0
+CELL_WIDTH, CELL_HEIGHT = 7.5, 12.0
 
-Role: TypeAlias = Literal["sign", "whole", "decimal", "power_sign", "power", "digit", "tick"]
+Role: TypeAlias = Literal["number", "digit", "tick", "sign", "whole", "decimal", "power_sign", "power"]
+"""A `number` is written whole. Format 1 gave each of its characters a cell, with the roles from `sign` on."""
 Form: TypeAlias = Literal["numbers", "members", "digits", "one", "many", "free"]
 
 
@@ -51,11 +53,18 @@ def bounds(rects: Sequence[Rect]) -> Rect:
 
 
 class Cell(NamedTuple):
-    """The place for one character or tick. A tick stands for `option`, or for the empty set if that is empty."""
+    """The place for one number, digit or tick. A tick stands for `option`, or for the empty set if that is empty."""
 
     role: Role
     rect: Rect
     option: str = ""
+
+    @property
+    def spaces(self) -> list[Rect]:
+        """The faint cells that a number is divided into, one for each character."""
+        left, bottom, width, height = self.rect
+        count = round(width / height * CELL_HEIGHT / CELL_WIDTH) if self.role == "number" else 1
+        return [Rect(left + index * width / count, bottom, width / count, height) for index in range(count)]
 
 
 Entry: TypeAlias = tuple[Cell, ...]
@@ -65,7 +74,8 @@ Entry: TypeAlias = tuple[Cell, ...]
 class Slot(BaseModel):
     """The place for one answer: its entries row by row, `columns` to a row of the answer, and a box for free writing.
 
-    The box takes corrections or, where there are no entries, the answer itself. `frame` holds all of it.
+    The box takes corrections or, where there are no entries, the answer itself, on `lines` faint lines. `frame` holds
+    all of it, and no other print. `working` is the question's working space on this page. Large print has a `zoom`.
     In a set of `members` each row is one number or point, and a last entry is the tick for "none".
     """
 
@@ -78,6 +88,9 @@ class Slot(BaseModel):
     entries: tuple[Entry, ...]
     box: Rect
     frame: Rect
+    lines: int = 1
+    working: Rect | None = None
+    zoom: float = 1
 
     @property
     def cells(self) -> list[Cell]:
@@ -86,6 +99,13 @@ class Slot(BaseModel):
     @property
     def outlines(self) -> list[Rect]:
         return [self.box, *(cell.rect for cell in self.cells)]
+
+    @property
+    def guides(self) -> list[Rect]:
+        """The faint lines within the outlines, as rectangles without width or without height."""
+        between = [space._replace(width=0) for cell in self.cells for space in cell.spaces[1:]]
+        left, bottom, width, height = self.box
+        return between + [Rect(left, bottom + line * height / self.lines, width, 0) for line in range(1, self.lines)]
 
 
 class SheetLayout(BaseModel):
