@@ -23,7 +23,9 @@ class Target:
 
 def exam_losses(plan: Plan) -> Iterator[str]:
     settings, questions = plan.file.settings, [question.frozen for question in plan.questions]
-    if left := [name for name in ("instructions", "duration", "date", "logo") if getattr(settings, name)]:
+    if left := [
+        name for name in ("instructions", "duration", "date", "logo", "cover", "appendix") if getattr(settings, name)
+    ]:
         yield f"the export holds only questions. Set these in the quiz yourself: {', '.join(left)}."
     for question in questions:
         if question.data_from:

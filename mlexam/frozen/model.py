@@ -222,7 +222,7 @@ class Paper(Record):
 
 
 class Front(Record):
-    """What is printed on every paper, apart from the questions. `logo` is a digest of the picture.
+    """What is printed on every paper, apart from the questions. `logo`, `cover` and `appendix` are digests.
 
     `stated` has "instructions" if those are the lecturer's own.
     """
@@ -234,6 +234,8 @@ class Front(Record):
     duration: str = ""
     instructions: tuple[str, ...] = ()
     logo: str = ""
+    cover: str = ""
+    appendix: str = ""
     paper: Literal["a4", "letter"] = "a4"
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, str] = {}

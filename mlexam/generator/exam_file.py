@@ -14,7 +14,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.toml import line_of, read_toml, with_known_keys
 from mlexam.frozen.model import Credits, Section
 from mlexam.frozen.settings import Limits
-from mlexam.generator.settings import MAX_QUESTIONS, ExamSettings, PartSettings, QuestionSettings
+from mlexam.generator.settings import MAX_QUESTIONS, AppendixSettings, ExamSettings, PartSettings, QuestionSettings
 from mlexam.templates.catalogue import find_template, run_template_files, template_ids
 from mlexam.templates.own import ADDITIONS, DEFINITION_KEYS
 
@@ -25,6 +25,7 @@ _INNER_TABLES: dict[str, type[BaseModel]] = {
     "credits": Credits,
     "part": PartSettings,
     "section": Section,
+    "appendix": AppendixSettings,
 }
 
 

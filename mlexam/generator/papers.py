@@ -20,7 +20,6 @@ from mlexam.render import (
     Cover,
     Document,
     Engine,
-    Logo,
     Section,
     SolvedQuestion,
     Style,
@@ -101,7 +100,7 @@ def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Pa
     solved, variant = (worker.worked_out if paper.variant == paper.id else worker.shared)(paper.variant)
     code = fingerprint(exam.seed, exam.questions, variant)
     candidate, notice = _candidate(paper, exam.front.names, printing.engine)
-    documents = _documents(exam, worker.plan.logo, paper, code, candidate, solved)
+    documents = _documents(exam, worker.plan, paper, code, candidate, solved)
     for name in printing.lacks(paper):
         path = printing.stage / name
         document = documents[path.parent.name == SOLUTIONS]
@@ -140,9 +139,9 @@ def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, st
 
 
 def _documents(
-    exam: FrozenExam, logo: Logo | None, paper: Paper, code: str, candidate: Candidate, solved: Sequence[SolvedQuestion]
+    exam: FrozenExam, plan: Plan, paper: Paper, code: str, candidate: Candidate, solved: Sequence[SolvedQuestion]
 ) -> tuple[Document, Document]:
-    front, sheet = exam.front, exam.sheet
+    front, sheet, extra = exam.front, exam.sheet, plan.extra_pages
     cover = Cover(
         front.title,
         front.institution,
@@ -150,16 +149,17 @@ def _documents(
         front.date,
         front.duration,
         front.instructions,
-        logo,
+        plan.logo,
         exam.max_points,
     )
     heading = front.title, " · ".join(filter(None, (candidate.id, candidate.name)))
     tag = paper_tag(paper.id, code)
     pages = draw_sheets(sheet, exam.id, tag, heading, paper.numbered, front.language) if sheet else []
     questions = _in_sections(exam, [each.question for each in solved])
+    sheets = list(with_canvases(pages, sheet, solved)) if sheet else []
     style = Style(front.paper, paper.large_print, front.language)
     return (
-        paper_document(cover, candidate, questions, style, list(with_canvases(pages, sheet, solved)) if sheet else []),
+        paper_document(cover, candidate, questions, style, sheets, extra.cover, extra.appendix),
         solution_document(cover, candidate, _in_sections(exam, solved), style),
     )
 

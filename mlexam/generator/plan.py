@@ -12,6 +12,7 @@ from mlexam.core.words import Language, fields_of
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
+from mlexam.generator.appendix import ExtraPages, read_extra_pages
 from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.phrases import check_names, read_phrases
@@ -22,6 +23,7 @@ from mlexam.generator.wording import WordingReader, front_warnings
 from mlexam.render import SHEET_WORDS, Logo
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 from mlexam.render.practice_words import PRACTICE_WORDS
+from mlexam.render.statistical_tables import TABLE_WORDS
 from mlexam.sheets import SCAN_WORDS, SheetLayout
 
 EXAM_WORDS = {
@@ -39,6 +41,7 @@ EXAM_WORDS = {
 ALL_WORDS = (
     EXAM_WORDS
     | SHEET_WORDS
+    | TABLE_WORDS
     | REQUEST_WORDS
     | WORKING_WORDS
     | SCAN_WORDS
@@ -66,11 +69,20 @@ class Plan:
         """Makes this plan in another process."""
         return partial(plan_exam, self.file, self.seed, self.front.names, self.made)
 
+    @cached_property
+    def extra_pages(self) -> ExtraPages:
+        return read_extra_pages(self.file, self.front.language)
+
     @property
     def notices(self) -> list[str]:
         doubts = dict.fromkeys([*front_warnings(self.file), *(each for read in self.wording for each in read.warnings)])
         penalties = penalty_notices([question.frozen.parts for question in self.questions], self.front.below_zero)
-        return [*doubts, *penalties, *(notice for question in self.questions for notice in question.notices())]
+        return [
+            *doubts,
+            *self.extra_pages.warnings,
+            *penalties,
+            *(notice for question in self.questions for notice in question.notices()),
+        ]
 
     @cached_property
     def id(self) -> str:
@@ -148,6 +160,7 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
         instructions=(*_instructions(exam, language), *_penalty_rules(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
+        **read_extra_pages(exam, language).digests,
         phrases=read_phrases(exam),
         names=names,
         stated=("instructions",) * (settings.instructions is not None),

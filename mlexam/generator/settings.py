@@ -13,6 +13,7 @@ from mlexam.frozen.settings import Limits, Settings, Text, Texts
 MAX_QUESTIONS = 200
 MAX_PARTS = 100
 MAX_CHOICES = 8
+MAX_APPENDICES = 20
 MAX_WORKING_SPACE = 220
 
 
@@ -25,6 +26,12 @@ def _as_preamble(macros: Any) -> Any:
     if isinstance(macros, dict) and all(isinstance(body, str) for body in macros.values()):
         macros = [definition(name, body) for name, body in macros.items()]
     return "\n".join(map(str, macros)) if isinstance(macros, list) else macros
+
+
+def _as_appendix(entries: Any) -> Any:
+    """A text by itself is the name of a PDF file, or else wording."""
+    listed = entries if isinstance(entries, list) else [entries]
+    return [{"pdf" if e.lower().endswith(".pdf") else "text": e} if isinstance(e, str) else e for e in listed]
 
 
 def _choices(count: Any) -> Any:
@@ -105,6 +112,21 @@ class QuestionSettings(AccuracySettings):
         return self
 
 
+class AppendixSettings(Settings):
+    title: Text = ""
+    text: Text = ""
+    tables: Texts = ()
+    pdf: str | None = None
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if not (self.text or self.tables or self.pdf):
+            raise ValueError("needs 'text', 'tables' or 'pdf'")
+        if self.title and not self.text:
+            raise ValueError("'title' goes with 'text'. Tables have their own, and a PDF file is printed as it is")
+        return self
+
+
 class ExamSettings(AccuracySettings):
     title: Text = "Exam"
     seed: Text | None = None
@@ -114,6 +136,10 @@ class ExamSettings(AccuracySettings):
     duration: Text = ""
     instructions: Texts | None = None
     logo: str | None = None
+    cover: str | None = None
+    appendix: Annotated[
+        tuple[AppendixSettings, ...], BeforeValidator(_as_appendix), Field(max_length=MAX_APPENDICES)
+    ] = ()
     paper: Annotated[Literal["a4", "letter"], BeforeValidator(_lower)] = "a4"
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, Text] = {}

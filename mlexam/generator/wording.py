@@ -31,7 +31,7 @@ class WordingReader:
     """Reads the wording of the `[[question]]` table with this number, and collects its warnings."""
 
     exam: ExamFile
-    table: int
+    table: int | None
     warnings: list[str] = field(default_factory=list)
 
     def settings(self, settings: QuestionSettings) -> QuestionSettings:

@@ -57,6 +57,8 @@ def paper_document(
     questions: Sequence[PaperQuestion | Section],
     style: Style = _STANDARD,
     answer_sheets: Sequence[FullPage] = (),
+    before: Sequence[PageBlock] = (),
+    appendix: Sequence[PageBlock] = (),
 ) -> Document:
     say = _Words(style.language)
     asked = [question for question in questions if isinstance(question, PaperQuestion)]
@@ -78,7 +80,9 @@ def paper_document(
         else:
             blocks += _paper_question(question, section, say)
             section = []
-    return _document(cover, [*blocks, *section, *answer_sheets], style, say("paper_id", id=candidate.id))
+    return _document(
+        cover, [*before, *blocks, *section, *appendix, *answer_sheets], style, say("paper_id", id=candidate.id)
+    )
 
 
 def solution_document(

@@ -174,6 +174,8 @@ def _page_block(block: page.PageBlock) -> str:
         case page.MarkerGrid(labels, columns):
             rows = zip(labels, *((*column, "") for column in columns), strict=True)
             return _HTML.table(Table((), tuple(tuple((Text(text),) for text in row) for row in rows), True))
+        case page.PdfPage():
+            return ""
         case page.FullPage(figure):
             return f'<div class="new-page">{_HTML.block(figure)}</div>'
     return _HTML.block(block)

@@ -1,5 +1,6 @@
 """A whole document: content blocks, and the blocks that only make sense on pages. Lengths are millimetres."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -140,8 +141,19 @@ class FullPage:
     pictures: tuple[tuple[Position, Picture], ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class PdfPage:
+    """A PDF file of one page, scaled to fill a page of its own. It gets the same line as a `FullPage`."""
+
+    data: bytes = field(repr=False)
+
+    @property
+    def filename(self) -> str:
+        return f"{hashlib.sha256(self.data).hexdigest()[:24]}.pdf"
+
+
 FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
-PageBlock: TypeAlias = FlowingBlock | Keep | Region | PageBreak | FullPage
+PageBlock: TypeAlias = FlowingBlock | Keep | Region | PageBreak | FullPage | PdfPage
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +178,7 @@ def picture_folder(document: Document) -> Iterator[Path]:
         yield Path(folder)
 
 
-def pictures_in(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
+def pictures_in(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture | PdfPage]:
     for block in blocks:
         if isinstance(block, Keep | Region):
             yield from pictures_in(block.blocks)
@@ -176,7 +188,7 @@ def pictures_in(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture]:
             yield from (picture for _, picture in block.pictures)
         elif isinstance(block, AnswerBox):
             yield from pictures_in(block.below)
-        elif isinstance(block, Picture):
+        elif isinstance(block, Picture | PdfPage):
             yield block
         elif isinstance(block, Title) and block.logo:
             yield block.logo

@@ -28,7 +28,7 @@ from mlexam.render.layout.flow import flow
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize, PdfPage
 
 _PACKAGES = ("amsmath", "amssymb", "mathtools", "array", "longtable", "graphicx", "color", "pict2e")
 _COUNTERS = {"{page}": r"\number\Page{}", "{pages}": r"\number\Pages{}"}
@@ -43,6 +43,8 @@ def to_latex(document: Document) -> str:
     for position, entry in enumerate(entries):
         if isinstance(entry, PageBreak):
             lines.append(r"\penalty-10000")
+        elif isinstance(entry, PdfPage):
+            lines.append(rf"\PdfPage{{{entry.filename}}}")
         elif isinstance(entry, FullPage):
             if not lines[-1].startswith(r"\FullPage"):
                 lines.append(r"\FreshSheet")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mlexam.core.document import Line, Picture, Text
 from mlexam.core.figure import Figure
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PdfPage
 
 Align: TypeAlias = Literal["left", "center", "right"]
 
@@ -126,5 +126,5 @@ class FlowItem(NamedTuple):
         return isinstance(self.element, SetTable) and self.element.long
 
 
-Entry: TypeAlias = FlowItem | PageBreak | FullPage
+Entry: TypeAlias = FlowItem | PageBreak | FullPage | PdfPage
 Flow: TypeAlias = list[Entry]

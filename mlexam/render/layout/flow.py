@@ -38,6 +38,7 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
+    PdfPage,
     Region,
     Title,
     WorkingSpace,
@@ -62,7 +63,7 @@ def flow(document: Document) -> Flow:
         previous = result[-1] if result else None
         if isinstance(previous, FlowItem):
             result[-1:] = _joined(previous, entry, area)
-        elif isinstance(entry, FullPage) and isinstance(previous, PageBreak):
+        elif isinstance(entry, FullPage | PdfPage) and isinstance(previous, PageBreak):
             result[-1] = entry
         elif not isinstance(entry, PageBreak):
             result.append(entry)
@@ -89,7 +90,7 @@ def _entries(blocks: Iterable[PageBlock], area: TextArea) -> Flow:
             entries += _kept(block, area)
         elif isinstance(block, Region):
             entries += _entries(block.blocks, area)
-        elif isinstance(block, PageBreak | FullPage):
+        elif isinstance(block, PageBreak | FullPage | PdfPage):
             entries.append(block)
         else:
             entries += _arranged(block, area)

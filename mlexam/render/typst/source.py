@@ -24,7 +24,7 @@ from mlexam.render.layout.flow import flow
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.maths.typst import typst_math
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak
+from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PdfPage
 from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
@@ -54,19 +54,21 @@ def to_typst(document: Document) -> str:
         f"header:text({SMALL}em,running-head)+line(length:100%,stroke:.15mm+ink-grey),"
         f"footer:align(center,text({SMALL}em,number)))",
     ]
-    lines = []
-    for entry in flow(document):
+    foot = f"place(bottom+center,dy:-7mm,text(8pt,{string(document.paper_id)}+h(2em)+number))"
+    lines, entries = [], flow(document)
+    for position, entry in enumerate(entries):
         if isinstance(entry, PageBreak):
             lines.append("#pagebreak()")
+        elif isinstance(entry, PdfPage):
+            page = f'place(image("{entry.filename}",width:100%,height:100%,fit:"contain"))'
+            lines.append(f"#page(margin:0mm,header:none,footer:none,{page}+{foot})")
         elif isinstance(entry, FullPage):
-            foot = f"text(8pt,{string(document.paper_id)}+h(2em)+number)"
-            if lines and not lines[-1].startswith("#page("):
+            if position and not isinstance(entries[position - 1], FullPage):
                 lines.append('#pagebreak(weak:true,to:"odd")')
             pictures = (f"+place(bottom+left,dx:{mm(x)},dy:{mm(-y)},{_element(one)})" for (x, y), one in entry.pictures)
             lines.append(
                 f"#page(margin:0mm,header:none,footer:none,place(bottom+left,{typst_figure(entry.figure)})"
-                f"{''.join(pictures)}"
-                f"+place(bottom+center,dy:-7mm,{foot}))"
+                f"{''.join(pictures)}+{foot})"
             )
         else:
             lines.append(_item(entry))
