@@ -243,6 +243,7 @@ class Front(Record):
     macros: str = ""
     names: bool = True
     below_zero: bool = False
+    avoid: tuple[str, ...] = ()
     stated: tuple[str, ...] = ()
 
     @cached_property

@@ -13,6 +13,7 @@ from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
 from mlexam.generator.appendix import ExtraPages, read_extra_pages
+from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.phrases import check_names, read_phrases
@@ -119,28 +120,32 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True, made: FrozenExam | 
     logo = read_logo(exam)
     front = front_page(exam, logo, names)
     planned: dict[str, PlannedQuestion] = {}
+    avoided = Avoided(exam)
     if made:
         for old in made.questions:
             planned[old.id] = resume_question(exam, made, old, planned[old.data_from.id] if old.data_from else None)
-        return Plan(exam, seed, front, logo, _sharing_data(list(planned.values())), made)
-    sourced = sourced_questions(exam, seed)
+        return Plan(exam, seed, front, logo, _sharing_data(list(planned.values()), avoided), made)
+    sourced = sourced_questions(exam, seed, avoided.ids)
     for number, each in enumerate(sourced, 1):
         planned[each.id] = plan_question(
             exam, each, number, front.language, planned[each.earlier.id] if each.earlier else None
         )
-    questions = _sharing_data(list(planned.values()))
+        with exam.source.at("given", each.table):
+            frozen, dealer = planned[each.id].frozen, planned[each.id].dealer
+            avoided.refuse_repeat(frozen, dealer.sample.given.to_data(), dealer.fixed)
+    questions = _sharing_data(list(planned.values()), avoided)
     for question in questions:
         check_names(exam, question)
     _check_sections(exam, [(each.table, planned.frozen) for each, planned in zip(sourced, questions, strict=True)])
     return Plan(exam, seed, front, logo, questions, wording=tuple(each.wording for each in sourced if each.wording))
 
 
-def _sharing_data(questions: Sequence[PlannedQuestion]) -> tuple[PlannedQuestion, ...]:
+def _sharing_data(questions: Sequence[PlannedQuestion], avoided: Avoided) -> tuple[PlannedQuestion, ...]:
     shared = {
         first: SharedData([(each.frozen, each.dealer) for each in questions if each.frozen.first.id == first])
         for first in {each.frozen.first.id for each in questions if each.frozen.data_from}
     }
-    return tuple(replace(each, shared=shared.get(each.frozen.first.id)) for each in questions)
+    return tuple(replace(each, shared=shared.get(each.frozen.first.id), avoided=avoided) for each in questions)
 
 
 def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
@@ -155,7 +160,7 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
     minutes = settings.duration.isdigit()
     return Front(
         **settings.model_dump(
-            include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros", "below_zero"}
+            include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros"}
         ),
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
         instructions=(*_instructions(exam, language), *_penalty_rules(exam, language)),
@@ -163,6 +168,8 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
         **read_extra_pages(exam, language).digests,
         phrases=read_phrases(exam),
         names=names,
+        below_zero=settings.below_zero,
+        avoid=settings.avoid,
         stated=("instructions",) * (settings.instructions is not None),
     )
 

@@ -21,6 +21,7 @@ from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FrozenExam, Instance, Question
 from mlexam.frozen.reopen import Reopened, dealer_for
+from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import as_asked, check_choices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.points import share_points
@@ -36,6 +37,7 @@ from mlexam.templates.own import read_question
 _OPTIONAL = {"id", "title", "text", "points", "parts", "part", "working"}
 
 _DRAWS_TRIED = 20
+_NEW_DATA_TRIED = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class PlannedQuestion:
     presentation: Presentation
     made: Mapping[str, Instance] = field(default_factory=dict)
     shared: SharedData | None = None
+    avoided: Avoided | None = None
 
     @cached_property
     def _options(self) -> OptionDealer:
@@ -55,12 +58,21 @@ class PlannedQuestion:
     def deal(self, seed: str, variant: str) -> Problem:
         """New data depends on nothing but the seed, the variant's name and the questions that have this data."""
         if variant not in self.made:
-            id = self.frozen.id
-            drawn = self.shared.deal(seed, variant)[id] if self.shared else self.dealer.deal(seed, variant, id)
-            return self._options.offer(drawn, seed, variant, id)
+            return self._options.offer(self._drawn(seed, variant), seed, variant, self.frozen.id)
         if problem := Reopened(self.frozen, self.dealer.template).problem(self.made[variant]):
             return problem
         raise _other_key(self.frozen)
+
+    def _drawn(self, seed: str, variant: str) -> Problem:
+        id, first = self.frozen.id, self.frozen.first
+        for attempt in range(_NEW_DATA_TRIED):
+            name = f"{variant}\n{attempt}" if attempt else variant
+            drawn = self.shared.deal(seed, name) if self.shared else {id: self.dealer.deal(seed, name, id)}
+            if not (self.avoided and self.avoided.asked_in(first, drawn[first.id].given.to_data())):
+                return drawn[id]
+        raise MlexamError(
+            f"question {first.number} draws no data that the exams in 'avoid' have not had. Draw from wider ranges."
+        )
 
     def notices(self) -> Iterator[str]:
         """What a lecturer should know of new variants, such as wrong answers that would earn full marks."""

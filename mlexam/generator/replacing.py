@@ -26,7 +26,7 @@ from mlexam.generator.exam_file import ExamFile
 _SETTINGS_OF_QUESTIONS = {
     "the seed",
     "the sections",
-    *(f"the setting '{n}'" for n in ("words", "phrases", "decimal_mark")),
+    *(f"the setting '{n}'" for n in ("words", "phrases", "decimal_mark", "avoid")),
 }
 
 

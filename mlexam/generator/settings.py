@@ -148,6 +148,7 @@ class ExamSettings(AccuracySettings):
     credits: Credits = Credits()
     also: Texts = ()
     below_zero: bool = False
+    avoid: Texts = ()
     answer_sheet: bool = True
     id_digits: Annotated[int, Field(ge=0)] = 10
     template_files: Texts = ()

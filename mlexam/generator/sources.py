@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
@@ -45,10 +45,10 @@ class Sourced:
         return with_additions(self.definition, self.additions, self.settings.text)
 
 
-def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
+def sourced_questions(exam: ExamFile, seed: str, avoided: Collection[str] = ()) -> list[Sourced]:
     questions: list[Sourced] = []
     occurrences: Counter[str] = Counter()
-    for question in _unnamed(exam, seed, questions):
+    for question in _unnamed(exam, seed, questions, avoided):
         settings, template = question.settings, question.template
         occurrences[template.id] += 1
         id = f"{template.id}-{occurrences[template.id]}"
@@ -73,14 +73,14 @@ def sourced_questions(exam: ExamFile, seed: str) -> list[Sourced]:
     return questions
 
 
-def _unnamed(exam: ExamFile, seed: str, before: Sequence[Sourced]) -> Iterator[Sourced]:
+def _unnamed(exam: ExamFile, seed: str, before: Sequence[Sourced], avoided: Collection[str]) -> Iterator[Sourced]:
     """The caller adds each question to those `before` the next."""
     own = _own_templates(exam)
     bank = cache(lambda: Bank.load(map(exam.beside, exam.settings.question_files)))
     if exam.settings.question_files:
         with exam.source.at("question_files"):
             bank()
-    taken: set[str] = set()
+    taken = set(avoided)
     for table, settings in enumerate(exam.questions):
         if settings.bank is not None:
             with exam.source.at("bank", table):
@@ -169,7 +169,7 @@ def _drawn(settings: QuestionSettings, on_topic: list[Definition], taken: set[st
     pool = [each for each in on_topic if each["id"] not in taken]
     count = settings.count or 1
     if count > len(pool):
-        raise MlexamError(f"'{settings.topic}' has only {len(pool)} such questions left, not {count}.")
+        raise MlexamError(f"'{settings.topic}' has only {len(pool)} such questions left, not {count}. Ask for fewer.")
     # Ranking each by its own number keeps the choice when the bank gains other questions.
     return sorted(pool, key=lambda each: Rng(seed, "theory", each["id"]).integer(0, 2**60))[:count]
 
