@@ -33,7 +33,7 @@ def options_give_nothing_away(trial: Trial) -> str:
         raise NothingToTest("no part is a number, vector or matrix")
     dealer = OptionDealer(trial.dealer, parts, min(OTHER_DRAWS, len(trial.problems)))
     papers = [dealer.offer(problem, "check", number) for number, problem in enumerate(trial.problems[:AVERAGED_DRAWS])]
-    results = {part.id: [_guessed(paper, part) for paper in papers] for part in lettered}
+    results = {part.id: [guessing_results(paper, part) for paper in papers] for part in lettered}
     name, chance = best_strategy([each for by_paper in results.values() for each in by_paper])
     by_part = {id: best_strategy(by_paper) for id, by_paper in results.items()}
     worst = max(by_part, key=lambda id: by_part[id][1])
@@ -41,7 +41,7 @@ def options_give_nothing_away(trial: Trial) -> str:
         f"of {trial.choices} options, the best guess ({name}) is the key in {chance:.0%} of parts, "
         f"and at most in {by_part[worst][1]:.0%} of one part ('{worst}', {by_part[worst][0]})"
     )
-    backwards = [chance for paper in papers for chance in _worked_backwards(paper, lettered)]
+    backwards = [chance for paper in papers for chance in worked_backwards(paper, lettered)]
     leak = sum(backwards) / max(1, len(backwards))
     remark += f"; working back from later options finds it in {leak:.0%}" * bool(backwards)
     by_luck = 1 / trial.choices + 1 / len(papers) ** 0.5
@@ -50,7 +50,7 @@ def options_give_nothing_away(trial: Trial) -> str:
     return remark
 
 
-def _guessed(paper: Problem, part: Part) -> dict[str, float]:
+def guessing_results(paper: Problem, part: Part) -> dict[str, float]:
     key = part.kind.alternatives.index(key_of(paper, part))
     results = {f"the letter {letter}": float(at == key) for at, letter in enumerate(part.kind.alternatives)}
     elsewhere = {option for id, options in paper.options.items() if id != part.id for option in options}
@@ -59,7 +59,7 @@ def _guessed(paper: Problem, part: Part) -> dict[str, float]:
     return results | chances(paper.options[part.id], part.accuracy.precision, key)
 
 
-def _worked_backwards(paper: Problem, lettered: Sequence[Part]) -> Iterator[float]:
+def worked_backwards(paper: Problem, lettered: Sequence[Part]) -> Iterator[float]:
     """For each part that others rest on, the chance that its key is the option that leads to most of theirs."""
     parts = {paper.nodes[part.id]: part for part in lettered}
     scores: dict[Node, Counter[Any]] = defaultdict(Counter)

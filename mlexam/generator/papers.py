@@ -7,7 +7,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self, TypeVar
 
-from mlexam.core.document import Picture
 from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Instance, Paper, fingerprint
 from mlexam.frozen.store import PAPERS, SOLUTIONS, ExamFolder
@@ -20,6 +19,7 @@ from mlexam.render import (
     Cover,
     Document,
     Engine,
+    Logo,
     Section,
     SolvedQuestion,
     Style,
@@ -117,7 +117,7 @@ def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Pa
 def _keep_pictures(document: Document, folder: Path) -> None:
     """LaTeX source looks for them there."""
     for picture in pictures_in(document.blocks):
-        if isinstance(picture, Picture) and not (folder / picture.filename).exists():
+        if not isinstance(picture, Logo) and not (folder / picture.filename).exists():
             folder.mkdir(exist_ok=True)
             write_atomically(folder / picture.filename, picture.data)
 
