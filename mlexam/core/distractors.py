@@ -29,7 +29,7 @@ from mlexam.errors import NO_RESULT, MlexamError, StepFault
 
 OTHER_DRAWS = 48
 GIVEAWAY = 0.15
-"""Options that follow from earlier ones are not taken as they come if a guess beats chance by more than this."""
+"""If a guess beats chance by more than this in a part, it starts from other keys alone, even impossible ones."""
 
 _SPARE_VALUES = 14
 _ONE = Fraction(1)
@@ -62,16 +62,14 @@ class OptionDealer:
         return offering(problem, {part.id: rng.shuffled(paper.printed(part)) for part in self._lettered})
 
     def _revealing(self, draws: Sequence[Problem], rng: Rng) -> set[str]:
-        """The parts whose key would stand out among what follows from wrong options. A least squared error does."""
-        lettered, revealing = {part.id for part in self._lettered}, set[str]()
-        if not any(lettered.intersection(part.needs) for part in self._lettered):
-            return revealing
+        """The parts whose key would stand out, as a least squared error does, or the minimum among possible values."""
+        revealing = set()
         papers = [_Paper(problem, self._parts, draws, rng) for problem in draws]
         for part in self._lettered:
             for paper in papers:
                 paper.add(part, may_reveal=False)
             _, chance = best_strategy([chances(paper.printed(part), part.accuracy.precision) for paper in papers])
-            if lettered.intersection(part.needs) and chance > 1 / len(part.kind.alternatives) + GIVEAWAY:
+            if chance > 1 / len(part.kind.alternatives) + GIVEAWAY:
                 revealing.add(part.id)
                 for paper in papers:
                     paper.add(part, may_reveal=True)
@@ -94,7 +92,7 @@ class _Paper:
 
     def add(self, part: Part, may_reveal: bool) -> None:
         earnings, count = self._earnings[part.id], len(part.kind.alternatives) - 1
-        choosing = _Choosing(earnings, count, self._rng)
+        choosing = _Choosing(earnings, count, self._rng, in_range=not may_reveal)
         followed = list(self._followed(earnings.node, count))
         plausible = choosing.plausible(other.key(other.nodes[part.id]) for other in self._others[:_SPARE_VALUES])
         if len(plausible) < count:
@@ -134,10 +132,10 @@ class _Paper:
 
 
 class _Choosing:
-    """Picks `count` wrong options for one part."""
+    """Picks `count` wrong options for one part. Those `in_range` also keep to the limits that the data sets."""
 
-    def __init__(self, earnings: Earnings, count: int, rng: Rng) -> None:
-        self._earnings, self._count, self._rng = earnings, count, rng
+    def __init__(self, earnings: Earnings, count: int, rng: Rng, in_range: bool) -> None:
+        self._earnings, self._count, self._rng, self._in_range = earnings, count, rng, in_range
         self._rounded = cache(partial(_rounded, earnings))
         self._key, part = self._rounded(earnings.key), earnings.part
         tolerances = (part.accuracy.tolerance(Fraction(number)) for number in floats(self._key))
@@ -200,9 +198,10 @@ class _Choosing:
         return {name for name, chance in found.items() if chance > _BETTER / len(options)}
 
     def _is_possible(self, value: Any) -> bool:
+        problem, node, kind = self._earnings.problem, self._earnings.node, self._earnings.part.kind
         with suppress(*NO_RESULT, StepFault):
-            has_shape = len(leaves(value)) == len(leaves(self._key)) and UNDEFINED not in leaves(value)
-            return has_shape and self._earnings.problem.is_possible(self._earnings.node, value)
+            if len(leaves(value)) == len(leaves(self._key)) and UNDEFINED not in leaves(value):
+                return problem.is_possible(node, value) if self._in_range else kind.possible(value)
         return False
 
     def _is_wrong(self, value: Any) -> bool:

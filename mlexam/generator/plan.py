@@ -157,7 +157,7 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
             if unknown := [field for field in fields_of(phrase) if field not in fields_of(ALL_WORDS[key])]:
                 raise MlexamError(f"'{key}' has no field {{{unknown[0]}}}. In English it is: {ALL_WORDS[key]}")
     language = Language(settings.words, settings.decimal_mark)
-    minutes = settings.duration.isdigit()
+    minutes, digests = settings.duration.isdigit(), read_extra_pages(exam, language).digests
     return Front(
         **settings.model_dump(
             include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros"}
@@ -165,7 +165,8 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
         instructions=(*_instructions(exam, language), *_penalty_rules(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
-        **read_extra_pages(exam, language).digests,
+        cover=digests["cover"],
+        appendix=digests["appendix"],
         phrases=read_phrases(exam),
         names=names,
         below_zero=settings.below_zero,
