@@ -13,6 +13,7 @@ from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.names import cell_safe
 from mlexam.core.kinds.phrases import precision_phrase, say
 from mlexam.core.kinds.shares import COARSE, RIGHT, WRONG
+from mlexam.core.kinds.widgets import FormulaLine, Widget
 from mlexam.core.numerals import marked_latex
 from mlexam.core.typed.formula_answer import read_formula
 from mlexam.core.typed.formula_latex import Symbols, typeset
@@ -104,6 +105,9 @@ class Formula(Kind):
     def slip(self, value: Any, accuracy: Accuracy) -> Any:
         return self.normal(combined("add", value, Algebra(self.symbol_names[0])))
 
+    def widget(self) -> Widget:
+        return FormulaLine(ranges=self.symbols, equation=self.equation)
+
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         key = f"request_{'exact_' * self.exact}{'equation' if self.equation else 'formula'}"
         symbols = ", ".join(self.symbol_names)
@@ -122,7 +126,7 @@ class Formula(Kind):
 
     def show(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Line:
         latex = " = ".join(typeset(side, Symbols({}, {})) for side in self._sides(value, precision))
-        return (Math(marked_latex(latex, language)),)
+        return (Math(marked_latex(latex.replace(", ", language.separator), language)),)
 
     def load(self, stored: Any) -> Any:
         return self.normal(super().load(stored))

@@ -100,6 +100,14 @@ class Phrase(Writing):
 
 
 @dataclass(frozen=True)
+class FormulaLine(Writing):
+    """A formula or an `equation`. `ranges` has the lowest and highest value of each symbol."""
+
+    ranges: tuple[tuple[str, tuple[float, float]], ...] = ()
+    equation: bool = False
+
+
+@dataclass(frozen=True)
 class NumberList(Writing):
     """Any number of numbers or, as `points`, of brackets with `width` numbers in each."""
 

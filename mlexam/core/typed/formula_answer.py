@@ -9,7 +9,7 @@ from mlexam.core.typed.answer import MAX_DIGITS, outline, within_length
 from mlexam.core.typed.characters import tidy
 from mlexam.core.typed.damage import refuse_damage
 from mlexam.core.typed.formula_latex import GREEK, greek_name
-from mlexam.core.typed.formula_syntax import Expression
+from mlexam.core.typed.formula_syntax import Expression, walk
 from mlexam.core.typed.literals import read_literal, with_point
 from mlexam.core.typed.notation import plain_notation
 from mlexam.core.typed.operations import CONSTANTS
@@ -18,6 +18,7 @@ from mlexam.errors import Unreadable
 
 MAX_OPERATIONS = 200
 """The most numbers, symbols and operations in a typed formula, on all sides of its equals signs."""
+MAX_FUNCTIONS = 20
 MAX_NESTING = 40
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
@@ -38,7 +39,7 @@ _SPELLINGS = [
 ]
 _HEDGE = re.compile(r"\b(?:or|and|not|either|maybe|if|oder|und|ou|vs)\b|[±?]|\+ ?-(?= )|!=|[<>]", re.IGNORECASE)
 _LABEL = re.compile(r"(?!\d)(?:[\w\\∂∇'′^*/|\u0300-\u036f ]|[({\[]_*[)}\]]){1,60}")
-_NAME_WITH_ARGUMENTS = re.compile(r"\w'?(?:\((?:[^\W\d]\w*[,;|]? ?)+\))?")
+_NAME_WITH_ARGUMENTS = re.compile(r"\w'?(?:\((?!\d)[\w,;| ]+\))?")
 _OTHER_READING = "it could be read in two ways"
 
 
@@ -74,6 +75,8 @@ def read_formula(text: str, symbols: tuple[str, ...], decimal_mark: str | None =
     sides.append(_Reader(last, symbols, decimal_mark).formula())
     if sum(side.size for side in sides) > MAX_OPERATIONS:
         raise Unreadable(f"it has more than {MAX_OPERATIONS} numbers, symbols and operations")
+    if sum(each.operation in FUNCTIONS for side in sides for each in walk(side)) > MAX_FUNCTIONS:
+        raise Unreadable(f"it has more than {MAX_FUNCTIONS} functions")
     try:
         return list(map(Algebra.of, sides))
     except OverflowError as error:

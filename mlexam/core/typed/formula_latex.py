@@ -55,6 +55,7 @@ _SUMMARIES = {
 }
 # A fraction or a root cannot be broken across lines, so a sum of more pieces than this is given there as its value.
 _FULL_LINE = 36
+_MOST_LINES = 12
 _SUBSCRIPTED = re.compile(r"(\D+?)_?(\d+)|([^_]+)_(.+)")
 _PLAIN_NUMBER = re.compile(r"(?:[\d.]|\{,\})+")
 
@@ -103,8 +104,11 @@ class Numbers:
         value = self.value_of(node)
         if node.operation == "matmul" and not self.in_summary:
             pairs = factor_pairs(self.value_of(node.operands[0]), self.value_of(node.operands[1]), self.entry)
+            if len(pairs) * 4 > _FULL_LINE:
+                return self._put(value)
             return " + ".join(rf"{self._put(left)} \cdot {self._put(right)}" for left, right in pairs)
-        if self.entry or is_list(value) or node.operation == "index":
+        is_long = len(positions(self.value_of(node.operands[0]))) > _FULL_LINE / 2
+        if self.entry or is_list(value) or is_long or node.operation == "index":
             return self._put(value)
         lists = [self.put(self.value_of(operand)) for operand in node.operands]
         return _name(node.operation) + lists[0] if len(lists) == 1 else _on_lists(node, lists)
@@ -118,7 +122,8 @@ class Numbers:
         if self.in_summary or node.operation == "count" or (self.entry and node.operation == "mean"):
             return self._put(self.value_of(node))
         entries = [replace(self, entry=entry, in_summary=True) for entry in positions(self.value_of(operand))]
-        if len(entries) * (operand.size + 1) > _FULL_LINE and (self.on_one_line or node.operation == "mean"):
+        lines = 1 if self.on_one_line or node.operation == "mean" else _MOST_LINES
+        if len(entries) * (operand.size + 1) > _FULL_LINE * lines:
             value = self.value_of(node)
             is_mean = node.operation == "mean" and not isinstance(value, Algebra)
             return rf"\frac{{{self.put(value * len(entries))}}}{{{len(entries)}}}" if is_mean else self._put(value)
@@ -208,7 +213,7 @@ def _on_lists(node: Expression, operands: list[str]) -> str:
         case "list":
             return _bracketed(", ".join(operands))
         case "matmul":
-            return r" \, ".join(operands)
+            return r" \cdot ".join(operands)
         case "transpose" | "inverse":
             return f"{{{first}}}^{{{_SUPERSCRIPTS[node.operation]}}}"
         case "index":

@@ -4,15 +4,16 @@ import decimal
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
+import mpmath
 import numpy as np
 
 from mlexam.core.exact import approximate, exact
 from mlexam.core.rng import Rng
 from mlexam.core.typed.formula_syntax import Expression
-from mlexam.core.typed.operations import CONSTANTS, MAX_POWER_OF_TEN, apply
+from mlexam.core.typed.operations import CONSTANTS, MAX_POWER_OF_TEN
 from mlexam.core.typed.symbolic import tree_of, with_constants
 
 Ranges: TypeAlias = tuple[tuple[str, tuple[float, float]], ...]
@@ -32,12 +33,24 @@ def _sigmoid(z: Decimal) -> Decimal:
     return 1 / (1 + (-z).exp()) if z > 0 else (small := z.exp()) / (1 + small)
 
 
-# The exact operations, which serve for the others, take thirty times as long.
-_QUICK: Mapping[str, Callable[..., Decimal]] = {
+def _through_mpmath(function: Callable[[Any], Any], value: Decimal) -> Decimal:
+    if abs(value) > 10**9:
+        raise OverflowError
+    with mpmath.workdps(_CONTEXT.prec):
+        return +Decimal(str(function(mpmath.mpf(str(value)))))
+
+
+# A formula is worked out at every point, and the exact operations would take thirty times as long.
+_OPERATIONS: Mapping[str, Callable[..., Decimal]] = {
     **{name: getattr(_CONTEXT, name) for name in ("add", "subtract", "multiply", "divide", "power", "abs")},
     **{name: getattr(_CONTEXT, name) for name in ("sqrt", "exp", "ln", "log10")},
     "group": lambda value: value,
     "negate": _CONTEXT.minus,
+    **{name: partial(_through_mpmath, getattr(mpmath, name)) for name in ("sin", "cos", "tan")},
+    "normal_cdf": lambda value: _through_mpmath(mpmath.ncdf, max(Decimal(-30), min(value, Decimal(30)))),
+    "floor": lambda value: value.to_integral_value(decimal.ROUND_FLOOR),
+    "ceil": lambda value: value.to_integral_value(decimal.ROUND_CEILING),
+    "sign": lambda value: value.compare(0),
     "min": min,
     "max": max,
     "log2": lambda value: value.ln() / _LN2,
@@ -65,8 +78,7 @@ def _at_point(operation: str, *operands: Any) -> Decimal | None:
     if None in operands:
         return None
     try:
-        quick = _QUICK.get(operation)
-        value = quick(*operands) if quick else _decimal(apply(operation, *(exact(Fraction(x)) for x in operands)))
+        value = _OPERATIONS[operation](*operands)
     except ArithmeticError:
         return None
     return value if value.is_finite() else None

@@ -14,7 +14,7 @@ from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay, precision_for
 from mlexam.core.steps import Node, Rubric
-from mlexam.core.typed.lists import entry_at, positions
+from mlexam.core.typed.lists import entry_at, leaves, positions
 from mlexam.core.wording.equations import entry_latex, formula_latex, has_entries, work_latex
 from mlexam.core.wording.pieces import rounded
 from mlexam.core.wording.typesetter import GUARD_DIGITS, WORKING_WORDS, Typesetter
@@ -23,6 +23,7 @@ from mlexam.core.words import ENGLISH, Language, OwnText
 from mlexam.errors import IllPosed
 
 MAX_GUARD_DIGITS = 8
+MAX_ENTRY_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,8 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     approximated = numbers.setter.approximated
     is_test = step.rule.formula and step.rule.formula.is_condition
     link = r", \quad " if is_test else r" \approx " if approximated else " = "
-    chain = link.join(filter(None, (formula, work)))
-    by_entry = has_entries(node) and isinstance(value, tuple)
+    chain = link.join(filter(None, (formula, work))) + r" \; ?" * bool(is_test)
+    by_entry = has_entries(node) and isinstance(value, tuple) and (step.entry or len(leaves(value)) <= MAX_ENTRY_LINES)
     if chain and calculated and not by_entry:
         return (*blocks, Equation(chain + _result(value, work, approximated, language, precision)))
     # Above its entries, a symbol by itself says nothing.

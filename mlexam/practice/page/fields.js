@@ -146,6 +146,7 @@ const FIELDS = {
   tree: (form) => required(growing("rule", () => leafRow(form))),
   text: textField,
   notation: textField,
+  formula: textField,
   on_paper: () => ({ node: element("span", {}) }),
   open: () => ({ node: element("textarea", { rows: 5, "aria-label": say("answer") }) }),
 };

@@ -13,8 +13,12 @@ from mlexam.core.earnings import Earnings
 from mlexam.core.exact import UNDEFINED, Exact, approximate
 from mlexam.core.kinds import widgets
 from mlexam.core.kinds.values import leaves
+from mlexam.core.typed.formula_answer import spellings
+from mlexam.core.typed.sampling import Ranges, sampled
+from mlexam.core.typed.symbolic import Algebra, tree_of
 from mlexam.core.words import Language
 
+FORMULA_POINTS = 24
 LIMIT_DIGITS = 14
 """The end of a range that is not a short fraction is rounded outwards to this many digits."""
 
@@ -51,8 +55,17 @@ def form_of(earnings: Earnings, language: Language) -> tuple[dict[str, Any], Cal
         case widgets.RuleList(attributes=attributes, classes=classes):
             tree = {"type": "tree", "attributes": attributes, "options": classes}
             return tree, lambda value: [_rule(widget, *rule) for rule in entered(value)]
+        case widgets.FormulaLine(ranges=ranges, equation=equation):
+            columns = {text: _floats(Algebra(name), ranges) for name, _ in ranges for text in sorted(spellings(name))}
+            at_points = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+            formula = {"type": "formula", "points": at_points, "equation": equation}
+            return formula, lambda value: [_floats(each, ranges) for each in (value, kind.rounded(value, precision))]
     text = {"type": "text" if isinstance(widget, widgets.Phrase) else "notation"}
     return text, lambda value: list(dict.fromkeys(kind.spellings(value, precision, language)))
+
+
+def _floats(formula: Any, ranges: Ranges) -> list[float]:
+    return [float(value or 0) for value in sampled(tree_of(formula), ranges)[:FORMULA_POINTS]]
 
 
 def _positions(names: Any, options: Sequence[str]) -> list[int]:

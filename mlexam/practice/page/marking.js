@@ -135,7 +135,7 @@ function matchText(typed, expected) {
 /** Only the grader can read a plug-in's notation, so the page knows just the spellings that it was sent. */
 function matchNotation(typed, expected) {
   const spaced = (text) => tidy(text).split(/\s*([^\p{L}\p{N}.\s])\s*|\s+/u).filter(Boolean).join(" ");
-  return expected.map(spaced).includes(spaced(typed)) ? RIGHT : WRONG;
+  return expected.map(spaced).includes(spaced(typed)) ? RIGHT : { ...WRONG, unsure: true };
 }
 
 const MATCHERS = {
@@ -152,6 +152,7 @@ const MATCHERS = {
   tree: matchSets,
   text: matchText,
   notation: matchNotation,
+  formula: matchFormula,
 };
 
 function statusOf({ share, coarse }) {
@@ -169,7 +170,7 @@ function mark(part, answer) {
   if (status === "correct" || status === "imprecise") return { status, mistake: null };
   if (answer.length === 1 && answer[0]?.length === 1 && answer[0][0] === null) throw new Unread("defined");
   const found = part.mistakes.find(([, values]) => values.some((value) => match(value).share === 1));
-  if (!found && part.form.type === "notation") throw new Unread("notation");
+  if (!found && part.right.some((expected) => match(expected).unsure)) throw new Unread("notation");
   return { status, mistake: found?.[0] ?? null };
 }
 

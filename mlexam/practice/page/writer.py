@@ -22,7 +22,7 @@ from mlexam.practice.page.forms import form_of
 from mlexam.render import STYLESHEET, blocks_html, line_html, line_text
 from mlexam.render.practice_words import PRACTICE_WORDS, say
 
-_SCRIPTS = ("reading.js", "marking.js", "elements.js", "fields.js", "progress.js", "part.js", "views.js")
+_SCRIPTS = ("reading.js", "formulas.js", "marking.js", "elements.js", "fields.js", "progress.js", "part.js", "views.js")
 _PREFIX = "practice_"
 
 
