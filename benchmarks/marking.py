@@ -20,6 +20,8 @@ from mlexam.grader.class_answers import ClassAnswers
 
 # As `mlexam review` does, up to its first page.
 OPEN_REVIEW = """
+import mlexam.parallel
+mlexam.parallel.collect_garbage_seldom()
 import sys, pathlib, mlexam.review.app as app, mlexam.review.session as session
 client = app.create_app(session.ReviewSession(pathlib.Path(sys.argv[1])), "token").test_client()
 assert client.get("/token/", base_url="http://127.0.0.1", follow_redirects=True).status_code == 200

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from statistics import fmean
 
-from mlexam.checks.trial import AVERAGED_DRAWS, Failed, NothingToTest, Trial
+from mlexam.checks.trial import Failed, NothingToTest, Trial
 from mlexam.core.kinds import load_kind
 from mlexam.core.problem import Problem
 from mlexam.grader.marking.verdict import Status
@@ -49,12 +49,11 @@ def variants_differ(trial: Trial) -> str:
 
 
 def neighbours_differ(trial: Trial) -> str:
-    pairs = [(problem, trial.keys[number - 1]) for number, problem in enumerate(trial.problems[:AVERAGED_DRAWS])]
-    scripts = [trial.mark(*pair) for pair in pairs]
+    scripts = trial.copied
     right = fmean(verdicts[part.id].status is Status.CORRECT for verdicts in scripts for part in trial.varying_parts)
     earned = fmean(map(trial.score, scripts))
     remark = f"a neighbour's key is right in {right:.0%} of parts, and earns {earned:.0%} with follow-through"
-    if right >= NEIGHBOUR_LIMIT + _slack(len(pairs)) / 4:
+    if right >= NEIGHBOUR_LIMIT + _slack(len(scripts)) / 4:
         raise Failed(f"{remark}, most often in '{trial.best_part(scripts)}'")
     return remark
 

@@ -143,28 +143,32 @@ def lazy_scripts_earn_little(trial: Trial) -> str:
 
 def kindness_does_not_leak(trial: Trial) -> str:
     """Scripts that have more than one error must seldom gain from the rules that charge one error once."""
-    parts, problems = trial.automatic_parts, trial.problems[:AVERAGED_DRAWS]
-    if len(parts) < 2:
-        raise NothingToTest("only one part is marked automatically")
-    gains: dict[str, list[str]] = defaultdict(list)
-    for number, problem in enumerate(problems):
-        rng = Rng("leak", number)
-        slips = rng.sample([part.id for part in parts], 2)
-        scripts = {
-            "random answers": random_answers(problem, parts, rng),
-            "a neighbour's answers": trial.keys[number - 1],
-            "two slips": worked_answers(problem, parts, slips=slips, rng=rng),
-        }
-        for name, typed in scripts.items():
-            verdicts = trial.mark(problem, typed)
-            gained = [part_id for part_id, verdict in verdicts.items() if is_kindness(verdict, problem)]
-            gains[name] += [evidence(problem, verdicts, part_id) for part_id in gained[:1]]
-    remark = ", ".join(f"{name} gain in {len(found) / len(problems):.1%}" for name, found in gains.items())
-    # Where two parts rest on one value without a box, any right answers fit a slip in it. `copying` guards those.
-    expected, most = LEAK_LIMIT * len(problems), max(gains["random answers"], gains["two slips"], key=len)
+    gains, draws = leaks(trial), len(trial.problems[:AVERAGED_DRAWS])
+    remark = ", ".join(f"{name} gain in {len(found)} of {draws}" for name, found in gains.items())
+    expected, most = LEAK_LIMIT * draws, max(gains.values(), key=len)
     if len(most) > expected + 3 * expected**0.5 + 1:  # Room for chance.
         raise Failed(f"{remark}; the limit is {LEAK_LIMIT:.0%}. For example, {most[0]}")
     return remark
+
+
+def leaks(trial: Trial) -> dict[str, list[str]]:
+    """By sort of script, the evidence for each draw in which it gains."""
+    parts = trial.automatic_parts
+    if len(parts) < 2:
+        raise NothingToTest("only one part is marked automatically")
+    gains: dict[str, list[str]] = defaultdict(list)
+    for number, problem in enumerate(trial.problems[:AVERAGED_DRAWS]):
+        rng = Rng("leak", number)
+        slips = rng.sample([part.id for part in parts], 2)
+        scripts = {
+            "random answers": trial.mark(problem, random_answers(problem, parts, rng)),
+            "a neighbour's answers": trial.copied[number],
+            "two slips": trial.mark(problem, worked_answers(problem, parts, slips=slips, rng=rng)),
+        }
+        for name, verdicts in scripts.items():
+            gained = [part_id for part_id, verdict in verdicts.items() if is_kindness(verdict, problem)]
+            gains[name] += [evidence(problem, verdicts, part_id) for part_id in gained[:1]]
+    return gains
 
 
 def is_kindness(verdict: Verdict, problem: Problem) -> bool:

@@ -40,6 +40,11 @@ class Trial:
     def keys(self) -> list[Typed]:
         return [worked_answers(problem, self.parts) for problem in self.problems]
 
+    @cached_property
+    def copied(self) -> list[dict[str, Verdict]]:
+        """The verdicts on each draw for the key of the one before it."""
+        return [self.mark(problem, self.keys[at - 1]) for at, problem in enumerate(self.problems[:AVERAGED_DRAWS])]
+
     @property
     def automatic_parts(self) -> Sequence[Part]:
         if not (parts := [part for part in self.parts if part.kind.automatic]):

@@ -226,12 +226,16 @@ class StudentAnswer:
 
     def routes_from_unwritten_digits(self) -> Iterator[Route]:
         """A wrong answer is rounded on the paper, but the calculator may have kept more of it."""
-        plain = next(iter(self.routes_from_all_answers()), None) if self.part.kind.numeric else None
-        if plain:
-            parts = {source: self.question.answers[source.id].part for source in plain.carried}
-            precisions = {source: part.accuracy.precision for source, part in parts.items() if part.kind.numeric}
-            route = nearest_to(self.reading.value, self.live, self.node, plain, precisions)
-            if self.along(route).right and not self._is_trivial(plain):
+        kind, precision = self.part.kind, self.part.accuracy.precision
+        if kind.numeric and (plain := next(iter(self.routes_from_all_answers()), None)):
+            answers = {source: self.question.answers[source.id] for source in plain.carried}
+            rounded = {source: each.part.accuracy.precision for source, each in answers.items() if each._is_rounded}
+            route = nearest_to(self.reading.value, self.live, self.node, plain, rounded)
+            # The unwritten digits take the place of the tolerance.
+            fits = route is not plain and kind.rounded(route.value, precision) == kind.rounded(
+                self.reading.value, precision
+            )
+            if fits and not self._is_trivial(plain):
                 yield route
 
     def routes_by(self, rules: Mapping[Node, Rule]) -> Iterator[Route]:
@@ -342,6 +346,14 @@ class StudentAnswer:
     def working(self) -> list[Node]:
         """This step, and those behind it for which the student has given no value."""
         return unanswered_working(self.live, self.node, self.earlier)
+
+    @property
+    def _is_rounded(self) -> bool:
+        """Whether this answer may have had more digits: it uses the last place asked, or its key goes on beyond it."""
+        kind, asked = self.part.kind, self.part.accuracy.precision
+        shorter = replace(asked, digits=max(asked.digits - 1, int(asked.significant)))
+        value = self.own.value
+        return kind.numeric and (kind.rounded(value, shorter) != value or kind.rounded(self.key, asked) != self.key)
 
     @property
     def _without_credit(self) -> list["StudentAnswer"]:

@@ -320,8 +320,10 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
     """Guesses and somebody else's answers fit the kinder rules too, now and then. But they have more errors."""
     if verdict.rule == shared_error.__name__ and answer.shared_error:
         allowed = 2 if answer.shared_error.evidence is Evidence.STRONG else 1
-    elif verdict.rule in (value_stays.__name__, further_route.__name__):
+    elif verdict.rule in (value_stays.__name__, further_route.__name__, unwritten_digits.__name__):
         allowed = 1
+    elif _repeats_convention(answer, verdict):
+        allowed = 3 if answer.part.kind.numeric else 2
     else:
         return None
     errors = sum(other.own.status is not Status.IMPRECISE for other in answer.question.losses)
@@ -330,15 +332,18 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
 
 def only_choices(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
     """Two guesses among a few options often fit another convention."""
-    if not (answer.problem and verdict.charged_in and verdict.mistake in answer.problem.template.conventions):
+    if not _repeats_convention(answer, verdict):
         return None
     showing = (other for other in answer.question.marked if verdict.mistake in (other.own.mistake, *other.mistaken))
-    is_weak = verdict.status is Status.FOLLOW_THROUGH and all(other.part.kind.alternatives for other in showing)
-    return verdict.held("cause_weak") if is_weak else None
+    return verdict.held("cause_weak") if all(other.part.kind.alternatives for other in showing) else None
 
 
 FINAL_RULES = (too_many_errors, only_choices)
 """These look at a verdict again when the whole question is marked."""
+
+
+def _repeats_convention(answer: StudentAnswer, verdict: Verdict) -> bool:
+    return verdict.rule == repeated_mistake.__name__ and verdict.mistake in answer.live.template.conventions
 
 
 def _is_near(value: Any, key: Any, part: Part) -> bool:
