@@ -9,7 +9,7 @@ from mlexam.core.dealer import Dealer
 from mlexam.core.kinds import Choice
 from mlexam.core.parts import Demands
 from mlexam.core.replay import Replay
-from mlexam.errors import StepFault
+from mlexam.errors import MlexamError, StepFault
 from mlexam.grader.simulation import marked
 from mlexam.templates.catalogue import find_template
 from tests.own.lecturing import SatExam
@@ -207,3 +207,11 @@ def test_a_lecturers_like_formulas_and_unwritten_digits(tmp_path, answers, expec
 @pytest.mark.parametrize("typed", [".1", "0.10", "C = .1"])
 def test_a_choice_of_numbers_keeps_a_leading_point(typed):
     assert Choice((0.1, 1, 10)).read(typed).value == 0.1
+
+
+def test_a_lecturers_step_has_a_range_that_rests_on_the_data(tmp_path):
+    exam = SatExam.of(tmp_path, SIBLINGS.replace('"17 * n1",', '"17 * n1", possible = "far <= 17 * w1",'))
+    later = [exam.mark({"1a": first, "1c": 17 * first}).parts["1c"] for first in (1.25, 1.5)]
+    assert [mark.rule for mark in later] == ["follow_through", "impossible"]
+    with pytest.raises(MlexamError, match="'possible' of step 'far'"):
+        SatExam.of(tmp_path, SIBLINGS.replace('"17 * n1",', '"17 * n1", possible = "17 * w1",'), force=True)

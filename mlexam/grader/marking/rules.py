@@ -322,8 +322,10 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
         allowed = 2 if answer.shared_error.evidence is Evidence.STRONG else 1
     elif verdict.rule in (value_stays.__name__, further_route.__name__, unwritten_digits.__name__):
         allowed = 1
+    elif verdict.rule == repeated_mistake.__name__ and not answer.part.kind.numeric:
+        allowed = 2
     elif _repeats_convention(answer, verdict):
-        allowed = 3 if answer.part.kind.numeric else 2
+        allowed = 3
     else:
         return None
     errors = sum(other.own.status is not Status.IMPRECISE for other in answer.question.losses)

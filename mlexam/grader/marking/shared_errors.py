@@ -49,6 +49,7 @@ _NATURAL_RIVALS = 10
 _SECANT_STEPS = 6
 _MAX_ENTRIES = 12
 _MAX_SETS = 50
+_SIMPLEST = 10
 _LARGEST = 1e15
 
 
@@ -195,12 +196,14 @@ class _Miss:
                     break
                 before, at_before, value = value, missed, value - missed * (value - before) / (missed - at_before)
 
-    def surprise(self, value: Any) -> Fraction:
+    def surprise(self, value: Any, is_slip: bool = False) -> Fraction:
         """Roughly how many other wrong answers were as likely as this one, which `value` explains."""
         surprise, numbers = Fraction(1), real_numbers(value)
-        whole = all(number.denominator == 1 for number in (*self.typed, *self.due))
+        # Whole numbers have few values, however many places are asked. A wrong rule fits tenths and sixths as easily.
+        grid = math.lcm(*(_denominator(*pair) for pair in zip(self.typed + self.due, self.units * 2, strict=False)))
+        spacing = Fraction(grid == 1 or not is_slip, 2 * grid)
         for at in self.wrong if len(numbers) == len(self.typed) else ():
-            closeness = max(Fraction(1, 2) if whole else self.units[at], 2 * abs(self.typed[at] - numbers[at]))
+            closeness = max(spacing, self.units[at] * (grid > 1), 2 * abs(self.typed[at] - numbers[at]))
             surprise *= max(Fraction(1), abs(self.typed[at] - self.due[at]) / closeness)
         return surprise
 
@@ -230,8 +233,9 @@ class _Pair:
             return None
         if not self.later.wrong:  # A choice fits by chance too often.
             return Explanation(self.first.answer, error, later, Evidence.WEAK)
-        surprise = self.later.surprise(later.value)
-        odds = self.first.surprise(first.value) * surprise / error.rivals
+        is_slip = bool(error.slip) or error.miscount
+        surprise = self.later.surprise(later.value, is_slip)
+        odds = self.first.surprise(first.value, is_slip) * surprise / error.rivals
         if odds < FAIR_ODDS or self._are_alike_slips:
             return Explanation(self.first.answer, error, later, Evidence.WEAK) if odds >= 1 else None
         is_strong = odds >= STRONG_ODDS and surprise >= FAIR_ODDS and not error.miscount
@@ -413,6 +417,12 @@ def _roundings(number: Fraction, unknown: _Unknown) -> Iterator[tuple[float, Fra
             yield max(1, float(size / unit(places))), short
             if short == number:
                 return
+
+
+def _denominator(number: Fraction, last_place: Fraction) -> int:
+    """That of a simple fraction of which `number` is the rounding, or else its own."""
+    simple = number.limit_denominator(_SIMPLEST)
+    return (simple if simple and 2 * abs(simple - number) <= last_place < 0.01 else number).denominator
 
 
 def _short(number: float) -> Fraction:

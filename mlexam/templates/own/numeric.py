@@ -15,6 +15,7 @@ from mlexam.core.kinds import Count, Formula, Kind, Matrix, Number, Vector, YesN
 from mlexam.core.kinds.entries import is_within
 from mlexam.core.steps import Mistake, Rule
 from mlexam.core.typed import Formula as Parsed
+from mlexam.core.typed import parse_formula
 from mlexam.core.typed.formula_latex import symbol
 from mlexam.core.typed.lists import depth, leaves
 from mlexam.core.typed.operations import CONSTANTS
@@ -22,7 +23,7 @@ from mlexam.core.typed.symbolic import Algebra
 from mlexam.core.words import OwnText
 from mlexam.errors import MlexamError
 from mlexam.templates.own.step import Draft, OwnStep
-from mlexam.templates.own.variables import check_name, value_formula
+from mlexam.templates.own.variables import at, check_name, value_formula
 
 MAX_ASKED_ENTRIES = 36
 MAX_SYMBOLS = 12
@@ -78,6 +79,7 @@ class FormulaStep(CalculatedStep):
     whole: bool = False
     low: int | None = None
     high: int | None = None
+    possible: str = ""
 
     def add_to(self, draft: Draft) -> None:
         def parse(text: str, place: str) -> Parsed:
@@ -87,6 +89,19 @@ class FormulaStep(CalculatedStep):
         self._add(draft, parse, replace(rule, function=lambda *values: self._kind_of(rule.function(*values))))
         within = Rule(lambda value: all(map(self._is_within, leaves(value))), (self.name,))
         draft.template.conditions[f"'{self.name}' agrees with its 'whole', 'low' and 'high'"] = within
+        if self.possible:
+            self._limit(draft)
+
+    def _limit(self, draft: Draft) -> None:
+        template = draft.template
+        with at(f"'possible' of {self.place}"):
+            test = parse_formula(self.possible, [*sorted(template.data_names), self.name])
+            if not (test.is_condition and self.name in test.names):
+                raise MlexamError(f"it must compare {self.name} with something, as in {self.name} <= 1")
+        rule = Rule.of_formula(test)
+        for_every_entry = replace(rule, function=lambda *values: all(leaves(rule.function(*values))))
+        template.steps[self.name].limits.append(for_every_entry)
+        template.conditions[f"'{self.name}' agrees with its 'possible'"] = for_every_entry
 
     def _is_within(self, entry: Any) -> bool:
         return not is_number(entry) or is_within(entry, self.low, self.high, self.whole)
