@@ -132,7 +132,8 @@ def last_verdict(name):
     return mark_question(PARTS, KEYS, typed, lambda: problem, ".", Circumstances(**known))[list(typed)[-1]]
 
 
-@pytest.mark.parametrize("name", [rule.__name__ for rule in RULES + FINAL_RULES])
+# Options have tests of their own.
+@pytest.mark.parametrize("name", [rule.__name__ for rule in RULES + FINAL_RULES if rule.__name__ != "ticked_option"])
 def test_each_rule_decides_an_answer_and_its_reason_has_words(name):
     verdict = last_verdict(name)
     assert (verdict.rule, verdict.status) == (name, CASES[name][0])
