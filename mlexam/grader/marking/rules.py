@@ -322,10 +322,8 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
         allowed = 2 if answer.shared_error.evidence is Evidence.STRONG else 1
     elif verdict.rule in (value_stays.__name__, further_route.__name__, unwritten_digits.__name__):
         allowed = 1
-    elif verdict.rule == repeated_mistake.__name__ and not answer.part.kind.numeric:
-        allowed = 2
-    elif _repeats_convention(answer, verdict):
-        allowed = 3
+    elif verdict.rule == repeated_mistake.__name__:
+        allowed = 3 if answer.part.kind.numeric else 2
     else:
         return None
     errors = sum(other.own.status is not Status.IMPRECISE for other in answer.question.losses)
@@ -334,7 +332,7 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
 
 def only_choices(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
     """Two guesses among a few options often fit another convention."""
-    if not _repeats_convention(answer, verdict):
+    if verdict.rule != repeated_mistake.__name__ or verdict.mistake not in answer.live.template.conventions:
         return None
     showing = (other for other in answer.question.marked if verdict.mistake in (other.own.mistake, *other.mistaken))
     return verdict.held("cause_weak") if all(other.part.kind.alternatives for other in showing) else None
@@ -342,10 +340,6 @@ def only_choices(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
 
 FINAL_RULES = (too_many_errors, only_choices)
 """These look at a verdict again when the whole question is marked."""
-
-
-def _repeats_convention(answer: StudentAnswer, verdict: Verdict) -> bool:
-    return verdict.rule == repeated_mistake.__name__ and verdict.mistake in answer.live.template.conventions
 
 
 def _is_near(value: Any, key: Any, part: Part) -> bool:

@@ -234,11 +234,10 @@ class _Pair:
         if not self.later.wrong:  # A choice fits by chance too often.
             return Explanation(self.first.answer, error, later, Evidence.WEAK)
         is_slip = bool(error.slip) or error.miscount
-        surprise = self.later.surprise(later.value, is_slip)
-        odds = self.first.surprise(first.value, is_slip) * surprise / error.rivals
+        odds = self.first.surprise(first.value, is_slip) * self.later.surprise(later.value, is_slip) / error.rivals
         if odds < FAIR_ODDS or self._are_alike_slips:
             return Explanation(self.first.answer, error, later, Evidence.WEAK) if odds >= 1 else None
-        is_strong = odds >= STRONG_ODDS and surprise >= FAIR_ODDS and not error.miscount
+        is_strong = odds >= STRONG_ODDS and self.later.surprise(later.value) >= FAIR_ODDS and not error.miscount
         return Explanation(self.first.answer, error, later, Evidence.STRONG if is_strong else Evidence.FAIR)
 
     def suspects(self) -> Iterator[SharedError]:
