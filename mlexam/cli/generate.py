@@ -27,6 +27,7 @@ _SHOWN = 5
 @click.option("--encoding", help="The roster's encoding, if its names come out wrong.")
 @click.option("--engine", type=click.Choice(["typst", "latex"]), default="typst", help="latex needs pdflatex.")
 @click.option("--pdf/--no-pdf", default=True, help="Typeset PDFs, or write everything else.")
+@click.option("--solutions/--no-solutions", default=True, help="Make solutions now, or when you run this again.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. Default: all cores.")
 @click.option("--force", is_flag=True, help="Make all papers again. The earlier exam is kept in DIR/replaced.")
 def generate(exam_file: Path, out: Path, jobs: int | None, rename: tuple[tuple[str, str], ...], **options: Any) -> None:
@@ -48,6 +49,10 @@ def generate(exam_file: Path, out: Path, jobs: int | None, rename: tuple[tuple[s
         click.echo(
             f"All {len(made.papers)} papers in {out} were already made, and are unchanged. --force remakes them."
         )
+    if not options["solutions"]:
+        click.echo("To add the solutions, run the same command without --no-solutions.")
+    elif made.solved and not made.new:
+        click.echo(f"Added the solutions of {len(made.solved)} paper{'s' * (len(made.solved) != 1)}.")
     if options["pdf"]:
         added = f", or only the new ones from {out / 'papers'}" if 0 < len(made.new) < len(made.papers) else ""
         click.echo(f"Print {out / 'print.pdf'}{added}. Keep exam.json, key.csv and solutions/ from students.")

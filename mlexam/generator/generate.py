@@ -36,13 +36,17 @@ from mlexam.render import Engine, merge_pdfs
 
 @dataclass(frozen=True)
 class Generated:
-    """`papers` are the ids of all papers in `folder`, in print order, and `new` those that this run added."""
+    """`papers` are the ids of all papers in `folder`, in print order, and `new` those that this run added.
+
+    `solved` are those whose solutions it made.
+    """
 
     folder: Path
     papers: tuple[str, ...]
     new: tuple[str, ...]
     roster_summary: str
     notices: tuple[str, ...]
+    solved: tuple[str, ...] = ()
 
 
 def generate(
@@ -62,6 +66,7 @@ def generate(
     encoding: str | None = None,
     engine: Engine = "typst",
     pdf: bool = True,
+    solutions: bool = True,
     jobs: int = 1,
     force: bool = False,
     progress: Progress = silent,
@@ -97,18 +102,21 @@ def generate(
         outdated = [name for paper in (stored.papers if stored else papers) for name in _files(paper, staying)]
         outdated += [PRINT_FILE] * (not unchanged)
         with folder.staged(outdated) as stage:
-            printing = Printing(folder, stage, staying, engine, pdf)
+            printing = Printing(folder, stage, staying, engine, pdf, solutions)
+            solved = tuple(
+                paper.id for paper in papers if any(SOLUTIONS in Path(n).parts for n in printing.lacks(paper))
+            )
             exam = _make(plan, papers, earlier, printing, jobs, progress)
             if force and folder.has_exam:
                 outdated += keep_replaced(folder, stage, earlier, exam)
             _write_class_files(plan, carry_over(folder, stage, earlier, exam), printing)
     ids = tuple(paper.id for paper in papers)
     new = tuple(id for id in ids if id not in unchanged)
-    return Generated(folder.path, ids, new, listed.summary if listed else "", tuple(folder.notices))
+    return Generated(folder.path, ids, new, listed.summary if listed else "", tuple(folder.notices), solved)
 
 
 def _files(paper: Paper, staying: set[str]) -> list[str]:
-    return [] if paper.id in staying else file_names(paper, pdf=True)
+    return [] if paper.id in staying else file_names(paper)
 
 
 def _stored_exam(folder: ExamFolder, force: bool) -> FrozenExam | None:
@@ -204,6 +212,7 @@ def _write_class_files(plan: Plan, exam: FrozenExam, printing: Printing) -> None
         write_atomically(stage / GRID_FILE, empty_grid(exam))
     if plan.logo:
         write_atomically(stage / PAPERS / plan.logo.filename, plan.logo.data)
+    if plan.logo and printing.solutions:
         write_atomically(stage / SOLUTIONS / plan.logo.filename, plan.logo.data)
     if printing.pdf:
         names = (f"{PAPERS}/{safe_file_name(paper.id)}.pdf" for paper in exam.papers)

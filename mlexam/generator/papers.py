@@ -55,19 +55,18 @@ class Printing:
     staying: set[str]
     engine: Engine
     pdf: bool
+    solutions: bool
 
     def lacks(self, paper: Paper) -> list[str]:
-        names = file_names(paper, self.pdf)
+        names = file_names(paper, self.pdf, self.solutions)
         return [name for name in names if paper.id not in self.staying or not (self.folder / name).is_file()]
 
 
-def file_names(paper: Paper, pdf: bool) -> list[str]:
+def file_names(paper: Paper, pdf: bool = True, solutions: bool = True) -> list[str]:
+    """LaTeX source waits for the solutions too, unless it is all there is to print from."""
     name = safe_file_name(paper.id)
-    endings = ("tex", "pdf") if pdf else ("tex",)
-    return [
-        f"{PAPERS}/{name}.txt",
-        *(f"{kind}/{name}.{ending}" for kind in (PAPERS, SOLUTIONS) for ending in endings),
-    ]
+    kinds, endings = [PAPERS] + [SOLUTIONS] * solutions, ["tex"] * (solutions or not pdf) + ["pdf"] * pdf
+    return [f"{PAPERS}/{name}.txt", *(f"{kind}/{name}.{ending}" for kind in kinds for ending in endings)]
 
 
 def make_papers(
@@ -77,22 +76,26 @@ def make_papers(
     for kind in (PAPERS, SOLUTIONS):
         (printing.stage / kind).mkdir()
     work, jobs = partial(_make_paper, printing, exam), min(jobs, len(papers) // PAPERS_PER_JOB)
-    return in_parallel_with(_Worker(plan), partial(_Worker.start, plan.again), work, papers, jobs, BATCH_SIZE)
+    start = partial(_Worker.start, plan.again, printing.solutions)
+    return in_parallel_with(_Worker(plan, printing.solutions), start, work, papers, jobs, BATCH_SIZE)
 
 
 class _Worker:
     """What one process keeps between papers: the plan, and the versions that papers share."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, solutions: bool) -> None:
+        self.plan, self.solutions = plan, solutions
         self.shared = lru_cache(MAX_VERSIONS_HELD)(self.worked_out)
 
     @classmethod
-    def start(cls, plan: Callable[[], Plan]) -> Self:
-        return cls(plan())
+    def start(cls, plan: Callable[[], Plan], solutions: bool) -> Self:
+        return cls(plan(), solutions)
 
     def worked_out(self, variant: str) -> tuple[list[SolvedQuestion], Variant]:
-        worked = [question.worked_out(self.plan.seed, variant, on_paper=True) for question in self.plan.questions]
+        worked = [
+            question.worked_out(self.plan.seed, variant, on_paper=True, solution=self.solutions)
+            for question in self.plan.questions
+        ]
         return [solved for _, solved, _ in worked], tuple(instance for _, _, instance in worked)
 
 
@@ -160,7 +163,7 @@ def _documents(
     style = Style(front.paper, paper.large_print, front.language)
     return (
         paper_document(cover, candidate, questions, style, sheets, extra.cover, extra.appendix),
-        solution_document(cover, candidate, _in_sections(exam, solved), style),
+        solution_document(cover, candidate, _in_sections(exam, solved) if solved[0].answers else (), style),
     )
 
 

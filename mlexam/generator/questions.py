@@ -92,10 +92,13 @@ class PlannedQuestion:
         for fault, where in faults.items():
             yield f"{fault}{where}. Ask for more digits, set a tighter tolerance, or change the data."
 
-    def worked_out(self, seed: str, variant: str, on_paper: bool = False) -> tuple[Problem, SolvedQuestion, Instance]:
+    def worked_out(
+        self, seed: str, variant: str, on_paper: bool = False, solution: bool = True
+    ) -> tuple[Problem, SolvedQuestion, Instance]:
         problem = self.deal(seed, variant)
         earlier = self.frozen.data_from.number if on_paper and self.frozen.data_from else None
-        solved = replace(self.presentation, earlier=earlier).solved(problem)
+        shown = replace(self.presentation, earlier=earlier)
+        solved = shown.solved(problem) if solution else SolvedQuestion(shown.question(problem), (), ())
         kinds = {part.id: part.calculation for part in self.frozen.parts if part.calculation}
         options = {id: list(map(kind.store, problem.options[id])) for id, kind in kinds.items()}
         instance = self.made.get(variant) or Instance(

@@ -284,3 +284,13 @@ def test_the_summary_rounds_its_totals(tmp_path):
     out = generate(exam, tmp_path / "out", count=1, pdf=False).folder
     answers = write(tmp_path / "a.csv", "student,1a,1b,1c,1d\n001,0.85,-,-,-\n")
     assert "median 0.33, from 0.33 to 0.33." in run("grade", out, answers, "--no-reports").output
+
+
+def test_solutions_can_be_added_later(exam, tmp_path):
+    at_once, later = tmp_path / "at-once", tmp_path / "later"
+    generate(exam, at_once, count=1)
+    assert generate(exam, later, count=1, solutions=False).solved == ()
+    assert sorted(path.name for path in later.glob("*/*")) == ["001.pdf", "001.txt"]
+    assert generate(exam, later, count=1).solved == ("001",)
+    for path in (at_once / "exam.json", *at_once.glob("*/*")):
+        assert (later / path.relative_to(at_once)).read_bytes() == path.read_bytes()
