@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from mlexam.core.document import Blocks
+from mlexam.core.options import value_of
 from mlexam.core.typed import is_blank
 from mlexam.core.wording.solution import model_drawing
 from mlexam.errors import MlexamError
@@ -69,12 +70,13 @@ class Answer:
             model_drawing, problem, self.part.id, self.question.question.language(scheme.exam.front.language)
         )
         verdicts = question_verdicts(scheme, self.question, submission, decimal_mark_of(scheme, submission)).verdicts
-        own = {
-            problem.nodes[id]: verdicts[id].value
-            for id in self.part.needs
-            if verdicts[id].value is not None and verdicts[id].status is not Status.CORRECT
-        }
+        earlier = [
+            part for part in self.question.parts if part.id in self.part.needs and verdicts[part.id].value is not None
+        ]
         right = draw({})
+        if all(verdicts[part.id].status is Status.CORRECT for part in earlier):
+            return right, ()
+        own = {problem.nodes[part.id]: value_of(problem, part, verdicts[part.id].value) for part in earlier}
         try:
             followed = draw(own)
         except Exception:  # A template's figure can fail in any way on values that no solver gives.

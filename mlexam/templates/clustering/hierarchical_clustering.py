@@ -303,7 +303,8 @@ def _top(given: Hierarchy) -> float:
 )
 def dendrogram(given: Hierarchy, stage: Each[Stage], members: Each[Cluster], height: Each[Exact]) -> Figure:
     heights, kept = list(height.values()), len(given.leaves) - given.k
-    merges = [(*(stage[m].halves(members[m]) or stage[m].closest()), height[m]) for m in stage]
+    merges = [(*pair, height[m]) for m in stage if (pair := stage[m].halves(members[m]))]
+    require(len(merges) == len(heights), "each merge joins two clusters")
     spoken = (f"{{{', '.join(first + second)}}} at {drawing.in_words(at)}" for first, second, at in merges)
     # Under centroid linkage heights may fall, and then no level need leave k clusters.
     can_cut = 0 < kept < len(heights) and all(compare(a, b) < 0 for a in heights[:kept] for b in heights[kept:])
