@@ -8,7 +8,7 @@ from typing import BinaryIO
 from mlexam.core.document import tidy
 from mlexam.core.figure import Figure
 from mlexam.core.kinds import Kind
-from mlexam.core.kinds.widgets import NumberGrid, Phrase, PickEach, PickMany, PickOne, Writing
+from mlexam.core.kinds.widgets import Canvas, NumberGrid, Phrase, PickEach, PickMany, PickOne, Writing
 from mlexam.export.cloze import cloze, weights
 from mlexam.export.fields import NumberField, is_notation
 from mlexam.export.html import Html, Pictures, aside, bold, text_html
@@ -93,6 +93,8 @@ def _part(variant: QuizVariant, exported: QuizPart, weight: int, html: Html) -> 
             fields = list(map(_cell, fields))
         case PickEach():
             fields = [_cell(f"{position}.&nbsp;{field}") for position, field in enumerate(fields, 1)]
+        case Canvas():
+            request += f"<br>{aside(variant.say('quiz_on_paper'))}"
         case Writing() if is_notation(part.kind):
             notes = [] if widget.ordered else [variant.say("quiz_ascending")]
             notes += [variant.say("quiz_form", form=widget.example)] if widget.example else []

@@ -24,6 +24,7 @@ QUIZ_WORDS = {
     "quiz_scaled": "Multiply your result by {factor} before you type it.",
     "quiz_form": "Type it in this form: {form}",
     "quiz_ascending": "Keep to numerical or alphabetical order.",
+    "quiz_on_paper": "Draw it on paper, and hand the paper in. Leave this field empty.",
     "quiz_mistakes": "Common wrong answers",
 }
 

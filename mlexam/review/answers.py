@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from mlexam.core.document import Blocks
+from mlexam.core.document import Blocks, paragraphs
 from mlexam.core.options import value_of
 from mlexam.core.typed import is_blank
 from mlexam.core.wording.solution import model_drawing
@@ -46,6 +46,14 @@ class Answer:
     @property
     def prompt(self) -> str:
         return self.instance.prompts[self.question.parts.index(self.part)]
+
+    @property
+    def wording(self) -> Blocks:
+        """The question and this part's prompt, with their formulas, tables and pictures if the template is at hand."""
+        if not (solved := self.solved):
+            return ()
+        printed = solved.question.parts[self.question.parts.index(self.part)]
+        return *solved.question.statement, *paragraphs(printed.prompt), *printed.below_once_answered
 
     @property
     def request(self) -> str:
@@ -149,12 +157,17 @@ def queued(session: ReviewSession) -> list[Answer]:
 
 
 def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
-    """For each open part, the answers that may not be blank, in an order that tells nothing of whose they are."""
-    scripts = [script for _, script in sorted(session.scripts.items()) if script.marks]
+    """For each open part, the answers that may not be blank, in an order that tells nothing of whose they are.
+
+    Drawings that were not scanned come in the order of the papers, since the marker has those in a pile.
+    """
+    as_printed = [script for script in session.scripts.values() if script.marks]
+    scripts = sorted(as_printed, key=lambda script: script.handle)
+    is_scanned = any(script.sheet for script in scripts)
     return {
         label: [
             Answer(session, script, label)
-            for script in scripts
+            for script in (as_printed if part.kind.on_paper and not is_scanned else scripts)
             if part.kind.on_paper
             or label in script.submission.overrides
             or not is_blank(script.submission.answers.get(label, ""))
