@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from mlexam.core.dealer import Dealer
 from mlexam.core.given import Num
 from mlexam.core.problem import fits
-from mlexam.core.steps import Step
+from mlexam.core.steps import CLOSING_PARTS, Step
 from mlexam.core.template import Template
 from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import statement
@@ -160,7 +160,10 @@ def _sections(family: Description) -> Iterator[str]:
             (f"`{option.name}`", option.values, option.default and f"`{option.default}`") for option in family.options
         ]
         yield _table(("Option", "Values", "Default"), rows)
-    parts = [(f"`{part.id}`", part.prompt, "yes" * part.default) for part in family.parts]
+    parts = [
+        (f"`{part.id}`", part.prompt, "by `also`" if part.id in CLOSING_PARTS else "yes" * part.default)
+        for part in family.parts
+    ]
     yield _table(("Part", "Asks for", "By default"), parts)
     yield (
         "Given: "

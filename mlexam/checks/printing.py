@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
 from mlexam.checks.trial import Failed, NothingToTest, Trial
 from mlexam.core.accuracy import unit
 from mlexam.core.document import Blocks, Equation, Math, Paragraph
+from mlexam.core.parts import Demands
+from mlexam.core.steps import CLOSING_PARTS
 from mlexam.core.typed import TypedNumber, read_number
 from mlexam.core.wording.solution import hint, worked_solution
-from mlexam.errors import Unreadable
+from mlexam.errors import IllPosed, Unreadable
 from mlexam.render import Candidate, Cover, blocks_html, paper_document, solution_document, to_latex, to_pdf
 from mlexam.render.problems import Presentation
 from mlexam.render.text import line_text
@@ -21,13 +24,17 @@ ROUNDING = Fraction(55, 100)
 
 
 def renders(trial: Trial) -> str:
-    presentation = Presentation(1, trial.parts)
+    """With the closing parts too, on the draws that can have them."""
     for number, problem in enumerate(trial.problems):
-        solved = presentation.solved(problem)
+        parts = {part.id: part for part in trial.parts}
+        with suppress(IllPosed):
+            closing = Demands(tuple(parts), also=CLOSING_PARTS).parts(problem)
+            parts |= {part.id: part for part in closing if part.id not in parts}
+        solved = Presentation(1, tuple(parts.values())).solved(problem)
         blocks_html([*solved.question.statement, *(block for step in solved.steps for block in step.blocks)])
         if number < TYPESET:
             cover, candidate = Cover("Check"), Candidate("1")
-            blocks_html([block for part in trial.parts for block in hint(problem, part.id)])
+            blocks_html([block for id in parts for block in hint(problem, id)])
             for document in (
                 paper_document(cover, candidate, [solved.question]),
                 solution_document(cover, candidate, [solved]),

@@ -65,7 +65,7 @@ REASON_WORDS = {
     "wait for their marks until your lecturer has confirmed which paper you sat",
     "cause_key_in_doubt": "the installed template and this paper's stored key disagree",
     "cause_unreadable": "{cause}",
-    "cause_on_paper": "a drawing, for a person to mark from the paper",
+    "cause_on_paper": "a drawing on paper",
     "cause_open": "an open answer, for a person to mark",
     "cause_undefined": "it says that there is no value, but there is one",
     "cause_nearly": "close to an accepted answer, but not the same",

@@ -181,6 +181,12 @@ def test_a_fault_that_only_wrong_answers_reach_is_reported_with_its_step_and_lin
     assert re.search(r"the step 'further' fails with NameError: .* \(test_suite.py, line \d+\)", remark)
 
 
+def test_the_wording_of_a_closing_part_is_checked():
+    built = template()
+    built.meaning("Is << speed >> fast?", {"fast": "It is.", "slow": "It is not."})(lambda speed: "fast")
+    assert "which is a key" in failures(check(built, draws=3))["it renders"]
+
+
 def test_a_check_with_nothing_to_test_says_so_and_passes():
     report = check(template(), draws=40)
     assert failures(report) == {}

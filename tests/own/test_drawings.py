@@ -102,6 +102,22 @@ def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
     assert "through (1, 5) and (6, 10)" in marker(exam).page("open").select_one("#followed svg")["aria-label"]
 
 
+def test_a_ticked_option_is_followed_into_the_drawing(tmp_path):
+    exam = SatExam.of(tmp_path, f"{LINE}choices = 4\n")
+    key = exam.keys["001"]
+    exam.mark(key | {"1b": "A" if key["1b"] != "A" else "B", "1c": ""})
+    page = marker(exam).page("open")
+    assert page.select_one("#followed svg")["aria-label"] != page.select_one("#right svg")["aria-label"]
+
+
+def test_the_marker_is_told_of_answers_that_cannot_be_drawn(tmp_path):
+    data = 'given = { points = { A = [0], B = [1], C = [5], D = [11] }, linkage = "single", k = 2 }'
+    question = f'[[question]]\ntemplate = "hierarchical-clustering"\nparts = ["merge1.members"]\n{data}\n'
+    exam = SatExam.of(tmp_path, f'also = ["drawing"]\n{question}')
+    exam.mark({"1a": "A, B, C"})
+    assert "cannot be drawn" in marker(exam).page("open").text
+
+
 @pytest.mark.parametrize("engine", ["typst", "latex"])
 def test_what_is_drawn_on_is_on_the_sheet_and_reaches_the_marker(tmp_path, engine):
     Image.fromarray(np.tile(np.repeat([True, False], 3), (200, 66))).save(tmp_path / "map.png")

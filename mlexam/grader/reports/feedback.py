@@ -168,7 +168,7 @@ class Feedback:
         if len(typed) > _LONG_ANSWER:
             # Only paragraphs can run on to another page.
             return [*opening, Paragraph((Text(yours, bold=True),)), *_paragraphs(typed), Bullets(lines, labels)]
-        if typed or not crop:
+        if typed or not (crop or part.kind.on_paper):
             lines, labels = ((Text(typed or "–"),), *lines), (yours, *labels)
         if self.format == "short":
             run = (
