@@ -101,7 +101,8 @@ class _QuestionIndex:
                 continue
             keys, own_keys = self._keys(variant), self._keys(missed.variant)
             fitting = [part_id for part_id in near if self._same(part_id, values[part_id], keys[part_id])]
-            against = sum(not self._same(part_id, own_keys[part_id], keys[part_id]) for part_id in missed.own)
+            own = (part_id for part_id in missed.own if part_id in self._parts)
+            against = sum(not self._same(part_id, own_keys[part_id], keys[part_id]) for part_id in own)
             if fitting and len(fitting) >= FITTING_SHARE * (len(values) + against):
                 chances = (self._chance(part_id, sum(map(len, holders[part_id]))) for part_id in fitting)
                 yield variant, max(math.prod(chances), LEAST_CHANCE, self._share_of_twins(variant))

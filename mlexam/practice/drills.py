@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from mlexam.core.dealer import Dealer
 from mlexam.core.distractors import OptionDealer
+from mlexam.core.options import with_choices
 from mlexam.core.rng import Rng
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
@@ -33,8 +34,9 @@ class Variants:
     presentation: Presentation
 
     @classmethod
-    def of(cls, topic: str, dealer: Dealer, language: Language) -> Self:
+    def of(cls, topic: str, dealer: Dealer, language: Language, choices: int = 0) -> Self:
         parts = [replace(part, kind=part.kind.worded(language)) for part in dealer.parts]
+        parts = [with_choices(part, choices) if choices and part.kind.arithmetic else part for part in parts]
         return cls(topic, dealer, Presentation(1, parts, language))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:

@@ -125,9 +125,9 @@ class MockExam:
                     "draws by default, so its practice asks the family's usual parts."
                 )
             # The lecturer's own title and wording may quote the data.
-            return Variants.of(
-                language.translated_whole(template.title) or template.id, alike or Dealer(template), language
-            )
+            topic = language.translated_whole(template.title) or template.id
+            choices = max((len(part.kind.alternatives) for part in parts if part.calculation), default=0)
+            return Variants.of(topic, alike or Dealer(template), language, choices)
         if left := [part.label for part in question.parts if part.id in fixed]:
             notices.append(
                 f"{self.name}: {', '.join(left)} would be the same as in the exam, so practice leaves that out."
