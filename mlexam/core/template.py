@@ -212,6 +212,29 @@ class Template:
         name, _, formula = map(str.strip, equation.partition("="))
         return self._add(name, formula, askable and bool(prompt), kind or Number(), {"prompt": prompt, **options})
 
+    def cases(
+        self,
+        name: str,
+        formulas: Mapping[Form, str],
+        prompt: Words,
+        kind: KindOfStep | None = None,
+        *,
+        askable: bool = True,
+        **options: Unpack[StepOptions],
+    ) -> list[Step]:
+        """Declare a step whose formula depends on the form. Later steps know it as `name`, whichever form holds.
+
+        The result has a step for each form, in order, to which its mistakes can be added.
+        """
+        pattern, steps = options.get("id", name), []
+        for form, formula in formulas.items():
+            case = re.sub(r"\W", "_", f"{name}_{form.name}")
+            settings: StepOptions = {**options, "id": pattern, "when": form}
+            steps.append(self.formula(f"{case} = {formula}", prompt, kind, askable=askable, **settings))
+        present = Rule(lambda *values: next((v for v in values if v is not None), None), tuple(s.name for s in steps))
+        self._add(name, present, False, None, {"id": f"case.{pattern}", "symbol": options.get("symbol", "")})
+        return steps
+
     def meaning(
         self, prompt: Words, options: Mapping[str, Words], *, when: When = None, note: Words = "", hint: Words = ""
     ) -> Callable[[Function], Step]:

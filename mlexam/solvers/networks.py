@@ -5,7 +5,6 @@ from typing import Literal
 
 from mlexam.core.exact import Exact, Point, Rows, approximate, compare, exact, exp, ln
 from mlexam.solvers.geometry import dot
-from mlexam.solvers.linear_algebra import apply, transpose
 
 Activation = Literal["relu", "sigmoid", "tanh", "none"]
 
@@ -32,6 +31,12 @@ def relu(net: Exact) -> Exact:
 
 
 _FUNCTIONS: dict[Activation, Callable[[Exact], Exact]] = {"relu": relu, "sigmoid": sigmoid, "tanh": tanh, "none": exact}
+_SLOPES: dict[Activation, Callable[[Exact], Exact]] = {
+    "relu": lambda output: exact(int(compare(output, 0) > 0)),
+    "sigmoid": lambda output: output * (1 - output),
+    "tanh": lambda output: 1 - output**2,
+    "none": lambda _: exact(1),
+}
 
 
 def activate(nets: Sequence[Exact], activation: Activation) -> Point:
@@ -56,10 +61,14 @@ def cross_entropy(net: Exact, probability: Exact, target: Exact) -> Exact:
     return -margin if compare(margin, -SATURATED) < 0 else -ln(sigmoid(margin))
 
 
-def deltas_passed_back(activations: Point, weights: Rows, deltas: Point) -> Point:
-    """The error terms of sigmoid units, from the `weights` and `deltas` of the layer that they feed."""
-    errors = apply(transpose(weights), deltas)
-    return tuple(value * (1 - value) * error for value, error in zip(activations, errors, strict=True))
+def slopes(outputs: Point, activation: Activation) -> Point:
+    """The derivative of each unit's function, from the unit's output. A ReLU's is 0 at exactly 0."""
+    return tuple(map(_SLOPES[activation], outputs))
+
+
+def error_terms(derivatives: Point, errors: Point) -> Point:
+    """The chain rule, for each unit."""
+    return tuple(slope * error for slope, error in zip(derivatives, errors, strict=True))
 
 
 def delta_rule(weights: Rows, rate: Exact, deltas: Point, inputs: Point) -> Rows:

@@ -38,7 +38,7 @@ def test_no_mistake_has_an_id_that_depends_on_its_place_in_the_file():
         assert numbered == [id for id in family.mistakes if not re.fullmatch(r"[a-z]\w+", id)] == [], family.id
 
 
-@pytest.mark.parametrize("family", template_ids())
+@pytest.mark.parametrize("family", [family for family in template_ids() if f"{family}.title" in released_sentences()])
 def test_released_mistakes_keep_their_ids(family):
     released = {id for id in released_sentences() if id.startswith(f"{family}.mistake.")}
     assert released

@@ -79,15 +79,26 @@ def test_forward_pass(functions):
     assert_close(answers("forward-pass", {"x": x.tolist(), "layers": layers}), expected)
 
 
-@pytest.mark.parametrize(("sizes", "update_biases"), [((1, 1, 1), True), ((3, 2, 2), False), ((2, 7, 3), True)])
-def test_backprop_follows_the_numerical_gradient(sizes, update_biases):
+@pytest.mark.parametrize(
+    ("sizes", "update_biases", "inner", "outer"),
+    [
+        ((1, 1, 1), True, "sigmoid", "sigmoid"),
+        ((3, 2, 2), False, "sigmoid", "sigmoid"),
+        ((2, 7, 3), True, "sigmoid", "sigmoid"),
+        ((2, 6, 2), True, "relu", "linear"),
+        ((3, 4, 4), True, "tanh", "relu"),
+        ((2, 2, 2), False, "linear", "tanh"),
+    ],
+)
+def test_backprop_follows_the_numerical_gradient(sizes, update_biases, inner, outer):
+    f, g = (FUNCTIONS.get(name, FUNCTIONS["none"]) for name in (inner, outer))
     rng, (inputs, hidden, outputs) = np.random.default_rng(sizes), sizes
     x, target = decimals(rng, inputs), rng.random(outputs).round(2)
     old = {"hidden_weights": decimals(rng, hidden, inputs), "hidden_biases": decimals(rng, hidden)}
     old |= {"output_weights": decimals(rng, outputs, hidden), "output_biases": decimals(rng, outputs)}
 
     def error(hidden_weights, hidden_biases, output_weights, output_biases):
-        output = special.expit(output_weights @ special.expit(hidden_weights @ x + hidden_biases) + output_biases)
+        output = g(output_weights @ f(hidden_weights @ x + hidden_biases) + output_biases)
         return np.sum((target - output) ** 2) / 2
 
     def downhill(name):
@@ -97,6 +108,7 @@ def test_backprop_follows_the_numerical_gradient(sizes, update_biases):
 
     new = {name: old[name] + 0.7 * downhill(name) * (update_biases or "weights" in name) for name in old}
     given = old | {"x": x, "target": target, "learning_rate": 0.7, "update_biases": update_biases}
+    given |= {"hidden_activation": inner, "output_activation": outer}
     expected = {f"new.{name}": value for name, value in new.items()}
     expected |= {f"{layer}.delta": downhill(f"{layer}_biases") for layer in ("hidden", "output")}
     assert_close(answers("backprop", plain(given)), expected | {"error": error(**old), "new.error": error(**new)})

@@ -13,9 +13,12 @@ from tests.templates.test_cases import CASES, solved
 
 # The steps that can be any real number.
 UNBOUNDED = {
-    "backprop": "hidden_net output_net output_delta hidden_delta new_v new_c new_w new_b",
+    "attention": "made_q made_k made_v scores scaled_scores",
+    "backprop": "h o new_h new_o hidden_net output_net output_delta hidden_delta new_v new_c new_w new_b",
+    "batch-norm": "normalized output test_output",
     "bias-variance": "bias",
     "dropout": "in_training training_output in_testing test_output",
+    "estimation": "map_model_normal posterior_mean_model_normal",
     "feature-scaling": "z_scores",
     "five-number-summary": "lower_fence upper_fence",
     "forward-pass": "net activation",
@@ -28,12 +31,16 @@ UNBOUNDED = {
     "least-squares": "sxy slope intercept prediction residuals",
     "logistic-regression": "net weight_gradient new_weights new_bias",
     "margins": "functional geometric functional_margin geometric_margin",
+    "mean-test": "differences estimate_paired estimate_summaries_and_one statistic interval",
+    "optimizer-steps": """initial_loss gradient velocity m m_hat loss theta_optimizer_momentum theta_optimizer_adam""",
     "pca": "projection",
     "perceptron": "net w b final_weights final_bias",
     "q-learning": "target td_error updated final",
     "regression-metrics": "residuals",
     "ridge": "vector inverse_matrix weights bias residuals prediction",
+    "similarity": "inner",
     "svm": "b decision_value",
+    "value-iteration": "q value worth q_of_policy",
 }
 
 

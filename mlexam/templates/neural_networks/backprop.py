@@ -1,6 +1,6 @@
-"""One step of backpropagation in a network with one hidden layer of sigmoid units."""
+"""One step of backpropagation in a network with one hidden layer."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -15,9 +15,13 @@ from mlexam.authoring import (
     Rng,
     Rows,
     Template,
+    Tex,
     Vector,
     approximate,
+    compare,
     require,
+    terms,
+    tex,
 )
 from mlexam.authoring.weights import (
     NO_BIAS,
@@ -33,10 +37,40 @@ from mlexam.authoring.weights import (
     weighted_sum,
 )
 from mlexam.solvers import networks as solver
+from mlexam.solvers.geometry import difference, dot
 from mlexam.solvers.linear_algebra import apply, transpose
 
 # Three significant figures of a smaller hidden δ would be finer than the rounding of the output's δ allows.
 SMALLEST_DELTA = 0.01
+
+Function = Literal["sigmoid", "relu", "tanh", "linear"]
+Story = Literal["plain", "flats"]
+
+
+class Unit(NamedTuple):
+    """An activation function, with the LaTeX of its name, its definition and its slope at the output @."""
+
+    function: solver.Activation
+    name: Tex
+    definition: Tex
+    derivative: str
+    outputs: Vector
+
+    def at(self, net: Exact) -> Tex:
+        return sigmoid_of(net) if self.function == "sigmoid" else tex("@(@)", self.name, net)
+
+    def slope(self, output: Any) -> Tex:
+        if self.function == "relu" and not isinstance(output, Tex):
+            return tex("@", *solver.slopes((output,), "relu"))
+        return tex(self.derivative, *[output] * self.derivative.count("@"))
+
+
+UNITS: dict[Function, Unit] = {
+    "sigmoid": Unit("sigmoid", tex(r"\sigma"), tex("1 / (1 + e^{-z})"), "@ (1 - @)", Vector(low=0, high=1)),
+    "tanh": Unit("tanh", tex(r"\tanh"), tex("(e^{2z} - 1) / (e^{2z} + 1)"), "(1 - @^2)", Vector(low=-1, high=1)),
+    "relu": Unit("relu", tex(r"\mathrm{ReLU}"), tex(r"\max(0, z)"), r"\operatorname{sign}(@)", Vector(low=0)),
+    "linear": Unit("none", tex(r"\mathrm{id}"), tex("z"), "1", Vector()),
+}
 
 
 class Example(Given):
@@ -48,6 +82,9 @@ class Example(Given):
     output_weights: tuple[Nums, ...]
     output_biases: Nums
     update_biases: bool = True
+    hidden_activation: Function = "sigmoid"
+    output_activation: Function = "sigmoid"
+    story: Story = "plain"
 
     def check(self) -> None:
         inputs, hidden, outputs = self.sizes
@@ -62,6 +99,19 @@ class Example(Given):
         return [len(self.x), len(self.hidden_biases), len(self.output_biases)]
 
     @property
+    def inner(self) -> Unit:
+        return UNITS[self.hidden_activation]
+
+    @property
+    def outer(self) -> Unit:
+        return UNITS[self.output_activation]
+
+    @property
+    def definitions(self) -> Tex:
+        units = dict.fromkeys((self.inner, self.outer))
+        return terms("@(z) = @", [unit.name for unit in units], [unit.definition for unit in units], between=r",\ ")
+
+    @property
     def bias_rate(self) -> Exact:
         return self.learning_rate if self.update_biases else 0
 
@@ -71,28 +121,49 @@ training = Template(
     "One step of backpropagation",
     Example,
     r"""
-    A network has hidden units $h = \sigma(Wx + b)$ and outputs $o = \sigma(Vh + c)$, where
-    $\sigma(z) = 1 / (1 + e^{-z})$ and each weight matrix has a row for each receiving unit.
+    A network has hidden units $h = << inner.name >>(Wx + b)$ and outputs $o = << outer.name >>(Vh + c)$, where
+    $<< definitions >>$ and each weight matrix has a row for each receiving unit.
     $$W = << hidden_weights >>, \quad b = << hidden_biases >>, \quad V = << output_weights >>, \quad
     c = << output_biases >>$$
     """,
     parts=["*.activation", "*.delta", "new.output_weights", "new.hidden_weights"],
-    helpers=[network_diagram, sigmoid_of, weighted_sum, transpose],
+    helpers=[network_diagram, weighted_sum, transpose],
     symbols={"target": "t"},
 )
 biases_move = training.has("update_biases")
+all_sigmoid = training.has("hidden_activation", "sigmoid") & training.has("output_activation", "sigmoid")
 
 training.passage("diagram", "<< network_diagram(sizes) >>", when=training.form(can_draw_network))
+told, classifies = training.has("story", "flats"), training.has("output_activation", "sigmoid")
+training.passage("flats", "The inputs are scaled features of a flat, such as its size.", when=told)
+training.passage("let", "A target says whether something holds, such as being let in a week.", when=told & classifies)
+training.passage("rent", "A target is a scaled quantity, such as its rent.", when=told & ~classifies)
 training.passage(
     "task",
     r"""Take one step of gradient descent on the error $E = \frac{1}{2} \sum_k (t_k - o_k)^2$, for the input
-    $x = << x >>$ and the target $t = << target >>$, with learning rate $\eta = << learning_rate >>$.""",
+    $x = << x >>$ and the target $t = << target if len(target) > 1 else target[0] >>$,
+    with learning rate $\eta = << learning_rate >>$.""",
 )
 training.passage(
     "delta",
     r"""The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before
     $\sigma$.""",
+    when=all_sigmoid,
 )
+training.passage(
+    "error_term",
+    r"""The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before its
+    function.""",
+    when=~all_sigmoid,
+)
+
+
+@training.form
+def has_relu(hidden_activation: Function, output_activation: Function) -> bool:
+    return "relu" in (hidden_activation, output_activation)
+
+
+training.passage("kink", "The slope of a ReLU at exactly 0 is taken as 0.", when=has_relu)
 training.passage(
     "update",
     'The step updates all the weights at once, and the biases << "with them" if update_biases else "stay fixed" >>.',
@@ -112,13 +183,13 @@ def hidden_net(hidden_weights: Rows, x: Point, hidden_biases: Point) -> Point:
 
 @training.part(
     "The hidden activations $h$",
-    Vector(low=0, high=1),
+    lambda inner: inner.outputs,
     id="hidden.activation",
-    formula=r"h = \sigma(Wx + b)",
-    entry="h_<< i + 1 >> = << sigmoid_of(hidden_net[i]) >>",
+    formula="h = << inner.name >>(Wx + b)",
+    entry="h_<< i + 1 >> = << inner.at(hidden_net[i]) >>",
 )
-def h(hidden_net: Point) -> Point:
-    return solver.activate(hidden_net, "sigmoid")
+def h(inner: Unit, hidden_net: Point) -> Point:
+    return solver.activate(hidden_net, inner.function)
 
 
 @training.part(
@@ -135,61 +206,79 @@ def output_net(output_weights: Rows, h: Point, output_biases: Point) -> Point:
 
 @training.part(
     "The output $o$",
-    Vector(low=0, high=1),
+    lambda outer: outer.outputs,
     id="output.activation",
-    formula=r"o = \sigma(Vh + c)",
-    entry="o_<< i + 1 >> = << sigmoid_of(output_net[i]) >>",
+    formula="o = << outer.name >>(Vh + c)",
+    entry="o_<< i + 1 >> = << outer.at(output_net[i]) >>",
 )
-def o(output_net: Point) -> Point:
-    return solver.activate(output_net, "sigmoid")
+def o(outer: Unit, output_net: Point) -> Point:
+    return solver.activate(output_net, outer.function)
 
 
 training.formula(
     "error = sum((target - o)^2) / 2", "The error $E$ before the update", Number(low=0), symbol="E", small=True
 )
 
-output_delta = training.formula(
-    "output_delta = o * (1 - o) * (target - o)",
+
+@training.part(
     r"The error term $\delta$ of each output unit",
     Vector(),
     id="output.delta",
-    symbol=r"\delta_{o_@}",
+    note=r"""By the chain rule, $\delta$ is the slope of the unit's function $f$ times $-\partial E / \partial o$, which
+    is $t - o$. Here $f' = << outer.slope(tex('o')) >>$.""",
+    formula=r"\delta_o = f'(\mathrm{net}_o) \, (t - o)",
+    entry=r"\delta_{o_<< i + 1 >>} = << outer.slope(o[i]) >> \cdot (<< target[i] >> - << o[i] >>)",
     small=True,
     tolerance_units=2,
 )
-NO_DERIVATIVE = Mistake("no_derivative", "leaving the sigmoid's derivative out of an error term")
-output_delta.wrong_formula(NO_DERIVATIVE, "target - o")
+def output_delta(outer: Unit, o: Point, target: Point) -> Point:
+    return solver.error_terms(solver.slopes(o, outer.function), difference(target, o))
 
 
 @training.part(
     r"The error terms $\delta$ of the hidden units",
     Vector(),
     id="hidden.delta",
-    note="The error goes back through the weights as they were before the update.",
-    formula=r"\delta_{h_j} = h_j (1 - h_j) \sum_k v_{kj} \delta_{o_k}",
-    entry=r"""\delta_{h_<< i + 1 >>} = << h[i] >> (1 - << h[i] >>)
+    note="By the chain rule, the error goes back through the weights as they were before the update.",
+    formula=r"""\delta_{h_j} = f'(\mathrm{net}_{h_j}) \sum_k v_{kj} \delta_{o_k}
+        = << inner.slope(tex('h_j')) >> \sum_k v_{kj} \delta_{o_k}""",
+    entry=r"""\delta_{h_<< i + 1 >>} = << inner.slope(h[i]) >> \cdot
         (<< terms('@ \cdot @', transpose(output_weights)[i], output_delta) >>)""",
     small=True,
     tolerance_units=3,
 )
-def hidden_delta(h: Point, output_weights: Rows, output_delta: Point) -> Point:
-    return solver.deltas_passed_back(h, output_weights, output_delta)
+def hidden_delta(inner: Unit, h: Point, output_weights: Rows, output_delta: Point) -> Point:
+    return solver.error_terms(solver.slopes(h, inner.function), apply(transpose(output_weights), output_delta))
 
 
 @hidden_delta.mistake("passing the error back through output weights that are already updated")
-def updated_first(h: Point, output_weights: Rows, learning_rate: Exact, output_delta: Point) -> Point:
-    return solver.deltas_passed_back(h, solver.delta_rule(output_weights, learning_rate, output_delta, h), output_delta)
+def updated_first(inner: Unit, h: Point, output_weights: Rows, learning_rate: Exact, output_delta: Point) -> Point:
+    updated = solver.delta_rule(output_weights, learning_rate, output_delta, h)
+    return hidden_delta.rule.function(inner, h, updated, output_delta)
 
 
-@hidden_delta.mistake(NO_DERIVATIVE)
-def passed_straight_back(output_weights: Rows, output_delta: Point) -> Point:
-    return apply(transpose(output_weights), output_delta)
+def wrong_slope(mistake: Mistake, slope: str, *functions: Function) -> None:
+    """Declare a wrong derivative in both layers, for units with one of `functions`."""
+    for step, field, error, names in (
+        (output_delta, "output_activation", "(target - o)", {"a": "o", "net": "output_net"}),
+        (hidden_delta, "hidden_activation", "(output_delta @ output_weights)", {"a": "h", "net": "hidden_net"}),
+    ):
+        step.wrong_formula(mistake, f"{slope.format_map(names)} * {error}", when=training.has(field, *functions))
 
 
+wrong_slope(Mistake("no_derivative", "leaving the function's derivative out of an error term"), "1", "sigmoid", "tanh")
+wrong_slope(Mistake("sigmoid_slope", "using the sigmoid's derivative"), "{a} * (1 - {a})", "relu", "tanh", "linear")
+wrong_slope(Mistake("relu_as_slope", "using the ReLU's value as its derivative"), "{a}", "relu")
+wrong_slope(Mistake("net_squared", "using 1 − net² as the derivative of tanh"), "(1 - {net}^2)", "tanh")
+hidden_delta.wrong_formula(
+    Mistake("through_inactive", "passing the error through an inactive ReLU"),
+    "output_delta @ output_weights",
+    when=training.has("hidden_activation", "relu"),
+)
 hidden_net.mistake(NO_BIAS)(lambda hidden_weights, x: apply(hidden_weights, x))
 output_net.mistake(NO_BIAS)(lambda output_weights, h: apply(output_weights, h))
-h.wrong_formula(SIGMOID_REVERSED, "sigmoid(-hidden_net)")
-o.wrong_formula(SIGMOID_REVERSED, "sigmoid(-output_net)")
+h.wrong_formula(SIGMOID_REVERSED, "sigmoid(-hidden_net)", when=training.has("hidden_activation", "sigmoid"))
+o.wrong_formula(SIGMOID_REVERSED, "sigmoid(-output_net)", when=classifies)
 
 UPHILL = Mistake("uphill", "subtracting the update, although δ already holds the minus sign")
 
@@ -198,6 +287,7 @@ UPHILL = Mistake("uphill", "subtracting the update, although δ already holds th
     "The output weights $V$ after the update",
     Matrix(),
     id="new.output_weights",
+    note=r"A weight's gradient is $-\delta$ times its input, so the step downhill adds $\eta \delta$ times that input.",
     formula=r"v'_{kj} = v_{kj} + \eta \, \delta_{o_k} h_j",
     entry=r"""v'_{<< i + 1 >><< j + 1 >>} =
         << output_weights[i][j] >> + << learning_rate >> \cdot << output_delta[i] >> \cdot << h[j] >>""",
@@ -260,21 +350,21 @@ new_b.wrong_formula(UPHILL, "hidden_biases - learning_rate * hidden_delta", when
 
 @training.step(
     "The hidden activations after the update",
-    Vector(low=0, high=1),
-    entry=r"h'_<< i + 1 >> = \sigma(<< weighted_sum(new_w[i], x, new_b[i]) >>)",
+    lambda inner: inner.outputs,
+    entry=r"h'_<< i + 1 >> = << inner.name >>(<< weighted_sum(new_w[i], x, new_b[i]) >>)",
 )
-def new_h(new_w: Rows, x: Point, new_b: Point) -> Point:
-    return solver.activate(solver.net_inputs(new_w, x, new_b), "sigmoid")
+def new_h(inner: Unit, new_w: Rows, x: Point, new_b: Point) -> Point:
+    return solver.activate(solver.net_inputs(new_w, x, new_b), inner.function)
 
 
 @training.step(
     "The output after the update",
-    Vector(low=0, high=1),
+    lambda outer: outer.outputs,
     symbol="o'",
-    entry=r"o'_<< i + 1 >> = \sigma(<< weighted_sum(new_v[i], new_h, new_c[i]) >>)",
+    entry=r"o'_<< i + 1 >> = << outer.name >>(<< weighted_sum(new_v[i], new_h, new_c[i]) >>)",
 )
-def new_o(new_v: Rows, new_h: Point, new_c: Point) -> Point:
-    return solver.activate(solver.net_inputs(new_v, new_h, new_c), "sigmoid")
+def new_o(outer: Unit, new_v: Rows, new_h: Point, new_c: Point) -> Point:
+    return solver.activate(solver.net_inputs(new_v, new_h, new_c), outer.function)
 
 
 training.formula(
@@ -288,6 +378,19 @@ training.formula(
 )
 
 
+@training.meaning(
+    "The same input is shown again after the update. What has happened to the net input of $h_1$?",
+    {"rises": "It has increased.", "falls": "It has decreased.", "stays": "It has stayed the same."},
+    hint="Look at the sign of this unit's error term.",
+    note=r"""Each weight moves by $\eta \delta$ times its own input, so the net input moves in the direction of
+    $\delta$, which is << hidden_delta[0] >>. A unit whose slope is 0, such as an inactive ReLU, learns nothing from
+    this example. One whose slope is near 0 learns slowly.""",
+)
+def first_unit(x: Point, learning_rate: Exact, bias_rate: Exact, hidden_delta: Point) -> str:
+    change = (learning_rate * dot(x, x) + bias_rate) * hidden_delta[0]
+    return {1: "rises", -1: "falls", 0: "stays"}[compare(change, 0)]
+
+
 @training.draw
 def draw(
     rng: Rng,
@@ -295,19 +398,44 @@ def draw(
     hidden: Annotated[int, Field(ge=1, le=3)] = 2,
     outputs: Annotated[int, Field(ge=1, le=2)] = 1,
     update_biases: bool = True,
+    hidden_activation: Function = "sigmoid",
+    output_activation: Function = "sigmoid",
+    story: Story = "flats",
 ) -> Example:
+    low, high = {"sigmoid": (0, 1), "tanh": (-1, 1)}.get(output_activation, (1, 3))
+    # Without a sigmoid's small slope, a large rate overshoots.
+    rates = ("0.5", "0.8", "1") if output_activation == "sigmoid" else ("0.1",)
     return Example(
         x=signed(rng, inputs, 1, 2),
-        target=rng.integers(0, 1, outputs),
-        learning_rate=rng.choice(("0.5", "0.8", "1")),
+        target=rng.integers(low, high, outputs),
+        learning_rate=rng.choice(rates),
         hidden_weights=signed_rows(rng, hidden, inputs, 1, 6, per=10),
         hidden_biases=signed(rng, hidden, 1, 5, per=10),
         output_weights=signed_rows(rng, outputs, hidden, 6, 12, per=10),
         output_biases=signed(rng, outputs, 1, 5, per=10),
         update_biases=update_biases,
+        hidden_activation=hidden_activation,
+        output_activation=output_activation,
+        story=story,
     )
 
 
-@training.fair("no net input is 0, and every weight changes visibly")
-def visible_update(hidden_net: Point, hidden_delta: Point) -> bool:
-    return all(hidden_net) and all(abs(approximate(delta)) >= SMALLEST_DELTA for delta in hidden_delta)
+@training.fair("no net input is 0, and the weights of every active unit change visibly")
+def visible_update(hidden_net: Point, h: Point, hidden_delta: Point) -> bool:
+    deltas = (delta for delta, output in zip(hidden_delta, h, strict=True) if output)
+    return all(hidden_net) and all(abs(approximate(delta)) >= SMALLEST_DELTA for delta in deltas)
+
+
+@training.fair("ReLU outputs are active, some hidden ReLU is and some is not, and no tanh is saturated")
+def telling_units(given: Example, hidden_net: Point, output_net: Point) -> bool:
+    mixed = max(hidden_net) > 0 and (min(hidden_net) < 0 or len(hidden_net) == 1)
+    layers = (given.hidden_activation, hidden_net, mixed), (given.output_activation, output_net, min(output_net) > 0)
+    return all(
+        {"relu": is_active and min(map(abs, nets)) > 0.1, "tanh": max(map(abs, nets)) <= 1.5}.get(function, True)
+        for function, nets, is_active in layers
+    )
+
+
+@training.fair("the step lowers the error")
+def downhill(error: Exact, new_error: Exact) -> bool:
+    return compare(new_error, error) < 0
