@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 
 from mlexam.core.accuracy import Accuracy, Precision, magnitude, round_half_up, unit
 from mlexam.core.document import Line, Math
-from mlexam.core.exact import UNDEFINED, exact
+from mlexam.core.exact import exact
 from mlexam.core.kinds.base import Comparison, Kind, Reading
 from mlexam.core.kinds.names import cell_safe
 from mlexam.core.kinds.phrases import precision_phrase, say
 from mlexam.core.kinds.shares import COARSE, RIGHT, WRONG
 from mlexam.core.kinds.widgets import FormulaLine, Widget
+from mlexam.core.mathml import is_formula
 from mlexam.core.numerals import marked_latex
 from mlexam.core.typed.formula_answer import read_formula
 from mlexam.core.typed.formula_latex import Symbols, typeset
@@ -97,10 +98,13 @@ class Formula(Kind):
             number = number_of(tree) or Fraction(0)
             # A small factor keeps two digits, or its whole term would be lost.
             rounded = round_half_up(number, max(precision.places(number), 1 - magnitude(number)))
-            return tree if tree.operands and self.exact else tree_of(exact(rounded))
+            return tree if (self.exact if tree.operands else rounded == number) else tree_of(exact(rounded))
 
         precision = _AS_GOOD_AS_EXACT.precision if self.exact else precision
-        return value if value is UNDEFINED else self.normal(Algebra.of(with_constants(tree_of(value), round_one)))
+        try:
+            return self.normal(Algebra.of(with_constants(tree_of(value), round_one)))
+        except ArithmeticError:  # It has no value, or its numbers are too long to write out.
+            return value
 
     def slip(self, value: Any, accuracy: Accuracy) -> Any:
         return self.normal(combined("add", value, Algebra(self.symbol_names[0])))
@@ -126,6 +130,8 @@ class Formula(Kind):
 
     def show(self, value: Any, precision: Precision, language: Language = ENGLISH) -> Line:
         latex = " = ".join(typeset(side, Symbols({}, {})) for side in self._sides(value, precision))
+        if not is_formula(latex):  # A student's own may be nested too deep to typeset.
+            return super().show(value, precision, language)
         return (Math(marked_latex(latex.replace(", ", language.separator), language)),)
 
     def load(self, stored: Any) -> Any:

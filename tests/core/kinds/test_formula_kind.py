@@ -7,10 +7,10 @@ import sympy
 
 from mlexam.core.accuracy import Accuracy, Precision
 from mlexam.core.kinds import Formula, load_kind
-from mlexam.core.mathml import check_math
 from mlexam.core.typed import algebra, parse_formula
 from mlexam.core.words import Language
 from mlexam.errors import Unreadable
+from mlexam.render.html import line_html
 
 CASES = json.loads((Path(__file__).parents[2] / "data" / "typed-formulas.json").read_text(encoding="utf-8"))
 ASKED = Accuracy()
@@ -114,7 +114,7 @@ def test_random_keys_agree_with_sympy_and_can_be_written_read_and_stored():
 
 def test_fuzzed_text_is_unreadable_or_has_a_verdict(monkeypatch):
     monkeypatch.setattr(sympy, "parse_expr", None)
-    pieces = [*"xxxyy+-*/^^()()[]{}|,;=. 0129_²₁√½σπ\\'\n\x00", "9^9", "1e300", "1e-300", "0.667", "exp(", "ln", "max(",
+    pieces = [*"xxxyy+-*/^^()()[]{}|,;=. 0129_²₁√½σπ\\'\n\x00", "9^9", "1e300", "1e-300", "+1.234e-300", "0.667", "exp(", "ln", "max(",
               "\\frac", "log_", "tan(", "floor", "normal_cdf(", "e", "sigmoid(", "__import__", "9" * 99]  # fmt: skip
     rng, read = random.Random(2), 0
     kinds = [Formula({"x": (-2, 2), "y": (1, 3)}, *settings) for settings in ((True,), (False,), (False, True))]
@@ -130,5 +130,5 @@ def test_fuzzed_text_is_unreadable_or_has_a_verdict(monkeypatch):
         assert not kind.compare(reading, algebra("17.3 * x - y / 7"), ASKED).right
         assert kind.load(json.loads(json.dumps(kind.store(value)))) == value
         kind.possible(value), kind.plain(value), kind.write(value, Precision())
-        check_math(kind.show(value, Precision())[0].latex)
+        assert line_html(kind.show(value, Precision()))
     assert read > 300

@@ -106,7 +106,7 @@ def test_a_formula_can_be_sent_to_a_worker():
         ("", "ends too early"),
         ("a²", r"column 2: .*x\^2"),
         (r"\frac{a}{b}", "not LaTeX"),
-        ("a.real", "column 2"),
+        ("a.real", "'a.real' is not a variable"),
         ("std(a)", "sd for n - 1, or sd_pop"),
         ("2 * table(a)", "column 5: table can only be printed"),
         ('table(a, "b")', "a heading stands before its list"),
