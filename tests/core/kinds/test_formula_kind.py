@@ -114,7 +114,8 @@ def test_random_keys_agree_with_sympy_and_can_be_written_read_and_stored():
 
 def test_fuzzed_text_is_unreadable_or_has_a_verdict(monkeypatch):
     monkeypatch.setattr(sympy, "parse_expr", None)
-    pieces = [*"xxxyy+-*/^^()()[]{}|,;=. 0129_²₁√½σπ\\'\n\x00", "9^9", "1e300", "1e-300", "+1.234e-300", "0.667", "exp(", "ln", "max(",
+    pieces = [*"xxxyy+-*/^^()()[]{}|,;=. 0129_²₁√½σπ\\'\n\x00", "9^9", "1e300", "1e-300",
+              "+1.234e-300", "0.667", "exp(", "ln", "max(",
               "\\frac", "log_", "tan(", "floor", "normal_cdf(", "e", "sigmoid(", "__import__", "9" * 99]  # fmt: skip
     rng, read = random.Random(2), 0
     kinds = [Formula({"x": (-2, 2), "y": (1, 3)}, *settings) for settings in ((True,), (False,), (False, True))]
