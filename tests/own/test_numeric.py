@@ -88,7 +88,7 @@ def test_derived_variables_bounds_and_steps_without_a_value():
     [
         ('"w * x"', '"w * z"', "step 'y_hat'.*'z' is not a variable"),
         ('"w * x"', '"2x"', r"To multiply, write \*"),
-        ('"w * x"', '"w.real"', "cannot be used"),
+        ('"w * x"', '"w.real"', "is not a variable"),
         ('"w * x"', '"w / (x - x)"', "division by zero"),
         ("<< eta >>", "0.1", "uses 'eta', which students never see"),
         ("<< eta >>", "<< y_hat >>", "cannot print << y_hat >>"),
