@@ -162,11 +162,6 @@ def value_stays(answer: StudentAnswer) -> Verdict | None:
     return None
 
 
-def further_route(answer: StudentAnswer) -> Verdict | None:
-    fit = answer.first_fit(Status.FOLLOW_THROUGH, answer.further_routes())
-    return answer.verdict(fit, "reason_follow_through") if fit else None
-
-
 def repeated_mistake(answer: StudentAnswer) -> Verdict | None:
     """A mistake costs marks once. Try each that has, and then all of them together."""
     charged = answer.question.charged
@@ -176,6 +171,11 @@ def repeated_mistake(answer: StudentAnswer) -> Verdict | None:
         if fit := answer.first_fit(Status.FOLLOW_THROUGH, answer.routes_with(mistakes), mistakes[0]):
             return replace(answer.verdict(fit, "reason_repeated"), charged_in=charged[mistakes[0]])
     return None
+
+
+def further_route(answer: StudentAnswer) -> Verdict | None:
+    fit = answer.first_fit(Status.FOLLOW_THROUGH, answer.further_routes())
+    return answer.verdict(fit, "reason_follow_through") if fit else None
 
 
 def repeated_rounding(answer: StudentAnswer) -> Verdict | None:
@@ -296,8 +296,8 @@ RULES: tuple[MarkingRule, ...] = (
     rounded_working,
     follow_through,
     value_stays,
-    further_route,
     repeated_mistake,
+    further_route,
     repeated_rounding,
     unwritten_digits,
     shared_error,
