@@ -29,7 +29,7 @@ def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, s
         mark_question(parts, keys, {**earlier, stage.part.id: typed}, lambda: problem, mark, wording)[stage.part.id]
         for earlier in (shown, {}, {**shown, **(accepted or {})})
     ]
-    if stage.part.kind.is_quantity:
+    if stage.part.kind.is_quantity or verdicts[0].rule == "named_mistake":
         # An answer that was shown is not the student's own, so it does not speak against a mistake.
         verdicts.sort(key=lambda verdict: not verdict.mistake)
     return next((verdict for status in _BEST_FIRST for verdict in verdicts if verdict.status is status), verdicts[0])
