@@ -15,10 +15,10 @@ from mlexam.review.answers import Answer
 from mlexam.review.history import UndoStep
 from mlexam.review.rubric import write_reason
 from mlexam.review.state import state
+from mlexam.review.web import SHOWN_PLACES
 from mlexam.scan import Page, assign_page, assign_student, set_page_aside, unassign_page
 
 MAX_CHARACTERS = 10_000
-SHOWN_PLACES = 3
 
 actions = Blueprint("actions", __name__)
 Reply = dict[str, str]

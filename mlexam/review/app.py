@@ -1,53 +1,102 @@
-"""The web application."""
+"""The web application: which pages each link opens."""
 
-import mimetypes
-from fractions import Fraction
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from threading import Lock
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.util import shift_path_info
 
 from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
-from jinja2 import StrictUndefined
-from markupsafe import Markup
 from pydantic import ValidationError
 
-from mlexam.core.wording.spans import typeset
 from mlexam.errors import MlexamError
-from mlexam.render.html import STYLESHEET, blocks_html, line_html
-from mlexam.review.actions import SHOWN_PLACES, actions
-from mlexam.review.guard import guard
-from mlexam.review.history import History
-from mlexam.review.scans import Scans
+from mlexam.review.actions import actions
+from mlexam.review.guard import HOST, guarded
+from mlexam.review.markers import Markers, is_token
 from mlexam.review.session import ReviewSession
-from mlexam.review.state import State
+from mlexam.review.state import VISITOR, State, Visitor
 from mlexam.review.views import views
+from mlexam.review.web import Link, new_app
 
 MAX_REQUEST_BYTES = 1_000_000
+MARK = "mark"
+
+
+class Site:
+    """`exams` gives the exams' folders by name. A marker's link opens the marking pages of one exam, and no more.
+
+    The lecturer's link opens `home`, with each exam's marking pages at `mark/NAME/`. There the sidebar is
+    `navigation(root, name)`, and the marking tabs stand under its current link. With no `home`, it opens the only exam.
+    """
+
+    def __init__(
+        self,
+        exams: Callable[[], Mapping[str, Path]],
+        home: WSGIApplication | None = None,
+        navigation: Callable[[str, str], Sequence[Link]] = lambda root, name: (),
+        open_session: Callable[[Path], ReviewSession] = ReviewSession,
+    ) -> None:
+        self._exams, self._home, self._navigation, self._open_session = exams, home, navigation, open_session
+        self._states: dict[Path, State] = {}
+        self._opening = Lock()
+
+    @classmethod
+    def of(cls, session: ReviewSession) -> "Site":
+        return cls(lambda: {"": session.folder}, open_session=lambda _: session)
+
+    def application(self, token: str, host: str = HOST) -> Flask:
+        """`token` is that of the lecturer's link."""
+        app = new_app(__package__)
+        app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+        for blueprint in (views, actions):
+            app.register_blueprint(blueprint)
+        app.register_error_handler(MlexamError, _refusal)
+        app.register_error_handler(
+            ValidationError, lambda _: ({"error": "The request is not one of this page's."}, 400)
+        )
+        marking = app.wsgi_app
+
+        def pages_for(given: str) -> WSGIApplication | None:
+            if is_token(given, token):
+                return partial(self._lecturer, marking)
+            for folder in self._exams().values():
+                with suppress(MlexamError):  # The lecturer's Team page says what is wrong with the file.
+                    if name := Markers.read(folder).holder(given):
+                        return partial(_visit, marking, Visitor(partial(self._state, folder), name))
+            return None
+
+        app.wsgi_app = guarded(pages_for, host)  # type: ignore[method-assign, assignment]
+        return app
+
+    def _lecturer(self, marking: WSGIApplication, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        root, exams, name = environ["SCRIPT_NAME"], self._exams(), ""
+        if self._home:
+            inner = dict(environ)
+            is_marking = shift_path_info(inner) == MARK
+            # WSGI gives a path's bytes as Latin-1.
+            name = (shift_path_info(inner) or "").encode("latin-1").decode(errors="replace")
+            if not (is_marking and name in exams):
+                return self._home(environ, start)
+            environ = inner
+        visitor = Visitor(partial(self._state, exams[name]), None, partial(self._navigation, root, name))
+        return _visit(marking, visitor, environ, start)
+
+    def _state(self, folder: Path) -> State:
+        with self._opening:
+            if folder not in self._states:
+                self._states[folder] = State.of(self._open_session(folder))
+            return self._states[folder]
 
 
 def create_app(session: ReviewSession, token: str) -> Flask:
-    # The registry of many Windows machines calls these plain text, which a browser would then refuse to use.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
-    app = Flask(__name__, static_url_path=f"/{token}/static")
-    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    app.extensions["review"] = State(session, History(session), Scans(session.folder))
-    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals["block_styles"] = Markup(STYLESHEET)
-    app.jinja_env.filters |= {
-        "blocks": lambda blocks: Markup(blocks_html(blocks)),
-        "line": lambda line: Markup(line_html(line)),
-        "typeset": lambda text: Markup(line_html(typeset(text))),
-        "points": _points,
-    }
-    guard(app, token)
-    for blueprint in (views, actions):
-        app.register_blueprint(blueprint, url_prefix=f"/{token}")
-    app.register_error_handler(MlexamError, _refusal)
-    app.register_error_handler(ValidationError, lambda _: ({"error": "The request is not one of this page's."}, 400))
-    return app
+    return Site.of(session).application(token)
 
 
-def _points(points: Fraction | float) -> str:
-    return f"{float(round(Fraction(points), SHOWN_PLACES)):g}"
+def _visit(pages: WSGIApplication, visitor: Visitor, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+    return pages(environ | {VISITOR: visitor}, start)
 
 
 def _refusal(error: MlexamError) -> ResponseReturnValue:

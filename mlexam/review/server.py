@@ -1,7 +1,6 @@
-"""Serves the application on this machine alone, and opens it in a browser."""
+"""Serves a site, and opens it in a browser."""
 
-import os
-import secrets
+import logging
 import socket
 import webbrowser
 from collections.abc import Iterator
@@ -9,41 +8,53 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
-from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+from waitress import wasyncore
+from waitress.server import create_server
 
 from mlexam.errors import MlexamError
-from mlexam.review.app import create_app
+from mlexam.review.app import Site
 from mlexam.review.guard import HOST
-from mlexam.review.session import ReviewSession
+from mlexam.review.markers import new_token
 
 LAUNCH_FILE = ".review.html"
+MAX_UPLOAD_BYTES = 2_000_000_000
+
+_THREADS = 12
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 @dataclass(frozen=True)
 class Server:
+    """`address` is the lecturer's link."""
+
     address: str
-    http: BaseWSGIServer
+    http: Any
+
+    def run(self) -> None:
+        """Until Ctrl+C or `stop`."""
+        self.http.run()
+        self.http.task_dispatcher.shutdown()
+
+    def stop(self) -> None:
+        self.http.trigger.pull_trigger(lambda: wasyncore.close_all(self.http._map))
 
 
-class _QuietHandler(WSGIRequestHandler):
-    def log(self, type: str, message: str, *args: object) -> None:
-        """Every path holds the token."""
-
-
-def listen(session: ReviewSession, port: int = 0) -> Server:
+def listen(site: Site, port: int = 0, host: str = HOST) -> Server:
     """Port 0 is any free one."""
-    token = secrets.token_urlsafe(24)
     try:
-        # Werkzeug would end the process if it could not take the port itself.
-        listener = socket.create_server((HOST, port))
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise MlexamError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Leave out --port.") from None
-    with listener:
-        port = listener.getsockname()[1]
-        app = create_app(session, token)
-        http = make_server(HOST, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno())
-    return Server(f"http://{HOST}:{port}/{token}/", http)
+        cause, options = error.strerror, "--port" if host == HOST else "--port, or check --host"
+        raise MlexamError(f"Cannot listen on {host}, port {port}: {cause}. Leave out {options}.") from None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of pictures makes a queue, and that is fine.
+    token = new_token()
+    http = create_server(
+        site.application(token, host), sockets=[listener], threads=_THREADS, max_request_body_size=MAX_UPLOAD_BYTES
+    )
+    name = socket.gethostname() if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    return Server(f"http://{name}:{listener.getsockname()[1]}/{token}/", http)
 
 
 @contextmanager

@@ -1,17 +1,27 @@
 """The pages. None of them changes anything."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Response, abort, render_template, request, send_file
+from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 
 from mlexam.review.answers import Answer, answers_to, open_answers, queued
 from mlexam.review.session import StudentRecord
-from mlexam.review.state import state
+from mlexam.review.state import state, visitor
+from mlexam.review.web import Link
 
 views = Blueprint("views", __name__)
+
+_TABS = (
+    ("Queue", "queue", ""),
+    ("Open questions", "open_question", "open"),
+    ("Pages", "pages", "pages"),
+    ("Students", "students", "students"),
+    ("Type in", "choose_paper", "enter"),
+)
 
 
 def _page(*paths: str) -> Callable[[Callable[..., Any]], None]:
@@ -65,7 +75,10 @@ def pages() -> str:
 
 
 @_page("/students")
-def students() -> str:
+def students() -> str | Response:
+    """`?student=ID` leads on to that student's script."""
+    if student := request.args.get("student"):
+        return redirect(url_for("views.script", handle=state().session.handle(student)))  # type: ignore[return-value]
     return _render("students", entering=False, page=None)
 
 
@@ -120,7 +133,19 @@ def _render(name: str, **values: object) -> str:
         "open": sum(len(_unmarked(answers)) for answers in open_answers(session).values()),
         "pages": state().scans.current().waiting,
     }
+    tabs = [
+        Link(text, url_for(f"views.{endpoint}"), request.path.split("/")[1] == path, waiting.get(path or "queue", 0))
+        for text, endpoint, path in _TABS
+        if not (session.scheme.exam.pools and path in ("pages", "enter"))
+    ]
+    around = [replace(link, children=tabs) if link.current else link for link in visitor().navigation()]
+    values |= {"navigation": around or tabs, "heading": session.scheme.exam.front.title}
     return render_template(f"{name}.html", session=session, history=state().history, waiting=waiting, **values)
+
+
+@views.app_template_global()
+def here() -> str:
+    return request.script_root + request.path
 
 
 def _unmarked(answers: Sequence[Answer]) -> list[int]:

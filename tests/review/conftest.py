@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from mlexam import generate, grade
-from mlexam.review.app import create_app
+from mlexam.review.app import Site, create_app
 from mlexam.review.server import listen
 from mlexam.review.session import ReviewSession
 from tests.review.classroom import ANSWERS, EXAM, ROSTER, TOKEN, Lecturer, scan_class
@@ -56,10 +56,10 @@ def serve():
     servers = []
 
     def start(folder):
-        servers.append(listen(ReviewSession(folder)))
-        threading.Thread(target=servers[-1].http.serve_forever, args=[0.01]).start()
+        servers.append(listen(Site.of(ReviewSession(folder))))
+        threading.Thread(target=servers[-1].run).start()
         return servers[-1]
 
     yield start
     for server in servers:
-        server.http.shutdown()
+        server.stop()

@@ -23,11 +23,10 @@ fetch = build_opener(ProxyHandler({})).open
 
 def test_every_route_needs_the_token(typed, lecturer):
     user = lecturer(typed)
-    rules = list(user.client.application.url_map.iter_rules())
-    assert all(rule.rule.startswith(f"/{TOKEN}/") for rule in rules)
     for token in ("", "/é", f"/{TOKEN}x", f"/{TOKEN[:-1]}"):
         assert user.client.get(f"{token}/").status_code == 403
         assert user.client.get(f"{token}/students").status_code == 403
+        assert user.client.get(f"{token}/static/review.js").status_code == 403
         assert user.client.post(f"{token}/undo", json={}).status_code == 403
 
 
