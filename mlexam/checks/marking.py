@@ -66,8 +66,8 @@ def rounding_earns_full_marks(trial: Trial) -> str:
     for problem, key in zip(trial.problems, trial.keys, strict=True):
         typed = worked_answers(problem, trial.parts, rounding=True)
         _require_correct(trial, problem, trial.mark(problem, typed))
-        for part in trial.parts:
-            if not part.kind.numeric and typed[part.id] != key[part.id]:
+        for part in trial.automatic_parts:
+            if not (part.kind.numeric or part.kind.symbol_names) and typed[part.id] != key[part.id]:
                 raise Failed(f"rounding changes '{part.id}', a near-tie; given {problem.given.to_data()}")
     return ""
 

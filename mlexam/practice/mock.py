@@ -10,7 +10,7 @@ from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
 from mlexam.errors import MlexamError
 from mlexam.frozen.model import Front, FrozenExam, Question
-from mlexam.frozen.reopen import Reopened, dealer_for, fixed_parts
+from mlexam.frozen.reopen import Reopened, dealer_for, fixed_parts, written
 from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.generator.exam_file import ExamFile, read_exam_file
 from mlexam.generator.plan import plan_exam
@@ -19,6 +19,7 @@ from mlexam.practice.similar_questions import dealer_like
 from mlexam.render.practice_words import say
 from mlexam.render.problems import Presentation
 from mlexam.templates.catalogue import run_template_files
+from mlexam.templates.own import read_question
 from mlexam.templates.theory import Bank, folded
 
 FEWEST_UNSEEN_VARIANTS = 40
@@ -132,6 +133,9 @@ class MockExam:
             notices.append(
                 f"{self.name}: {', '.join(left)} would be the same as in the exam, so practice leaves that out."
             )
+        own = {step.name for step in read_question(each).steps} if (each := written(question)) else set()
+        if shown := [part.label for part in parts if part.id in own and not part.kind.automatic]:
+            notices.append(f"{self.name}: practice shows your model answer to {', '.join(shown)}, with other numbers.")
         question = question.model_copy(update={"parts": tuple(parts)})
         dealer = dealer_for(question, self.template_files)
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
