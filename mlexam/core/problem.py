@@ -110,9 +110,9 @@ class Problem:
         return self._kinds[node]
 
     def answer_kind(self, part: Node) -> Kind:
-        kind = self.kind(part)
+        key, kind = self.key(part), self.kind(part)
         assert kind is not None, "every part has a kind"
-        return kind.fitted(self.key(part))
+        return kind.fitted(key)
 
     def evaluate(self, node: Node, rule: Rule, read: Reader) -> Result:
         """Do one step by `rule`, taking other steps from `read`."""

@@ -190,6 +190,7 @@ class Step:
     points: Fraction | int = 1
     rubric: Rubric = ()
     criteria: tuple[Passages, ...] = ()
+    below: Passages = ()
     canvas: Passages = ()
     also: str = ""
     options: Mapping[str, Passages] = field(default_factory=dict)

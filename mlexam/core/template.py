@@ -40,7 +40,7 @@ Words: TypeAlias = str | Mapping[Form, str]
 """Wording, or wording by form. Every form that holds is printed."""
 KindOfStep: TypeAlias = Kind | Callable[..., Kind]
 
-WORDED = ("prompt", "symbol", "formula", "work", "entry", "note", "hint", "canvas")
+WORDED = ("prompt", "symbol", "formula", "work", "entry", "note", "hint", "below", "canvas")
 
 
 class StepOptions(TypedDict, total=False):
@@ -61,6 +61,7 @@ class StepOptions(TypedDict, total=False):
     points: Fraction | int
     rubric: Rubric
     criteria: Sequence[str]
+    below: Words
     canvas: Words
     also: str
 
@@ -178,6 +179,7 @@ class Template:
         exists. The solution prints `note`, then `formula` = `work` = the result. For a vector or matrix, `entry` is the
         working of entry `i` (or `i`, `j`), counted from 0. `symbol` is the LaTeX that stands for the step in formulas.
         An entry's number follows it as a subscript, or stands where it has `_@`.
+        `below` is printed under the prompt, also when an exam file replaces that: a list of options, say.
         A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
         `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
         A `rubric` lists the points that a person gives an open answer. The solution prints its texts, or `criteria` in

@@ -126,6 +126,7 @@ def test_stated_data_stays_while_options_are_shuffled(tmp_path):
         ('bank = "zero-gain-split"', ["answer", "pick"]),
         ('kind = "true-false"\ntext = "So?"\nanswer = true', ["answer", "pick"]),
         ('text = "A stem."', ["pick"]),
+        ('template = "fit-diagnosis"\nparts = ["pick"]', ["pick"]),
         ('template = "confusion-matrix"\nparts = ["pick", "recall"]', ["pick", "recall"]),
         ('template = "confusion-matrix"\nparts = ["p*", "recall"]', ["precision", "recall", "pick"]),
         ('template = "least-squares"\nparts = ["slope"]\nalso = ["meaning"]', ["slope", "meaning", "pick"]),
@@ -137,6 +138,13 @@ def test_any_question_can_have_steps(tmp_path, first, ids):
     sat = SatExam.of(tmp_path, text, count=2)
     assert [part.id for _, part in load_exam(sat.folder).parts] == ids
     assert all(points == most for points, most in sat.key_totals())
+
+
+def test_options_stay_when_the_prompt_is_replaced(tmp_path):
+    [question] = planned(tmp_path, FAMILY + 'part.pick.text = "Choose."\n' + CHOICE).questions
+    prompt = question.worked_out("1", "a")[2].prompts[1]
+    assert prompt.startswith("Choose.")
+    assert "Worst" in prompt
 
 
 def test_a_changed_step_is_not_added_to_old_papers(tmp_path):
@@ -206,6 +214,12 @@ def test_a_later_question_has_a_say_in_the_data(tmp_path):
     later = '[[question]]\ndata_from = 1\ntext = "Again."\nconditions = "fn > 25"\n'
     plan = planned(tmp_path, FAMILY + later + 'steps = [{ name = "a", formula = "fn", prompt = "A" }]')
     assert all(plan.questions[0].deal(plan.seed, str(number)).given.fn > 25 for number in range(10))
+
+
+def test_an_earlier_questions_step_is_refused_with_the_remedy(tmp_path):
+    later = '[[question]]\ndata_from = 1\ntext = "Again."\nsteps = [{ name = "a", formula = "recall", prompt = "A" }]'
+    with pytest.raises(mlexam.MlexamError, match="only data is handed on"):
+        planned(tmp_path, FAMILY + later)
 
 
 def test_a_question_that_stands_alone_repeats_the_data(tmp_path):

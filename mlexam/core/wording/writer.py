@@ -195,7 +195,7 @@ def prompt_and_below(
     writer, step = _public(problem, node.bindings, language), node.step
     blocks = writer.blocks(wording or step.prompt)
     sentences = tuple(takewhile(lambda block: isinstance(block, Paragraph | Equation), blocks))
-    below = blocks[len(sentences) :]
+    below = blocks[len(sentences) :] + writer.blocks(step.below)
     if step.options:
         lettered = step.lettered(problem.seed)
         options = tuple(writer.line(step.options[id]) for id in lettered.values())

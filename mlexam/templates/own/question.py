@@ -71,7 +71,16 @@ class OwnQuestion(Entry):
             raise ValueError(f"'{'steps' if self.text else 'text'}' is missing")
         base = earlier.data_only() if earlier else Template("", "", Given)
         base.id, base.title, base.statement = self.id or self.kind, self.title, (Passage(OwnText(self.text)),)
-        template = self._added_to(base)
+        try:
+            template = self._added_to(base)
+        except ValueError as error:
+            unknown = re.search(r"'(\w+)' is not a variable|cannot print << (\w+) >>", str(error))
+            if earlier and unknown and (name := unknown[1] or unknown[2]) in earlier.template.steps:
+                raise ValueError(
+                    f"'{name}' is a step of the earlier question, and only data is handed on. Put the part that needs "
+                    "it in that question's 'steps', where it earns follow-through marks"
+                ) from None
+            raise
         if not any(step.askable for step in template.steps.values()):
             raise ValueError("nothing is asked. Give a step a 'prompt'")
         if earlier is None:
@@ -137,7 +146,13 @@ class OwnQuestion(Entry):
 def _with_more_data(base: Template, sources: Sequence[Drawn]) -> Template:
     if not sources:
         return base.extended(base.id)
-    given: type[Given] = create_model("Data", __base__=(*(source.given for source in sources), base.given))
+
+    class Checked(Given):
+        def check(self) -> None:
+            """The family's check sees only the fields that it knows."""
+            base.given.model_construct(**{name: getattr(self, name) for name in base.given.model_fields})
+
+    given: type[Given] = create_model("Data", __base__=(Checked, *(source.given for source in sources), base.given))
     template = base.extended(base.id, given=given)
 
     def complete(rng: Rng, first: Given) -> Given:

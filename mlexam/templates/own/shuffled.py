@@ -21,7 +21,7 @@ from mlexam.core.wording.expressions import expressions
 from mlexam.core.wording.pieces import Fill
 from mlexam.templates.own.definition import Entry, MarkupLine, as_option, line_of, plain
 from mlexam.templates.own.step import Draft
-from mlexam.templates.own.written import TheoryStep, Truth, as_blocks
+from mlexam.templates.own.written import TheoryStep, Truth, as_blocks, together
 
 MAX_OPTIONS = 16
 
@@ -138,15 +138,13 @@ def without_orders(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _differing(texts: Sequence[str], draft: Draft) -> Rule:
-    rules = [as_blocks(text, draft) for text in texts]
-    needs = tuple({name: None for rule in rules for name in rule.needs})
+    options = together([as_blocks(text, draft) for text in texts])
 
     def differ(*values: Any) -> bool:
-        named = dict(zip(needs, values, strict=True))
-        printed = [rule.function(*map(named.get, rule.needs)) for rule in rules]
+        printed = options.function(*values)
         return all(printed.count(option) == 1 for option in printed)
 
-    return Rule(differ, needs)
+    return Rule(differ, options.needs)
 
 
 class Option(Entry):

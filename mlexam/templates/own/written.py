@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictStr
@@ -66,9 +67,9 @@ class TheoryStep(OwnStep):
         """`below` goes under the prompt, and `note` into the solution."""
         if below and not self.prompt:
             draft.template.passage(self.name, OwnText(f"\n\n{below}"))
-        prompt = f"{self.prompt}\n\n{below}" if self.prompt and below else self.prompt
+        options["below"] = OwnText(below if self.prompt else "")
         options = {"note": OwnText(f"{note}\n\n{self.why}"), "points": self.points} | options
-        return draft.template.add_part(self.name, key, OwnText(prompt), kind, **options)
+        return draft.template.add_part(self.name, key, OwnText(self.prompt), kind, **options)
 
     def listing(self, draft: Draft, what: str, make: Rule) -> str:
         """Markup that prints the result of `make`, which is a function of the way to put values into markup."""
@@ -94,7 +95,13 @@ class ShortAnswer(TheoryStep):
     accept: Annotated[tuple[Name, ...], Field(min_length=1), OneOrMore]
 
     def add_to(self, draft: Draft) -> None:
-        self.ask(draft, ShortText(), Rule(lambda: self.accept, ()))
+        rules = {text: as_plain_text(text, draft) for text in self.accept if printed_names(text) & set(draft.names)}
+        each = together([rules.get(text) or Rule(partial(str, text), ()) for text in self.accept])
+        self.ask(draft, ShortText(), each)
+
+    @property
+    def is_fixed(self) -> bool:
+        return super().is_fixed and not any(map(expressions, self.accept))
 
 
 class Criterion(Entry):
@@ -122,6 +129,17 @@ class OpenQuestion(MarkedByHand):
 
     def add_to(self, draft: Draft) -> None:
         self.ask_by_rubric(draft, Open(self.lines), self.model_answer)
+
+
+def together(rules: Sequence[Rule]) -> Rule:
+    """The rule that gives the values of all."""
+    needs = tuple({name: None for rule in rules for name in rule.needs})
+
+    def values(*inputs: Any) -> tuple[Any, ...]:
+        named = dict(zip(needs, inputs, strict=True))
+        return tuple(rule.function(*map(named.get, rule.needs)) for rule in rules)
+
+    return Rule(values, needs)
 
 
 def as_plain_text(markup: str, draft: Draft) -> Rule:
