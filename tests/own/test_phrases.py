@@ -139,7 +139,7 @@ def test_an_exam_without_phrases_has_no_trace_of_them(tmp_path):
 
 
 def test_the_example_in_the_docs(tmp_path):
-    assert "No question prints" not in untranslated(tmp_path, example("own-questions.md", "[phrases]"))[1]
+    assert "No question prints" not in untranslated(tmp_path, example("languages.md", "[phrases]"))[1]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from mlexam.templates.catalogue import find_template
 from tests.own.lecturing import SatExam, example, planned
 from tests.support import run
 
-GERMAN = example("own-questions.md", "[words]")
+GERMAN = example("languages.md", "[words]")
 
 
 def printed(plan):
