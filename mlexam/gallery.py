@@ -19,7 +19,7 @@ from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import statement
 from mlexam.render.text import blocks_text
 from mlexam.templates.catalogue import PLUG_IN_TOPIC, find_template, topics
-from mlexam.templates.own import template_from_definition
+from mlexam.templates.own import template_from_definition, with_first_values
 
 _INTRODUCTION = """\
 # Templates
@@ -89,7 +89,7 @@ def gallery() -> str:
 
 def theory_text(definition: Mapping[str, Any]) -> str:
     """A theory question, followed by its explanations and its key."""
-    dealer = Dealer(template_from_definition(definition))
+    dealer = Dealer(template_from_definition(with_first_values(definition)))
     working = [block for step in worked_solution(dealer.sample, dealer.parts) for block in step.blocks]
     return blocks_text([*statement(dealer.sample), *working])
 

@@ -98,6 +98,7 @@ def _from_bank(name: str | None, as_json: bool) -> None:
         for question in bank.on_topic(topic)
     ]
     _list(entries, ("id", "kind", "text"), as_json)
+    click.echo("The bank is public: students can read these questions and their keys too.", err=True)
 
 
 def _list(entries: list[dict[str, str]], columns: Sequence[str], as_json: bool) -> None:

@@ -16,7 +16,7 @@ from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.settings import MAX_QUESTIONS, QuestionSettings
 from mlexam.generator.wording import WordingReader
 from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
-from mlexam.templates.own import Earlier, read_question, template_from_definition, with_additions
+from mlexam.templates.own import Earlier, read_question, template_from_definition, with_additions, with_first_values
 from mlexam.templates.theory import Bank
 
 Definition = dict[str, Any]
@@ -188,6 +188,9 @@ def _defined(table: int, settings: QuestionSettings, written: Definition, earlie
 def definition_in_exam(settings: QuestionSettings, written: Definition) -> Definition:
     """The exam's own `text` and `points` go into the definition, which prints the options and the rubric."""
     own_text = {"text": settings.text} if settings.text else {}
+    if settings.bank and own_text and not expressions(settings.text):
+        # The lecturer has typed the numbers in, so the options must keep to them.
+        written = with_first_values(written)
     definition: Definition = as_json(written | own_text)
     points = next((part.points for part in settings.part.values() if part.points), settings.points)
     if points and "rubric" in definition and not (settings.additions or "steps" in definition):

@@ -2,14 +2,49 @@ import re
 from collections import Counter
 from statistics import fmean
 
+import numpy as np
 import pytest
+from scipy import stats
 
-from mlexam.templates.own import KINDS
+from mlexam.core.dealer import Dealer
+from mlexam.core.typed import parse_formula
+from mlexam.core.wording.writer import statement
+from mlexam.core.words import OwnText
+from mlexam.render.text import blocks_text
+from mlexam.templates.own import KINDS, template_from_definition, with_first_values
 from mlexam.templates.theory import Bank
-from tests.own.lecturing import ROOT, SatExam
+from tests.own.lecturing import ROOT, SatExam, planned
 
 BANK = Bank.load()
-QUESTIONS = [question for topic in BANK.topics() for question in BANK.on_topic(topic)]
+AS_WRITTEN = [question for topic in BANK.topics() for question in BANK.on_topic(topic)]
+
+
+def variants(question, count):
+    """The data, and the options as they are printed, each with whether it is right."""
+    dealer = Dealer(template_from_definition(question))
+    for problem in (dealer.deal("bank", number) for number in range(count)):
+        data = dict(problem.given)
+        options = [
+            option
+            | {"text": blocks_text(statement(problem, wording=OwnText(option["text"]))).strip()}
+            | {"right": parse_formula(right).evaluate(data) if isinstance(right := is_right(option), str) else right}
+            for option in question.get("options", ())
+        ]
+        yield data, options
+
+
+def is_right(option):
+    return option.get("right", False)
+
+
+def as_first_printed(question):
+    if "variables" not in question or "options" not in question:
+        return question
+    ((_, options),) = variants(with_first_values(question), 1)
+    return question | {"options": options}
+
+
+QUESTIONS = list(map(as_first_printed, AS_WRITTEN))
 
 # Each theme is a pattern that a question of the topic must ask about or have in its key. Distractors do not count.
 THEMES = {
@@ -38,6 +73,10 @@ THEMES = {
         divisive; linkage; cut at height; stray points; generative; likelihood; association rules""",
     "dimensionality": """curse; reducing; extraction; steps of PCA; eigenvalue; eigenvector; number of principal; LDA;
         t-SNE""",
+    "inference": "p\\$-value; confidence interval; MAP; McNemar; paired; significance level; conjugate",
+    "deep-learning": "attention; causal mask; receptive field; batch normalisation; RMSProp; Adam; ReLU",
+    "markov-models": "discount; value iteration; Bellman; forward; Viterbi",
+    "proximity": "Jaccard; tf-idf; cosine; correlation; Minkowski",
 }
 HEDGE = r"\b(can|may|need not|typically|usually|often)\b"
 ABSOLUTE = r"\b(always|never|only|all|every|any|cannot|must|no)\b"
@@ -45,10 +84,6 @@ ABSOLUTE = r"\b(always|never|only|all|every|any|cannot|must|no)\b"
 
 def of_kind(*kinds):
     return [question for question in QUESTIONS if question["kind"] in kinds]
-
-
-def is_right(option):
-    return option.get("right", False)
 
 
 def taught(question):
@@ -76,7 +111,7 @@ def test_every_theme_is_covered(topic):
 def test_no_question_hides_another_with_its_id():
     files = (ROOT / "mlexam/templates/theory/bank").glob("*.toml")
     assert sum(path.read_text(encoding="utf-8").count("[[question]]") for path in files) == len(QUESTIONS) >= 150
-    assert {question["kind"] for question in QUESTIONS} == set(KINDS) - {"numeric"}
+    assert {question["kind"] for question in QUESTIONS} == set(KINDS) - {"numeric", "drawing"}
 
 
 def test_every_key_and_distractor_is_explained():
@@ -118,20 +153,52 @@ def test_no_wording_depends_on_the_order_of_options():
             assert not re.search(r"of the above|options? [A-E]\b", option["text"] + option["why"]), question["id"]
 
 
+KEYS = {
+    "dendrogram-cut": lambda h, cut, **_: 6 - np.searchsorted(h, cut),
+    "whisker-end": lambda q1, q3, a, b, c, **_: max(x for x in (a, b, c) if x <= q3 + 1.5 * (q3 - q1)),
+    "pca-components-for-variance": lambda v, share, **_: np.argmax(100 * v.cumsum() >= share * v.sum() - 1e-9) + 1,
+    "majority-of-three": lambda p, **_: round(100 * stats.binom.sf(1, 3, p)),
+    "knn-regression-extrapolation": lambda slope, n, **_: slope * np.arange(1, n + 1)[-3:].mean(),
+    "risk-overrides-map": lambda p, cost, **_: min(p * cost, 1 - p),
+    "rare-disease-posterior": lambda n, found, alarms, **_: round(100 / (1 + alarms * (1 - 1 / n) / (found / n))),
+    "discounted-forever": lambda r, gamma, **_: (r * gamma ** np.arange(2000)).sum(),
+}
+
+
+@pytest.mark.parametrize("question", [q for q in AS_WRITTEN if "variables" in q], ids=lambda question: question["id"])
+def test_drawn_numbers_change_the_key(question):
+    keys = set()
+    for data, options in variants(question, 12):
+        (key,) = [option["text"] for option in options if option["right"]] or [str(data)]
+        keys.add(key)
+        if oracle := KEYS.get(question["id"]):
+            expected = oracle(**{name: np.array(value, dtype=float)[()] for name, value in data.items()})
+            assert float(re.search(r"\d[\d.]*", key)[0]) == pytest.approx(expected)
+    assert len(keys) > 2
+
+
+def test_own_text_with_typed_numbers_keeps_the_options_for_them(tmp_path):
+    (question,) = planned(tmp_path, '[[question]]\nbank = "dense-layer-parameters"\ntext = "4 in, 3 out?"').questions
+    for variant in "123":
+        printed = blocks_text(statement(question.deal("seed", variant)))
+        assert sorted(re.findall(r"\d\d", printed)) == ["12", "13", "15", "16"]
+
+
 def test_the_docs_give_the_true_figures():
     page = " ".join((ROOT / "docs/own-questions.md").read_text(encoding="utf-8").split())
     statements = [question["answer"] for question in of_kind("true-false")]
     assert f"the {len(QUESTIONS)} questions" in page
-    assert f"the {len(QUESTIONS) - len(of_kind('open'))} automatically marked" in page
+    assert f"{sum('variables' in question for question in QUESTIONS)} of them draw" in page
     assert f"Of {len(of_kind('single'))} single-choice" in page
     assert f"right in {luck_by_length(max):.0%} and the shortest in {luck_by_length(min):.0%}" in page
     assert f"Of {len(statements)} statements, {sum(statements)} are true" in page
 
 
+@pytest.mark.parametrize("half", [QUESTIONS[::2], QUESTIONS[1::2]], ids=["even", "odd"])
 @pytest.mark.parametrize("engine", ["typst", "latex"])
-def test_the_whole_bank_is_typeset_and_its_keys_earn_full_marks(tmp_path, engine, request):
+def test_the_whole_bank_is_typeset_and_its_keys_earn_full_marks(tmp_path, engine, half, request):
     if engine == "latex":
         request.getfixturevalue("pdflatex")
-    tables = "".join(f'[[question]]\nbank = "{question["id"]}"\n' for question in QUESTIONS)
+    tables = "".join(f'[[question]]\nbank = "{question["id"]}"\n' for question in half)
     ((points, most),) = SatExam.of(tmp_path, "answer_sheet = false\n" + tables, pdf=True, engine=engine).key_totals()
-    assert points == most > len(QUESTIONS)
+    assert points == most >= len(half)

@@ -159,8 +159,8 @@ scores.wrong_formula(
 @head.part(
     "All the scaled scores, before any mask",
     Matrix(),
-    note="""Longer vectors give larger dot products, which would push the softmax to 0 and 1. So divide by the root of
-    the length of a key, $d = << d >>$.""",
+    note="""More dimensions give larger dot products, which would push the softmax to 0 and 1. So divide by the root of
+    the dimension of a key, $d = << d >>$.""",
     formula=r"Z = \frac{S}{\sqrt{d}}",
 )
 def scaled_scores(scores: Rows, d: int) -> Rows:

@@ -12,6 +12,7 @@ from mlexam.templates.own.kinds import (
     read_question,
     template_from_definition,
     with_additions,
+    with_first_values,
 )
 from mlexam.templates.own.question import Earlier
 from mlexam.templates.own.shuffled import without_orders
@@ -27,5 +28,6 @@ __all__ = [
     "read_question",
     "template_from_definition",
     "with_additions",
+    "with_first_values",
     "without_orders",
 ]

@@ -88,6 +88,15 @@ def with_additions(
     return {**first, **{key: _joined(first.get(key), value) for key, value in additions.items()}}
 
 
+def with_first_values(definition: Mapping[str, Any]) -> dict[str, Any]:
+    """A theory question in which each variable that is drawn from a list has the first value of that list."""
+    variables = definition.get("variables")
+    if not isinstance(variables, dict) or definition.get("kind") not in _THEORY:
+        return dict(definition)
+    first = {name: each[:1] for name, each in variables.items() if isinstance(each, list)}
+    return {**definition, "variables": variables | first}
+
+
 def _joined(first: Any, second: Any) -> Any:
     if isinstance(first, dict) and isinstance(second, dict):
         return first | second

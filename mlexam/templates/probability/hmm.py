@@ -355,7 +355,9 @@ def draw(
 ) -> Chain:
     """Probabilities are tenths. The first state is the likelier to emit the first symbol."""
     states, names = NAMES[story]
-    aim = rng.chance(), rng.chance(0.4)
+    # Where going back matters, the best path is almost never more likely than not. The other draws make up for that.
+    goes_back = rng.chance(0.45)
+    aim = goes_back, not goes_back and rng.chance(0.85)
     for _ in range(MODELS_TRIED):
         initial, *transition = (_tenths(rng, 2) for _ in range(3))
         emission = sorted((_tenths(rng, symbols) for _ in states), reverse=True)

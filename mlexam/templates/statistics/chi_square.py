@@ -125,6 +125,7 @@ def expected_cells(given: Counts) -> Point:
 
 
 def table_value(tail: Exact, df: Exact) -> Exact:
+    require(exact(df).is_integer, "the table has only whole degrees of freedom")
     return tabulated(distributions.chi2_quantile(1 - tail, df))
 
 

@@ -284,7 +284,11 @@ def draw(
     data: dict[str, Any]
     if model == "bernoulli":
         trials = rng.integer(8, 20)
-        data = {"trials": trials, "successes": rng.integer(1, trials - 1), "prior": rng.integers(2, 10, 2)}
+        data = {
+            "trials": trials,
+            "successes": rng.integer(1, trials - 1),
+            "prior": (rng.integer(2, 6), rng.integer(3, 10)),
+        }
     elif model == "poisson":
         data = {"data": rng.integers(0, rng.integer(3, 7), size), "prior": (rng.integer(2, 10), rng.integer(1, 6))}
     elif model == "exponential":

@@ -132,6 +132,7 @@ class Evidence(Given):
 
 def table_value(tail: Exact, df: Exact | None) -> Exact:
     """Without `df`, the normal distribution's."""
+    require(df is None or exact(df).is_integer, "the table has only whole degrees of freedom")
     return tabulated(distributions.normal_quantile(1 - tail) if df is None else distributions.t_quantile(1 - tail, df))
 
 
