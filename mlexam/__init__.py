@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from mlexam.checks.suite import CheckReport, check
     from mlexam.export.run import Exported, export_quiz
     from mlexam.generator.generate import Generated, generate
+    from mlexam.generator.previewing import Preview, preview
+    from mlexam.grader.course_totals import StudentTotal, Totals, totals
     from mlexam.grader.grade import grade
     from mlexam.grader.marks import Marks, PartMark, StudentMarks
     from mlexam.practice.output import PracticeSet, practice_set
@@ -29,9 +31,12 @@ __all__ = [
     "PartMark",
     "PersonalSets",
     "PracticeSet",
+    "Preview",
     "ScanReport",
     "Solution",
     "StudentMarks",
+    "StudentTotal",
+    "Totals",
     "check",
     "export_quiz",
     "find_template",
@@ -39,15 +44,19 @@ __all__ = [
     "grade",
     "personal_sets",
     "practice_set",
+    "preview",
     "scan_sheets",
     "solve",
     "template_ids",
+    "totals",
 ]
 
 _HOMES = {
     "checks.suite": ("CheckReport", "check"),
     "export.run": ("Exported", "export_quiz"),
     "generator.generate": ("Generated", "generate"),
+    "generator.previewing": ("Preview", "preview"),
+    "grader.course_totals": ("StudentTotal", "Totals", "totals"),
     "grader.grade": ("grade",),
     "grader.marks": ("Marks", "PartMark", "StudentMarks"),
     "practice.output": ("PracticeSet", "practice_set"),

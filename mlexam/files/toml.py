@@ -26,9 +26,9 @@ _HINTS = {
 }
 
 
-def read_toml(path: Path) -> tuple[dict[str, Any], list[str]]:
-    """The file's values, and its lines for `line_of`."""
-    text = read_text(path)
+def read_toml(path: Path, text: str | None = None) -> tuple[dict[str, Any], list[str]]:
+    """The file's values, and its lines for `line_of`. With `text`, the file is taken to hold that."""
+    text = read_text(path) if text is None else text
     if len(text) > MAX_TOML_CHARACTERS:
         raise MlexamError(f"{path} is longer than {MAX_TOML_CHARACTERS:,} characters.")
     text = _STRING_OR_SPACE.sub(lambda found: " " if found[0] == "\xa0" else found[0], re.sub(r"\r\n?", "\n", text))

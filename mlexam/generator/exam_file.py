@@ -29,6 +29,17 @@ _INNER_TABLES: dict[str, type[BaseModel]] = {
 }
 
 
+class SettingError(MlexamError):
+    """A fault at the `key` of the exam, or of the `[[question]]` table with this number from 0."""
+
+    def __init__(self, place: str, cause: str, key: str, question: int | None) -> None:
+        super().__init__(place, cause, key, question)
+        self.place, self.cause, self.key, self.question = place, cause, key, question
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
 @dataclass(frozen=True)
 class TomlFile:
     path: Path
@@ -44,7 +55,7 @@ class TomlFile:
             yield
         except MlexamError as error:
             key = next((name for name in among if f"'{name}'" in str(error)), key)
-            raise MlexamError(f"{self.place(key, question)}: {error}") from None
+            raise SettingError(self.place(key, question), str(error), key, question) from None
 
     def place(self, key: str, question: int | None = None) -> str:
         line = line_of(self.lines, key, "" if question is None else "question", question or 0)
@@ -67,8 +78,9 @@ class ExamFile:
         return self.source.path.parent / name
 
 
-def read_exam_file(path: Path | str) -> ExamFile:
-    values, lines = read_toml(Path(path))
+def read_exam_file(path: Path | str, text: str | None = None) -> ExamFile:
+    """With `text`, the file is taken to hold that."""
+    values, lines = read_toml(Path(path), text)
     source = TomlFile(Path(path), lines)
     values = with_known_keys(values, ["question"])
     tables = values.pop("question", [])

@@ -17,7 +17,7 @@ from mlexam.core.wording.macros import read_macros
 from mlexam.core.wording.markdown import embedded
 from mlexam.core.wording.spans import Span, spans, with_macros
 from mlexam.errors import MlexamError
-from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.exam_file import ExamFile, SettingError
 from mlexam.generator.settings import QuestionSettings
 
 _PLAIN = "'{}' is printed as typed. Write it without markup or formulas."
@@ -75,7 +75,7 @@ class WordingReader:
             markup = "".join(self._embedded(span, folder) for span in spans(markup))
             self.warnings += (f"{place}: {doubt}" for doubt in doubts(markup, one_line=path.endswith(_ONE_LINE)))
         except MlexamError as error:
-            raise MlexamError(f"{place}: {error}") from None
+            raise SettingError(place, str(error), key, self.table) from None
         return markup
 
     def _embedded(self, span: Span, folder: Path) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mlexam.errors import MlexamError
 from mlexam.files.tables import csv_text
-from mlexam.frozen.store import ExamFolder, NewerRelease, read_stored
+from mlexam.frozen.store import MARKING_FILE, OVERRIDES_FILE, SCANNED_FILE, ExamFolder, NewerRelease, read_stored
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import MarkChange, Marks
 from mlexam.grader.scheme import Scheme
@@ -17,7 +17,13 @@ TABLES = ("marks.csv", "review.csv", "changes.csv")
 
 def load_marks(folder: Path | str) -> Marks:
     """The marks that `grade` last saved in an exam's folder."""
-    return read_stored(Path(folder) / MARKS_FILE, Marks, "Run `mlexam grade` first.")
+    return read_stored(Path(folder) / MARKS_FILE, Marks, f"Run `mlexam grade {folder}` first.")
+
+
+def are_outdated(folder: ExamFolder) -> bool:
+    """Whether something that moves marks was saved after they were."""
+    sources = filter(Path.is_file, (folder / name for name in (OVERRIDES_FILE, MARKING_FILE, SCANNED_FILE)))
+    return any(path.stat().st_mtime_ns > (folder / MARKS_FILE).stat().st_mtime_ns for path in sources)
 
 
 def last_marks(folder: ExamFolder) -> Marks | None:

@@ -174,10 +174,13 @@ class Scheme:
             yield f"{MARKING_FILE}, {fault} on some papers. If you did not mean that, tighten the tolerance."
 
     def grade(self, points: Fraction) -> str | None:
-        """The highest grade whose boundary, in percent, is reached."""
-        boundaries = self.amendments.boundaries
-        reached = [grade for grade in boundaries if 100 * points >= boundaries[grade] * self.max_points]
-        return max(reached, key=boundaries.__getitem__, default=None)
+        return grade_for(points, self.max_points, self.amendments.boundaries)
+
+
+def grade_for(points: Fraction, most: Fraction, boundaries: Mapping[str, Fraction]) -> str | None:
+    """The highest grade whose boundary, in percent, is reached."""
+    reached = [grade for grade in boundaries if 100 * points >= boundaries[grade] * most]
+    return max(reached, key=boundaries.__getitem__, default=None)
 
 
 def _by_name(changes: Mapping[str, Value], names: Mapping[str, str], what: str) -> dict[str, Value]:

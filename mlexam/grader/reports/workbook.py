@@ -13,9 +13,9 @@ from mlexam.grader.results import marks_table
 from mlexam.grader.scheme import Scheme
 
 # Any fixed date makes the workbook's bytes repeat.
-_CREATED = datetime.datetime(2000, 1, 1)
-_HEADING = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#005AA0"}
-_WAITING = {"italic": True, "bg_color": "#FFE9B3"}
+CREATED = datetime.datetime(2000, 1, 1)
+HEADING = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#005AA0"}
+WAITING = {"italic": True, "bg_color": "#FFE9B3"}
 _WIDEST = 40
 
 
@@ -25,16 +25,21 @@ def marks_workbook(scheme: Scheme, marks: Marks) -> bytes:
         TemporaryDirectory(prefix="mlexam-") as scratch,
         xlsxwriter.Workbook(output, {"constant_memory": True, "tmpdir": scratch}) as book,
     ):
-        book.set_properties({"title": scheme.exam.front.title, "created": _CREATED})
+        book.set_properties({"title": scheme.exam.front.title, "created": CREATED})
         _write_marks(book, scheme, marks)
     return output.getvalue()
 
 
+def write_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
+    # XlsxWriter takes text between these tags for its own XML, and would not escape it.
+    sheet.write_string(row, column, text + " " * text.endswith("</r>"), look)
+
+
 def _write_marks(book: Any, scheme: Scheme, marks: Marks) -> None:
     sheet = book.add_worksheet("Marks")
-    text, heading = book.add_format({"num_format": "@"}), book.add_format(_HEADING)
+    text, heading = book.add_format({"num_format": "@"}), book.add_format(HEADING)
     looks = {
-        (waiting, total): book.add_format({"num_format": "0.00", "bold": total} | (_WAITING if waiting else {}))
+        (waiting, total): book.add_format({"num_format": "0.00", "bold": total} | (WAITING if waiting else {}))
         for waiting in (False, True)
         for total in (False, True)
     }
@@ -52,8 +57,7 @@ def _write_marks(book: Any, scheme: Scheme, marks: Marks) -> None:
                 look = looks[name in waiting or (name == "points" and bool(waiting)), name in totals]
                 sheet.write_number(number, column, value, look)
             elif value:
-                # XlsxWriter takes text between these tags for its own XML, and would not escape it.
-                sheet.write_string(number, column, value + " " * value.endswith("</r>"), text)
+                write_text(sheet, number, column, value, text)
                 widths[column] = max(widths[column], len(value))
     for column, width in enumerate(widths):
         sheet.set_column(column, column, min(width + 2, _WIDEST))
