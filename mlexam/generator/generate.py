@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mlexam.errors import MlexamError
-from mlexam.files.roster import read_roster
+from mlexam.files.roster import Roster, read_roster
 from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Paper
 from mlexam.frozen.store import (
@@ -34,6 +34,19 @@ from mlexam.progress import Progress, silent
 from mlexam.render import Engine, merge_pdfs
 
 
+class WouldChangePapers(MlexamError):
+    def __init__(self, folder: Path, changes: Sequence[str]) -> None:
+        super().__init__(folder, changes)
+        self.folder = folder
+        self.listing = "; ".join(changes[:4]) + (f"; and {len(changes) - 4} more" if len(changes) > 4 else "")
+
+    def __str__(self) -> str:
+        return (
+            f"this would change papers already made in {self.folder}: {self.listing}. If they are not printed yet, use "
+            "--force. To add papers, repeat the options of the first run. To change only the marking, use marking.toml."
+        )
+
+
 @dataclass(frozen=True)
 class Generated:
     """`papers` are the ids of all papers in `folder`, in print order, and `new` those that this run added.
@@ -53,7 +66,7 @@ def generate(
     exam_file: Path | str,
     out: Path | str,
     *,
-    roster: Path | str | None = None,
+    roster: Path | str | Roster | None = None,
     count: int | None = None,
     versions: int | None = None,
     spares: int = 0,
@@ -82,7 +95,7 @@ def generate(
     if engine not in ("typst", "latex"):
         raise MlexamError(f"the engine is 'typst' or 'latex', not '{engine}'.")
     file = read_exam_file(exam_file)
-    listed = read_roster(roster, id_column, name_columns, encoding) if roster is not None else None
+    listed = read_roster(roster, id_column, name_columns, encoding) if isinstance(roster, Path | str) else roster
     cohort = Cohort(listed.students if listed else (), count or 0, spares, versions, order_by, large_print)
     folder = ExamFolder(Path(out), list(listed.notices) if listed else [])
     with folder.locked():
@@ -143,11 +156,7 @@ def _adding(
     """The folder's own questions, and all its papers. Refuses if any of them would change."""
     found = [*setting_changes(earlier, file, names), *question_changes(earlier, file), *paper_changes(earlier, papers)]
     if found:
-        listing = "; ".join(found[:4]) + (f"; and {len(found) - 4} more" if len(found) > 4 else "")
-        raise MlexamError(
-            f"this would change papers already made in {folder}: {listing}. If they are not printed yet, use --force. "
-            "To add papers, repeat the options of the first run. To change only the marking, use marking.toml."
-        )
+        raise WouldChangePapers(folder.path, found)
     if (shared := len({paper.variant for paper in papers})) < min(versions or 0, len(papers)):
         folder.notices.append(
             f"the papers already made keep their versions, so there are {shared}. --force deals anew."

@@ -51,7 +51,8 @@ def _question(planned: PlannedQuestion, seed: str, variants: Sequence[str]) -> I
     different: dict[str, SolvedQuestion] = {}
     for name in variants:
         _, solved, instance = planned.worked_out(seed, name)
-        different.setdefault(repr(without_orders(instance.given)), solved)
+        data = without_orders(instance.given) | ({"order": ()} if question.definition else {})
+        different.setdefault(repr(data), solved)
     if len(different) > 1 or question.number == 1:
         yield PageBreak()
     title = f"Question {question.number}: {question.title}".removesuffix(": ")
@@ -60,21 +61,22 @@ def _question(planned: PlannedQuestion, seed: str, variants: Sequence[str]) -> I
         (part.label, _number(part.points), _accepted(part), ", ".join(labels[id] for id in part.needs) or "–")
         for part in question.parts
     ]
-    heading = Heading((Text(title),), 1, f"{_number(question.points)} points")
+    heading = Heading((Text(title),), 1, f"Points: {_number(question.points)}")
     yield Keep((heading, _table(("Part", "Points", "Accepted", "Follows through from"), rows)))
     for part in question.parts:
         if part.rubric:
             criteria = [(_number(points), typeset(text)) for points, text in part.rubric]
             yield Keep((Heading((Text(f"Rubric for {part.label}"),), 3), _table(("Points", "For"), criteria)))
     for number, solved in enumerate(different.values(), 1):
-        name = f"Variant {number}" if len(different) > 1 else "The question"
+        name = [Heading((Text(f"Variant {number}"),), 2)] * (len(different) > 1)
         asked = solved.question.parts
-        yield Keep((Heading((Text(name),), 2), *solved.question.statement))
+        yield Keep((*name, *solved.question.statement))
         keys = [(part.label, part.prompt, key) for part, key in zip(asked, solved.answers, strict=True)]
-        yield _table(("Part", "Asked for", "Key"), keys)
+        if number > 1 or any(part.prompt for part in asked):
+            yield _table(("Part", "Asked for", "Key"), keys)
         yield from (Keep((Heading((Text(p.label), Text("  "), *p.prompt), 3), *p.below)) for p in asked if p.below)
         if number == 1:
-            yield Heading((Text("Worked solution"),), 2)
+            yield Heading((Text("Worked solution"),), 3)
             yield from (block for step in solved.steps for block in step_blocks(step))
 
 

@@ -115,8 +115,17 @@ class Plan:
         )
 
 
-def plan_exam(exam: ExamFile, seed: str, names: bool = True, made: FrozenExam | None = None) -> Plan:
-    """`names` says whether students' names are printed. The questions are those of the exam that was `made`, if any."""
+def plan_exam(
+    exam: ExamFile,
+    seed: str,
+    names: bool = True,
+    made: FrozenExam | None = None,
+    planner: Callable[..., PlannedQuestion] = plan_question,
+) -> Plan:
+    """`names` says whether students' names are printed. The questions are those of the exam that was `made`, if any.
+
+    An editor's `planner` remembers the questions that have not changed.
+    """
     logo = read_logo(exam)
     front = front_page(exam, logo, names)
     planned: dict[str, PlannedQuestion] = {}
@@ -127,7 +136,7 @@ def plan_exam(exam: ExamFile, seed: str, names: bool = True, made: FrozenExam | 
         return Plan(exam, seed, front, logo, _sharing_data(list(planned.values()), avoided), made)
     sourced = sourced_questions(exam, seed, avoided.ids)
     for number, each in enumerate(sourced, 1):
-        planned[each.id] = plan_question(
+        planned[each.id] = planner(
             exam, each, number, front.language, planned[each.earlier.id] if each.earlier else None
         )
         with exam.source.at("given", each.table):

@@ -36,7 +36,7 @@ class Preview:
 
 
 def preview(
-    source: Path | str,
+    source: Path | str | ExamFile,
     out: Path | str,
     *,
     question: int | None = None,
@@ -57,12 +57,12 @@ def preview(
         raise MlexamError(f"--variants goes with --moderation, and is from 1 to {MAX_VARIANTS}.")
     if out.exists() and not (force or _is_preview(out)):
         raise MlexamError(f"{out} already exists, and is not a preview. Choose another name, or use --force.")
-    file = _exam_file(source)
+    file = source if isinstance(source, ExamFile) else _exam_file(source)
     plan = plan_exam(file, file.settings.seed or PREVIEW_SEED)
     notices = plan.notices
     if not file.settings.seed and any(table.topic for table in file.questions):
         notices.append(
-            f"{source} has no seed, so the papers will draw other questions for each 'topic' than this preview does. "
+            f"{file.source.path} has no seed, so the papers will draw other questions by 'topic' than this preview. "
             "To keep the same ones, set a seed, or name them with 'bank'."
         )
     shown = plan.questions if question is None else _with_its_data(plan, question)

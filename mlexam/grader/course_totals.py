@@ -88,7 +88,7 @@ def totals(
     """Add up the last marks in `folders`, and write them to `out`, a .csv or .xlsx file, if it is given.
 
     `weights` says what each folder is worth, and `resits` which folder takes the place of which. `drop_lowest` leaves
-    out a student's lowest percentages `among` some folders, or all. `boundaries` has the least percentage of each grade.
+    out a student's lowest percentages `among` some folders, or all. `boundaries` has each grade's least percentage.
     """
     listed = [Path(folder) for folder in folders]
     if not listed or len({path.resolve() for path in listed}) < len(listed):
