@@ -1,11 +1,14 @@
 """`mlexam totals`."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from mlexam.cli._terminal import warn
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 _PATH = click.Path(path_type=Path)
 
@@ -16,7 +19,7 @@ def _pairs(_: click.Context, option: click.Parameter, pairs: tuple[str, ...]) ->
     return {name: value for name, _, value in (pair.rpartition("=") for pair in pairs)}
 
 
-def _named(flag: str, name: str, metavar: str, help: str) -> Any:
+def _named(flag: str, name: str, metavar: str, help: str) -> Callable[[Command], Command]:
     return click.option(flag, name, metavar=metavar, multiple=True, callback=_pairs, help=f"{help} Repeatable.")
 
 

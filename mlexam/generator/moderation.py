@@ -68,9 +68,9 @@ def _question(planned: PlannedQuestion, seed: str, variants: Sequence[str]) -> I
             criteria = [(_number(points), typeset(text)) for points, text in part.rubric]
             yield Keep((Heading((Text(f"Rubric for {part.label}"),), 3), _table(("Points", "For"), criteria)))
     for number, solved in enumerate(different.values(), 1):
-        name = [Heading((Text(f"Variant {number}"),), 2)] * (len(different) > 1)
+        caption = [Heading((Text(f"Variant {number}"),), 2)] * (len(different) > 1)
         asked = solved.question.parts
-        yield Keep((*name, *solved.question.statement))
+        yield Keep((*caption, *solved.question.statement))
         keys = [(part.label, part.prompt, key) for part, key in zip(asked, solved.answers, strict=True)]
         if number > 1 or any(part.prompt for part in asked):
             yield _table(("Part", "Asked for", "Key"), keys)
