@@ -141,6 +141,11 @@ class Template:
         """Go on with the question, on the data for which `when` holds. A blank line starts a new paragraph."""
         self.statement += self._passages(f"text.{name}", text, when)
 
+    def stories(self, openings: Mapping[Any, str]) -> None:
+        """Begin the question with the words for the `story` of its data. A story that is left out has none."""
+        told = (self._passages(f"text.story.{name}", text, self.has("story", name)) for name, text in openings.items())
+        self.statement = (*chain.from_iterable(told), *self.statement)
+
     def closing_passage(self, name: str, text: str, when: When = None) -> None:
         """Go on with the end of the worked solution."""
         self.conclusion += self._passages(f"closing.{name}", text, when)
