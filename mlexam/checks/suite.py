@@ -98,9 +98,9 @@ def check_exam(path: Path, draws: int, choices: int) -> Iterator[CheckReport]:
     if not (own := [each for each in planned if "steps" in (written(each.frozen) or ())]):
         raise MlexamError(f"{path} has no question with 'steps'. To check a family, give its id.")
     for each in own:
-        yield _report(
-            f"question {each.frozen.number}", partial(getattr, each, "dealer"), draws, choices, fixed_parts(each.frozen)
-        )
+        name, dealer = f"question {each.frozen.number}", partial(getattr, each, "dealer")
+        is_lettered = any(part.calculation for part in each.frozen.parts)
+        yield _report(name, dealer, draws, choices * is_lettered, fixed_parts(each.frozen))
 
 
 def _report(
