@@ -54,10 +54,15 @@ def decimal_text(value: Fraction, places: int) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Precision:
-    """`digits` decimal places or, when `significant`, that many significant figures."""
+    """`digits` decimal places or, when `significant`, that many significant figures.
+
+    A `whole` part always has a whole key, and is asked and printed so. Its digits still set the tolerance, since an
+    answer that follows from an earlier slip need not be whole.
+    """
 
     digits: int = 3
     significant: bool = False
+    whole: bool = False
 
     def places(self, value: Fraction) -> int:
         return self.digits - 1 - magnitude(value) if self.significant else self.digits

@@ -2,23 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice, repeat
+from itertools import islice, repeat, tee
 from typing import Any
 
 from mlexam.core.exact import UNDEFINED
 from mlexam.core.fairness import costs_marks, mistakes_reaching, vanishing_keys
 from mlexam.core.given import Given
+from mlexam.core.kinds.entries import is_within
+from mlexam.core.kinds.values import leaves
 from mlexam.core.parts import Demands, Part
 from mlexam.core.problem import Problem
 from mlexam.core.rng import Rng
 from mlexam.core.shared_data import inherited
-from mlexam.core.steps import Mistake
+from mlexam.core.steps import Mistake, Node
 from mlexam.core.template import Template
 from mlexam.core.wording.writer import check_wording
 from mlexam.errors import IllPosed, MlexamError
 
 MAX_ATTEMPTS = 2000
 TRIAL_DRAWS = 40
+DRAWS_FOR_WHOLE_NUMBERS = 20
 ATTEMPTS_ON_SHARED_DATA = 20
 
 
@@ -101,6 +104,10 @@ class Dealer:
         draws = self._fair_draws(Rng("trial"))
         self.sample = like or next(draws)
         self.parts = self.demands.parts(self.sample)
+        draws, again = tee(draws)
+        if not (self.stated or like):
+            self.demands = self.demands.whole_for(self._always_whole(again))
+            self.parts = self.demands.parts(self.sample)
         mistakes = [mistake for mistake in self.template.mistakes.values() if mistake.guarded]
         shown: set[Mistake] = set()
         hidden: set[Mistake] = set()
@@ -111,6 +118,22 @@ class Dealer:
                 break
         self._guarded = [mistake for mistake in mistakes if mistake in shown or mistake not in hidden]
         self.rejections.clear()
+
+    def _always_whole(self, draws: Iterator[Problem]) -> list[Node]:
+        """The parts whose keys are whole in a trial. Later draws must keep to that."""
+        nodes = self.sample.nodes
+        keys = {
+            part.id: {self.sample.key(nodes[part.id])}
+            for part in self.parts
+            if part.kind.numeric and part.kind.arithmetic and self.demands.may_be_whole(nodes[part.id])
+            if _is_whole(self.sample, part.id)
+        }
+        for _ in range(DRAWS_FOR_WHOLE_NUMBERS):
+            if keys:
+                drawn = next(draws)
+                keys = {id: seen | {drawn.key(drawn.nodes[id])} for id, seen in keys.items() if _is_whole(drawn, id)}
+        # If the key never changes, the request may give it away: a probability that is whole is 0 or 1.
+        return [nodes[id] for id, seen in keys.items() if len(seen) > 1]
 
     def _fair_draws(self, rng: Rng) -> Iterator[Problem]:
         earlier = self._earlier.draws(rng) if self._earlier else None
@@ -154,6 +177,8 @@ class Dealer:
         for part in parts:
             if problem.key(problem.nodes[part.id]) is UNDEFINED and not self.stated:
                 raise Unfair(f"'{part.id}' is defined")
+            if part.accuracy.precision.whole and not _is_whole(problem, part.id):
+                raise Unfair(f"'{part.id}' is a whole number, as in nearly every draw")
         if vanishing := list(vanishing_keys(problem, parts)):
             self._vanishing.update(vanishing)
             raise Unfair(f"'{vanishing[0]}' can be told from 0 at the precision and tolerance asked")
@@ -167,6 +192,10 @@ class Dealer:
             return False
         shape = [(node.id, problem.answer_kind(node)) for node in self.demands.nodes(problem)]
         return shape == [(part.id, part.kind) for part in self.parts]
+
+
+def _is_whole(problem: Problem, part_id: str) -> bool:
+    return all(is_within(number, whole=True) for number in leaves(problem.key(problem.nodes[part_id])))
 
 
 def _reason(rejection: Unfair | IllPosed) -> str:

@@ -52,6 +52,8 @@ def short_decimal(value: Exact | Fraction | int, digits: int = 7) -> str | None:
 
 
 def _digits_and_power(value: Exact | Fraction, precision: Precision) -> tuple[str, int]:
+    if precision.whole and approximate(value).denominator == 1:
+        return decimal_text(approximate(value), 0), 0
     if not precision.significant:
         return decimal_text(approximate(value), precision.digits), 0
     rounded = precision.round(value)

@@ -84,7 +84,7 @@ class Demands:
 
     def allows(self, part_id: str, accuracy: Accuracy) -> bool:
         """Whether these demands give `accuracy`, for a step that needs significant figures or for one that does not."""
-        own, precision = _last_fitting(self.precisions, part_id), accuracy.precision
+        own, precision = _last_fitting(self.precisions, part_id), replace(accuracy.precision, whole=False)
         usual = precision == self.usual or (precision.significant and not self.usual.significant)
         tolerance = _last_fitting(self.tolerances, part_id) or Tolerance()
         return (precision == own if own else usual) and tolerance == Tolerance(accuracy.absolute, accuracy.relative)
@@ -96,6 +96,16 @@ class Demands:
         """Ask these parts to significant figures, unless their question sets a precision."""
         figures = Precision(max(3, self.usual.digits), significant=True)
         return replace(self, precisions={**dict.fromkeys(sorted(ids), figures), **self.precisions})
+
+    def whole_for(self, nodes: Iterable[Node]) -> Self:
+        """Ask for whole numbers in these parts."""
+        whole = {node.id: replace(self.precision(node), whole=True) for node in nodes}
+        return replace(self, precisions={**self.precisions, **whole})
+
+    def may_be_whole(self, node: Node) -> bool:
+        """Not if its question sets a precision, or if the lecturer wrote the step: those are asked as they say."""
+        formula = node.step.rule.formula
+        return not (_last_fitting(self.precisions, node.id) or (formula and formula.limited))
 
     def accuracy(self, node: Node) -> Accuracy:
         tolerance = _last_fitting(self.tolerances, node.id) or Tolerance()

@@ -125,10 +125,11 @@ When: TypeAlias = Form | Function | None
 
 @dataclass(frozen=True)
 class Passage:
-    """Wording that is printed on the data for which `when` holds."""
+    """Wording that is printed on the data for which `when` holds, and where a part rests on a step it is `about`."""
 
     text: Wording
     when: Rule | None = None
+    about: frozenset[str] = frozenset()
 
 
 Passages: TypeAlias = tuple[Passage, ...]
@@ -188,6 +189,7 @@ class Step:
     small: bool = False
     tolerance_units: int = 1
     points: Fraction | int = 1
+    minutes: float | None = None
     rubric: Rubric = ()
     criteria: tuple[Passages, ...] = ()
     below: Passages = ()

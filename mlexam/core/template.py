@@ -59,6 +59,7 @@ class StepOptions(TypedDict, total=False):
     tolerance_units: int
     units: int
     points: Fraction | int
+    minutes: float
     rubric: Rubric
     criteria: Sequence[str]
     below: Words
@@ -137,9 +138,13 @@ class Template:
         }
         return other
 
-    def passage(self, name: str, text: str, when: When = None) -> None:
-        """Go on with the question, on the data for which `when` holds. A blank line starts a new paragraph."""
-        self.statement += self._passages(f"text.{name}", text, when)
+    def passage(self, name: str, text: str, when: When = None, about: Collection[str] = ()) -> None:
+        """Go on with the question, on the data for which `when` holds. A blank line starts a new paragraph.
+
+        `about` names steps. The passage is then printed only if one of them is asked, or is needed for what is asked.
+        """
+        steps = frozenset([about] if isinstance(about, str) else about)
+        self.statement += tuple(replace(each, about=steps) for each in self._passages(f"text.{name}", text, when))
 
     def stories(self, openings: Mapping[Any, str]) -> None:
         """Begin the question with the words for the `story` of its data. A story that is left out has none."""
@@ -187,6 +192,7 @@ class Template:
         `below` is printed under the prompt, also when an exam file replaces that: a list of options, say.
         A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
         `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
+        `minutes` replaces the estimate of the time that the part takes by hand.
         A `rubric` lists the points that a person gives an open answer. The solution prints its texts, or `criteria` in
         their place. `canvas` prints what a drawing is made on. A part with `also` closes the question, has that name
         as its id, and is asked only if the exam file lists the name under `also`.

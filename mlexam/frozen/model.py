@@ -67,6 +67,7 @@ class _PartRecord(Record):
     points: Amount
     digits: Annotated[int, Field(ge=0, le=MAX_DIGITS_ASKED)]
     significant: bool
+    whole: bool | None = None
     units: Annotated[int, Field(ge=0)]
     absolute: Amount | None = None
     relative: Amount | None = None
@@ -81,7 +82,8 @@ def _load_part(value: Any) -> Part:
     if isinstance(value, Part):
         return value
     record = _PartRecord.model_validate(value)
-    accuracy = Accuracy(Precision(record.digits, record.significant), record.units, record.absolute, record.relative)
+    precision = Precision(record.digits, record.significant, bool(record.whole))
+    accuracy = Accuracy(precision, record.units, record.absolute, record.relative)
     kind = load_kind(record.kind)
     part = Part(record.id, kind, accuracy, record.needs, record.points, record.rubric, record.label, record.text)
     calculation = load_kind(record.calculation) if record.calculation else None
@@ -97,6 +99,7 @@ def _store_part(part: Part) -> _PartRecord:
         points=part.points,
         digits=accuracy.precision.digits,
         significant=accuracy.precision.significant,
+        whole=accuracy.precision.whole or None,
         units=accuracy.units,
         absolute=accuracy.absolute,
         relative=accuracy.relative,
@@ -117,6 +120,7 @@ class Question(Record):
     `additions` are the steps, variables and conditions that follow a family or a question of the bank. `data_from` is
     the earlier question whose data it uses, whole, so that this one can be reopened by itself.
     `options` and `given` are the lecturer's. `stated` names the other settings that the exam file gave it.
+    `minutes` has the estimated time of each part.
     """
 
     id: str
@@ -136,6 +140,7 @@ class Question(Record):
     parts: Annotated[tuple[StoredPart, ...], Field(min_length=1)]
     stated: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
+    minutes: tuple[float, ...] = ()
 
     @property
     def points(self) -> Fraction:

@@ -16,6 +16,7 @@ from mlexam.generator.appendix import ExtraPages, read_extra_pages
 from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.minutes import duration_notices
 from mlexam.generator.phrases import check_names, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
 from mlexam.generator.shared_data import SharedData
@@ -82,6 +83,7 @@ class Plan:
             *doubts,
             *self.extra_pages.warnings,
             *penalties,
+            *duration_notices([question.frozen for question in self.questions], self.file.settings),
             *(notice for question in self.questions for notice in question.notices()),
         ]
 

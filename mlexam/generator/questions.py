@@ -24,6 +24,7 @@ from mlexam.frozen.reopen import Reopened, dealer_for
 from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import as_asked, check_choices
 from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.minutes import part_minutes
 from mlexam.generator.points import share_points
 from mlexam.generator.settings import MAX_PARTS, ExamSettings, QuestionSettings
 from mlexam.generator.shared_data import SharedData
@@ -189,8 +190,10 @@ def plan_question(
     )
     planned = PlannedQuestion(frozen, dealer, Presentation.of(frozen, language))
     with exam.source.at("text", sourced.table):
-        _try_wording(replace(planned.presentation, parts=list(map(as_calculation, labelled))).solved(dealer.sample))
-    return planned
+        solved = replace(planned.presentation, parts=list(map(as_calculation, labelled))).solved(dealer.sample)
+        _try_wording(solved)
+    minutes = part_minutes(dealer.sample, labelled, solved)
+    return replace(planned, frozen=frozen.model_copy(update={"minutes": minutes}))
 
 
 def stored_given(settings: QuestionSettings, template: Template) -> dict[str, Any] | None:
@@ -232,7 +235,10 @@ def _parts(dealer: Dealer, settings: QuestionSettings, number: int, language: La
             raise MlexamError(f"'{pattern}' is not among the parts asked. {suggestion(pattern, weights)}")
         fixed |= {} if own.points is None else dict.fromkeys(fitting, own.points)
         texts |= dict.fromkeys(fitting, own.text) if own.text else {}
-    points = share_points(weights, fixed, settings.points)
+    # Parts are alike if they repeat one step, or if their steps rest on equally many earlier answers.
+    steps = {part.id: dealer.sample.nodes[part.id].step for part in dealer.parts}
+    depths = {steps[part.id]: len(part.needs) for part in reversed(dealer.parts)}
+    points = share_points(weights, fixed, settings.points, {id: depths[step] for id, step in steps.items()})
     for position, part in enumerate(dealer.parts):
         yield replace(
             part.worth(points[part.id]),

@@ -209,7 +209,15 @@ def _unrepeated(below: Blocks, working: Blocks) -> Blocks:
 
 
 def step_blocks(step: WorkedStep) -> Iterator[PageBlock]:
-    line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title) if step.label else step.title
-    if line:
-        yield Heading(line, 3) if step.blocks else Paragraph(line)
-    yield from step.blocks
+    """Only a part has a heading. A last line of text, such as the answer, never starts a page."""
+    blocks: list[PageBlock] = [*step.blocks]
+    if len(blocks) > 1 and isinstance(blocks[-1], Paragraph):
+        blocks[-2:] = [Keep(tuple(blocks[-2:]))]
+    if step.label:
+        line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title)
+        yield Heading(line, 3) if blocks else Paragraph(line)
+    elif step.title:
+        title = Paragraph(tuple(replace(each, italic=True) if isinstance(each, Text) else each for each in step.title))
+        first = blocks[0].blocks if blocks and isinstance(blocks[0], Keep) else blocks[:1]
+        blocks[:1] = [Keep((title, *first))]
+    yield from blocks

@@ -72,7 +72,7 @@ class Presentation:
         before = recap(problem, self.language)
         if before and self.earlier:
             before = (Paragraph((Text(self.language.say(SHEET_WORDS, "data_from", number=self.earlier)),)),)
-        return (*before, *statement(problem, self.language, self.text))
+        return (*before, *statement(problem, self.language, self.text, [part.id for part in self.parts]))
 
     def solved(self, problem: Problem) -> SolvedQuestion:
         question = self.question(problem)

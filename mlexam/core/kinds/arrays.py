@@ -93,10 +93,11 @@ class Vector(Numeric):
         return entries.show_list(shown, "()", language)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
+        whole = self.whole or precision.whole
         if self.length == 1:
-            key = "request_count" if self.whole else "request_number"
+            key = "request_count" if whole else "request_number"
         else:
-            key = f"request_{'' if self.length else 'open_'}{'whole_' if self.whole else ''}vector"
+            key = f"request_{'' if self.length else 'open_'}{'whole_' if whole else ''}vector"
         return say(language, key, length=self.length, precision=precision_phrase(precision, language))
 
     def widget(self) -> Widget:
@@ -170,7 +171,9 @@ class Matrix(Numeric):
         return (Math(r"\begin{pmatrix} " + r" \\ ".join(lines) + r" \end{pmatrix}"),)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
-        key = f"request_{'' if self.rows else 'open_'}{'whole_' if self.whole else ''}matrix"
+        if self.rows == 1:
+            return self._row.request(precision, language)
+        key = f"request_{'' if self.rows else 'open_'}{'whole_' if self.whole or precision.whole else ''}matrix"
         return say(language, key, rows=self.rows, columns=self.columns, precision=precision_phrase(precision, language))
 
     def widget(self) -> Widget:

@@ -54,7 +54,8 @@ class Number(Numeric):
         return (entries.show_entry(value, precision, language),)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
-        return say(language, "request_number", precision=precision_phrase(precision, language))
+        key = "request_count" if precision.whole else "request_number"
+        return say(language, key, precision=precision_phrase(precision, language))
 
     def widget(self) -> Widget:
         return NumberGrid()

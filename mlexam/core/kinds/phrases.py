@@ -40,6 +40,7 @@ REQUEST_WORDS = {
     "request_labels": "one label for each, in order: {options}",
     "request_ordering": "put in order: {options}",
     "request_members": "all that apply, or “{none}”",
+    "request_some_members": "all that apply",
     "request_groups": "each set in braces, as in {…}, {…}, or “{none}”",
     "request_implications": "rules as in {…} -> {…}; {…} -> {…}, or “{none}”",
     "request_tree": "one rule for each leaf, as in attribute=value & attribute=value -> class",

@@ -73,9 +73,17 @@ class _NameSet(Named):
 
 @dataclass(frozen=True)
 class Members(_NameSet):
-    """Some of `options`: names, row numbers, or the letters of a multiple-select question."""
+    """Some of `options`: names, row numbers, or the letters of a multiple-select question.
+
+    With `never_empty`, the request does not offer "none".
+    """
 
     name: ClassVar[str] = "members"
+
+    never_empty: bool = field(default=False, kw_only=True)
+
+    def request(self, precision: Precision, language: Language = ENGLISH) -> str:
+        return say(language, "request_some_members") if self.never_empty else super().request(precision, language)
 
     def normal(self, value: Iterable[Option]) -> Group:
         return in_order(freeze(value))

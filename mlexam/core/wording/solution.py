@@ -1,14 +1,16 @@
 """The worked solution: for each step the formula, the numbers put in, and the exact and rounded result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from mlexam.core.accuracy import Precision
-from mlexam.core.document import Beside, Block, Blocks, Bullets, Equation, Line, Paragraph, Picture, Text
-from mlexam.core.exact import UNDEFINED, approximate, is_number
+from mlexam.core.document import Beside, Block, Blocks, Bullets, Equation, Line, Paragraph, Picture, Table, Text
+from mlexam.core.exact import UNDEFINED, is_number
 from mlexam.core.figure import Figure
-from mlexam.core.kinds import Kind
 from mlexam.core.numerals import short_decimal
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
@@ -24,6 +26,9 @@ from mlexam.errors import IllPosed
 
 MAX_GUARD_DIGITS = 8
 MAX_ENTRY_LINES = 40
+LEAST_FOR_A_TABLE = 4
+
+_HAS_DECIMALS = re.compile(r"\d(\.|\{,\})\d")
 
 
 @dataclass(frozen=True)
@@ -42,16 +47,25 @@ def worked_solution(problem: Problem, parts: Sequence[Part], language: Language 
     prompts = {part.id: part.text for part in parts}
     plain = (precision for part_id, precision in asked.items() if not problem.nodes[part_id].step.small)
     usual = next(plain, Precision())
-    steps = [
-        WorkedStep(
-            node.id if node.id in asked else None,
-            prompt(problem, node.id, language, OwnText(prompts.get(node.id, ""))),
-            _working(problem, node, asked.get(node.id) or precision_for(node, usual), language)
-            + _criteria(problem, node, rubrics.get(node.id, ()), language),
-        )
-        for node in problem.in_working_order(problem.nodes[part_id] for part_id in asked)
-        if node.id in asked or (node.step.prompt and not node.step.quiet)
-    ]
+    working = problem.in_working_order(problem.nodes[part_id] for part_id in asked)
+    printed = [node for node in working if node.id in asked or (node.step.prompt and not node.step.quiet)]
+    steps: list[WorkedStep] = []
+    shown: set[Any] = set()
+    told_of_digits = False
+    for _, run in groupby(printed, key=lambda node: node if node.id in asked else node.step):
+        nodes = list(run)
+        kind = problem.kind(nodes[0])
+        in_table = nodes[1:] if len(nodes) >= LEAST_FOR_A_TABLE and kind and kind.arithmetic else []
+        for node in nodes[: len(nodes) - len(in_table)]:
+            setter = _setter(problem, node, asked.get(node.id) or precision_for(node, usual), language)
+            blocks = _working(problem, node, setter, node.id in asked)
+            if setter.guard and setter.shortened & shown and not told_of_digits:
+                blocks, told_of_digits = (*blocks, _remark(language, "working_digits")), True
+            blocks += _criteria(problem, node, rubrics.get(node.id, ()), language)
+            blocks += _likewise(problem, in_table, setter.precision, language)
+            title = prompt(problem, node.id, language, OwnText(prompts.get(node.id, "")))
+            steps.append(WorkedStep(node.id if node.id in asked else None, title, blocks))
+            shown.update(_numbers([problem.key(node)]))
     closing = Writer(problem, Typesetter(language, usual), {}, sees_key=True).blocks(problem.template.conclusion)
     closing = tuple(_without(closing, [block for step in steps for block in step.blocks if isinstance(block, Figure)]))
     return [*steps, WorkedStep(None, (), closing)] if closing else steps
@@ -91,13 +105,28 @@ def _without(blocks: Blocks, figures: Sequence[Figure]) -> Iterator[Block]:
             yield block
 
 
-def _working(problem: Problem, node: Node, precision: Precision, language: Language) -> Blocks:
+def _remark(language: Language, word: str) -> Paragraph:
+    return Paragraph((Text(language.say(WORKING_WORDS, word), italic=True),))
+
+
+def _likewise(problem: Problem, nodes: Sequence[Node], precision: Precision, language: Language) -> Blocks:
+    """The results of a step that repeats and is not asked."""
+    rows = tuple(
+        (prompt(problem, node.id, language), problem.answer_kind(node).show(problem.key(node), precision, language))
+        for node in nodes
+    )
+    return (_remark(language, "working_likewise"), Table((), rows)) if rows else ()
+
+
+def _working(problem: Problem, node: Node, setter: Typesetter, is_asked: bool) -> Blocks:
+    """`setter` learns which numbers were shortened."""
     step, kind, value = node.step, problem.kind(node), problem.key(node)
+    language, precision = setter.language, setter.precision
     calculated = kind is not None and kind.arithmetic
-    guard = _guard_needed(problem, node, kind, precision) if kind and calculated else GUARD_DIGITS
 
     def writer() -> Writer:
-        return Writer(problem, Typesetter(language, precision, guard), node.bindings, sees_key=True)
+        # A copy shares `shortened`, but has its own `approximated`.
+        return Writer(problem, copy(setter), node.bindings, sees_key=True)
 
     blocks: list[Block] = list(writer().blocks(step.note))
     formula, numbers = formula_latex(writer(), node), writer()
@@ -119,8 +148,8 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
         chain = name + (r" \approx " if equals and approximated else equals) + work
         blocks.append(Equation(chain + _result(entry, work, approximated, language, precision)))
     # The note of an open question is its model answer, typeset.
-    if kind and (kind.automatic or not (blocks or step.criteria)):
-        answer = Text(language.say(WORKING_WORDS, "working_answer") + ": ", bold=True)
+    if kind and (kind.automatic or not (blocks or step.criteria)) and (is_asked or not by_entry):
+        answer = Text(language.say(WORKING_WORDS, "working_answer" if is_asked else "working_result") + ": ", is_asked)
         shown = kind.worded(language).show(value, precision, language)
         if step.options:
             shown += Text(". "), *writer().line(step.options[step.lettered(problem.seed)[value]])
@@ -128,8 +157,11 @@ def _working(problem: Problem, node: Node, precision: Precision, language: Langu
     return tuple(blocks)
 
 
-def _guard_needed(problem: Problem, node: Node, kind: Kind, precision: Precision) -> int:
-    """How many extra digits the inputs need for the printed sum to round to the printed result."""
+def _setter(problem: Problem, node: Node, precision: Precision, language: Language) -> Typesetter:
+    """With as few extra digits as the inputs need for the printed sum to round to the printed result."""
+    kind = problem.kind(node)
+    if kind is None or not kind.automatic:
+        return Typesetter(language, precision)
     direct = problem.inputs(node)
     # A step that is never shown, such as a sum of scores, may be printed as its terms.
     spelt_out = [
@@ -147,11 +179,21 @@ def _guard_needed(problem: Problem, node: Node, kind: Kind, precision: Precision
             return False
         return bool(kind.rounded(redone, precision) == kind.rounded(problem.key(node), precision))
 
-    for guard in range(GUARD_DIGITS, MAX_GUARD_DIGITS):
-        setter = Typesetter(ENGLISH, precision, guard)
-        if all(adds_up(inputs, setter) for inputs in versions):
-            return guard
-    return GUARD_DIGITS
+    inputs = _numbers(value for version in versions for value in version.values())
+    probe, least = Typesetter(language, precision), GUARD_DIGITS
+    if any(probe.printed(number) != number for number in inputs):
+        _working(problem, node, probe, is_asked=False)
+        # Other long numbers in the working cannot be tested here, so they keep the usual guard.
+        least = 0 if probe.shortened <= inputs else GUARD_DIGITS
+    for guard in range(least, MAX_GUARD_DIGITS):
+        setter = Typesetter(language, precision, guard)
+        if all(adds_up(version, setter) for version in versions):
+            return setter
+    return Typesetter(language, precision)
+
+
+def _numbers(values: Iterable[Any]) -> set[Any]:
+    return {entry for value in values for entry in leaves([value]) if is_number(entry) and entry is not UNDEFINED}
 
 
 def _result(value: Any, work: str, approximated: bool, language: Language, precision: Precision) -> str:
@@ -159,7 +201,7 @@ def _result(value: Any, work: str, approximated: bool, language: Language, preci
     exactly, as_asked = Typesetter(language, precision), Typesetter(language, precision)
     exact_form, rounded_form = exactly.latex(value), as_asked.latex(rounded(value))
     if exactly.approximated:
-        root = None if approximated else _root(value)
+        root = None if approximated or _HAS_DECIMALS.search(work) else _root(value)
         return (f" = {root}" if root and root != work else "") + rf" \approx {rounded_form}"
     if approximated:
         return rf" \approx {rounded_form if as_asked.approximated else exact_form}"
@@ -168,15 +210,12 @@ def _result(value: Any, work: str, approximated: bool, language: Language, preci
 
 
 def _root(value: Any) -> str | None:
-    """LaTeX for a small multiple of the square root of a whole number."""
+    """LaTeX for a small whole multiple of the square root of a whole number."""
     if not is_number(value) or value is UNDEFINED:
         return None
     factor, root = value.as_coeff_Mul()
-    if not (factor.is_Rational and root.is_Pow and root.base.is_Integer and root.exp * 2 == 1):
+    if not (factor.is_Integer and root.is_Pow and root.base.is_Integer and root.exp * 2 == 1):
         return None
-    if max(abs(factor.p), factor.q, root.base) > 999:
+    if max(abs(factor), root.base) > 999:
         return None
-    numerator = rf"{abs(factor.p) if abs(factor.p) > 1 else ''}\sqrt{{{root.base}}}"
-    return ("-" if approximate(factor) < 0 else "") + (
-        rf"\frac{{{numerator}}}{{{factor.q}}}" if factor.q > 1 else numerator
-    )
+    return rf"{'-' * (int(factor) < 0)}{abs(factor) if abs(factor) > 1 else ''}\sqrt{{{root.base}}}"

@@ -34,22 +34,31 @@ from mlexam.core.wording.phrasebook import in_figure, in_formula
 from mlexam.core.wording.pieces import Equations, Finished, Grid, Listed, Rounded, SideBySide, Tex
 from mlexam.core.words import Language
 
-WORKING_WORDS = {"working_undefined": "undefined", "working_none": "none", "working_answer": "Answer"}
+WORKING_WORDS = {
+    "working_undefined": "undefined",
+    "working_none": "none",
+    "working_answer": "Answer",
+    "working_result": "This gives",
+    "working_likewise": "The others are worked out in the same way.",
+    "working_digits": "Earlier results are used with more digits where rounding them would change the answer.",
+}
 SLOT = "\ue000"
 """Marks the place of a value in wording."""
 GUARD_DIGITS = 2
-LARGEST_DENOMINATOR = 999
+LARGEST_DENOMINATOR = 99
 
 _TEXT_ESCAPES = str.maketrans(
     {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
     | {special: "\\" + special for special in "_&%$#{}"}
 )
 _AFTER_OPERATOR = re.compile(r"([-+/]|\\cdot|\\times|\\pm)\s*$")
+_DECIMAL = re.compile(r"-?\d+(\.|\{,\})\d{3,}")
 _PLAIN_NUMBER = re.compile(r"\d+((\.|\{,\})\d+)?")
 
 
 class Typesetter:
     """A number that is long prints with `guard` digits beyond `precision`, and then `approximated` is set.
+    It is also added to `shortened`.
 
     The `data` of a question is never rounded, however long.
     """
@@ -60,6 +69,7 @@ class Typesetter:
         self.precision = precision
         self.guard = guard
         self.approximated = False
+        self.shortened: set[Exact] = set()
 
     def blocks(self, value: Any) -> Blocks | None:
         """`value` as blocks, or None if it belongs in a line."""
@@ -160,7 +170,14 @@ class Typesetter:
         if latex := exact_latex(value, self.data):
             return self._with_mark(latex)
         self.approximated = True
-        return number_latex(value, self._guarded(value), self.language)
+        self.shortened.add(value)
+        latex = number_latex(value, self._guarded(value), self.language)
+        # Guard digits that are 0 add nothing.
+        return (
+            re.sub(rf"0{{0,{self.guard}}}$", "", latex, count=1)
+            if self.precision.digits > 0 and _DECIMAL.fullmatch(latex)
+            else latex
+        )
 
     def _shortened(self, constant: Expression) -> Expression:
         return tree_of(self.printed(exact(number_of(constant) or 0)))

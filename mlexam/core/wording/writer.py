@@ -1,7 +1,7 @@
 """Fill a template's wording with the values of one problem."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -17,7 +17,7 @@ from mlexam.core.accuracy import Precision
 from mlexam.core.document import Blocks, Bullets, Code, Equation, Line, Paragraph, Picture, in_one_line
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
-from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule
+from mlexam.core.steps import PREVIOUS, Each, Node, Passages, Rule, Step
 from mlexam.core.template import Template
 from mlexam.core.typed import parse_formula
 from mlexam.core.wording import pieces
@@ -44,7 +44,7 @@ class _Exhibit:
 class Writer:
     """Writes wording for `problem` at the indexes in `bindings`. Without `sees_key` it cannot reach any step.
 
-    With `replay`, the steps have a student's values.
+    With `replay`, the steps have a student's values. `working` names the steps that the asked parts need, if known.
     """
 
     problem: Problem
@@ -52,6 +52,7 @@ class Writer:
     bindings: Mapping[str, Any]
     sees_key: bool
     replay: Replay | None = None
+    working: frozenset[str] | None = None
 
     def blocks(self, wording: Passages | str) -> Blocks:
         texts, setter = self._texts(wording), self.setter
@@ -79,7 +80,10 @@ class Writer:
         if isinstance(wording, str):
             return [wording]
         return [
-            each.text for each in wording if not each.when or self.problem.call(each.when, self.bindings, self._read)
+            each.text
+            for each in wording
+            if not each.about or self.working is None or each.about & self.working
+            if not each.when or self.problem.call(each.when, self.bindings, self._read)
         ]
 
     def _render(self, texts: Sequence[str]) -> tuple[str, list[Any]]:
@@ -177,9 +181,19 @@ def recap(problem: Problem, language: Language) -> Blocks:
     return tuple(block for _, run in runs for block in writer.blocks(tuple(run)))
 
 
-def statement(problem: Problem, language: Language = ENGLISH, wording: str = "") -> Blocks:
-    """The question as a student sees it, in the template's words or in `wording`."""
-    return _public(problem, {}, language).blocks(wording or problem.template.statement)
+def statement(
+    problem: Problem, language: Language = ENGLISH, wording: str = "", asked: Iterable[str] | None = None
+) -> Blocks:
+    """The question as a student sees it, in the template's words or in `wording`. `asked` are the ids of its parts."""
+    writer = _public(problem, {}, language)
+    if asked is not None:
+        nodes = problem.in_working_order(problem.nodes[id] for id in asked)
+        writer = replace(writer, working=frozenset(name for node in nodes for name in _names_of(node.step)))
+    return writer.blocks(wording or problem.template.statement)
+
+
+def _names_of(step: Step) -> tuple[str, str]:
+    return step.name, step.pattern
 
 
 def prompt(problem: Problem, part_id: str, language: Language = ENGLISH, wording: str = "") -> Line:
@@ -208,6 +222,10 @@ def check_wording(template: Template) -> None:
     """Refuse wording that names something unknown, even if only rare data would print it."""
     steps = [*template.steps, *(PREVIOUS + name for name, step in template.steps.items() if step.indexes)]
     shared = {"given", *template.data_names, *steps, *template.exhibits, *(each.__name__ for each in template.helpers)}
+    names = {name for step in template.steps.values() for name in _names_of(step)}
+    for passage in template.statement:
+        for name in sorted(passage.about - names):
+            raise TemplateError(f"{passage.text.id}: no step is called '{name}'. {suggestion(name, sorted(names))}")
     for text, step in template.wording:
         if isinstance(text, OwnText):
             continue
