@@ -83,7 +83,7 @@ def test_the_nearest_setting_wins(tmp_path):
     text += "[question.part.f1]\nsignificant = 4\ntolerance = { abs = 0.001 }\npoints = 5\n" + SCREENING
     first, second = planned(tmp_path, text).questions
     settings = [
-        (*astuple(p.accuracy.precision), p.accuracy.absolute, p.accuracy.relative, p.points)
+        (*astuple(p.accuracy.precision)[:2], p.accuracy.absolute, p.accuracy.relative, p.points)
         for p in (*first.parts[2:], second.parts[0])
     ]
     two_percent = Fraction(1, 50)

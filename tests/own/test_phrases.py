@@ -6,6 +6,7 @@ import pytest
 
 import mlexam
 from mlexam.core.figure import Figure
+from mlexam.core.wording.typesetter import WORKING_WORDS
 from mlexam.generator.phrases import list_untranslated
 from mlexam.practice.exercise import Exercise
 from mlexam.practice.page.writer import exercise_data
@@ -43,7 +44,8 @@ def english(solution):
     html = " ".join([question.title, *map(line_html, lines), blocks_html(blocks)])
     html += " ".join(option for part in question.parts for option in getattr(part.widget, "options", ()))
     words = set(re.findall(r"\b[A-Za-z][a-z]{2,}\b", re.sub(r"<[^>]*>|&\w+;", " ", html)))
-    return words - {"log", "exp", "max", "min", "tanh", "det", "arg", "Answer", "none", "yes", "undefined"}
+    fixed = re.findall(r"\w+", " ".join(WORKING_WORDS.values()))
+    return words - {"log", "exp", "max", "min", "tanh", "det", "arg", "yes", *fixed}
 
 
 @pytest.mark.parametrize("family", mlexam.template_ids())
