@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -22,6 +22,14 @@ class Wording(str):
         wording = cls(text)
         wording.id = id
         return wording
+
+    @property
+    def family(self) -> str:
+        return self.id.partition(".")[0]
+
+    @property
+    def is_formula(self) -> bool:
+        return bool(re.search(r"\.(symbol|formula|work|entry)\b", self.id.removeprefix(self.family)))
 
 
 class OwnText(Wording):
@@ -79,13 +87,25 @@ class Phrasebook:
 class Language:
     """A lecturer's replacements for fixed words, by key, and for `phrases`, and the decimal mark that is printed.
 
-    `macros` are LaTeX definitions for every formula.
+    `macros` are LaTeX definitions for every formula. `families` has a catalogue's phrases, by the family's id.
     """
 
     words: Mapping[str, str] = field(default_factory=dict, hash=False)
     decimal_mark: str = "."
     phrases: Phrasebook | None = None
     macros: str = ""
+    code: str = "en"
+    families: Mapping[str, Mapping[str, str]] = field(default_factory=dict, hash=False)
+
+    def for_families(self, ids: Iterable[str]) -> Self:
+        """The language of one question. A lecturer's own phrases win over the catalogue's."""
+        table = {phrase: own for id in ids for phrase, own in self.families.get(id, {}).items()}
+        own_table = self.phrases.table if self.phrases else {}
+        return replace(self, phrases=Phrasebook({**table, **own_table}) if table else self.phrases, families={})
+
+    def without_phrases(self) -> Self:
+        """Phrases are for families, not for what a lecturer wrote."""
+        return replace(self, phrases=None, families={})
 
     def say(self, defaults: Mapping[str, str], key: str, /, **fields: object) -> str:
         """The phrase for `key` with each `{field}` filled in. Not `str.format`: the phrase may be a user's."""
@@ -98,7 +118,8 @@ class Language:
 
     def translated_whole(self, phrase: str) -> str:
         """A family's title or the name of a mistake, which is no use half translated."""
-        return (self.phrases and self.phrases.whole(phrase)) or phrase
+        shipped = self.families.get(phrase.family, {}) if isinstance(phrase, Wording) else {}
+        return (self.phrases and self.phrases.whole(phrase)) or shipped.get(phrase, phrase)
 
     @property
     def separator(self) -> str:

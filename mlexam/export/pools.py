@@ -48,7 +48,7 @@ def _deal_task(write: Callable[[QuizVariant], Any], plan: Plan, task: tuple[int,
 
 
 def _deal(plan: Plan, question: PlannedQuestion, name: str, write: Callable[[QuizVariant], Any]) -> Dealt:
-    frozen, language = question.frozen, plan.front.language
+    frozen, language = question.frozen, question.presentation.language
     problem, solved, instance = question.worked_out(plan.seed, name)
     code = variant_code(plan.seed, plan.id, frozen, instance)
     earnings = earnings_of(problem, frozen.parts)

@@ -20,6 +20,7 @@ from mlexam.core.kinds import load_kind
 from mlexam.core.parts import Part
 from mlexam.core.words import Language, Phrasebook
 from mlexam.frozen.sheet import SheetLayout
+from mlexam.languages import language_of
 
 FORMAT = 2
 MAX_DIGITS_ASKED = 12
@@ -147,12 +148,8 @@ class Question(Record):
         return sum((part.points for part in self.parts), Fraction(0))
 
     def language(self, language: Language) -> Language:
-        """The exam's `language` in this question. Phrases are for families, not for what a lecturer wrote."""
-        return (
-            replace(language, phrases=None)
-            if language.phrases and self.first.definition and self.definition
-            else language
-        )
+        """The exam's `language` in this question."""
+        return language_in(language, self.template, self.definition, self.data_from)
 
     @property
     def first(self) -> "Question":
@@ -165,6 +162,14 @@ class Question(Record):
         if any(earlier not in needs or part in needs[earlier] for part in needs for earlier in needs[part]):
             raise ValueError("a part rests on one that is missing, or on itself")
         return self
+
+
+def language_in(language: Language, template: str, definition: object, data_from: Question | None) -> Language:
+    """An own question has no phrases, unless it prints the data of a family."""
+    families = [] if definition else [template]
+    while data_from:
+        families, data_from = families + [data_from.template] * (not data_from.definition), data_from.data_from
+    return language.for_families(reversed(families)) if families else language.without_phrases()
 
 
 class Section(Record):
@@ -229,7 +234,7 @@ class Paper(Record):
 class Front(Record):
     """What is printed on every paper, apart from the questions. `logo`, `cover` and `appendix` are digests.
 
-    `stated` has "instructions" if those are the lecturer's own.
+    `stated` has "instructions" if those are the lecturer's own. `catalogue` is the text of their own translation.
     """
 
     title: str
@@ -243,6 +248,8 @@ class Front(Record):
     appendix: str = ""
     paper: Literal["a4", "letter"] = "a4"
     decimal_mark: Literal[".", ","] = "."
+    language_code: str = "en"
+    catalogue: str = ""
     words: dict[str, str] = {}
     phrases: dict[str, str] | None = None
     macros: str = ""
@@ -254,7 +261,9 @@ class Front(Record):
     @cached_property
     def language(self) -> Language:
         phrases = None if self.phrases is None else Phrasebook(self.phrases)
-        return Language(self.words, self.decimal_mark, phrases, self.macros)
+        base = language_of(self.language_code, self.catalogue)
+        words = {**base.words, **self.words}
+        return replace(base, words=words, decimal_mark=self.decimal_mark, phrases=phrases, macros=self.macros)
 
 
 def fingerprint(seed: str, questions: Sequence[Question], instances: Sequence[Instance]) -> str:

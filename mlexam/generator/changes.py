@@ -24,6 +24,7 @@ from mlexam.generator.wording import WordingReader
 from mlexam.templates.own import read_question
 from mlexam.templates.theory import Bank, folded
 
+_AS_WRITTEN = {"language_code": "language", "catalogue": "language"}
 _PAPER_FIELDS = {"name": "name", "variant": "version", "details": "room or seat", "large_print": "large print"}
 
 
@@ -33,7 +34,7 @@ def setting_changes(made: FrozenExam, file: ExamFile, names: bool) -> Iterator[s
         yield "the seed"
     built_in = {"stated", *{"instructions"}.difference(front.stated, made.front.stated)}
     before, after = made.front.model_dump(), front.model_dump(exclude=built_in)
-    yield from (f"the setting '{name}'" for name in after if before[name] != after[name])
+    yield from (f"the setting '{_AS_WRITTEN.get(name, name)}'" for name in after if before[name] != after[name])
     if settings.section != made.sections:
         yield "the sections"
     if settings.answer_sheet != (made.sheet is not None) or (made.sheet and made.sheet.id_digits != settings.id_digits):

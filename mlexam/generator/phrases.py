@@ -15,12 +15,15 @@ from mlexam.core.kinds.lists import clean
 from mlexam.core.kinds.values import texts_in
 from mlexam.core.problem import Problem
 from mlexam.core.wording.solution import hint
-from mlexam.core.words import Phrasebook, any_of, fields_of
+from mlexam.core.words import Language, Phrasebook, any_of, fields_of
 from mlexam.errors import MlexamError, Unreadable
 from mlexam.files.storage import write_atomically
+from mlexam.files.text import read_text
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.generator.settings import MAX_QUESTIONS
+from mlexam.languages import language_of, shipped_language
+from mlexam.render.problems import Presentation
 
 UNTRANSLATED_FILE = "untranslated.toml"
 SAMPLES = 20
@@ -31,6 +34,16 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 _RUN_OF_WORDS = re.compile(r"(?<!\w)(?![A-Z]\b)[^\W\d_]+(?:[ '’-](?![A-Z]\b)[^\W\d_]+)*(?!\w)")
 _WORDS_OF_PROSE = 3
 _PRIVATE_USE = re.compile("[\0\ue000-\uf8ff\U000f0000-\U0010ffff]")
+
+
+def read_language(exam: ExamFile) -> tuple[Language, str]:
+    """With the text of the lecturer's own catalogue, if `language` names one."""
+    name = exam.settings.language
+    with exam.source.at("language"):
+        if name.lower().endswith(".po"):
+            catalogue = read_text(exam.beside(name))
+            return language_of("", catalogue), catalogue
+        return shipped_language(name), ""
 
 
 def read_phrases(exam: ExamFile) -> dict[str, str] | None:
@@ -53,7 +66,8 @@ def read_phrases(exam: ExamFile) -> dict[str, str] | None:
 def check_names(exam: ExamFile, question: PlannedQuestion) -> None:
     """Refuse replacements that would change the problem, or leave an answer that cannot be read."""
     language = question.presentation.language
-    if not language.phrases:
+    # The shipped catalogues are tested already.
+    if not language.phrases or not (exam.settings.phrases or exam.settings.language.lower().endswith(".po")):
         return
     data = list(
         dict.fromkeys(text for problem in _draws(question.dealer) for text in texts_in(problem.given.to_data()))
@@ -95,7 +109,7 @@ def _reads_back(kind: Kind, value: object) -> bool:
         return False
 
 
-class _Listener(Phrasebook):
+class Listener(Phrasebook):
     """Notes the phrases that are `used`, and those `lacking`. The `names` in the data are phrases by themselves."""
 
     def __init__(self, table: Mapping[str, str], names: Iterable[str]) -> None:
@@ -120,6 +134,26 @@ class _Listener(Phrasebook):
         for phrase in [text] if is_prose else known + runs:
             self.whole(phrase)
         return super().within(text)
+
+    def hear_paper(self, presentation: Presentation, problems: Sequence[Problem]) -> None:
+        for problem in problems:
+            presentation.question(problem)
+            for part in presentation.parts:
+                problem.answer_kind(problem.nodes[part.id]).worded(presentation.language)
+
+    def hear_solution(self, presentation: Presentation, problems: Sequence[Problem]) -> None:
+        """With the hints, and the names of mistakes."""
+        for problem in problems:
+            presentation.solved(problem)
+            for part in presentation.parts:
+                hint(problem, part.id, presentation.language)
+                for mistake in filter(problem.wrong_rules, problem.mistakes_behind(problem.nodes[part.id])):
+                    self.whole(mistake.name)
+
+
+def names_in(problems: Iterable[Problem]) -> set[str]:
+    texts = {text for problem in problems for text in texts_in(problem.given.to_data())}
+    return {word for text in texts for word in text.split() if _WORD.match(word)}
 
 
 @dataclass(frozen=True)
@@ -159,24 +193,14 @@ def _unused(exam: ExamFile, used: set[str], lacking: set[str]) -> Iterator[str]:
 def _survey(question: PlannedQuestion) -> _Survey:
     problems, language = _draws(question.dealer), question.presentation.language
     assert language.phrases
-    data = {text for problem in problems for text in texts_in(problem.given.to_data())}
-    listener = _Listener(language.phrases.table, (word for text in data for word in text.split() if _WORD.match(word)))
-    listening = replace(language, phrases=listener)
-    presentation = replace(question.presentation, language=listening)
+    listener = Listener(language.phrases.table, names_in(problems))
+    presentation = replace(question.presentation, language=replace(language, phrases=listener))
     if question.frozen.title == language.translated_whole(question.dealer.template.title):
         listener.whole(question.dealer.template.title)
-    for problem in problems:
-        presentation.question(problem)
-    for part in question.dealer.parts:
-        part.kind.worded(listening)
+    listener.hear_paper(presentation, problems)
     on_paper = listener.lacking.copy()
     listener.lacking.clear()
-    for problem in problems:
-        presentation.solved(problem)
-        for part in presentation.parts:
-            hint(problem, part.id, listening)
-            for mistake in filter(problem.wrong_rules, problem.mistakes_behind(problem.nodes[part.id])):
-                listener.whole(mistake.name)
+    listener.hear_solution(presentation, problems)
     return _Survey(question.frozen.number, listener.used, on_paper, listener.lacking)
 
 

@@ -17,7 +17,7 @@ from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
 from mlexam.generator.minutes import duration_notices
-from mlexam.generator.phrases import check_names, read_phrases
+from mlexam.generator.phrases import check_names, read_language, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
 from mlexam.generator.shared_data import SharedData
 from mlexam.generator.sources import sourced_questions
@@ -167,12 +167,15 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
                 raise MlexamError(f"there is no fixed word '{key}'. {suggestion(key, ALL_WORDS)}")
             if unknown := [field for field in fields_of(phrase) if field not in fields_of(ALL_WORDS[key])]:
                 raise MlexamError(f"'{key}' has no field {{{unknown[0]}}}. In English it is: {ALL_WORDS[key]}")
-    language = Language(settings.words, settings.decimal_mark)
+    base, catalogue = read_language(exam)
+    mark = settings.decimal_mark if "decimal_mark" in settings.model_fields_set else base.decimal_mark
+    language = Language({**base.words, **settings.words}, mark)
     minutes, digests = settings.duration.isdigit(), read_extra_pages(exam, language).digests
     return Front(
-        **settings.model_dump(
-            include={"title", "institution", "course", "date", "paper", "decimal_mark", "words", "macros"}
-        ),
+        **settings.model_dump(include={"title", "institution", "course", "date", "paper", "words", "macros"}),
+        language_code=base.code,
+        catalogue=catalogue,
+        decimal_mark="," if mark == "," else ".",
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
         instructions=(*_instructions(exam, language), *_penalty_rules(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",

@@ -19,7 +19,7 @@ from mlexam.core.steps import CLOSING_PARTS
 from mlexam.core.template import Template
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
-from mlexam.frozen.model import FrozenExam, Instance, Question
+from mlexam.frozen.model import FrozenExam, Instance, Question, language_in
 from mlexam.frozen.reopen import Reopened, dealer_for
 from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import as_asked, check_choices
@@ -146,11 +146,7 @@ def plan_question(
     exam: ExamFile, sourced: Sourced, number: int, language: Language, earlier: PlannedQuestion | None = None
 ) -> PlannedQuestion:
     settings, template = sourced.settings, sourced.template
-    language = (
-        replace(language, phrases=None)
-        if sourced.definition and (not earlier or earlier.frozen.first.definition)
-        else language
-    )
+    language = language_in(language, template.id, sourced.definition, earlier.frozen if earlier else None)
     with exam.source.at("options", sourced.table, among=settings.options):
         template.read_options(settings.options)
     with exam.source.at("data_from" if earlier else "parts" if settings.given is None else "given", sourced.table):

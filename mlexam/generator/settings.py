@@ -141,6 +141,7 @@ class ExamSettings(AccuracySettings):
         tuple[AppendixSettings, ...], BeforeValidator(_as_appendix), Field(max_length=MAX_APPENDICES)
     ] = ()
     paper: Annotated[Literal["a4", "letter"], BeforeValidator(_lower)] = "a4"
+    language: Text = "en"
     decimal_mark: Literal[".", ","] = "."
     words: dict[str, Text] = {}
     phrases: dict[str, Text] | None = None

@@ -49,7 +49,7 @@ class WordingReader:
     def check(self, template: Template, file: str) -> None:
         """A template in Python is not changed."""
         for text, _ in template.wording:
-            if not re.search(r"\.(symbol|formula|work|entry)\b", text.id.removeprefix(template.id)):
+            if not text.is_formula:
                 markup = textwrap.dedent(re.sub(r"<<.*?>>|<%.*?%>|<#.*?#>", "□", text, flags=re.DOTALL))
                 found = doubts(markup) + ["in a template, an exhibit prints a picture with `read_picture`."] * (
                     "![" in markup

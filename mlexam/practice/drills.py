@@ -37,7 +37,7 @@ class Variants:
     def of(cls, topic: str, dealer: Dealer, language: Language, choices: int = 0) -> Self:
         parts = [replace(part, kind=part.kind.worded(language)) for part in dealer.parts]
         parts = [with_choices(part, choices) if choices and part.kind.arithmetic else part for part in parts]
-        return cls(topic, dealer, Presentation(1, parts, language))
+        return cls(topic, dealer, Presentation(1, parts, language.for_families([dealer.template.id])))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
         """Variants whose identities are not in `taken`, to which each is added."""

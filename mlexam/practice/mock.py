@@ -59,7 +59,17 @@ class MockExam:
     def front(self) -> Front:
         front = self.exam.front
         kept = front.model_dump(
-            include={"institution", "course", "paper", "decimal_mark", "words", "phrases", "macros"}
+            include={
+                "institution",
+                "course",
+                "paper",
+                "decimal_mark",
+                "language_code",
+                "catalogue",
+                "words",
+                "phrases",
+                "macros",
+            }
         )
         return Front(title=say(front.language, "practice_for", title=front.title), **kept)
 
@@ -98,7 +108,7 @@ class MockExam:
         return drills
 
     def _theory(self, topic: str, reserved: frozenset[str]) -> Theory:
-        bank, language = Bank.load(), replace(self.exam.front.language, phrases=None)
+        bank, language = Bank.load(), self.exam.front.language.without_phrases()
         others = [each for each in bank.on_topic(topic) if each["id"] not in reserved] if topic in bank.topics() else []
         if not others:
             remedy = "" if self.exam.seed else " Give the exam a seed, which settles the questions that it draws."
