@@ -44,7 +44,7 @@ class Translated:
 def update_catalogue(path: Path, progress: Progress = silent) -> Translated:
     """Make the catalogue, or bring it up to date. Translations that are no longer used stay in it as comments."""
     try:
-        catalogue = read_catalogue(read_text(path)) if path.exists() else Catalog(Locale.parse(path.stem), fuzzy=False)
+        catalogue = read_catalogue(read_text(path)) if path.exists() else blank_catalogue(path.stem)
     except (UnknownLocaleError, ValueError):
         raise MlexamError(f"{path}: name the file by the code of its language, as in fr.po.") from None
     except MlexamError as error:
@@ -52,10 +52,22 @@ def update_catalogue(path: Path, progress: Progress = silent) -> Translated:
     outdated = dict(catalogue.obsolete)
     catalogue.update(english_catalogue(progress), no_fuzzy_matching=True, update_creation_date=False)
     catalogue.obsolete = {key: entry for key, entry in (outdated | catalogue.obsolete).items() if entry.string}
-    write_po(stream := io.BytesIO(), catalogue, width=0)
-    write_atomically(path, stream.getvalue())
+    write_atomically(path, as_po(catalogue))
     missing = sum(not entry.string or entry.fuzzy for entry in catalogue if entry.id)
     return Translated(len(catalogue), missing, len(catalogue.obsolete))
+
+
+def blank_catalogue(code: str) -> Catalog:
+    about = "# Translations for mlexam. Keep every {gap}, in any order. The text is plain, without markup."
+    nobody: dict[str, Any] = dict.fromkeys(("msgid_bugs_address", "last_translator", "language_team"), "none")
+    return Catalog(Locale.parse(code), header_comment=about, project="mlexam", version="1", fuzzy=False, **nobody)
+
+
+def as_po(catalogue: Catalog) -> bytes:
+    for entry in catalogue:
+        entry.flags -= {"python-format", "python-brace-format"}  # Babel takes "5% of" for a Python format.
+    write_po(stream := io.BytesIO(), catalogue, width=0)
+    return stream.getvalue()
 
 
 def english_catalogue(progress: Progress = silent) -> Catalog:
@@ -66,8 +78,6 @@ def english_catalogue(progress: Progress = silent) -> Catalog:
         progress("Reading families", done, len(families))
         for phrase, is_name in phrases_of(find_template(family)).items():
             catalogue.add(phrase, context=family, auto_comments=[_NAME] * is_name)
-    for entry in catalogue:
-        entry.flags.clear()  # Babel takes "5% of" for a Python format.
     return catalogue
 
 

@@ -58,19 +58,8 @@ class MockExam:
     @property
     def front(self) -> Front:
         front = self.exam.front
-        kept = front.model_dump(
-            include={
-                "institution",
-                "course",
-                "paper",
-                "decimal_mark",
-                "language_code",
-                "catalogue",
-                "words",
-                "phrases",
-                "macros",
-            }
-        )
+        wording = {"language_code", "catalogue", "decimal_mark", "words", "phrases", "macros"}
+        kept = front.model_dump(include={"institution", "course", "paper", *wording})
         return Front(title=say(front.language, "practice_for", title=front.title), **kept)
 
     def barred(self) -> Iterator[str]:

@@ -133,7 +133,7 @@ line_html, blocks_html, _text = _HTML.line, _HTML.blocks, _HTML.text
 def to_html(document: page.Document) -> str:
     """A logo in PDF is left out, since browsers do not show one as an image."""
     return (
-        '<!doctype html>\n<html><head><meta charset="utf-8">'
+        f'<!doctype html>\n<html lang="{document.language}"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{_text(document.title)}</title>\n<style>\n{STYLESHEET}{_PAGE_STYLESHEET}</style></head>\n"
         f'<body class="{"large" * document.large_print}"><header>'

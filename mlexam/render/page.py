@@ -167,6 +167,7 @@ class Document:
     page_label: str = "Page {page} of {pages}"
     size: PaperSize = "a4"
     large_print: bool = False
+    language: str = "en"
 
 
 @contextmanager

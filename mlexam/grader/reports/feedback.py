@@ -72,7 +72,7 @@ class Feedback:
         if self.format != "short":
             blocks.append(Region(tuple(working), "solutions"))
         pages = self._say("page"), front.paper, self.recipient.large_print
-        document = Document(front.title, tuple(blocks), student, marking, *pages)
+        document = Document(front.title, tuple(blocks), student, marking, *pages, language=self.language.code)
         return to_html(document).encode() if self.format == "html" else to_pdf(document)
 
     def _result(self, marking: str) -> Iterator[PageBlock]:
