@@ -1,5 +1,6 @@
 """`marking.toml`: changes to the marking after the exam."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,20 @@ class Change(Settings):
     full_marks: bool = False
 
 
+class RubricItem(Settings):
+    """Its points are on the scale of the printed part. One that is a `deduction` takes them away."""
+
+    text: Text
+    points: Amount
+    deduction: bool = False
+
+    @property
+    def worth(self) -> Fraction:
+        return -self.points if self.deduction else self.points
+
+
 class PartChange(Change):
+    rubric: tuple[RubricItem, ...] | None = None
     key: Text | None = None
     also_accept: Texts = ()
 
@@ -60,6 +74,7 @@ def read_amendments(folder: Path) -> Amendments:
         tables: dict[str, Any] = {
             "tolerance": Limits,
             "credits": Credits,
+            "rubric": RubricItem,
             "part": PartChange,
             "question": QuestionChange,
         }

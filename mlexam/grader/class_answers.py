@@ -1,11 +1,14 @@
 """An exam's folder with everything that decides its marks, read and matched up."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Self
 
 from mlexam.files.identity import Directory
 from mlexam.frozen.store import ExamFolder, read_stored, write_stored
+from mlexam.grader.amendments import Amendments
 from mlexam.grader.log import Entry, Log
 from mlexam.grader.marker import Marker, Update
 from mlexam.grader.marks import Marks, StudentMarks
@@ -13,6 +16,7 @@ from mlexam.grader.overrides import Override, read_overrides
 from mlexam.grader.quiz_submissions import quiz_submissions, refuse_quiz_reports
 from mlexam.grader.released_marks import OTHER_DATA, adopted_marks
 from mlexam.grader.results import last_marks
+from mlexam.grader.rubric import stays_as_written
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.sources import SourceReader
 from mlexam.grader.stored_marks import STORED_MARKS_FILE, StoredMarks, StoredScript
@@ -44,6 +48,7 @@ class ClassAnswers:
         self.notices = notices = [*folder.notices, *scheme.notices]
         self._papers = Directory({paper.id: paper.aliases for paper in scheme.exam.papers})
         self.stored = {self.present_id(id): script for id, script in self._stored_marks().students.items()}
+        self._unstored: dict[str, StoredScript] = {}
         replaced = [student for student, script in self.stored.items() if OTHER_DATA in script.questions]
         self._reader = SourceReader(folder, scheme.exam, replaced, notices)
         self._sources = self._reader.read(files, add, encoding)
@@ -64,6 +69,13 @@ class ClassAnswers:
     def marker(self) -> Marker:
         return Marker(self.scheme, len(self.submissions))
 
+    def amended(self, amendments: Amendments) -> Self:
+        """The same answers under another `marking.toml`. Its `submissions` are still to be `matched`."""
+        work = copy(self)
+        work.scheme = Scheme.of(self.scheme.exam, amendments, self.scheme.template_files)
+        work.marker = Marker(work.scheme, len(self.submissions))
+        return work
+
     def present_id(self, student: str) -> str:
         """The roster may have been corrected since `student` was marked."""
         return (not self.scheme.exam.pools and self._papers.find(student).student) or student
@@ -74,7 +86,9 @@ class ClassAnswers:
 
     def marks(self, submission: Submission) -> StudentMarks:
         """For one student at a time. Nothing is stored."""
-        script = self.marker.updated(submission, self.stored.get(submission.student)).script
+        student = submission.student
+        script = self.marker.updated(submission, self.stored.get(student) or self._unstored.get(student)).script
+        self._unstored[student] = script
         return student_marks(self.scheme, submission, script.parts, script.lead)
 
     def updates(self, remark: bool, jobs: int) -> Iterator[tuple[Submission, Update]]:
@@ -129,7 +143,8 @@ def _unscaled(scheme: Scheme, submissions: Sequence[Submission]) -> Iterator[str
     """The file of overrides cannot tell whether its points were given before a part was rescaled."""
     for label, part in scheme.parts.items():
         if part.points != part.printed_points and not part.is_fixed:
-            decided = [s.student for s in submissions if label in s.overrides and s.overrides[label].points]
+            rows = {each.student: each.overrides[label] for each in submissions if label in each.overrides}
+            decided = [student for student, row in rows.items() if stays_as_written(row, part)]
             if decided:
                 yield (
                     f"{label} is now worth {float(part.points):.3g} points, not {float(part.printed_points):g}, but "

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from mlexam.frozen.store import LOG_FILE, ExamFolder
 from mlexam.grader.marks import Points, plain_points
-from mlexam.grader.overrides import Override
+from mlexam.grader.overrides import TICKED, Override, Signature
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
 from mlexam.grader.stored_marks import StoredScript, data_digest
@@ -29,10 +29,12 @@ _SHOWN = 40
 class Entry:
     """`answer` is None where no file had one. A mark went from `before` to `points`.
 
-    A decision was made on the question whose digest, in the paper's `variant`, was `data`.
+    A decision was made on the question whose digest, in the paper's `variant`, was `data`. The marking
+    pages note that the part was `out_of` so many points. They also log what they have `amended` in `marking.toml`,
+    and the pages and papers that they have `placed`.
     """
 
-    event: Literal["decided", "withdrawn", "changed"]
+    event: Literal["decided", "withdrawn", "changed", "amended", "placed"]
     student: str
     part: str
     answer: str | None = None
@@ -44,15 +46,30 @@ class Entry:
     data: str = ""
     when: str = ""
     who: str = ""
+    ticks: tuple[int, ...] | None = None
+    out_of: Points | None = None
 
 
 _ENTRY = TypeAdapter(Entry)
 
 
+def account_name() -> str:
+    with suppress(KeyError, OSError):  # An account need not have a name.
+        return getpass.getuser()
+    return "Lecturer"
+
+
+def signed(entry: Entry, who: str) -> Entry:
+    return replace(entry, who=who, when=datetime.now().astimezone().isoformat(timespec="seconds"))
+
+
 class Log:
+    """After `applied`, `lapsed` tells of each decision that no longer applies, by student and label."""
+
     def __init__(self, folder: ExamFolder, notices: list[str]) -> None:
         self._path = folder / LOG_FILE
         self.entries: list[Entry] = []
+        self.lapsed: dict[tuple[str, str], str] = {}
         for number, line in enumerate(self._path.read_bytes().splitlines() if self._path.exists() else (), 1):
             try:
                 self.entries += [_ENTRY.validate_json(line)] if line.strip() else []
@@ -60,21 +77,19 @@ class Log:
                 notices.append(f"{self._path}, line {number} is damaged, and was passed over.")
 
     def append(self, entries: Sequence[Entry]) -> None:
-        """Hold the folder's lock."""
+        """Hold the folder's lock. An entry that nobody has signed is by the user of this computer."""
         if not entries:
             return
-        when, who = datetime.now().astimezone().isoformat(timespec="seconds"), ""
-        with suppress(KeyError, OSError):  # An account need not have a name.
-            who = getpass.getuser()
-        signed = [replace(entry, when=when, who=who) for entry in entries]
+        account = account_name()
+        entries = [entry if entry.who else signed(entry, account) for entry in entries]
         with self._path.open("a+b") as file:
             file.seek(max(file.tell() - 1, 0))
             # A run that was killed may have left half a line.
             start = b"" if file.read(1) in (b"", b"\n") else b"\n"
-            file.write(start + b"".join(_ENTRY.dump_json(each, exclude_defaults=True) + b"\n" for each in signed))
+            file.write(start + b"".join(_ENTRY.dump_json(each, exclude_defaults=True) + b"\n" for each in entries))
             file.flush()
             os.fsync(file.fileno())
-        self.entries += signed
+        self.entries += entries
 
     def applied(
         self, scheme: Scheme, submissions: Iterable[Submission], marked: Mapping[str, StoredScript], notices: list[str]
@@ -84,8 +99,9 @@ class Log:
         A new row is about the answer that was last `marked`, since that is the one which the lecturer has seen.
         """
         standing, new, kept = self._standing(), [], []
+        lapsed: dict[tuple[str, str], str] = {}
         for submission in submissions:
-            rows, lapsed = [], {}
+            rows, student = [], submission.student
             for row in submission.rows:
                 entry = _entry(row)
                 if logged := standing[_identity(entry)]:
@@ -93,16 +109,20 @@ class Log:
                 else:
                     new.append(entry := _bound(entry, scheme, submission, marked.get(submission.student)))
                 if cause := entry.data and _lapse(entry, scheme, submission):
-                    lapsed[row.part] = f"{row.place}: the decision on {row.part} of {submission.student} {cause}"
+                    lapsed[student, row.part] = (
+                        f"{row.place}: the decision on {row.part} of {student} {cause} "
+                        "It does not apply. Decide again, or delete the row."
+                    )
                 else:
+                    rows.append(row := with_signature(row, entry))
                     check_decision(scheme, row)
-                    rows.append(row)
-                    lapsed.pop(row.part, None)
-            notices += (f"{each} It does not apply. Decide again, or delete the row." for each in lapsed.values())
+                    lapsed.pop((student, row.part), None)
             if submission.has_script or rows:
-                kept.append(replace(submission, rows=tuple(rows)) if len(rows) < len(submission.rows) else submission)
-        withdrawn = [replace(entry, event="withdrawn") for entries in standing.values() for entry in entries]
-        return kept, withdrawn + new
+                kept.append(replace(submission, rows=tuple(rows)) if submission.rows else submission)
+        self.lapsed = lapsed
+        notices += lapsed.values()
+        withdrawn = (replace(entry, event="withdrawn", who="") for entries in standing.values() for entry in entries)
+        return kept, [*withdrawn, *new]
 
     def _standing(self) -> defaultdict[tuple[object, ...], list[Entry]]:
         """A row that stands twice was decided twice, perhaps on two answers."""
@@ -116,19 +136,30 @@ class Log:
 
     def table(self) -> Iterator[list[object]]:
         columns = ["when", "who", "event", "student", "part", "answer", "reading", "before", "points", "why"]
-        yield [*columns]
+        yield [*columns, *[TICKED] * (has_ticks := any(entry.ticks for entry in self.entries))]
         for entry in self.entries:
-            yield ["" if (cell := getattr(entry, column)) is None else cell for column in columns]
+            cells = ["" if (cell := getattr(entry, column)) is None else cell for column in columns]
+            yield cells + ["+".join(str(position + 1) for position in entry.ticks or ())] * has_ticks
+
+
+def entry_for(row: Override, scheme: Scheme, submission: Submission, who: str) -> Entry:
+    """For a decision that is being made on the answer as it is now."""
+    entry = _bound(_entry(row), scheme, submission, None)
+    return signed(replace(entry, out_of=plain_points(scheme.parts[row.part].points)), who)
+
+
+def with_signature(row: Override, entry: Entry) -> Override:
+    return replace(row, signature=Signature(entry.who, entry.when, entry.out_of)) if entry.who else row
 
 
 def _entry(row: Override) -> Entry:
     points = None if row.points is None else plain_points(row.points)
-    return Entry("decided", row.student, row.part, reading=row.reading, points=points, why=row.reason)
+    return Entry("decided", row.student, row.part, reading=row.reading, points=points, why=row.reason, ticks=row.ticks)
 
 
 def _identity(entry: Entry) -> tuple[object, ...]:
     """A spreadsheet that saves the file may drop the zeros of an id."""
-    return entry.student.lstrip("0").casefold(), entry.part, entry.points, entry.reading, entry.why
+    return entry.student.lstrip("0").casefold(), entry.part, entry.points, entry.reading, entry.why, entry.ticks
 
 
 def _bound(entry: Entry, scheme: Scheme, submission: Submission, marked: StoredScript | None) -> Entry:

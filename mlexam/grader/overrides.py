@@ -1,5 +1,6 @@
 """`overrides.csv`: a lecturer's decisions on single answers. No command discards a row that it did not add."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -18,6 +19,8 @@ from mlexam.files.workbooks import is_workbook
 from mlexam.frozen.store import OVERRIDES_FILE
 
 COLUMNS = ("student", "part", "points", "reading", "reason")
+TICKED = "ticked"
+"""A further column, added with the first mark that is given by a rubric."""
 
 _SYNONYMS = {
     "student": ("student id", "id"),
@@ -30,11 +33,24 @@ _MISSPELLING = 0.8  # how alike a heading is to one that is missing
 # Points are written as decimals, and 0.333333333333 must come back as a third.
 _LARGEST_DENOMINATOR = 100_000
 _UNSAVED = "Not saved"
+_NO_TICKS = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """What the log knows of a row. If it was made on the marking pages, the part then had `out_of` points."""
+
+    who: str
+    when: str
+    out_of: float | None = None
 
 
 @dataclass(frozen=True)
 class Override:
-    """`reading` is marked in place of what was typed. `points` replace the mark. `place` is its row in the file."""
+    """`reading` is marked in place of what was typed. `points` replace the mark. `place` is its row in the file.
+
+    `ticks` are the positions of the rubric's items that apply. Without `points`, the mark is what they are worth now.
+    """
 
     student: str
     part: str
@@ -42,12 +58,19 @@ class Override:
     reading: str | None = None
     reason: str = ""
     place: str = field(default="", compare=False)
+    ticks: tuple[int, ...] | None = None
+    signature: Signature | None = None
+
+    @property
+    def gives_points(self) -> bool:
+        return self.points is not None or self.ticks is not None
 
 
 @dataclass(frozen=True, slots=True)
 class _Line:
     cells: Sequence[str]
     override: Override | None = None
+    is_header: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +84,7 @@ class OverridesFile:
     stored: bytes = b""
     delimiter: str = ","
     columns: tuple[str, ...] = COLUMNS
-    lines: tuple[_Line, ...] = (_Line(COLUMNS),)
+    lines: tuple[_Line, ...] = (_Line(COLUMNS, is_header=True),)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -84,15 +107,27 @@ class OverridesFile:
         return [line.override for line in self.lines if line.override]
 
     @property
+    def added(self) -> Override:
+        """The row that was just added, as it will be read."""
+        if (row := self.lines[-1].override) is None:
+            raise MlexamError(f"{_UNSAVED}: that decides nothing.")
+        return row
+
+    @property
     def is_current(self) -> bool:
         return _content(self.path) == self.stored
 
     def adding(self, override: Override) -> Self:
         """Of several decisions on one answer the last counts."""
+        if override.ticks is not None and TICKED not in self.columns:
+            lines = (replace(line, cells=(*line.cells, TICKED)) if line.is_header else line for line in self.lines)
+            return replace(self, columns=(*self.columns, TICKED), lines=tuple(lines)).adding(override)
         # A spreadsheet would turn 1/2 into a date.
         points = "" if override.points is None else f"{float(override.points):.12g}"
         values = (override.student, override.part, points, override.reading or "", override.reason)
         by_column = dict(zip(COLUMNS, values, strict=True))
+        if override.ticks is not None:
+            by_column[TICKED] = "+".join(str(position + 1) for position in override.ticks) or _NO_TICKS
         text = csv_text([COLUMNS, [by_column.get(column, "") for column in self.columns]], self.delimiter)
         # The row is read back, so that it means here what it will mean to every later reader.
         table = delimited_table(plain_text(text.encode(), _UNSAVED, None), _UNSAVED, COLUMNS.__contains__)
@@ -102,7 +137,7 @@ class OverridesFile:
     def withdrawing(self, row: Override) -> Self:
         """Without the last such `row`, so that the decision before it counts again."""
         rows = [line.override for line in self.lines]
-        last = len(rows) - 1 - rows[::-1].index(replace(row, part=plain_label(row.part)))
+        last = len(rows) - 1 - rows[::-1].index(replace(row, part=plain_label(row.part), signature=None))
         return replace(self, lines=self.lines[:last] + self.lines[last + 1 :])
 
     def save(self) -> Self:
@@ -169,7 +204,7 @@ def _header(table: Table) -> Row:
 def _lines(table: Table, top: Row, named: Sequence[str], missing: Sequence[str]) -> Iterator[_Line]:
     for row in table.rows:
         if row.cells == top.cells:
-            yield _Line((*top.cells, *missing))
+            yield _Line((*top.cells, *missing), is_header=True)
         elif row.number < top.number or row.is_comment:
             yield _Line(row.cells)
         elif is_shifted(row, len(named), table.delimiter == ","):
@@ -182,9 +217,16 @@ def _override(columns: Sequence[str], cells: Sequence[str], place: str) -> Overr
     by_column = dict(zip(columns, cells, strict=False))
     student, part, points, reading, reason = (by_column.get(column, "") for column in COLUMNS)
     points = "" if points == "-" else points
-    if not (points or reading):
+    ticks = _ticks(by_column.get(TICKED, ""), place)
+    if not (points or reading) and ticks is None:
         return None
     if not (student and part):
         raise MlexamError(f"{place}: a decision needs a student and a part.")
     awarded = read_points(points, place) if points else None
-    return Override(student, plain_label(part), awarded, reading or None, reason, place)
+    return Override(student, plain_label(part), awarded, reading or None, reason, place, ticks)
+
+
+def _ticks(cell: str, place: str) -> tuple[int, ...] | None:
+    if not re.fullmatch(rf"(?i){_NO_TICKS}|([1-9]\d?([ +,;]+|$))*", cell):
+        raise MlexamError(f"{place}: under '{TICKED}', write the numbers of the rubric's items, as in 1+3.")
+    return tuple(sorted({int(number) - 1 for number in re.findall(r"\d+", cell)})) if cell else None

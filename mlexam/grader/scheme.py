@@ -13,11 +13,12 @@ from mlexam.core.fairness import leniencies
 from mlexam.core.options import key_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
+from mlexam.core.steps import Rubric
 from mlexam.errors import MlexamError, Unreadable, suggestion
 from mlexam.frozen.model import Credits, FrozenExam, Instance, Question
 from mlexam.frozen.reopen import Reopened, template_of, written
 from mlexam.frozen.store import MARKING_FILE, ExamFolder
-from mlexam.grader.amendments import Amendments, PartChange, QuestionChange, read_amendments
+from mlexam.grader.amendments import Amendments, PartChange, QuestionChange, RubricItem, read_amendments
 from mlexam.grader.marking.verdict import Status, Verdict
 from mlexam.templates.catalogue import run_template_files
 from mlexam.templates.own import corrected_template, has_one_key, option_letter
@@ -35,6 +36,7 @@ class PartScheme(Part):
     """
 
     printed_points: Fraction
+    printed_rubric: Rubric
     credits: Credits
     dropped: bool
     full_marks: bool
@@ -222,6 +224,8 @@ def _question(
             credits = credits.model_copy(update={name: getattr(amended, name) for name in amended.model_fields_set})
         dropped = own.drop or change.drop
         points = Fraction(0) if dropped else part.points * scale if own.points is None else own.points
+        if own.rubric is not None:
+            part = _with_rubric(part, own.rubric)
         key = None if own.key is None else _typed_key(exam, question, position, own.key)
         others = [_accepted(exam, question, position, text) for text in own.also_accept]
         wider = bool(limits or others or recompute) or key is not None
@@ -230,6 +234,7 @@ def _question(
             PartScheme(
                 **vars(part.worth(points)),
                 printed_points=part.points,
+                printed_rubric=question.parts[position].rubric,
                 credits=credits,
                 dropped=dropped,
                 full_marks=own.full_marks or change.full_marks,
@@ -242,6 +247,16 @@ def _question(
     keys = [(own.key, own.also_accept) for part in parts for own in [part_changes.get(part.label, PartChange())]]
     terms = (recompute, change.corrected, keys, *map(_terms, parts))
     return QuestionScheme(question, tuple(parts), reopened, recompute, terms)
+
+
+def _with_rubric(part: Part, items: Sequence[RubricItem]) -> Part:
+    """Marks name the items by position, so none can be taken out."""
+    if len(items) < len(part.rubric):
+        raise MlexamError(
+            f"{MARKING_FILE}, part {part.label}: the rubric has {len(part.rubric)} items. List them all in their "
+            "order, with new ones last. Give 0 points to one that should no longer count."
+        )
+    return replace(part, rubric=tuple((item.worth, item.text) for item in items))
 
 
 def _terms(part: PartScheme) -> tuple[object, ...]:

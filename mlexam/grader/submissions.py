@@ -12,6 +12,7 @@ from mlexam.files.identity import Directory, is_e_notation
 from mlexam.frozen.model import FrozenExam, Paper
 from mlexam.frozen.store import MARKING_FILE, REPLACED, SCANNED_FILE
 from mlexam.grader.overrides import Override
+from mlexam.grader.rubric import awarded
 from mlexam.grader.scheme import Scheme
 
 
@@ -44,7 +45,7 @@ class Submission:
         return decided
 
     def has_points(self, label: str) -> bool:
-        return label in self.overrides and self.overrides[label].points is not None
+        return label in self.overrides and self.overrides[label].gives_points
 
     def reading(self, label: str) -> str | None:
         """What the lecturer says was written, if that was decided."""
@@ -125,7 +126,9 @@ def decisions(
 def check_decision(scheme: Scheme, row: Override) -> None:
     if (part := scheme.parts.get(row.part)) is None:
         raise MlexamError(f"{row.place}: there is no part '{row.part}'. {suggestion(row.part, scheme.parts)}")
-    if row.points is not None and not part.dropped and not 0 <= row.points <= part.points + 1e-9:
+    if row.ticks and not 0 <= row.ticks[0] <= row.ticks[-1] < len(part.rubric):
+        raise MlexamError(f"{row.place}: the rubric of {row.part} has {len(part.rubric)} items.")
+    if (points := awarded(row, part)) is not None and not part.dropped and not 0 <= points <= part.points + 1e-9:
         raise MlexamError(f"{row.place}: {row.part} takes from 0 to {float(part.points):g} points.")
 
 

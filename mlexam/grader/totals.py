@@ -10,6 +10,7 @@ from mlexam.grader.formulas import readable
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark, StudentMarks, exact_points, plain_points
 from mlexam.grader.overrides import Override
+from mlexam.grader.rubric import awarded, explained
 from mlexam.grader.scheme import PartScheme, Scheme
 from mlexam.grader.submissions import Submission
 from mlexam.render.feedback_words import REASON_WORDS
@@ -51,10 +52,12 @@ def student_marks(
 def _decided(mark: PartMark, override: Override, part: PartScheme, language: Language) -> PartMark:
     if part.is_fixed:
         return replace(mark, decided=True)
-    if override.points is None:
-        read_as = language.say(REASON_WORDS, "reason_reading", reading=override.reading, reason=override.reason)
+    if (points := awarded(override, part)) is None:
+        is_remark = override.reason and (override.reading or "").split() == (mark.typed.split() or ["-"])
+        words = "reason_remark" if is_remark else "reason_reading"
+        read_as = language.say(REASON_WORDS, words, reading=override.reading, reason=override.reason)
         return replace(mark, reason=f"{mark.reason} {read_as}".strip(), decided=True)
-    points = min(override.points, part.points)
+    points = min(points, part.points)
     status = Status.CORRECT if points == part.points else Status.PARTIAL if points else Status.WRONG
-    reason = language.say(REASON_WORDS, "reason_decided", reason=readable(override.reason)).strip()
+    reason = language.say(REASON_WORDS, "reason_decided", reason=readable(explained(override, part))).strip()
     return replace(mark, status=status.value, points=plain_points(points), reason=reason, decided=True)

@@ -1,93 +1,97 @@
-"""The decisions. Each is on disk before its reply is sent."""
+"""The decisions on answers. Each is on disk before its reply is sent."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import Annotated, Literal
 
-from flask import Blueprint, request, url_for
-from pydantic import AfterValidator, BaseModel
+from flask import Blueprint
 
 from mlexam.errors import MlexamError
-from mlexam.grader.marking.verdict import Status
 from mlexam.grader.overrides import Override, read_points
+from mlexam.grader.rubric import awarded, explained
 from mlexam.review.answers import Answer
-from mlexam.review.history import UndoStep
-from mlexam.review.rubric import write_reason
-from mlexam.review.state import state
-from mlexam.review.web import SHOWN_PLACES
-from mlexam.scan import Page, assign_page, assign_student, set_page_aside, unassign_page
-
-MAX_CHARACTERS = 10_000
+from mlexam.review.requests import Line, Lines, Reply, Sent
+from mlexam.review.state import require_lecturer, seat, state
+from mlexam.review.web import SHOWN_PLACES, shown_points
 
 actions = Blueprint("actions", __name__)
-Reply = dict[str, str]
 
 
-def _one_line(text: str) -> str:
-    if len(text) > MAX_CHARACTERS:
-        raise MlexamError(f"Not saved: the limit for one field is {MAX_CHARACTERS:,} characters.")
-    words = text.replace("\0", "").split()
-    return " ".join(word for word in words if any(map(str.isprintable, word)))
+class _Decision(Sent):
+    """`met` has the positions of the rubric's ticked items. Without it, or without `reason`, the earlier ones stay.
 
+    `seen` is `Answer.seen`, as the page had it.
+    """
 
-Line = Annotated[str, AfterValidator(_one_line)]
-
-
-class _Decision(BaseModel):
-    """`met` has the positions of the rubric's criteria that were met, if it was used. `address` is where to undo it."""
-
-    reading: Line = ""
+    reading: Lines = ""
     points: Line = ""
-    reason: Line = ""
+    reason: Line | None = None
     met: list[int] | None = None
-    address: str = ""
+    seen: str | None = None
 
 
-class _Placement(BaseModel):
-    choice: Literal["assign", "aside", "release"]
-    paper: Line = ""
-    number: int = 1
-
-
-class _Sitter(BaseModel):
-    student: Line = ""
+class _Screenful(Sent):
+    answers: dict[str, _Decision]
 
 
 @actions.post("/decide/<handle>/<label>")
 def decide(handle: str, label: str) -> Reply:
-    sent = _Decision.model_validate(request.json)
+    sent = _Decision.read()
     with state().session.editing():
         answer = state().answer(handle, label)
-        reason = sent.reason
-        if sent.met is not None:
-            reason = write_reason([text for _, text in answer.part.rubric], sent.met, reason)
-        decision = Override("", label, _points(answer, sent), sent.reading or None, reason)
-        state().history.decide(handle, decision, _summary(decision), sent.address)
-        mark = state().answer(handle, label).mark
-    assert mark is not None
-    earned = "It still needs points." if mark.status == Status.REVIEW else f"It earns {mark.points:.4g}."
-    return {"message": f"Saved: {_summary(decision)}.{f' {earned}' * (decision.points is None)}"}
+        decision = _decision(answer, sent)
+        # Points leave another marker's reading in force.
+        is_replaced = answer.row and (answer.row.gives_points or decision.reading)
+        _ask_first(answer, sent, bool(is_replaced), "Save mine", f"Yours: {_described(decision, answer)}")
+        summary = _summary(decision, answer)
+        state().history.decide(seat(), {handle: decision}, summary, sent.address)
+        answer = state().answer(handle, label)
+        assert answer.mark
+        earned = "It still needs points." if answer.is_in_review else f"It earns {answer.mark.points:.4g}."
+        return {"message": f"Saved: {summary}.{f' {earned}' * (not decision.gives_points)}"} | (
+            {} if sent.seen is None else {"seen": answer.seen}
+        )
+
+
+@actions.post("/confirm/<label>")
+def confirm(label: str) -> Reply:
+    """The readings of a grid, by handle. One that has changed since it was shown is left as it is."""
+    sent = _Screenful.read()
+    with state().session.editing():
+        decisions = {
+            handle: Override("", label, reading=each.reading)
+            for handle, each in sent.answers.items()
+            if each.reading and state().answer(handle, label).seen == each.seen
+        }
+        summary = f"{len(decisions)} reading{'s' * (len(decisions) != 1)} of {label}"
+        if decisions:
+            state().history.decide(seat(), decisions, summary, sent.address)
+    overtaken = sum(bool(each.reading) for each in sent.answers.values()) - len(decisions)
+    warning = f"Not saved, because somebody else has decided them meanwhile: {overtaken}." * bool(overtaken)
+    return {"message": f"Saved: {summary}.", "warning": warning}
 
 
 @actions.post("/withdraw/<handle>/<label>")
 def withdraw(handle: str, label: str) -> Reply:
-    sent = _Decision.model_validate(request.json)
+    sent = _Decision.read()
     with state().session.editing():
-        if (decision := state().answer(handle, label).decision) is None:
+        answer = state().answer(handle, label)
+        if answer.decision is None:
             raise MlexamError(f"There is no decision on {label} to withdraw.")
-        state().history.withdraw(handle, decision, f"withdrawing {_summary(decision)}", sent.address)
-    return {"message": f"Withdrawn: {_summary(decision)}."}
+        _ask_first(answer, sent, True, "Withdraw it")
+        summary = _summary(answer.decision, answer)
+        state().history.withdraw(seat(), handle, label, f"withdrawing {summary}", sent.address)
+    return {"message": f"Withdrawn: {summary}."}
 
 
 @actions.post("/undo")
 def undo() -> Reply:
-    step = state().history.undo()
+    step = state().history.undo(seat())
     return {"message": f"Undone: {step.summary}.", "address": step.address}
 
 
 @actions.post("/restore")
 def restore() -> Reply:
+    require_lecturer()
     with state().session.editing():
         state().history.restore()
     return {"message": "Those decisions are back in the file."}
@@ -95,83 +99,59 @@ def restore() -> Reply:
 
 @actions.post("/accept-losses")
 def accept_losses() -> Reply:
+    require_lecturer()
     with state().session.current():
         state().history.accept_losses()
     return {"message": "The file stays as it is."}
 
 
-@actions.post("/place/<id>")
-def place_page(id: str) -> Reply:
-    sent, folder = _Placement.model_validate(request.json), state().session.folder
-    before = state().scans.current().page(id)
-    if sent.choice == "assign":
-        assign_page(folder, id, sent.paper, sent.number)
-    else:
-        (set_page_aside if sent.choice == "aside" else unassign_page)(folder, id)
-    outcome = {"assign": f"is page {sent.number} of {sent.paper}", "aside": "is set aside", "release": "is released"}
-    summary = f"{before.source}, page {before.number} {outcome[sent.choice]}"
-    state().history.steps.append(UndoStep(summary, url_for("views.pages", page=id), _putting_back(before)))
-    return {"message": f"Saved: {summary}.", "warning": _standing(before, state().scans.current().page(id))}
+def _ask_first(answer: Answer, sent: _Decision, is_replaced: bool, button: str, *details: str) -> None:
+    """Before a change to somebody else's decision, or to anything that the page has not shown."""
+    is_stale = sent.seen not in (None, answer.seen)
+    if (row := answer.row) and (is_stale or (is_replaced and answer.author != seat().name)):
+        when = f" on {row.signature.when[:10]} at {row.signature.when[11:16]}" if row.signature else ""
+        question = f"{answer.author} has already decided this answer{when}."
+        sent.require_consent(question, button, (f"In force: {_described(row, answer)}", *details), answer.seen)
+    elif is_stale:
+        question = "This answer has changed since the page showed it."
+        sent.require_consent(question, button, (f"It is now: {answer.reading[:300]}", *details), answer.seen)
 
 
-@actions.post("/sitter/<paper>")
-def name_sitter(paper: str) -> Reply:
-    student, folder = _Sitter.model_validate(request.json).student, state().session.folder
-    before = state().scans.current().papers.get(paper)
-    assign_student(folder, paper, student or None)
-    summary = f"paper {paper} was sat by {student}" if student else f"paper {paper} is released"
-    revert = partial(assign_student, folder, paper, before.student if before and before.decided else None)
-    state().history.steps.append(UndoStep(summary, url_for("views.pages"), revert))
-    return {"message": f"Saved: {summary}."}
-
-
-def _points(answer: Answer, sent: _Decision) -> Fraction | None:
-    if sent.points:
-        points = read_points(sent.points, "Not saved")
-        # Four thirds are shown as 1.333, and typing that means all of them.
-        points = (
-            answer.part.points if round(points, SHOWN_PLACES) == round(answer.part.points, SHOWN_PLACES) else points
-        )
-    elif sent.met:
-        points = sum((worth for at, (worth, _) in enumerate(answer.part.rubric) if at in sent.met), Fraction(0))
-    elif sent.reading:
-        return None
-    elif sent.met is not None:
+def _decision(answer: Answer, sent: _Decision) -> Override:
+    earlier = answer.row or Override("", answer.label)
+    reason = (earlier.reason * bool(sent.points)) if sent.reason is None else sent.reason
+    decision = Override("", answer.label, reading=sent.reading or None, reason=reason)
+    if sent.points or sent.met:
+        if answer.part.is_fixed:
+            raise MlexamError(f"Not saved: marking.toml gives everyone the same points for {answer.label}.")
+        ticks = earlier.ticks if sent.met is None else tuple(sorted(set(sent.met)))
+        if ticks and not 0 <= ticks[0] <= ticks[-1] < len(answer.part.rubric):
+            raise MlexamError("Not saved: the rubric has changed. Load the page again.")
+        return replace(decision, points=_points(answer, sent.points) if sent.points else None, ticks=ticks)
+    if sent.reading:
+        return decision
+    if sent.met is not None and answer.reading != "-":
         raise MlexamError("Tick what the answer earns, or press 0 for no points.")
-    else:
-        raise MlexamError("Type the answer as it was written, with - for a blank, or give points.")
-    if answer.part.is_fixed:
-        raise MlexamError(f"Not saved: marking.toml gives everyone the same points for {answer.label}.")
-    return points
+    if reason and answer.mark and not (answer.is_in_review or answer.is_unconfirmed):
+        # A reason alone, as when an appeal is refused, leaves the mark as it is.
+        if earlier.gives_points:
+            return replace(earlier, reading=None, reason=reason)
+        return replace(decision, reading=earlier.reading or answer.written.strip() or "-")
+    raise MlexamError("Type the answer as it was written, with - for a blank, or give points.")
 
 
-def _summary(decision: Override) -> str:
+def _points(answer: Answer, text: str) -> Fraction:
+    points = read_points(text, "Not saved")
+    # Four thirds are shown as 1.333, and typing that means all of them.
+    return answer.part.points if round(points, SHOWN_PLACES) == round(answer.part.points, SHOWN_PLACES) else points
+
+
+def _summary(decision: Override, answer: Answer) -> str:
     """It does not name the student, whose name may be hidden."""
     reading = [f"read as {decision.reading[:60]}"] if decision.reading else []
-    points = [] if decision.points is None else [f"given {float(decision.points):.4g}"]
+    points = [] if (given := awarded(decision, answer.part)) is None else [f"given {shown_points(given)}"]
     return f"{decision.part} {' and '.join(reading + points)}"
 
 
-def _putting_back(page: Page) -> Callable[[], None]:
-    folder = state().session.folder
-    if page.decided and page.paper and page.page_number:
-        return partial(assign_page, folder, page.id, page.paper, page.page_number)
-    return partial(set_page_aside if page.decided else unassign_page, folder, page.id)
-
-
-def _standing(*pages: Page) -> str:
-    """A decision made while looking at one page still applies if the page in its place is read alike."""
-    session, papers = state().session, {page.paper for page in pages}
-    with session.current():
-        layout = session.scheme.exam.sheet
-        decided = {
-            f"{slot.label} of {script.submission.student}": None
-            for script in session.scripts.values()
-            if layout and (sheet := script.sheet or script.submission.paper) in papers
-            for page in pages
-            if page.paper == sheet and page.page_number
-            for slot in layout.on_page(page.page_number)
-            if slot.label in script.submission.overrides
-        }
-        lapsed = f"Decisions that no longer apply: {len(session.lapsed)}. See Students." * bool(session.lapsed)
-    return f"Earlier decisions on {', '.join(decided)} still count. Check them under Students." if decided else lapsed
+def _described(decision: Override, answer: Answer) -> str:
+    return f"{_summary(decision, answer)}. {explained(decision, answer.part)}".strip()

@@ -1,10 +1,12 @@
 """One student's answer to one part, as the pages show it, and the lists that they go through."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 
 from mlexam.core.document import Blocks, paragraphs
+from mlexam.core.kinds.widgets import Writing
 from mlexam.core.options import value_of
 from mlexam.core.typed import is_blank
 from mlexam.core.wording.solution import model_drawing
@@ -13,12 +15,14 @@ from mlexam.frozen.model import Instance
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark
 from mlexam.grader.overrides import Override
+from mlexam.grader.rubric import awarded, with_ticks
 from mlexam.grader.scheme import PartScheme, QuestionScheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED, decimal_mark_of, question_verdicts
+from mlexam.grader.stored_marks import digest_of
 from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SolvedQuestion
+from mlexam.review.history import author, version
 from mlexam.review.queue import is_unconfirmed, queue_order
-from mlexam.review.rubric import read_reason
 from mlexam.review.session import ReviewSession, StudentRecord
 from mlexam.scan.store import Store
 
@@ -28,6 +32,10 @@ class Answer:
     session: ReviewSession
     script: StudentRecord
     label: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.script.handle, self.label
 
     @property
     def part(self) -> PartScheme:
@@ -59,7 +67,7 @@ class Answer:
     def request(self) -> str:
         return self.part.request(self.session.scheme.exam.front.language)
 
-    @property
+    @cached_property
     def solved(self) -> SolvedQuestion | None:
         """None where the template is not at hand, or cannot be trusted."""
         problem = self.question.problem(self.instance)
@@ -101,7 +109,32 @@ class Answer:
 
     @property
     def decision(self) -> Override | None:
-        return self.script.submission.overrides.get(self.label)
+        """The one in force, if any. An answer that was typed in is the script, and no decision."""
+        row = self.row
+        return row if row and (row.gives_points or row.reason or self.label in self.script.submission.answers) else None
+
+    @property
+    def row(self) -> Override | None:
+        row = self.script.submission.overrides.get(self.label)
+        return row and with_ticks(row, self.part)
+
+    @property
+    def author(self) -> str:
+        return author(self.row) if self.row else ""
+
+    @property
+    def given_points(self) -> Fraction | None:
+        return awarded(self.row, self.part) if self.row else None
+
+    @property
+    def seen(self) -> str:
+        """A page sends this back with a decision, which shows whether the answer has changed since."""
+        return digest_of(self.written, str(version(self.session.rows(*self.key))))
+
+    @property
+    def takes_lines(self) -> bool:
+        widget = self.part.kind.widget()
+        return isinstance(widget, Writing) and widget.lines > 1
 
     @property
     def is_in_review(self) -> bool:
@@ -112,8 +145,13 @@ class Answer:
         return is_unconfirmed(self.script.submission, self.label)
 
     @property
+    def is_doubtful(self) -> bool:
+        """Whether its reading waits to be checked, and there is a picture to check it against."""
+        return self.label in self.script.waiting and self.is_unconfirmed and self.crop is not None
+
+    @property
     def is_given(self) -> bool:
-        return self.label in self.script.submission.answers or self.decision is not None
+        return self.label in self.script.submission.answers or self.row is not None
 
     @property
     def written(self) -> str:
@@ -123,9 +161,11 @@ class Answer:
 
     @property
     def reading(self) -> str:
-        """What is marked, on one line. A blank is `-`; nothing at all means that no reading is known."""
-        text = (self.decision and self.decision.reading) or self.written
+        """What is marked, on one line unless it takes more. A blank is `-`, and an unknown reading is empty."""
+        text = (self.row and self.row.reading) or self.written
         is_plain_blank = not text and self.script.submission.answers.get(self.label) == ""
+        if text and self.takes_lines:
+            return text.strip("\r\n").replace("\r", "")
         return "-" if is_plain_blank else "; ".join(filter(None, map(str.strip, text.splitlines())))
 
     @property
@@ -134,9 +174,13 @@ class Answer:
         return path if path and path.is_file() else None
 
     @property
-    def ticks(self) -> tuple[set[int], str]:
-        """The criteria met, and the rest of the reason."""
-        return read_reason([text for _, text in self.part.rubric], self.decision.reason if self.decision else "")
+    def comments(self) -> list[str]:
+        """Those that the class has been given on this part, the oldest first, so that each keeps its key."""
+        rows = (script.submission.overrides.get(self.label) for script in self.session.scripts.values())
+        dated = sorted(
+            (row.signature.when if row.signature else "", with_ticks(row, self.part).reason) for row in rows if row
+        )
+        return list(dict.fromkeys(comment for _, comment in dated if comment))
 
     @property
     def siblings(self) -> list["Answer"]:
@@ -170,8 +214,19 @@ def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
             for script in (as_printed if part.kind.on_paper and not is_scanned else scripts)
             if part.kind.on_paper
             or label in script.submission.overrides
+            or (script.marks and script.marks.parts[label].status == Status.REVIEW)
             or not is_blank(script.submission.answers.get(label, ""))
         ]
         for label, part in session.scheme.parts.items()
         if not (part.kind.automatic or part.is_fixed)
+    }
+
+
+def scanned_answers(session: ReviewSession) -> dict[str, list[Answer]]:
+    """For each part that the scanner reads, the answers in an order that tells nothing of whose they are."""
+    scripts = sorted((script for script in session.scripts.values() if script.sheet), key=lambda script: script.handle)
+    return {
+        label: [Answer(session, script, label) for script in scripts]
+        for label in queue_order(session.scheme)
+        if scripts and session.scheme.parts[label].kind.automatic
     }

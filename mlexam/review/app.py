@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Lock
+from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import shift_path_info
 
@@ -16,8 +17,12 @@ from mlexam.errors import MlexamError
 from mlexam.review.actions import actions
 from mlexam.review.guard import HOST, guarded
 from mlexam.review.markers import Markers, is_token
+from mlexam.review.placing import placing
+from mlexam.review.requests import NeedsConsent
+from mlexam.review.scheme import scheme
 from mlexam.review.session import ReviewSession
-from mlexam.review.state import VISITOR, State, Visitor
+from mlexam.review.state import VISITOR, State, Visitor, remember_seat
+from mlexam.review.team import team
 from mlexam.review.views import views
 from mlexam.review.web import Link, new_app
 
@@ -51,8 +56,10 @@ class Site:
         """`token` is that of the lecturer's link."""
         app = new_app(__package__)
         app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-        for blueprint in (views, actions):
+        for blueprint in (views, actions, placing, scheme, team):
             app.register_blueprint(blueprint)
+        app.after_request(remember_seat)
+        app.register_error_handler(NeedsConsent, lambda question: (question.reply, 409))
         app.register_error_handler(MlexamError, _refusal)
         app.register_error_handler(
             ValidationError, lambda _: ({"error": "The request is not one of this page's."}, 400)
@@ -80,7 +87,8 @@ class Site:
             name = (shift_path_info(inner) or "").encode("latin-1").decode(errors="replace")
             if not (is_marking and name in exams):
                 return self._home(environ, start)
-            environ = inner
+            # Flask puts this into addresses as it stands.
+            environ = inner | {"SCRIPT_NAME": f"{root}/{MARK}/{quote(name)}"}
         visitor = Visitor(partial(self._state, exams[name]), None, partial(self._navigation, root, name))
         return _visit(marking, visitor, environ, start)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.frozen.store import read_stored, write_stored
+from mlexam.grader.log import account_name
 
 MARKERS_FILE = "markers.json"
 
@@ -42,6 +43,6 @@ class Markers:
     def add(self, name: str) -> None:
         if not name:
             raise MlexamError("Type the marker's name.")
-        if name.casefold() in map(str.casefold, self.tokens):
+        if name.casefold() in map(str.casefold, (*self.tokens, account_name())):
             raise MlexamError(f"{name} has a link already. Give two markers different names.")
         self.tokens[name] = new_token()

@@ -1,23 +1,32 @@
 """The scanned pages and numbered papers, read again only when they change."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from mlexam.errors import MlexamError
+from mlexam.frozen.store import ExamFolder
 from mlexam.review.session import Stamp, stamp
-from mlexam.scan import SCANNED_FILE, Page, ScannedPaper, all_pages, numbered_papers
+from mlexam.scan import SCANNED_FILE, Page, ScannedPaper
+from mlexam.scan.grid import current_scripts, submissions
+from mlexam.scan.scanned_pages import ScannedPages
 from mlexam.scan.store import Store
 
 
 @dataclass(frozen=True)
 class Scanned:
-    """`pages` is by id and `papers` by number. A `fault` in `scans/` does not stop the review of answers."""
+    """`pages` is by id and `papers` by number. A `fault` in `scans/` does not stop the review of answers.
+
+    `missing` has the numbers of each paper's missing pages, and `names` everyone who may have sat a numbered paper.
+    """
 
     pages: dict[str, Page] = field(default_factory=dict)
     papers: dict[str, ScannedPaper] = field(default_factory=dict)
+    missing: dict[str, list[int]] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
     fault: str = ""
 
-    @property
+    @cached_property
     def stray(self) -> list[Page]:
         return [page for page in self.pages.values() if page.is_stray]
 
@@ -41,8 +50,20 @@ class Scans:
         now = stamp(self._folder / SCANNED_FILE, Store(self._folder).folder)
         if self._known is None or self._known[0] != now:
             try:
-                pages = {page.id: page for page in all_pages(self._folder)}
-                self._known = now, Scanned(pages, {paper.paper: paper for paper in numbered_papers(self._folder)})
+                self._known = now, self._read() if now[1] else Scanned()
             except MlexamError as error:
                 return Scanned(fault=str(error))
         return self._known[1]
+
+    def _read(self) -> Scanned:
+        scans = ScannedPages.open(ExamFolder.open(self._folder))
+        scripts = current_scripts(scans)
+        lacking = {
+            paper: sorted({slot.page for slot in scans.layout.slots} - scans.copies[paper].keys()) for paper in scripts
+        }
+        return Scanned(
+            {page.id: page for page in scans.pages},
+            {paper.paper: paper for paper in submissions(scans, scripts)},
+            {paper: numbers for paper, numbers in lacking.items() if numbers},
+            {id: scans.papers[id].name if id in scans.papers else "" for id in scans.class_list},
+        )

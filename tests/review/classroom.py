@@ -1,7 +1,7 @@
 """A small class, typed and scanned, and a lecturer who reviews it."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bs4 import BeautifulSoup
@@ -10,6 +10,7 @@ from PIL import Image
 
 from mlexam import grade
 from mlexam.frozen.store import load_exam
+from mlexam.review.markers import Markers
 from mlexam.review.session import ReviewSession
 from mlexam.scan import scan_sheets
 from tests.support import HEAD, SCREENING
@@ -74,12 +75,20 @@ def graded(folder):
 class Lecturer:
     session: ReviewSession
     client: FlaskClient
+    token: str = TOKEN
 
     def page(self, path=""):
-        return BeautifulSoup(self.client.get(f"/{TOKEN}/{path}").text, "html.parser")
+        return BeautifulSoup(self.client.get(f"/{self.token}/{path}").text, "html.parser")
 
     def post(self, path, **values):
-        return self.client.post(f"/{TOKEN}/{path}", json=values).json
+        return self.client.post(f"/{self.token}/{path}", json=values).json
+
+    def agree(self, path, **values):
+        return self.post(path, **values, agreed=self.post(path, **values)["agreed"])
+
+    def invite(self, name):
+        self.post("team/add", name=name)
+        return replace(self, token=Markers.read(self.session.folder).tokens[name])
 
     def decide(self, student, label, action="decide", **values):
         return self.post(f"{action}/{self.session.handle(student)}/{label}", **values)

@@ -17,17 +17,29 @@ def browser(chromium):
 
 
 @pytest.fixture
-def page(browser):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-    yield page
-    page.close()
+def new_page(browser):
+    """Each page has a browser profile of its own."""
+    pages, errors = [], []
+
+    def start():
+        pages.append(page := browser.new_page())
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        return page
+
+    yield start
+    for page in pages:
+        page.close()
     assert errors == []
 
 
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
 def settle(page):
-    page.wait_for_selector("body:not([aria-busy=true])")
+    page.wait_for_selector("body:not([aria-busy=true]), body > dialog[open]")
 
 
 def press(page, *keys, text=""):
@@ -35,6 +47,11 @@ def press(page, *keys, text=""):
     for key in keys:
         page.keyboard.press(key)
         settle(page)
+
+
+def answer(page, question, key):
+    expect(page.locator("dialog[open]")).to_contain_text(question)
+    press(page, key)
 
 
 def follow(page, name):
@@ -121,9 +138,7 @@ def test_papers_are_typed_in_without_waiting(empty, serve, page):
     press(page, "Enter", text="\n7/10\n0.889\n0.783\n9")
     expect(page.get_by_role("alert")).to_contain_text("Not saved: 2a takes from 0 to 3")
     expect(page.locator("#mark-1d")).to_contain_text("follow-through")
-    press(page, "Enter", text="2")
-    press(page, "Enter", text="Ada")
-    press(page, "Tab", text="0.58")
+    press(page, "Tab", text="2\n01\n0.58")
     expect(page.locator("#mark-1a")).to_contain_text("wrong")
     press(page, "Control+z")
     press(page, "Enter", text="0.85")
@@ -149,3 +164,54 @@ def test_the_page_says_when_the_server_has_stopped(typed, serve, page):
     press(page, "Enter", text="0.85")
     expect(page.get_by_role("alert")).to_contain_text("Not saved")
     expect(page.locator("[name=reading]")).to_have_value("0.85")
+
+
+def test_two_markers_share_an_open_question_by_keyboard(typed, serve, new_page):
+    lecturer, ann, ben = new_page(), new_page(), new_page()
+    lecturer.goto(serve(typed).address + "team")
+    for name, page in [("Ann", ann), ("Ben", ben)]:
+        press(lecturer, "Enter", text=name)
+        page.goto(lecturer.get_by_label(f"The link of {name}").input_value() + "open")
+    first, second = ("01", "02") if "overfitting" in ann.locator(".typed").inner_text() else ("02", "01")
+    assert ann.locator(".typed").inner_text() != ben.locator(".typed").inner_text()
+
+    press(ann, "1", "c")
+    press(ann, "ArrowUp", "Escape", "e", text="Say why.")
+    press(ann, "Tab", text="Names overfitting")
+    press(ann, "Enter", text="0.5")
+    press(ann, "3", "Enter")
+    expect(ann.locator("h1")).to_have_text("The rest of 2a is with other markers")
+    mark = graded(typed)[first].parts["2a"]
+    assert mark.points == 1.5 and mark.reason.endswith("[x] Names overfitting Say why.")
+
+    follow(ann, "Open the answer that Ben has")
+    press(ann, "2", "a", "Enter")
+    assert graded(typed)[second].parts["2a"].reason.endswith("Say why.")
+    press(ben, "1", "2", "Enter")
+    answer(ben, "Ann has already decided", "Enter")
+    assert graded(typed)[second].parts["2a"].points == 2
+    press(ben, "Enter")
+    answer(ben, "given 2", "Control+Enter")
+    expect(ben.locator("h1")).to_have_text("No answer to 2a is left to mark")
+    press(ann, "Control+z")
+    expect(ann.get_by_role("alert")).to_contain_text("changed by Ben")
+
+    lecturer.get_by_role("row", name="Ben").get_by_role("button", name="Withdraw").click()
+    answer(lecturer, "will stop working", "Control+Enter")
+    expect(lecturer.get_by_role("row", name="Ben")).to_contain_text("No link")
+    press(ben, "Control+z")
+    expect(ben.get_by_role("alert")).to_contain_text("no longer works")
+    follow(lecturer, "Scheme")
+    follow(lecturer, "Question 2")
+    lecturer.get_by_label("Points", exact=True).first.focus()
+    press(lecturer, "Enter", text="6")
+    answer(lecturer, "Totals that rise: 2", "Control+Enter")
+    expect(lecturer.get_by_role("status")).to_contain_text("Saved")
+    assert [graded(typed)[student].parts["2a"].points for student in (first, second)] == [3, 6]
+
+
+def test_two_browsers_with_one_link_get_different_answers(typed, serve, new_page):
+    address, pages = serve(typed).address, (new_page(), new_page())
+    for page in (*pages, *pages):
+        page.goto(address)
+    assert [page.locator(".typed").inner_text() for page in pages] == ["<i>most</i>", "0.7 or so"]

@@ -45,7 +45,6 @@ def test_undo_goes_back_one_decision_at_a_time(typed, lecturer):
         ("02", "1b", "decide", {"points": "1,5", "reason": "=method"}),
         ("04", "1a", "decide", {"reading": "85%"}),
         ("02", "1b", "withdraw", {}),
-        ("04", "1a", "withdraw", {}),
     ]:
         seen.append(user.marks)
         user.decide(student, label, action, **values)
@@ -71,7 +70,7 @@ def test_a_decision_of_an_earlier_run_can_be_withdrawn(typed, lecturer):
         ("1a", {"points": "2.5"}, "from 0 to 2"),
         ("1a", {"points": "-1"}, "from 0 to 2"),
         ("1a", {"points": "lots"}, "not a number"),
-        ("1a", {"reading": " ", "reason": "Why not"}, "Type the answer"),
+        ("1a", {"reading": " "}, "Type the answer"),
         ("1a", {"reading": "\u200b"}, "Type the answer"),
         ("1a", {"reading": "\0"}, "Type the answer"),
         ("1a", {"reading": "1" * 10_001}, "10,000 characters"),
@@ -197,3 +196,44 @@ def test_a_rubrics_formulas_are_typeset(typed, lecturer):
     assert criterion.select_one("math").text == "η"
     assert criterion.text.startswith("<b>A fair")
     assert graded(typed)["01"].parts["2a"].reason.endswith("[x] <b>A fair η")
+
+
+def test_a_typed_in_answer_cannot_be_withdrawn(empty, lecturer):
+    user = lecturer(empty)
+    user.decide("01", "1a", reading="0.85")
+    user.decide("01", "1a", points="1")
+    user.decide("01", "1a", "withdraw")
+    assert "no decision" in user.decide("01", "1a", "withdraw")["error"]
+    assert graded(empty)["01"].parts["1a"].status == "correct"
+
+
+def test_an_essay_that_was_skipped_in_typing_waits_under_open_questions(empty, lecturer):
+    user = lecturer(empty)
+    user.decide("01", "1a", reading="0.85")
+    assert "Read it from the paper of 01" in " ".join(user.page("open").text.split())
+
+
+def test_other_points_keep_the_ticks_and_the_comment(typed, lecturer):
+    user = lecturer(typed)
+    user.decide("01", "2a", met=[1], reason="Good.")
+    user.decide("01", "2a", points="2.5")
+    mark = graded(typed)["01"].parts["2a"]
+    assert mark.points == 2.5 and mark.reason.endswith("[x] Unseen data is fair Good.")
+
+
+def test_an_appeal_is_refused_with_a_reason_alone(typed, lecturer):
+    user = lecturer(typed)
+    user.decide("02", "1b", reading="0.7")
+    user.decide("01", "2a", met=[0])
+    before = user.marks
+    for student, label in [("02", "1d"), ("02", "1b"), ("01", "2a")]:
+        user.decide(student, label, reason="The mark stands.")
+        mark = graded(typed)[student].parts[label]
+        assert mark.outcome == before[student].parts[label].outcome and mark.reason.endswith("The mark stands.")
+    assert "Read as" not in graded(typed)["02"].parts["1d"].reason
+    assert "give points" in user.decide("03", "1a", reason="It still waits.")["error"]
+
+
+def test_a_reading_keeps_its_lines_and_their_indentation(typed, lecturer):
+    lecturer(typed).decide("03", "1a", reading="A = x\r\n\r\n  B = y:  yes \n\tB = z: no\n")
+    assert read_overrides(typed)[0].reading == "A = x\n  B = y: yes\n    B = z: no"

@@ -64,3 +64,23 @@ def test_a_damaged_record_does_not_stop_the_queue(scanned, lecturer):
     user = lecturer(scanned)
     assert "is damaged" in user.page("pages").text
     assert user.page().select("img.crop")
+
+
+@pytest.mark.parametrize(
+    ("student", "question"), [("01", "01 already has a script"), ("3", None), ("0", "Do you mean 01 or 02 or 03?")]
+)
+def test_a_spare_is_not_given_unasked_to_a_stranger_or_to_somebody_with_a_script(scanned, lecturer, student, question):
+    user = lecturer(scanned)
+    assert user.page("pages").select_one("#students [value='03']").text == "Cy Young"
+    reply = user.post("sitter/spare-1", student=student)
+    assert question in reply["error"] if question else "Saved" in reply["message"]
+    assert set(user.marks) == {"01", "spare-1" if question else "03"}
+
+
+def test_a_page_does_not_take_a_filled_place_unasked(scanned, lecturer):
+    user, (page,) = lecturer(scanned), stray_pages(scanned)
+    values = {"choice": "assign", "paper": "01", "number": 1}
+    reply = user.post(f"place/{page.id}", **values)
+    assert "01 already has a page 1" in reply["error"] and stray_pages(scanned) == [page]
+    user.post(f"place/{page.id}", **values, agreed=reply["agreed"])
+    assert user.marks["01"].parts["1d"].status == "correct"

@@ -1,13 +1,12 @@
 // Typing in a whole paper. The typist never waits: answers are saved in turn, in the background.
 
-import { find, inTurn, post, refresh, say, visit } from "./page.js";
+import { find, findAll, inTurn, post, refresh, say, visit } from "./page.js";
 
 const BLANK = "-";
 const sent = new WeakMap();
 let unsent = 0;
 
-const boxes = () => [...document.querySelectorAll(".entry input")];
-
+export const BOX = ":is(.entry, .grid) :is(input, textarea)";
 export const unsavedBox = () => find(".entry [aria-invalid]");
 
 export function saveBox(box) {
@@ -20,7 +19,8 @@ export function saveBox(box) {
   inTurn(async () => {
     unsent -= 1;
     try {
-      await post(box.dataset.action, { [text === BLANK ? "reading" : box.name]: text, address: box.dataset.here });
+      const { action, here: address, seen } = box.dataset;
+      box.dataset.seen = (await post(action, { [text === BLANK ? "reading" : box.name]: text, address, seen })).seen;
       Object.assign(box, { defaultValue: text, ariaInvalid: null, title: "" });
     } catch (error) {
       sent.delete(box);
@@ -32,10 +32,10 @@ export function saveBox(box) {
 }
 
 export function step(box, by) {
-  const next = boxes()[boxes().indexOf(box) + by];
+  const next = findAll(BOX)[findAll(BOX).indexOf(box) + by];
   next?.focus();
   next?.select();
-  next?.scrollIntoView({ block: "center" });
+  next?.scrollIntoView({ block: box.closest(".grid") ? "nearest" : "center" });
   return next;
 }
 
@@ -44,10 +44,36 @@ export function enter(box) {
   if (!box.value.trim() && (box.defaultValue || !("given" in box.dataset))) box.value = BLANK;
   saveBox(box);
   if (step(box, 1)) return;
-  inTurn(async () => {
+  typingAhead(async () => {
     const unsaved = unsavedBox();
     if (!unsaved) return visit(find(".entry").dataset.then, "pushState");
     step(unsaved, 0);
-    say("", unsaved.title);
+    throw new Error(unsaved.title);
   });
+}
+
+// The keys that are typed while the next page loads are meant for that page.
+let ahead = null;
+
+export function isKept(event) {
+  if (!ahead || event.ctrlKey || event.metaKey) return false;
+  ahead.push(event);
+  return true;
+}
+
+export function typingAhead(leave) {
+  ahead = [];
+  inTurn(async () => {
+    const keys = ahead;
+    await leave().finally(() => (ahead = null));
+    keys.forEach(typeAgain);
+  });
+}
+
+function typeAgain({ key, shiftKey, repeat }) {
+  const box = document.activeElement;
+  if (!box.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey, repeat, bubbles: true, cancelable: true }))) return;
+  if (key === "Tab" && box.matches(BOX)) saveBox(box), step(box, shiftKey ? -1 : 1);
+  else if (key === "Backspace") document.execCommand("delete");
+  else if (key === "Enter" || key.length === 1) document.execCommand("insertText", false, key === "Enter" ? "\n" : key);
 }

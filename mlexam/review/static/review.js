@@ -1,43 +1,72 @@
 // What each key, button and link does.
 
-import { enter, saveBox, step, unsavedBox } from "./entry.js";
-import { find, focusFirst, inTurn, isBusy, load, post, say, visit } from "./page.js";
+import { BOX, enter, isKept, saveBox, step, typingAhead, unsavedBox } from "./entry.js";
+import { arrive, find, findAll, inTurn, isBusy, isEdited, isTextBox, load, post, say, visit } from "./page.js";
+import { giveNothing } from "./rubric.js";
+import { showPlace, zoomBy } from "./viewer.js";
 
 const ARROWS = { ArrowUp: -1, ArrowDown: 1 };
-const isTextBox = (element) => element.matches("input:not([type=checkbox])");
-const isEdited = (element) => isTextBox(element) && element.value !== element.defaultValue;
+const ZOOMS = { PageUp: 1, PageDown: -1 };
+const isReading = (box) => isEdited(box) || "proposed" in box.dataset;
 
-function valuesOf(form) {
-  const data = new FormData(form);
-  const values = { ...Object.fromEntries(data), address: form.dataset.here };
+function valuesOf(form, button) {
+  if ("changes" in form.dataset) {
+    const changed = [...form.elements].filter(isEdited);
+    return { changes: Object.fromEntries(changed.map((each) => [each.name, each.type === "checkbox" ? each.checked : each.value])) };
+  }
+  if (form.matches(".grid")) {
+    const read = findAll(BOX).filter(isReading);
+    return { answers: Object.fromEntries(read.map(({ value, dataset }) => [dataset.handle, { reading: value, seen: dataset.seen }])) };
+  }
+  const data = new FormData(form, button);
+  const values = Object.fromEntries(data);
   if (form.matches(".rubric")) values.met = data.getAll("met");
   const reading = form.elements.reading;
   // Points alone say nothing about whether the scanner's reading is right.
-  if (reading && !isEdited(reading) && (values.points || !("proposed" in reading.dataset))) delete values.reading;
+  if (reading && (!isReading(reading) || (values.points && !isEdited(reading)))) delete values.reading;
   return values;
 }
 
+function pageAfter(form) {
+  if (!form.matches(".grid")) return form.dataset.then ?? form.dataset.here ?? location.href;
+  const address = new URL(form.dataset.then, location.href);
+  const staying = findAll(BOX).filter((box) => "all" in form.dataset || !box.value.trim());
+  address.searchParams.set("start", Number(form.dataset.start) + staying.length);
+  return address;
+}
+
 function submit(event) {
+  const { target: form, submitter } = event;
+  if (form.method === "dialog" || submitter?.formMethod === "dialog") return;
   event.preventDefault();
   if (isBusy()) return;
-  const form = event.target;
-  const values = valuesOf(form);
+  const [values, then] = [{ ...valuesOf(form, submitter), address: form.dataset.here }, pageAfter(form)];
   inTurn(async () => {
     await post(form.action, values);
-    await visit(form.dataset.then);
+    form.dataset.saved = true;
+    await visit(then);
   });
 }
 
 function click(event) {
-  const button = event.target.closest("[data-post]");
+  const button = event.target.closest("button");
   const link = event.target.closest("a[href]:not([target])");
-  if (button) {
-    const form = button.closest("form");
+  if (button?.dataset.post) {
+    // The second half of a double click would hit whatever has taken the button's place.
+    if (event.detail > 1) return;
+    const { form } = button;
     inTurn(async () => {
-      const reply = await post(button.dataset.post, { [button.name]: button.value, address: form?.dataset.here });
+      const values = { [button.name]: button.value, address: form?.dataset.here, seen: form?.elements.seen?.value };
+      const reply = await post(button.dataset.post, values);
       await visit(reply.address || form?.dataset.here || form?.dataset.then || location.href);
     });
-  } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+  } else if (button?.dataset.open) {
+    find(button.dataset.open).showModal();
+  } else if (button?.matches("[data-copy]")) {
+    // The clipboard's own interface is closed to pages that are not encrypted.
+    button.previousElementSibling.select();
+    if (document.execCommand("copy")) say("Copied.");
+  } else if (link && isOwnPage(link) && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     inTurn(async () => {
       if (unsavedBox() && !confirm("The answers outlined in red are not saved. Leave anyway?")) return;
@@ -47,30 +76,50 @@ function click(event) {
   }
 }
 
+// The other pages of `mlexam app` have scripts of their own.
+const isOwnPage = (link) => link.href.startsWith(new URL("..", import.meta.url));
+
 // Returns whether the key was taken.
 function press({ key, target, repeat, ctrlKey, metaKey, altKey, shiftKey, isComposing }) {
   if (isComposing || altKey) return false;
+  const isInLines = target.matches("textarea") && target.value.includes("\n");
   if (ctrlKey || metaKey) {
     if (key !== "z" || shiftKey || isEdited(target)) return false;
     if (!repeat) find("#undo")?.click();
   } else if (key === "Enter" && repeat) {
     // A key that is held down would accept answers that nobody has seen.
-  } else if (target.matches(".entry input")) {
-    if (key === "Enter") enter(target);
-    else if (key in ARROWS) step(target, ARROWS[key]);
-    else return false;
+  } else if (key in ZOOMS) {
+    return zoomBy(ZOOMS[key]);
+  } else if ((key === "Enter" && shiftKey) || (key in ARROWS && (isInLines || target.list))) {
+    return false;
+  } else if (key === "Enter" && target.matches(".entry *")) {
+    enter(target);
+  } else if (key in ARROWS && target.matches(BOX)) {
+    step(target, ARROWS[key]);
   } else if (key in ARROWS && find(".stepper")) {
     if (!isBusy()) find(ARROWS[key] > 0 ? "[rel=next]" : "[rel=prev]").click();
   } else if (key === "Enter" && target.matches("[data-filter]")) {
-    onlyMatch(target)?.querySelector("a").click();
+    const link = onlyMatch(target)?.querySelector("a");
+    if (link) typingAhead(() => visit(link.href, "pushState"));
+  } else if (key === "Enter" && target.matches("textarea[name=reading]")) {
+    target.form.requestSubmit();
   } else if (find(".rubric") && !isTextBox(target)) {
-    if (/^[1-9]$/.test(key)) find(`[name=met][value="${key - 1}"]`)?.click();
-    else if (key === "0") giveNothing(find(".rubric"));
-    else if (key === "Enter" && !target.matches("a, button, summary")) find(".rubric").requestSubmit();
-    else return false;
+    return pressOnRubric(key, target);
   } else {
+    if (key === "Escape") find(".rubric")?.focus();
     return false;
   }
+  return true;
+}
+
+function pressOnRubric(key, target) {
+  const control = findAll("[data-key]").find((each) => each.dataset.key === key.toLowerCase());
+  if (key === "Enter" && !target.matches("a, button, summary")) find(".rubric").requestSubmit();
+  else if (isBusy()) return false;
+  else if (key === "0") giveNothing(find(".rubric"));
+  else if (!control) return false;
+  else if (isTextBox(control)) control.focus(), control.select();
+  else control.click();
   return true;
 }
 
@@ -87,27 +136,18 @@ function onlyMatch(search) {
   return shown.length === 1 ? shown[0] : shown.find((row) => row.dataset.id === search.value.trim());
 }
 
-function addUp(rubric) {
-  const total = [...rubric.querySelectorAll(":checked")].reduce((sum, box) => sum + Number(box.dataset.worth), 0);
-  Object.assign(rubric.elements.points, { value: "", placeholder: Number(total.toFixed(3)) });
-}
-
-function giveNothing(rubric) {
-  for (const box of rubric.querySelectorAll(":checked")) box.checked = false;
-  rubric.elements.points.value = "0";
-}
-
 addEventListener("submit", submit);
 addEventListener("click", click);
-addEventListener("keydown", (event) => press(event) && event.preventDefault());
+addEventListener("keydown", (event) => !find("dialog[open]") && (isKept(event) || press(event)) && event.preventDefault());
 addEventListener("input", ({ target }) => {
   if (target.matches("[data-filter]")) filter(target);
-  if (target.matches("[name=met]")) addUp(target.form);
+  if (target.matches("textarea[name=reading]")) target.rows = target.value.split("\n").length;
 });
-addEventListener("change", ({ target }) => target.matches(".entry input") && saveBox(target));
+addEventListener("change", ({ target }) => target.matches(".entry *") && saveBox(target));
 addEventListener("toggle", ({ target }) => {
   if (target.open && target.dataset.load) inTurn(async () => (target.lastElementChild.innerHTML = await load(target.dataset.load)));
+  if (target.open && find(".pane", target)) showPlace();
 }, true);
 addEventListener("popstate", () => inTurn(() => visit(location.href)));
 addEventListener("beforeunload", (event) => (isBusy() || unsavedBox()) && event.preventDefault());
-focusFirst();
+arrive();

@@ -1,0 +1,35 @@
+// Zooming and dragging scanned pages. The zoom stays from one answer to the next.
+
+import { find } from "./page.js";
+
+const [LEAST, MOST, STEP] = [0.5, 6, 1.3];
+let zoom = 1;
+
+export function zoomBy(steps) {
+  const pane = find(".pane");
+  if (!pane) return false;
+  const before = zoom;
+  const [x, y] = [pane.scrollLeft + pane.clientWidth / 2, pane.scrollTop + pane.clientHeight / 2];
+  zoom = Math.min(Math.max(zoom * STEP ** steps, LEAST), MOST);
+  pane.style.setProperty("--zoom", zoom);
+  pane.scrollTo((x * zoom) / before - pane.clientWidth / 2, (y * zoom) / before - pane.clientHeight / 2);
+  return true;
+}
+
+export function showPlace() {
+  if (!zoomBy(0) || !find(".place")) return;
+  const [pane, place] = [".pane", ".place"].map((selector) => find(selector).getBoundingClientRect());
+  const middle = (box, start, size) => box[start] + box[size] / 2;
+  find(".pane").scrollBy(middle(place, "x", "width") - middle(pane, "x", "width"), middle(place, "y", "height") - middle(pane, "y", "height"));
+}
+
+addEventListener("arrived", showPlace);
+addEventListener("click", ({ target }) => target.dataset.zoom && zoomBy(Number(target.dataset.zoom)));
+addEventListener("pointermove", ({ target, buttons, pointerType, movementX, movementY }) => {
+  if (buttons === 1 && pointerType === "mouse") target.closest?.(".sheets")?.parentElement.scrollBy(-movementX, -movementY);
+});
+addEventListener("wheel", (event) => {
+  if (!event.ctrlKey || !event.target.closest(".pane")) return;
+  event.preventDefault();
+  zoomBy(-Math.sign(event.deltaY) / 2);
+}, { passive: false });
