@@ -446,11 +446,11 @@ def numeric_change(change: Change, x: Point, y: Point) -> str:
 
 @alike.meaning(
     {
-        zeros: "A document is added that does not hold the term << first_term >>.",
+        zeros: "A document is added that does not hold the term *<< first_term >>*.",
         double: "Every count in every document is doubled.",
-        ones: "A document is added that holds the term << first_term >>.",
+        ones: "A document is added that holds the term *<< first_term >>*.",
         flip: "The query is changed.",
-        tf_idf: "What happens to the idf of << first_term >>?",
+        tf_idf: "What happens to the idf of *<< first_term >>*?",
     },
     {"rises": "It increases.", "falls": "It decreases.", "stays": "It stays the same."},
     when=tf_idf,

@@ -290,7 +290,7 @@ def telling_scores(scores: Rows, causal: bool, d: int) -> bool:
     return differ and scores != transpose(scores) and all(score**2 <= 9 * d for row in scores for score in row)
 
 
-@head.fair("no row is repeated, no key is 0, and the values differ in each column")
+@head.fair("no row is repeated, no query or key is 0, and the values differ in each column")
 def telling_vectors(q: Rows, k: Rows, v: Rows) -> bool:
     are_distinct = all(len(set(rows)) == len(rows) for rows in (q, k, v))
-    return are_distinct and all(map(any, k)) and all(len(set(column)) > 1 for column in transpose(v))
+    return are_distinct and all(map(any, q + k)) and all(len(set(column)) > 1 for column in transpose(v))

@@ -332,7 +332,12 @@ def _actions(process: Process, s: str) -> Choice:
     return Choice(tuple(process[s]))
 
 
-COMPARED = r"Take the action with the highest $Q$. $$<< terms('Q(@) = @', choices.keys(), choices, between=',\ ') >>$$"
+@mdp.exhibit
+def compared(choices: dict[str, Exact]) -> Tex:
+    return terms("Q(@) = @", list(choices), map(rounded, choices.values()), between=r",\quad ")
+
+
+COMPARED = r"Take the action with the highest $Q$. $$<< compared >>$$"
 
 
 @mdp.part(

@@ -312,7 +312,7 @@ for case in paired:
 
 of_fit, of_table, _ = test.cases(
     "df",
-    {fit: "width - 1", independence: "(height - 1) * (width - 1)", mcnemar: "1"},
+    {fit: "width - 1", independence: "(height - 1) * (width - 1)", mcnemar: "2 - 1"},
     "The degrees of freedom",
     Count(1),
     symbol=r"\mathrm{df}",

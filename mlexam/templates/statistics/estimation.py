@@ -286,11 +286,11 @@ def draw(
         trials = rng.integer(8, 20)
         data = {
             "trials": trials,
-            "successes": rng.integer(1, trials - 1),
-            "prior": (rng.integer(2, 6), rng.integer(3, 10)),
+            "successes": rng.integer(2, trials - 1),
+            "prior": (rng.integer(2, 4), rng.integer(4, 10)),
         }
     elif model == "poisson":
-        data = {"data": rng.integers(0, rng.integer(3, 7), size), "prior": (rng.integer(2, 10), rng.integer(1, 6))}
+        data = {"data": rng.integers(0, rng.integer(3, 7), size), "prior": (rng.integer(4, 10), rng.integer(1, 4))}
     elif model == "exponential":
         data = {"data": rng.integers(1, 9, size), "prior": (rng.integer(2, 10), rng.integer(4, 40))}
     else:

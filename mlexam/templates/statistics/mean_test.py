@@ -258,6 +258,15 @@ test.formula(
 )
 test.formula("mean_x = mean(x)", "The mean of sample 1", askable=False, symbol=r"\bar x", when=raw & two).within("x")
 test.formula("mean_y = mean(y)", "The mean of sample 2", askable=False, symbol=r"\bar y", when=raw & two).within("y")
+for number, name in enumerate("xy", 1):
+    test.formula(
+        f"variance_{name} = sum(({name} - mean_{name})^2) / (sizes[{number}] - 1)",
+        {"x": "The variance of sample 1", "y": "The variance of sample 2"}[name],
+        Number(low=0),
+        askable=False,
+        symbol=f"s_{number}^2",
+        when=raw & two,
+    )
 
 test.cases(
     "estimate",
@@ -278,7 +287,7 @@ of_pairs, of_one, of_two, *_ = test.cases(
     {
         paired: "sum((differences - estimate)^2) / (n - 1)",
         raw & one: "sum((x - estimate)^2) / (n - 1)",
-        raw & two: "(sum((x - mean_x)^2) + sum((y - mean_y)^2)) / (sizes[1] + sizes[2] - 2)",
+        raw & two: "((sizes[1] - 1) * variance_x + (sizes[2] - 1) * variance_y) / (sizes[1] + sizes[2] - 2)",
         summarised & one & ~is_z: "stds[1]^2",
         summarised & two & ~is_z: "sum((sizes - 1) * stds^2) / (sizes[1] + sizes[2] - 2)",
     },
