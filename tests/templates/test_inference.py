@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mlexam.core.dealer import Dealer
 from mlexam.errors import IllPosed
+from mlexam.solving import solve
+from mlexam.templates.catalogue import find_template
 from tests.templates.solving import answers, drawn
 
 TEST = {"null_value": 0, "alternative": "less", "alpha": 0.05}
@@ -73,6 +76,16 @@ def test_chi_square(options):
         assert found["statistic"] == pytest.approx(result.statistic)
         assert found["critical_value"] == round(stats.chi2.isf(number(given["alpha"]), found["df"]), 3)
         assert found["reject"] == (result.pvalue < number(given["alpha"]))
+
+
+@pytest.mark.parametrize("model", ["bernoulli", "poisson", "exponential", "normal"])
+def test_the_map_estimate_moves_as_the_meaning_says(model):
+    dealer = Dealer(find_template("estimation"), {"model": model})
+    for problem in (dealer.deal("more data", number) for number in range(4)):
+        given = problem.given.to_data()
+        more = given | {name: 100 * given[name] for name in ("successes", "trials", "data") if name in given}
+        rises = solve("estimation", more).answers["map"] > solve("estimation", given).answers["map"]
+        assert problem.key(problem.nodes["with_more_data"]) == ("rises" if rises else "falls")
 
 
 def test_the_continuity_correction_stops_at_zero():

@@ -40,6 +40,7 @@ from mlexam.authoring import (
     tex,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers.geometry import dot, norm
 
 # Up to this many entries fit across the page.
@@ -185,7 +186,8 @@ for in_x, in_y, count in ((1, 1, "x * y"), (1, 0, "x * (1 - y)"), (0, 1, "(1 - x
         COUNTED[in_x, in_y],
         Count(),
         when=binary,
-        work=rf"\left|\{{<< listed(given.places({in_x}, {in_y})) >>\}}\right|",
+        note=f"The numbers of these items are: << listed(given.places({in_x}, {in_y})) >>.",
+        work=f"<< len(given.places({in_x}, {in_y})) >>",
     ).within(0, "n")
 
 alike.formula(
@@ -452,7 +454,7 @@ def numeric_change(change: Change, x: Point, y: Point) -> str:
         flip: "The query is changed.",
         tf_idf: "What happens to the idf of *<< first_term >>*?",
     },
-    {"rises": "It increases.", "falls": "It decreases.", "stays": "It stays the same."},
+    TRENDS,
     when=tf_idf,
     hint="What happens to the share of the documents that hold the term?",
     note="""The idf depends only on the share of the documents that hold the term, which is << holders[0] >> of
@@ -460,7 +462,7 @@ def numeric_change(change: Change, x: Point, y: Point) -> str:
 )
 def idf_change(change: Change, size: int, holders: list[int]) -> str:
     after = {"zeros": (size + 1, holders[0]), "ones": (size + 1, holders[0] + 1)}.get(change, (size, holders[0]))
-    return {1: "rises", -1: "falls", 0: "stays"}[compare(ratio(*after), ratio(size, holders[0]))]
+    return trend(ratio(size, holders[0]), ratio(*after))
 
 
 @alike.draw

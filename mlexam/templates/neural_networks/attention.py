@@ -16,7 +16,6 @@ from mlexam.authoring import (
     Rng,
     Rows,
     Template,
-    compare,
     exact,
     exp,
     listed,
@@ -29,6 +28,7 @@ from mlexam.authoring import (
     tex,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers.linear_algebra import multiply, scale, transpose
 
 MAX_SIZE = 12
@@ -107,8 +107,13 @@ head.passage(
     when=projected,
 )
 head.passage("task", "The head uses scaled dot-product attention. Each of your matrices has one row for each query.")
-head.passage("mask", "It has a causal mask: query $i$ attends only to keys 1 to $i$.", when=masked)
-head.passage("no_mask", "It has no mask.", when=~masked)
+head.passage(
+    "mask",
+    "It has a causal mask: query $i$ attends only to keys 1 to $i$.",
+    when=masked,
+    about=["weights", "with_longer_key"],
+)
+head.passage("no_mask", "It has no mask.", when=~masked, about=["weights", "with_longer_key"])
 
 for name, letter, prompt in (
     ("queries", "q", "The queries $Q$"),
@@ -248,7 +253,7 @@ output.within(lambda values, x, w_v: values or multiply(x, w_v))
 
 @head.meaning(
     "Key 1 is doubled, and nothing else changes. What happens to the weight that query << last >> gives to it?",
-    {"rises": "It increases.", "falls": "It decreases.", "stays": "It stays the same."},
+    TRENDS,
     when=lambda keys, x: len(keys or x) > 1,
     hint="What happens to the score of this query with this key?",
     note="""Doubling the key doubles its score, which is << scores[-1][0] >>, and leaves the row's other scores alone.
@@ -256,7 +261,7 @@ output.within(lambda values, x, w_v: values or multiply(x, w_v))
     which its score is positive, and less where it is negative.""",
 )
 def with_longer_key(scores: Rows) -> str:
-    return {1: "rises", -1: "falls", 0: "stays"}[compare(scores[-1][0], 0)]
+    return trend(0, scores[-1][0])
 
 
 @head.draw

@@ -23,6 +23,7 @@ from mlexam.authoring import (
     terms,
     tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.weights import (
     NO_BIAS,
     SIGMOID_REVERSED,
@@ -149,12 +150,14 @@ training.passage(
     r"""The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before
     $\sigma$.""",
     when=all_sigmoid,
+    about=["output_delta"],
 )
 training.passage(
     "error_term",
     r"""The error term of a unit is $\delta = -\partial E / \partial \mathrm{net}$, where net is its input before its
     function.""",
     when=~all_sigmoid,
+    about=["output_delta"],
 )
 
 
@@ -163,10 +166,11 @@ def has_relu(hidden_activation: Function, output_activation: Function) -> bool:
     return "relu" in (hidden_activation, output_activation)
 
 
-training.passage("kink", "The slope of a ReLU at exactly 0 is taken as 0.", when=has_relu)
+training.passage("kink", "The slope of a ReLU at exactly 0 is taken as 0.", when=has_relu, about=["output_delta"])
 training.passage(
     "update",
     'The step updates all the weights at once, and the biases << "with them" if update_biases else "stay fixed" >>.',
+    about=["new_v", "new_c", "new_w", "new_b", "first_unit"],
 )
 
 
@@ -379,16 +383,15 @@ training.formula(
 
 
 @training.meaning(
-    "The same input is shown again after the update. What has happened to the net input of $h_1$?",
-    {"rises": "It has increased.", "falls": "It has decreased.", "stays": "It has stayed the same."},
+    "The same input is shown again after the update. What happens to the net input of $h_1$?",
+    TRENDS,
     hint="Look at the sign of this unit's error term.",
     note=r"""Each weight moves by $\eta \delta$ times its own input, so the net input moves in the direction of
     $\delta$, which is << hidden_delta[0] >>. A unit whose slope is 0, such as an inactive ReLU, learns nothing from
     this example. One whose slope is near 0 learns slowly.""",
 )
 def first_unit(x: Point, learning_rate: Exact, bias_rate: Exact, hidden_delta: Point) -> str:
-    change = (learning_rate * dot(x, x) + bias_rate) * hidden_delta[0]
-    return {1: "rises", -1: "falls", 0: "stays"}[compare(change, 0)]
+    return trend(0, (learning_rate * dot(x, x) + bias_rate) * hidden_delta[0])
 
 
 @training.draw

@@ -122,11 +122,17 @@ norm.passage(
 )
 norm.passage("batch", "This batch goes through **batch** normalisation in training.", when=by_batch)
 norm.passage("layer", "This batch goes through **layer** normalisation.", when=~by_batch)
+norm.passage("data", "<< batch_table >>")
+norm.passage("divisor", "A variance divides by the number of values.", about=["variance"])
 norm.passage(
-    "data",
-    r"""<< batch_table >> The features have the scales $\gamma = << gamma >>$ and the shifts $\beta = << beta >>$.
-    A variance divides by the number of values. Add $\epsilon = << epsilon >>$ to it under the root. In practice,
-    $\epsilon$ is tiny.""",
+    "epsilon",
+    r"Add $\epsilon = << epsilon >>$ to it under the root. In practice, $\epsilon$ is tiny.",
+    about=["normalized", "test_output"],
+)
+norm.passage(
+    "affine",
+    r"The features have the scales $\gamma = << gamma >>$ and the shifts $\beta = << beta >>$.",
+    about=["output", "test_output"],
 )
 norm.passage(
     "running",
@@ -136,6 +142,7 @@ norm.passage(
     $\bar\sigma^2 = << old_variance >>$. With $m = << momentum >>$, each becomes $m$ times its old value plus $1 - m$
     times the batch's value.""",
     when=tracked,
+    about=["new_mean", "new_variance"],
 )
 
 

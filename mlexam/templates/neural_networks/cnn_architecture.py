@@ -130,9 +130,12 @@ cnn.passage(
 cnn.passage(
     "layers",
     r"""The network's input has the shape $<< terms('@', input_shape, between=' \times ') >>$: height, width and
-    channels. << layer_table >> Padding adds that many zeros on each side, and a window that does not fit is dropped.
-    Each filter and each dense unit has one bias.""",
+    channels. << layer_table >>""",
 )
+cnn.passage(
+    "padding", "Padding adds that many zeros on each side, and a window that does not fit is dropped.", about=["shape"]
+)
+cnn.passage("biases", "Each filter and each dense unit has one bias.", about=["count"])
 cnn.closing_passage("summary", "The whole network: << summary_table >>")
 
 

@@ -164,16 +164,18 @@ test.passage(
     when=independence,
 )
 test.passage("mcnemar", r"Use McNemar's $\chi^2$ test of $H_0$: A and B have the same error rate.", when=mcnemar)
-test.passage("uncorrected", "Make no continuity correction.", when=mcnemar & ~corrected)
+test.passage("uncorrected", "Make no continuity correction.", when=mcnemar & ~corrected, about=["statistic"])
 test.passage(
     "corrected",
     "Correct for continuity: reduce the size of the difference by 1, but not below 0, before you square it.",
     when=corrected,
+    about=["statistic"],
 )
 test.passage(
     "table",
     r"""The level is $\alpha = << alpha >>$. This table gives critical values by the degrees of freedom and the
     probability in the upper tail. << critical_table >>""",
+    about=["critical_value"],
 )
 
 
@@ -299,6 +301,7 @@ _, *paired = test.cases(
     symbol=r"\chi^2",
     note="The statistic is 0 when the counts are just as $H_0$ expects, and grows as they move away.",
     tolerance_units=3,
+    points=2,
 )
 
 
@@ -329,7 +332,8 @@ of_table.wrong_formula(Mistake("cells_less_one", "taking the cells less 1 as a t
 
 @test.part(
     "The critical value from the table",
-    Number(low=0),
+    # Every entry of the printed table is in this range.
+    lambda cells: Number(2, math.ceil(table_value(TAILS[-1], len(cells) + TABLE_ROWS))),
     hint="Find the degrees of freedom first.",
     note=r"""Only a large statistic speaks against $H_0$, so the upper tail takes all of $\alpha$. Read the table at
     << alpha >> and $\mathrm{df} = << df >>$.""",

@@ -20,6 +20,7 @@ from mlexam.authoring import (
     require,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 
 Model = Literal["bernoulli", "poisson", "exponential", "normal"]
 Story = Literal["plain", "website"]
@@ -267,13 +268,13 @@ bayes.formula(
 
 @bayes.meaning(
     "The same average is seen in 100 times as much data, with the same prior. What happens to the MAP estimate?",
-    {"rises": "It increases.", "falls": "It decreases.", "stays": "It stays the same."},
+    TRENDS,
     hint="Which of your estimates takes no notice of the prior?",
     note="""The prior counts for a fixed number of observations, so more data outweigh it. The MAP estimate
     << rounded(map) >> moves towards the maximum likelihood estimate << rounded(mle) >>, which does not change.""",
 )
 def with_more_data(mle: Exact, map: Exact) -> str:
-    return {1: "rises", -1: "falls", 0: "stays"}[compare(mle, map)]
+    return trend(map, mle)
 
 
 @bayes.draw

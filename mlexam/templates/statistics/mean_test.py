@@ -198,14 +198,18 @@ test.passage(
 test.passage("paired", "Use a paired $t$ test, with differences taken as sample 1 minus sample 2.", when=paired)
 test.passage("one_sample", "Use a one-sample $t$ test.", when=one & ~is_z)
 test.passage("pooled", "Use a $t$ test for independent samples with equal variances.", when=two & ~is_z)
-test.passage("divisor", "A sample variance divides by $n - 1$.", when=~is_z)
+test.passage("divisor", "A sample variance divides by $n - 1$.", when=~is_z, about=["variance"])
 test.passage("known", "Use a $z$ test: the standard deviation in the table is the known true one.", when=known)
 test.passage(
     "proportion",
     "Use a $z$ test with the standard error that holds under $H_0$, and no continuity correction.",
     when=proportion,
 )
-test.passage("table", "This table gives critical values by the probability in the upper tail. << critical_table >>")
+test.passage(
+    "table",
+    "This table gives critical values by the probability in the upper tail. << critical_table >>",
+    about=["critical_value", "two_tailed"],
+)
 
 
 @test.exhibit
@@ -355,7 +359,7 @@ df_of_one.wrong_formula(UNPAIRED, "2 * n - 2", when=paired)
 
 @test.part(
     "The critical value $c$ from the table, as a positive number",
-    Number(low=0),
+    Number(1, 64),
     symbol="c",
     hint="Does the alternative hypothesis have one tail or two?",
     note={
