@@ -107,10 +107,10 @@ def _start_worker(remake: Callable[[], Any]) -> None:
     global _worker_context
     _worker_context = cache(remake)
     collect_garbage_seldom()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """A worker must not go on writing after its run was killed."""
     if parent := multiprocessing.parent_process():
         parent.join()
