@@ -25,7 +25,7 @@ _QUESTION = re.compile(r"\s*\[\[?\s*question\s*(\]|\.)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ExamText:
-    """The exam's settings in `head`, and each question with the comments above it. `saved` is the file as it was read."""
+    """The exam's settings in `head`, and each question with the comments above it. `saved` is what was read."""
 
     path: Path
     saved: str
@@ -68,7 +68,7 @@ class ExamText:
     def changed(self, index: int | None, before: Values, after: Values) -> Self:
         """With the differences between `before` and `after` made in a question, or in the exam's settings."""
         document = tomlkit.parse((self.head if index is None else self.questions[index]).rstrip("\n") + "\n")
-        _change(document if index is None else document["question"][0], before, after, top=True)  # type: ignore[index]
+        _change(document if index is None else document["question"][0], before, after, top=True)
         if index is None:
             return replace(self, head=document.as_string())
         return self.with_questions([*self.questions[:index], document.as_string(), *self.questions[index + 1 :]])
@@ -125,10 +125,9 @@ def _change(table: Any, before: Mapping[str, Any], after: Mapping[str, Any], top
     for key in before.keys() - after.keys():
         table.pop(key, None)
     for key, value in after.items():
-        if not (key in table and _changed_in_place(table[key], before.get(key), value)):
-            if key not in before or repr(value) != repr(before[key]):
-                is_long = top and isinstance(value, list) and key in ("steps", "section", "appendix")
-                table[key] = AoT(list(map(_table, value))) if is_long else _item(value)
+        if repr(value) != repr(before.get(key)) and not _changed_in_place(table.get(key), before.get(key), value):
+            is_long = top and isinstance(value, list) and key in ("steps", "section", "appendix")
+            table[key] = AoT(list(map(_table, value))) if is_long else _item(value)
 
 
 def _changed_in_place(written: Any, before: Any, after: Any) -> bool:

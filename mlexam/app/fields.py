@@ -59,13 +59,15 @@ class Input(Field):
         if not (text := str(state or "").replace("\r\n", "\n").strip()) or self.is_text:
             return text or None
         if self.is_list and not isinstance(from_literal(text), list | dict):
-            return listed if isinstance(listed := from_literal(f"[{text}]"), list) else [*map(str.strip, text.split(","))]
+            return (
+                listed if isinstance(listed := from_literal(f"[{text}]"), list) else [*map(str.strip, text.split(","))]
+            )
         return from_literal(text)
 
 
 @dataclass(frozen=True)
 class Ticks(Input):
-    """A list of some of the `labels`' keys. The page shows as `ticked` what holds now, even if the file says nothing."""
+    """A list of some of the `labels`' keys. `ticked` is what holds now, even if the file says nothing."""
 
     macro = "ticks"
     labels: Mapping[str, Any] = field(default_factory=dict)

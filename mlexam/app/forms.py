@@ -47,7 +47,7 @@ def label_of(path: str) -> dict[str, Any]:
     found = (labels.get(".".join(keys[start:])) for start in range(len(keys)))
     # A family's options and data have the family's own meanings.
     own = keys[1:2] in (["options"], ["given"]) and len(keys) == 3 and not path.split(".")[2].isdecimal()
-    entry = {} if own else next(filter(None, found), {})
+    entry: dict[str, Any] = {} if own else next(filter(None, found), {})
     usual = {"label": keys[-1].replace("_", " ").capitalize(), "help": "", "main": own, "control": "", "add": "Add"}
     return usual | entry
 
@@ -101,7 +101,9 @@ def question_form(values: Values, draft: Draft | None = None, index: int = 0) ->
 _BY_SOURCE = ("topic", "definition", "additions", "count", "kinds", "parts", "also", "options", "given")
 
 
-def _family_form(fields: dict[str, Field], values: Values, planned: PlannedQuestion | None, with_choices: bool) -> Group:
+def _family_form(
+    fields: dict[str, Field], values: Values, planned: PlannedQuestion | None, with_choices: bool
+) -> Group:
     is_known = values["template"] in template_ids()
     template = find_template(values["template"]) if is_known else None
     options = group_of(template.options).fields if template else {}

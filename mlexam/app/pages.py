@@ -33,7 +33,9 @@ def address(root: str, name: str, stage: str) -> str:
 def navigation(root: str, name: str | None, stage: str = MARK) -> list[Link]:
     if name is None:
         return [Link("Exams", f"{root}/", stage == "exams"), Link("Totals", f"{root}/totals", stage == "totals")]
-    steps = (Link(f"{n}\u2002{each.title()}", address(root, name, each), each == stage) for n, each in enumerate(STAGES, 1))
+    steps = (
+        Link(f"{n}\u2002{each.title()}", address(root, name, each), each == stage) for n, each in enumerate(STAGES, 1)
+    )
     return [Link("‹\u2002All exams", f"{root}/"), *steps]
 
 

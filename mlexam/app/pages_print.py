@@ -54,7 +54,9 @@ def papers(name: str) -> str:
 
 @pages.post("/class-list")
 def class_list(name: str) -> ResponseReturnValue:
-    return go_to(".papers", exam_named(name), list=course().keep(request.files["file"], CLASS_LISTS, TABLE_ENDINGS).name)
+    return go_to(
+        ".papers", exam_named(name), list=course().keep(request.files["file"], CLASS_LISTS, TABLE_ENDINGS).name
+    )
 
 
 @pages.post("/print")

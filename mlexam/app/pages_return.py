@@ -71,8 +71,14 @@ def make_results(name: str) -> ResponseReturnValue:
 @pages.post("/practice")
 def make_practice(name: str) -> ResponseReturnValue:
     exam = exam_named(name)
-    options = {"format": request.form["format"], "force": "again" in request.form, "template_files": exam.template_files}
-    return start(exam, partial(tasks.make_practice, exam.folder.path, **options), "return", "The practice sets are ready.")
+    options = {
+        "format": request.form["format"],
+        "force": "again" in request.form,
+        "template_files": exam.template_files,
+    }
+    return start(
+        exam, partial(tasks.make_practice, exam.folder.path, **options), "return", "The practice sets are ready."
+    )
 
 
 def _files(exam: Exam, inner: str) -> dict[str, str]:

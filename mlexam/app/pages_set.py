@@ -59,7 +59,9 @@ def reorder(name: str) -> ResponseReturnValue:
     exam = exam_named(name)
     text = exam.text()
     if request.form["version"] != text.version:
-        return go_to(".outline", exam, warning="The exam had changed since you opened this page. Here it is as it is now.")
+        return go_to(
+            ".outline", exam, warning="The exam had changed since you opened this page. Here it is as it is now."
+        )
     verb, number = request.form["do"].split()
     questions = list(_with_named_links(text, exam).questions)
     question = questions.pop(int(number))
@@ -137,7 +139,9 @@ def as_pdf(name: str) -> ResponseReturnValue:
     exam, moderation = exam_named(name), "moderation" in request.args
     with SOLVING, TemporaryDirectory(prefix="mlexam-") as scratch:
         file = read_exam_file(exam.text().path)
-        file = replace(file, settings=file.settings.model_copy(update={"seed": file.settings.seed or exam.folder.seed()}))
+        file = replace(
+            file, settings=file.settings.model_copy(update={"seed": file.settings.seed or exam.folder.seed()})
+        )
         made = preview(file, Path(scratch, "preview.pdf"), variant=_variant(), moderation=moderation)
         content = io.BytesIO(made.path.read_bytes())
     return send_file(content, download_name=f"{name}-{'moderation' if moderation else 'preview'}.pdf")
@@ -197,7 +201,9 @@ def _editor(exam: Exam, text: ExamText, opened: _Opened, state: Any, conflict: b
     form = opened.form(exam, edited.values(index), draft)
     fault = draft.faults.get(index) or draft.faults.get(None)
     with SOLVING:
-        notices = [each for question in (draft.tables[index] if index is not None else ()) for each in question.notices()]
+        notices = [
+            each for question in (draft.tables[index] if index is not None else ()) for each in question.notices()
+        ]
     return _page(
         "editor",
         exam,
@@ -224,7 +230,9 @@ def _page(template: str, exam: Exam, draft: Draft, tables: Any, shown: Draft | N
         solved = [shown.solved(question, variant) for at in tables for question in shown.tables[at]]
     except MlexamError as error:
         trouble = error
-    return page(template, exam, "set", draft=draft, shown=shown, solved=solved, trouble=trouble, variant=variant, **values)
+    return page(
+        template, exam, "set", draft=draft, shown=shown, solved=solved, trouble=trouble, variant=variant, **values
+    )
 
 
 def _variant() -> int:
