@@ -10,8 +10,9 @@ from typing import Any
 from mlexam.app.exam_text import ExamText
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
-from mlexam.frozen.model import digest
+from mlexam.frozen.model import Question, digest
 from mlexam.generator.exam_file import ExamFile, SettingError, read_exam_file
+from mlexam.generator.minutes import duration_minutes, paper_minutes
 from mlexam.generator.plan import Plan, plan_exam
 from mlexam.generator.previewing import PREVIEW_SEED, variant_name
 from mlexam.generator.questions import PlannedQuestion, plan_question
@@ -57,17 +58,23 @@ class Draft:
         return cls(None, [[] for _ in text.questions], faults)
 
     @property
-    def counted(self) -> list[PlannedQuestion]:
-        """The sound questions that one student answers."""
-        if self.plan is None:
-            return []
-        sound = {each.frozen.id: each for table in self.tables for each in table}
-        points = {each.frozen.id: each.frozen.points * (each.frozen.id in sound) for each in self.plan.questions}
-        return [sound[id] for id in self.plan.frozen().counted(points) & sound.keys()]
+    def questions(self) -> tuple[Question, ...]:
+        """Those without a fault."""
+        return tuple(each.frozen for table in self.tables for each in table)
 
     @property
     def points(self) -> Fraction:
-        return sum((each.frozen.points for each in self.counted), Fraction(0))
+        return (
+            self.plan.frozen().model_copy(update={"questions": self.questions}).max_points if self.plan else Fraction(0)
+        )
+
+    @property
+    def minutes(self) -> float:
+        return paper_minutes(self.questions, self.plan.file.settings.section) if self.plan else 0
+
+    @property
+    def duration(self) -> float | None:
+        return duration_minutes(self.plan.file.settings.duration) if self.plan else None
 
     def solved(self, question: PlannedQuestion, variant: int) -> SolvedQuestion:
         assert self.plan

@@ -20,6 +20,7 @@ from mlexam.generator.exam_file import SettingError
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.generator.settings import ExamSettings, PartSettings, QuestionSettings
 from mlexam.render.statistical_tables import TABLES
+from mlexam.review.web import shown_points
 from mlexam.templates.catalogue import find_template, template_ids
 from mlexam.templates.own import ADDITIONS, KINDS
 from mlexam.templates.own.definition import as_list
@@ -73,13 +74,25 @@ def question_form(values: Values, draft: Draft | None = None, index: int = 0) ->
     kinds = sorted(STEP_KINDS, key=lambda kind: kind != "numeric")
     menu = {"kind": Input(is_text=True, choices=kinds[1:], default=kinds[0])}
     steps = {kind: group_of(STEP_KINDS[kind]) for kind in kinds}
-    own["steps"] = Rows(ByKind({kind: Group({**each.fields, **menu}) for kind, each in steps.items()}))
+    own["steps"] = Rows(
+        ByKind(
+            {
+                kind: Group(
+                    {**menu, "name": each.fields["name"], "points": each.fields["points"], **each.fields, **menu}
+                )
+                for kind, each in steps.items()
+            }
+        )
+    )
     planned = next(iter(draft.tables[index]), None) if draft else None
     earlier = [each.frozen.id for table in (draft.tables[:index] if draft else ()) for each in table]
     sections = [each.title for each in draft.plan.file.settings.section] if draft and draft.plan else []
     fields = {key: each for key, each in common.items() if key not in _BY_SOURCE}
     fields |= {key: own[key] for key in ADDITIONS}
     fields["part"] = NamedRows.of(group_of(PartSettings), [part.id for part in planned.frozen.parts] if planned else ())
+    if planned:
+        fields["title"] = Input(is_text=True, default=planned.frozen.title)
+        fields["points"] = Input(default=shown_points(planned.frozen.points))
     fields["data_from"] = Input(is_text=True, suggestions=earlier)
     fields["section"] = Input(is_text=True, suggestions=sections)
     if "template" in values:
@@ -158,6 +171,7 @@ def place_of(fault: MlexamError, form: Group, state: Any) -> str:
 def _words(fault: SettingError) -> Iterator[str | None]:
     """None stands for the fault's own key."""
     cause = re.split(r"Did you mean|Choose from", fault.cause)[0]
-    cause = re.sub(r"(the prompt|'\w+') of (step '\w+')", r"\2 \1", cause).replace("the prompt", "'prompt'")
+    cause = re.sub(r"(the prompt|'\w+') of (step '\w+')", r"\2 \1", cause)
+    cause = re.sub(r"[Tt]he (prompt|formula)\b", r"'\1'", cause)
     yield from (quoted or item for quoted, item in re.findall(r"'([^' ]+)'|(item \d+)", cause))
     yield None

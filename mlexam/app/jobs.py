@@ -20,12 +20,14 @@ Task = Callable[..., Sequence[str]]
 class Job:
     """`page` is where it was started, and `success` what to say after it.
 
-    `changes` says what would change in printed papers, if it stopped to ask about that.
+    `changes` says what would change in printed papers, if it stopped to ask about that. `version` is that of the exam
+    file when it started.
     """
 
     task: Task
     page: str
     success: str
+    version: str = ""
     stage: str = "Starting"
     done: int = 0
     total: int = 0

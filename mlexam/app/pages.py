@@ -55,6 +55,6 @@ def go_to(endpoint: str, exam: Exam, **arguments: Any) -> Response:
     return redirect(url_for(endpoint, name=exam.name, **arguments), 303)
 
 
-def start(exam: Exam, task: Task, stage: str, success: str) -> Response:
-    jobs().start(exam.name, Job(task, stage, success))
-    return redirect(address(request.script_root, exam.name, stage), 303)
+def start(exam: Exam, task: Task, stage: str, success: str, version: str = "", query: str = "") -> Response:
+    jobs().start(exam.name, Job(task, stage, success, version))
+    return redirect(address(request.script_root, exam.name, stage) + query, 303)

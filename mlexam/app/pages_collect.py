@@ -35,7 +35,7 @@ def scripts(name: str) -> str:
         missing=[paper for paper in made.papers if paper.id in absent],
         outdated=bool(marks) and are_outdated(exam.folder),
         files=sorted(path.name for path in (course().path / UPLOADS / _shelf(name)).glob("[!.]*")),
-        lists=class_lists() if any(paper.numbered for paper in made.papers) else {},
+        lists=class_lists() if all(paper.numbered for paper in made.papers) else {},
         endings=_ENDINGS,
     )
 

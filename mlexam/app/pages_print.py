@@ -75,8 +75,9 @@ def make(name: str) -> ResponseReturnValue:
         options["roster"] = _with_late(options["roster"], Student(late, form["late_name"].strip()))
         large |= {late} if "late_large" in form else set()
     options["large_print"] = sorted(large.union(form.getlist("large_print")).difference(form.getlist("usual_print")))
-    task = partial(tasks.make_papers, exam.text().path, exam.folder.path, **options)
-    return start(exam, task, "print", "The papers and solutions are ready.")
+    text = exam.text()
+    task = partial(tasks.make_papers, text.path, exam.folder.path, **options)
+    return start(exam, task, "print", "The papers and solutions are ready.", text.version)
 
 
 @pages.post("/print-again")
@@ -84,6 +85,8 @@ def confirm(name: str) -> ResponseReturnValue:
     """Answers a job that stopped before it changed printed papers."""
     exam, job = exam_named(name), jobs().last.get(name)
     if job and job.changes and request.form["do"] == "change":
+        if (version := exam.text().version) != job.version:  # The lecturer agreed to other changes, so ask again.
+            return start(exam, job.task, "print", job.success, version)
         return start(exam, partial(job.task, force=True), "print", "The papers were made again. Print the new ones.")
     if job and job.changes:
         del jobs().last[name]

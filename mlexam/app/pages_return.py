@@ -2,9 +2,9 @@
 
 from collections import Counter
 from functools import partial
-from pathlib import Path
 from statistics import mean, median
 from typing import Any, get_args
+from urllib.parse import urlencode
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
@@ -33,6 +33,7 @@ def results(name: str) -> str:
     marks = exam.marks
     students = marks.students if marks else ()
     points = [student.points for student in students]
+    feedback = _files(exam, f"{RESULTS}/{FEEDBACK}")
     bars = Counter(min(int(_BARS * each.points / (each.max_points or 1)), _BARS - 1) for each in students)
     return page(
         "return",
@@ -45,8 +46,9 @@ def results(name: str) -> str:
         middle={"Mean": mean(points), "Median": median(points)} if points else {},
         bars=[bars[step] for step in range(_BARS)],
         files=_files(exam, RESULTS),
-        feedback=_files(exam, f"{RESULTS}/{FEEDBACK}"),
+        feedback=feedback,
         feedback_folder=f"{RESULTS}/{FEEDBACK}",
+        format=request.args.get("feedback", "pdf" if any(file.endswith(".pdf") for file in feedback) else "html"),
         formats=get_args(FeedbackFormat),
         practice=_files(exam, PRACTICE),
         file_name=safe_file_name,
@@ -57,15 +59,15 @@ def results(name: str) -> str:
 @pages.post("/return")
 def make_results(name: str) -> ResponseReturnValue:
     exam = exam_named(name)
-    earlier = {Path(file).suffix for file in _files(exam, f"{RESULTS}/{FEEDBACK}").values()}
     options: dict[str, Any] = {
-        "feedback": request.form.get("feedback") or ("pdf" if ".pdf" in earlier else "html"),
+        "feedback": request.form["feedback"],
         "gradebook_item": request.form.get("gradebook_item") or None,
         "template_files": exam.template_files,
     }
     if upload := request.files.get("gradebook"):
         options["gradebook"] = course().keep(upload, "gradebooks", TABLE_ENDINGS)
-    return start(exam, partial(tasks.mark, exam.folder.path, **options), "return", "The results are ready.")
+    task, query = partial(tasks.mark, exam.folder.path, **options), urlencode({"feedback": options["feedback"]})
+    return start(exam, task, "return", "The results are ready.", query=f"?{query}")
 
 
 @pages.post("/practice")

@@ -26,9 +26,15 @@ def make_papers(file: Path, folder: Path, progress: Progress, force: bool = Fals
 
 def collect(folder: Path, files: Sequence[Path], add: bool, roster: Path | None, **options: Any) -> list[str]:
     scans = [file for file in files if file.suffix in SCAN_ENDINGS]
-    notices = mlexam.scan_sheets(folder, scans, roster=roster, jobs=all_cores(), **options).notices if scans else ()
-    typed = [file for file in files if file not in scans]
-    return [*notices, *mark(folder, files=typed, add=add or not typed, reports=False, **options)]
+    typed, notices = [file for file in files if file not in scans], list[str]()
+    if scans:
+        report = mlexam.scan_sheets(folder, scans, roster=roster, jobs=all_cores(), **options)
+        if not (report.papers or typed):
+            raise mlexam.MlexamError(" ".join(["No page of this exam was found.", *report.notices[:2]]))
+        notices += report.notices
+    notices += mark(folder, files=typed, add=add or not typed, reports=False, **options)
+    # The Return page asks for new reports by itself.
+    return [notice for notice in notices if not notice.startswith("the last run's")]
 
 
 def mark(folder: Path, **options: Any) -> Sequence[str]:

@@ -7,6 +7,7 @@ from mlexam.core.document import Bullets, Line, Paragraph, Table, Text
 from mlexam.core.parts import Part
 from mlexam.core.wording.spans import typeset
 from mlexam.frozen.model import Question
+from mlexam.generator.minutes import paper_minutes
 from mlexam.generator.plan import Plan
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.render import Document, Heading, Keep, PageBlock, PageBreak, SolvedQuestion, Title
@@ -17,19 +18,21 @@ from mlexam.templates.own import without_orders
 
 def moderation_document(plan: Plan, questions: Sequence[PlannedQuestion], variants: Sequence[str]) -> Document:
     front = plan.front
-    facts = (front.date, front.duration, f"{_number(plan.frozen().max_points)} points in all")
+    exam = plan.frozen()
+    work = f"about {paper_minutes(exam.questions, exam.sections):.0f} minutes of work by hand"
+    facts = (front.date, front.duration, f"{_number(exam.max_points)} points in all", work)
     below = (" · ".join(filter(None, facts)), "For a second examiner. It holds keys: keep it from students.")
     issuer = tuple(filter(None, (front.institution, front.course)))
     overview = [
-        (str(each.number), each.title or each.id, topic_of(each), str(len(each.parts)), _number(each.points))
+        (str(each.number), each.title or each.id, _topic(each), _number(each.points), f"{sum(each.minutes):.1f}")
         for each in (question.frozen for question in questions)
     ]
     blocks: list[PageBlock] = [
         Title(f"{front.title}: moderation", issuer, below, plan.logo),
-        _table(("Question", "Title", "Topic", "Parts", "Points"), overview),
+        _table(("Question", "Title", "Topic", "Points", "Minutes"), overview),
         *(
             Paragraph((Text(f"In the section '{section.title}', a student's best {section.choose} questions count."),))
-            for section in plan.file.settings.section
+            for section in exam.sections
             if section.choose
         ),
         Heading((Text("Instructions to students"),), 1),
@@ -40,7 +43,7 @@ def moderation_document(plan: Plan, questions: Sequence[PlannedQuestion], varian
     return Document(front.title, tuple(blocks), marking="MODERATION", size=front.paper)
 
 
-def topic_of(question: Question) -> str:
+def _topic(question: Question) -> str:
     of_family = (topic for topic, ids in topics().items() if question.template in ids)
     topic = question.definition.get("topic", "") if question.definition else next(of_family, "")
     return str(topic).replace("-", " ")
@@ -58,11 +61,17 @@ def _question(planned: PlannedQuestion, seed: str, variants: Sequence[str]) -> I
     title = f"Question {question.number}: {question.title}".removesuffix(": ")
     labels = {part.id: part.label for part in question.parts}
     rows = [
-        (part.label, _number(part.points), _accepted(part), ", ".join(labels[id] for id in part.needs) or "–")
-        for part in question.parts
+        (
+            part.label,
+            _number(part.points),
+            f"{minutes:.1f}",
+            _accepted(part),
+            ", ".join(map(labels.__getitem__, part.needs)),
+        )
+        for part, minutes in zip(question.parts, question.minutes, strict=True)
     ]
     heading = Heading((Text(title),), 1, f"Points: {_number(question.points)}")
-    yield Keep((heading, _table(("Part", "Points", "Accepted", "Follows through from"), rows)))
+    yield Keep((heading, _table(("Part", "Points", "Minutes", "Accepted", "Follows through from"), rows)))
     for part in question.parts:
         if part.rubric:
             criteria = [(_number(points), typeset(text)) for points, text in part.rubric]

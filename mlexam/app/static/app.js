@@ -25,7 +25,10 @@ function swap(page, selector) {
   const unfolded = all("details[id][open]").map((each) => each.id);
   const side = find("[name=side]:checked")?.value;
   const scrolled = find(".preview > :last-child")?.scrollTop;
-  for (const fresh of all(selector, page)) document.getElementById(fresh.id)?.replaceWith(fresh);
+  for (const fresh of all(selector, page)) {
+    const old = document.getElementById(fresh.id);
+    if (!old?.isEqualNode(fresh)) old?.replaceWith(fresh);
+  }
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
   for (const each of all("[name=side]")) each.checked = each.value === side;
   find(".preview > :last-child")?.scrollTo(0, scrolled);
@@ -160,8 +163,8 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.id === "editor") edit(event.submitter.value);
   else if (form.matches("[data-swaps]")) visit(form.action, new FormData(form));
-  else return form.enctype.startsWith("multipart") && (find("#message").textContent = "Uploading…");
-  event.preventDefault();
+  else if ([...form.elements].some((each) => each.files?.length)) find("#message").textContent = "Uploading…";
+  if (form.matches("#editor, [data-swaps]")) event.preventDefault();
 });
 
 document.addEventListener("keydown", (event) => {
