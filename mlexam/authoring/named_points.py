@@ -31,6 +31,7 @@ __all__ = [
     "MANHATTAN",
     "MetricField",
     "NamedPoints",
+    "at_least_one_point",
     "braced",
     "can_plot",
     "check_points",
@@ -79,6 +80,10 @@ def grid_points(rng: Rng, count: int, side: int) -> tuple[tuple[int, ...], ...]:
 
 def some_points(points: Mapping[str, Point]) -> Members:
     return Members(tuple(points))
+
+
+def at_least_one_point(points: Mapping[str, Point]) -> Members:
+    return Members(tuple(points), never_empty=True)
 
 
 def can_plot(points: Mapping[str, Point]) -> bool:

@@ -1,7 +1,7 @@
 """The data that a question takes from an earlier one."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from mlexam.core.given import Given, with_numbers
 from mlexam.core.typed import parse_formula
@@ -13,6 +13,9 @@ def inherited(model: type[Given], earlier: Given, given: Mapping[str, Any]) -> G
     """The fields of `earlier` that `model` has too, and those in `given`, where "<< x >>" is a formula of `earlier`."""
     ours, theirs = {field.alias or name for name, field in model.model_fields.items()}, earlier.to_data()
     data = {name: value for name, value in theirs.items() if name in ours}
+    # Each family has its own stories.
+    if "story" in data and not _allows(model.model_fields["story"].annotation, data["story"]):
+        del data["story"]
     formulas = {name: found[1] for name, value in given.items() if (found := BRACKETED.fullmatch(str(value)))}
     if theirs and not (data or formulas):
         raise MlexamError(
@@ -20,6 +23,10 @@ def inherited(model: type[Given], earlier: Given, given: Mapping[str, Any]) -> G
             f'Say which is which, as in given.{next(iter(model.model_fields))} = "<< {next(iter(theirs))} >>".'
         )
     return model.from_data({**data, **given, **{name: _value(text, earlier) for name, text in formulas.items()}})
+
+
+def _allows(annotation: Any, value: Any) -> bool:
+    return get_origin(annotation) is not Literal or value in get_args(annotation)
 
 
 def _value(expression: str, earlier: Given) -> Any:

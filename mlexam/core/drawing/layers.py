@@ -37,13 +37,17 @@ class Curve:
 
 @dataclass(frozen=True, slots=True)
 class Straight:
-    """The line normal·p + offset = 0. It takes no part in the range, and a zero normal draws nothing."""
+    """The line normal·p + offset = 0. It takes no part in the range, and a zero normal draws nothing.
+
+    `ahead` names the side that the normal points to, with a short arrow.
+    """
 
     normal: Pair
     offset: Number
     dashed: bool = False
     series: int = 0
     name: Text = ""
+    ahead: Text = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,7 @@ class Arrow:
 
 @dataclass(frozen=True, slots=True)
 class Disc:
-    """The outline of a neighbourhood. It takes no part in the range, and is round only on equal axes."""
+    """The outline of a neighbourhood. It is round only on equal axes."""
 
     centre: Pair
     radius: Number

@@ -14,14 +14,18 @@ from mlexam.core.drawing.text import Text
 from mlexam.core.figure import Circle, Colour, Polygon, Polyline, Position, Shape
 
 _RING_RADIUS = 1.9
+_SIDE_ARROW = 6
 _BACK_TO_FRONT = (Area, Bars, Disc, Segments, Straight, Curve, Arrow, Dots, Rings)
 
 
 def data_points(layer: Layer) -> Path:
     """The points that the axes must cover, which are also those that `Painter` draws from."""
     match layer:
-        case Straight() | Disc():
+        case Straight():
             return ()
+        case Disc():
+            (x, y), radius = map(to_float, layer.centre), to_float(layer.radius)
+            return tuple((x + radius * dx, y + radius * dy) for dx, dy in UNIT_CIRCLE)
         case Segments(pairs):
             return to_positions(point for pair in pairs for point in pair)
         case Arrow(start, end):
@@ -61,16 +65,16 @@ class Painter:
             case Curve():
                 self._series_line(layer, points)
             case Straight():
-                self._series_line(layer, self._straight(layer))
+                self._series_line(layer, ends := self._straight(layer))
+                if layer.ahead and ends and (visible := self._frame.clip_segment(*ends)):
+                    self._side(layer, *visible)
             case Segments():
                 for pair in zip(points[::2], points[1::2], strict=True):
                     self._line(pair, "grey", 0.25, layer.dashed)
             case Arrow():
-                self._arrow(layer, *points)
+                self._arrow(layer.label, *points)
             case Disc():
-                (x, y), radius = map(to_float, layer.centre), to_float(layer.radius)
-                outline = [(x + radius * dx, y + radius * dy) for dx, dy in UNIT_CIRCLE]
-                self._line(self._on_page(outline), "grey", 0.25, dashed=True)
+                self._line(points, "grey", 0.25, dashed=True)
             case Area():
                 if len(corners := self._frame.clip_polygon(points)) > 2:
                     self.fills.append(Polygon(corners, "pale", None))
@@ -124,14 +128,19 @@ class Painter:
             return self._on_page([(end, -(offset + a * end) / b) for end in (x.low, x.high)])
         return self._on_page([(-(offset + b * end) / a, end) for end in (y.low, y.high)])
 
-    def _arrow(self, layer: Arrow, start: Position, end: Position) -> None:
+    def _side(self, line: Straight, first: Position, last: Position) -> None:
+        foot, (a, b) = towards(last, first, math.dist(first, last) / 4), map(to_float, line.normal)
+        beyond = foot[0] + a / self._x.scale, foot[1] + b / self._y.scale
+        self._arrow(line.ahead, foot, towards(foot, beyond, _SIDE_ARROW))
+
+    def _arrow(self, label: Text, start: Position, end: Position) -> None:
         if not (shaft := self._frame.clip_segment(start, end)):
             return
         self.shapes += arrow(shaft, 0.35)
         self._placer.lines.append(shaft)
         self._clearances.setdefault(shaft[1], 0.6)
-        if layer.label:
-            self._names.append((layer.label, shaft[1]))
+        if label:
+            self._names.append((label, shaft[1]))
 
 
 def _spaced(path: Path, first: float, apart: float) -> list[Position]:

@@ -23,12 +23,15 @@ from mlexam.authoring import (
     Vector,
     compare,
     exact,
+    lead,
     ratio,
     require,
     strip,
     terms,
     tex,
+    total,
 )
+from mlexam.authoring.meanings import trend
 from mlexam.solvers import adaboost as solver
 
 MAX_EXAMPLES = 500
@@ -40,11 +43,14 @@ Sign = Literal[-1, 1]
 
 SIGNS: tuple[Sign, ...] = (-1, 1)
 
+Story = Literal["plain", "spam"]
+
 
 class Round(Given):
     labels: tuple[Sign, ...]
     predictions: tuple[Sign, ...]
     weights: Nums | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         size = len(self.labels)
@@ -64,6 +70,10 @@ class Round(Given):
         return solver.normalised(self.weights or [1] * len(self.labels))
 
     @property
+    def first_third(self) -> range:
+        return range(1, max(1, len(self.labels) // 3) + 1)
+
+    @property
     def needs_scaling(self) -> bool:
         return self.weights is not None and self.weights != self.shares
 
@@ -78,9 +88,11 @@ boost = Template(
     Round,
     """In one round of AdaBoost, a weak classifier $h$ makes these predictions for examples with labels $y_i$.
     << example_table >>""",
-    closing=r"As a check, the new weights of the misclassified examples add up to $\frac{1}{2}$.",
+    closing=r"As a check, the new weights of the misclassified examples add up to $\frac{1}{2}$. "
+    "On the new weights $h$ is no better than chance, so the next classifier must learn something else.",
     helpers=[reweighting],
 )
+boost.stories({"spam": "A spam filter combines simple rules. Each example is an email: $+1$ is spam, and $-1$ is not."})
 unscaled = boost.has("needs_scaling")
 
 
@@ -95,11 +107,13 @@ boost.passage(
     "vote",
     r"""With weighted error $\varepsilon$, the classifier's vote is
     $\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}$.""",
+    about=["alpha"],
 )
 boost.passage(
     "update",
     r"""Each weight is then multiplied by $e^{-\alpha y_i h(x_i)}$ and divided by the normaliser $Z$, which makes the
     new weights sum to 1.""",
+    about=["unnormalised"],
 )
 
 
@@ -116,7 +130,10 @@ def misclassified(labels: tuple[int, ...], predictions: tuple[int, ...]) -> list
 @boost.part(
     r"The weighted error $\varepsilon$",
     Probability(),
-    note={unscaled: "Scaled to sum to 1, the weights are << listed(shares) >>."},
+    note={
+        unscaled: "Scaled to sum to 1, the weights are << listed(shares) >>.",
+        boost.has("labels"): "Each error counts with the weight of its example.",
+    },
     formula=r"\varepsilon = \sum_{h(x_i) \ne y_i} w_i",
     work="<< missed_weights >>",
 )
@@ -134,6 +151,7 @@ def unweighted(shares: Point, misclassified: RowNumbers) -> Exact:
 @boost.part(
     r"The classifier's vote $\alpha$",
     Number(),
+    note=r"The smaller the error, the larger the vote. A classifier that guesses, with $\varepsilon = 0.5$, gets none.",
     formula=r"\alpha = \frac{1}{2} \ln \frac{1 - \varepsilon}{\varepsilon}",
     work=r"\frac{1}{2} \ln \frac{1 - << error >>}{<< error >>}",
 )
@@ -172,6 +190,7 @@ normalizer = boost.formula(
     "normalizer = sum(unnormalised)",
     "The normaliser $Z$",
     Number(low=0),
+    note="The changed weights no longer add up to 1. Dividing them by their sum will put that right.",
     symbol="Z",
     formula=r"\sum_i w_i \, e^{-\alpha y_i h(x_i)}",
     tolerance_units=2,
@@ -198,6 +217,23 @@ def from_the_error(shares: Point, misclassified: RowNumbers, error: Exact) -> Po
     return tuple(ratio(share / 2, error if row in misclassified else 1 - error) for row, share in enumerate(shares, 1))
 
 
+@boost.step("The weighted error of the second classifier", Probability(), quiet=True)
+def next_error(new_weights: Point, first_third: range) -> Exact:
+    return total(new_weights[: len(first_third)])
+
+
+@boost.meaning(
+    """In the next round, a second classifier misclassifies only these examples: << listed(first_third) >>.
+    How does its vote compare with that of $h$?""",
+    {"rises": "It is smaller.", "falls": "It is larger.", "stays": "It is the same."},
+    hint="Work out its weighted error with your new weights.",
+    note="""The next round uses the new weights, so its error is << next_error >>. That of $h$ was << error >>.
+    The classifier with the smaller error has the larger vote.""",
+)
+def next_vote(error: Exact, next_error: Exact) -> str:
+    return trend(error, next_error)
+
+
 @boost.exhibit
 def missed_weights(shares: Point, misclassified: RowNumbers) -> Tex:
     return terms("@", [shares[row - 1] for row in misclassified])
@@ -211,7 +247,9 @@ def example_table(given: Round) -> Grid:
 
 
 @boost.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal_weights: bool = False) -> Round:
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal_weights: bool = False, story: Story = "spam"
+) -> Round:
     """By default there are 6 examples, or 12 with equal weights, which allow only a few different errors."""
     size = size or (12 if equal_weights else 6)
     labels = rng.shuffled([*SIGNS, *SIGNS, *(rng.choice(SIGNS) for _ in range(size - 4))])
@@ -225,4 +263,10 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=5, le=12)] | None = None, equal
         labels=labels,
         predictions=tuple(-label if row in wrong else label for row, label in enumerate(labels)),
         weights=None if equal_weights else tuple(exact(percent) / 100 for percent in percents),
+        story=story,
     )
+
+
+@boost.fair("the second classifier is better than chance, and clearly better or worse than the first")
+def clear_next_round(error: Exact, next_error: Exact) -> bool:
+    return lead([error, next_error]) >= 0.005 and compare(2 * next_error, 1) < 0

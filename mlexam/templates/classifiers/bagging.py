@@ -25,6 +25,7 @@ from mlexam.authoring import (
     require,
     table,
 )
+from mlexam.authoring.meanings import TRENDS
 from mlexam.solvers import bagging as solver
 
 MAX_ROWS = 200
@@ -32,12 +33,15 @@ CLASSES = ("Yes", "No")
 
 RowNumbers = tuple[int, ...]
 
+Story = Literal["plain", "loans"]
+
 
 class Ensemble(Given):
     labels: Names
     samples: tuple[RowNumbers, ...]
     predictions: tuple[Names, ...]
     query_predictions: Names
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.labels and self.samples, "there must be labelled rows, and at least one sample")
@@ -81,15 +85,17 @@ bag = Template(
     Each model of a bagged ensemble is trained on a bootstrap sample of the same << size >> rows. << sample_table >>
     The next table gives the true class of each row and what each model predicts, also for a new query.
     << prediction_table >>
-    The ensemble predicts by majority vote.
     """,
     parts=["model*.out_of_bag", "oob_error", "prediction"],
     symbols={"size": "n"},
 )
+bag.passage("vote", "The ensemble predicts by majority vote.", about=["prediction"])
+bag.stories({"loans": "A bank predicts whether a loan will be repaid. Each row is an earlier loan."})
 bag.passage(
     "out_of_bag",
     """A row's out-of-bag prediction is the majority vote of only the models that never drew it. A row that is in every
     sample has none, and is left out of the out-of-bag error.""",
+    about=["oob_prediction"],
 )
 
 
@@ -158,7 +164,12 @@ def verdicts(given: Ensemble, out_of_bag: Each[RowNumbers], oob_prediction: Each
 @bag.part(
     "The out-of-bag error rate",
     Probability(),
-    note={bag.has("verdicts"): "Each row is judged by the models that never drew it. << verdict_table >>"},
+    note={
+        bag.has(
+            "verdicts"
+        ): """Each row is judged by the models that never drew it. For them it is new data, so this estimates the error
+        on new cases without a test set. << verdict_table >>"""
+    },
     formula=r"\frac{\text{wrong out-of-bag predictions}}{\text{rows that have one}}",
     work=r"\frac{<< given.errors(verdicts) >>}{<< len(verdicts) >>}",
     points=2,
@@ -208,6 +219,7 @@ left_out_probability = bag.formula(
     "left_out_probability = (1 - 1 / size)^size",
     "The probability that a given row is missing from a bootstrap sample of << size >> rows",
     Probability(),
+    note="Each of the $n$ draws misses the row with probability $1 - 1/n$, and the draws are independent.",
     symbol="p",
 )
 left_out_probability.wrong_formula(
@@ -216,6 +228,19 @@ left_out_probability.wrong_formula(
 
 
 votes.within(0, lambda samples: len(samples))
+
+
+@bag.meaning(
+    """The true class of row 1 was recorded wrongly, and is the other class. The models stay as they are.
+    What happens to the out-of-bag error when this is corrected?""",
+    TRENDS,
+    when=lambda classes: len(classes) == 2,
+    hint="Does row 1 have an out-of-bag prediction? If so, was it counted as right?",
+    note="""A row counts only through its out-of-bag prediction. If that was right it becomes wrong, and the other way
+    round. A row that every model drew does not count at all.""",
+)
+def corrected_row(verdicts: dict[int, str], labels: Names) -> str:
+    return "stays" if 1 not in verdicts else "rises" if verdicts[1] == labels[0] else "falls"
 
 
 @bag.exhibit
@@ -253,7 +278,9 @@ def verdict_table(given: Ensemble, out_of_bag: Each[RowNumbers], verdicts: dict[
 
 
 @bag.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=6, le=12)] = 8, models: Literal[3, 5] = 3) -> Ensemble:
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=6, le=12)] = 8, models: Literal[3, 5] = 3, story: Story = "loans"
+) -> Ensemble:
     labels = rng.shuffled(CLASSES[row % 2] for row in range(size))
     rows = range(1, size + 1)
     always = rng.choice(rows)
@@ -268,6 +295,7 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=6, le=12)] = 8, models: Literal
         samples=tuple(rng.shuffled([*drawn, *(rng.choice(drawn) for _ in rows[len(drawn) :])]) for drawn in bags),
         predictions=tuple(zip(*by_row, strict=True)),
         query_predictions=rng.shuffled([*CLASSES, *(rng.choice(CLASSES) for _ in range(models - 2))]),
+        story=story,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -23,12 +23,14 @@ from mlexam.authoring import (
     Tree,
     Unfair,
     approximate,
+    compare,
     drawing,
     highest,
     lead,
     log2,
     lowest,
     mean,
+    ratio,
     require,
     rounded,
     table,
@@ -58,6 +60,7 @@ class TrainingSet(Given):
     rows: tuple[Names, ...]
     criterion: Criterion = "entropy"
     query: dict[Name, Name] | None = None
+    story: Literal["plain", TableStory] = "plain"
 
     def check(self) -> None:
         check_table(self.columns, self.rows, self.query)
@@ -88,9 +91,18 @@ tree = Template(
     "id3",
     "Decision tree",
     TrainingSet,
-    "Grow a decision tree that predicts << columns[-1] >> from these examples. << table(rows, header=columns) >>",
+    "A decision tree is to predict << columns[-1] >> from these examples. << table(rows, header=columns) >>",
     parts=["entropy", "gini", "gain.*", "gain_ratio.*", "weighted_gini.*", "root"],
     helpers=[entropy_sum, gini_sum, weighted_sum, route, assignments],
+)
+tree.stories(
+    {
+        "tennis": "A tennis club has noted the weather on some days, and whether its members played.",
+        "loan": "A bank has records of some earlier customers, and of whether they repaid their loans.",
+        "spam": "A mail provider has described some emails, and its users have said which are spam.",
+        "fraud": "A card company has checked some payments, and knows which of them were fraud.",
+        "diagnosis": "A clinic has noted the symptoms of some patients, and has tested each for flu.",
+    }
 )
 by_gini, by_ratio = tree.has("criterion", "gini"), tree.has("criterion", "gain_ratio")
 
@@ -100,16 +112,27 @@ def splits(examples: Examples) -> bool:
     return bool(examples.candidates)
 
 
-SPLIT = """At each node, split on the attribute with the {} << measure >>,
-    with one branch for each of its values in the table."""
-tree.passage("lowest", SPLIT.format("lowest"), when=by_gini)
-tree.passage("highest", SPLIT.format("highest"), when=~by_gini)
+tree.passage(
+    "lowest",
+    """At each node, split on the attribute with the lowest << measure >>,
+    with one branch for each of its values in the table.""",
+    when=by_gini,
+    about=["scores", "weighted_gini"],
+)
+tree.passage(
+    "highest",
+    """At each node, split on the attribute with the highest << measure >>,
+    with one branch for each of its values in the table.""",
+    when=~by_gini,
+    about=["scores", "gain", "split_info"],
+)
 tree.passage("bits", r"Entropies are in bits ($\log_2$), and $0 \log_2 0 = 0$.", when=~by_gini)
 tree.passage(
     "growing",
     """Only an attribute that varies at a node can split it, and the leftmost wins a tie. Stop when a node is pure or
     nothing can split it. A leaf takes its majority class, or its parent's if it has no examples; a tie goes to the
     class that comes first in the table.""",
+    about=["rules"],
 )
 tree.closing_passage(
     "tree", "Splitting each impure branch again, on its own rows, gives the whole tree. << diagram >>", when=splits
@@ -126,10 +149,16 @@ def value(column: str, examples: Examples) -> Names:
     return examples.values[column]
 
 
+@tree.form
+def first_column(column: str, columns: Names) -> bool:
+    return column == columns[0]
+
+
 @tree.part(
     "The entropy $H(S)$ of all the examples",
     Number(low=0),
     when=~by_gini,
+    note="The entropy says how uncertain the class is before any split. It is 0 if all examples have one class.",
     formula=r"H(S) = -\sum_c p_c \log_2 p_c",
     work="<< entropy_sum(examples.counts) >>",
     tolerance_units=2,
@@ -143,7 +172,7 @@ def entropy(examples: Examples) -> Exact:
     Number(low=0),
     id="entropy.{column}.{value}",
     when=~by_gini,
-    formula="H(S_{<< value >>})",
+    formula="H(S_{<< column >> = << value >>})",
     work="<< entropy_sum(examples.where(column, value).counts) >>",
     hint=r"Count the classes in those rows alone, and use $-\sum_c p_c \log_2 p_c$.",
     tolerance_units=2,
@@ -157,6 +186,9 @@ def branch_entropy(examples: Examples, column: str, value: str) -> Exact:
     Number(),
     id="gain.{column}",
     when=~by_gini,
+    note={
+        first_column: "The gain is the entropy that the split removes. A branch counts by its share of the examples."
+    },
     symbol=r"\mathrm{Gain}(<< column >>)",
     formula=r"H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
     work="<< entropy >> - << weighted_sum(branch_entropy.of(column), examples.sizes(column), ' - ') >>",
@@ -199,6 +231,7 @@ gain_ratio = tree.formula(
     "The gain ratio of << column >>",
     id="gain_ratio.{column}",
     when=by_ratio,
+    note={first_column: "The gain favours splits into many small branches. The split information corrects for that."},
     symbol=r"\mathrm{GainRatio}(<< column >>)",
     tolerance_units=2,
 )
@@ -211,6 +244,7 @@ gain_ratio.wrong_formula(
     "The Gini impurity $G(S)$ of all the examples",
     Probability(),
     when=by_gini,
+    note="This is the chance that two examples, drawn at random with replacement, have different classes.",
     formula=r"G(S) = 1 - \sum_c p_c^2",
     work="<< gini_sum(examples.counts) >>",
 )
@@ -223,7 +257,7 @@ def gini(examples: Examples) -> Exact:
     Probability(),
     id="gini.{column}.{value}",
     when=by_gini,
-    formula="G(S_{<< value >>})",
+    formula="G(S_{<< column >> = << value >>})",
     work="<< gini_sum(examples.where(column, value).counts) >>",
 )
 def branch_gini(examples: Examples, column: str, value: str) -> Exact:
@@ -235,6 +269,7 @@ def branch_gini(examples: Examples, column: str, value: str) -> Exact:
     Probability(),
     id="weighted_gini.{column}",
     when=by_gini,
+    note={first_column: "This is the impurity that the split leaves. A branch counts by its share of the examples."},
     formula=r"G(<< column >>) = \sum_v \frac{|S_v|}{|S|} G(S_v)",
     work="<< weighted_sum(branch_gini.of(column), examples.sizes(column)) >>",
     points=2,
@@ -275,11 +310,20 @@ def worst(scores: dict[str, Exact], criterion: Criterion) -> str:
     return highest(scores) if criterion == "gini" else lowest(scores)
 
 
+@tree.form
+def has_lower_nodes(given: TrainingSet, root: str | None) -> bool:
+    return len(given.inner_nodes(root)) > 1
+
+
 @tree.part(
     "The whole tree",
     lambda tree_kind: tree_kind,
     hint="In each branch that is not pure, work out the << measure >> again from that branch's rows alone.",
-    note="Each branch that is not pure is split again, by the << measure >> of its own rows. << lower_scores >>",
+    note={
+        has_lower_nodes: """Each branch that is not pure is split again, by the << measure >> of its own rows.
+            << lower_scores >>""",
+        ~has_lower_nodes: "No branch can be split again.",
+    },
     points=3,
 )
 def rules(given: TrainingSet, root: str | None) -> tuple[Leaf, ...]:
@@ -305,6 +349,29 @@ def prediction(rules: tuple[Leaf, ...], query: dict[str, str]) -> str:
     return solver.leaf_reached(rules, query)[1]
 
 
+@tree.step("The share of the impurity that the root removes", Probability(), when=splits, quiet=True)
+def removed(
+    root: str, entropy: Exact | None, gain: Each[Exact], gini: Exact | None, weighted_gini: Each[Exact]
+) -> Exact:
+    return ratio(gain[root], entropy) if gini is None else 1 - ratio(weighted_gini[root], gini)
+
+
+@tree.meaning(
+    "How much of the impurity of all the examples does the split at the root remove?",
+    {
+        "little": "Less than 55%.",
+        "some": "At least 55%, but less than 65%.",
+        "most": "At least 65%.",
+    },
+    when=splits,
+    hint="Divide the fall in impurity at the root by the impurity before the split.",
+    note="""The fall in impurity, divided by the impurity before the split, is << removed >>. A share of 1 would mean
+    that this attribute alone gives the class, and 0 that it says nothing about it.""",
+)
+def share_removed(removed: Exact) -> str:
+    return "little" if compare(100 * removed, 55) < 0 else "some" if compare(100 * removed, 65) < 0 else "most"
+
+
 for in_bits, in_gini in ((entropy, gini), (branch_entropy, branch_gini)):
     in_bits.mistake(GINI_FOR_ENTROPY)(in_gini.rule.function)
     in_gini.mistake(ENTROPY_FOR_GINI)(in_bits.rule.function)
@@ -319,9 +386,8 @@ def root_scores(given: TrainingSet) -> Grid:
 
 
 @tree.exhibit
-def lower_scores(given: TrainingSet, root: str | None) -> Grid | str:
-    below = [node for node, _ in given.inner_nodes(root)[1:]]
-    return _score_table(given, below) if below else "Here there is no such branch."
+def lower_scores(given: TrainingSet, root: str | None) -> Grid:
+    return _score_table(given, [node for node, _ in given.inner_nodes(root)[1:]])
 
 
 @tree.drawing(
@@ -393,7 +459,7 @@ def draw(
         if examples.choice(criterion) == root and (inner := _two_clear_splits(examples, root, criterion)):
             tests = next(tests for tests, label in solver.leaves(inner[1:]) if label == prediction)
             query = {name: rng.choice(columns[name]) for name in names} | dict(tests)
-            return TrainingSet(columns=tuple(columns), rows=rows, criterion=criterion, query=query)
+            return TrainingSet(columns=tuple(columns), rows=rows, criterion=criterion, query=query, story=story)
     raise Unfair("the classes are uneven, every attribute has some gain, and the tree has two clear splits")
 
 

@@ -15,11 +15,13 @@ from mlexam.authoring import (
     Mistake,
     MlexamError,
     Num,
+    Point,
     Rng,
     Rows,
     Template,
     Tex,
     Unfair,
+    Vector,
     compare,
     equations,
     require,
@@ -28,6 +30,7 @@ from mlexam.authoring import (
     terms,
     tex,
 )
+from mlexam.authoring.meanings import trend
 from mlexam.authoring.named_points import NamedPoints, check_points, lettered
 from mlexam.authoring.samples import has_no_negative_variance
 from mlexam.solvers import kernels as solver
@@ -40,6 +43,8 @@ MAX_DIGITS = 100
 Kernel = Literal["polynomial", "rbf"]
 Pairs = list[tuple[int, int]]
 
+Story = Literal["plain", "sensors"]
+
 
 class Sample(Given):
     points: NamedPoints
@@ -47,6 +52,7 @@ class Sample(Given):
     degree: Annotated[int, Field(ge=1, le=MAX_DEGREE)] | None = None
     c: Num | None = None
     gamma: Num | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         check_points(self.points, MAX_POINTS)
@@ -83,6 +89,9 @@ class Sample(Given):
 
 
 gram = Template("kernel", "Kernels and the Gram matrix", Sample)
+gram.stories(
+    {"sensors": "No straight boundary separates sound machines from faulty ones by their sensor readings $x$."}
+)
 is_polynomial, is_rbf = gram.has("kernel", "polynomial"), gram.has("kernel", "rbf")
 homogeneous = gram.has("c", 0)
 
@@ -101,7 +110,11 @@ gram.passage(
     "points",
     'These are its training points. << table(points.items(), header=["Point", tex("x")], row_headers=True) >>',
 )
-gram.passage("order", "Each matrix has one row and one column for each point, in the order << listed(names) >>.")
+gram.passage(
+    "order",
+    "Each matrix has one row and one column for each point, in the order << listed(names) >>.",
+    about=["dot_products", "squared_distances"],
+)
 
 
 @gram.part(
@@ -133,7 +146,8 @@ def squared_distances(rows: Rows) -> Rows:
     lambda matrix_kind: matrix_kind,
     id="gram",
     when=is_polynomial,
-    note="Put each dot product into the kernel. << polynomial_work >>",
+    note="""Each kernel value is the dot product of two points in a larger feature space, found without going there.
+    Put each dot product into the kernel. << polynomial_work >>""",
     hint="Put each dot product into the kernel, and raise to the power last.",
     points=2,
 )
@@ -153,7 +167,8 @@ polynomial_gram.wrong_formula(
     Matrix(),
     id="gram",
     when=is_rbf,
-    note=r"The diagonal is $\exp(0) = 1$. << rbf_work >>",
+    note=r"""The kernel measures similarity: it falls from 1 towards 0 as two points move apart.
+    The diagonal is $\exp(0) = 1$. << rbf_work >>""",
     hint=r"Multiply each squared distance by $-\gamma$, and take the exponential.",
     small=True,
     points=2,
@@ -172,17 +187,15 @@ def as_width(squared_distances: Rows, gamma: Exact) -> Rows:
     return solver.rbf_gram(squared_distances, 1 / (2 * gamma**2))
 
 
-MONOMIALS = """With $d = << features >>$ coordinates and degree $k = << degree >>$, there is one feature for each
-    monomial of degree """
-
-
 @gram.part(
     "The dimension of the kernel's feature space: the number of different monomials in it",
     Count(1),
     when=is_polynomial,
     note={
-        homogeneous: MONOMIALS + "exactly $k$, since the kernel adds no constant.",
-        ~homogeneous: MONOMIALS + "at most $k$, including the constant.",
+        homogeneous: """With $d = << features >>$ coordinates and degree $k = << degree >>$, there is one feature for
+            each monomial of degree exactly $k$, since the kernel adds no constant.""",
+        ~homogeneous: """With $d = << features >>$ coordinates and degree $k = << degree >>$, there is one feature for
+            each monomial of degree at most $k$, including the constant.""",
     },
     formula={homogeneous: r"\binom{d + k - 1}{k}", ~homogeneous: r"\binom{d + k}{k}"},
     work={
@@ -210,6 +223,26 @@ feature_dimension.wrong_formula(
 dot_products.possible(lambda dot_products: has_no_negative_variance(dot_products))
 squared_distances.possible(lambda squared_distances: min(map(min, squared_distances)) >= 0)
 rbf_gram.within(0, 1)
+
+
+@gram.step("The squared distances in feature space", Vector(), when=lambda rows: len(rows) > 2, quiet=True)
+def feature_gaps(polynomial_gram: Rows | None, rbf_gram: Rows | None) -> Point:
+    """From the first point to the second and to the third."""
+    values = polynomial_gram or rbf_gram or ()
+    return tuple(values[0][0] - 2 * values[0][other] + values[other][other] for other in (1, 2))
+
+
+@gram.meaning(
+    "In the kernel's feature space, which of << names[1] >> and << names[2] >> is nearer to << names[0] >>?",
+    {"rises": "<< names[1] >> is nearer.", "falls": "<< names[2] >> is nearer.", "stays": "They are equally near."},
+    when=lambda rows: len(rows) > 2,
+    hint="A squared distance can be written with dot products, and the kernel gives those.",
+    note="""The kernel is the dot product in feature space, so a squared distance there is
+    $K(x, x) - 2 K(x, z) + K(z, z)$. It is << feature_gaps[0] >> to << names[1] >>, and << feature_gaps[1] >> to
+    << names[2] >>.""",
+)
+def nearer(feature_gaps: Point) -> str:
+    return trend(*feature_gaps)
 
 
 @gram.exhibit
@@ -261,6 +294,7 @@ def draw(
     size: Annotated[int, Field(ge=3, le=5)] | None = None,
     dimensions: Literal[2, 3] = 2,
     degree: Literal[2, 3] | None = None,
+    story: Story = "sensors",
 ) -> Sample:
     """`size` is 3 points, or 4 for an RBF kernel: six entries to work out either way.
 
@@ -270,11 +304,13 @@ def draw(
     chosen = rng.sample(spots, size or (4 if kernel == "rbf" else 3))
     points = lettered(chosen)
     if kernel == "polynomial":
-        return Sample(points=points, kernel=kernel, degree=degree or rng.integer(2, 3), c=rng.choice([0, 1, 1, 2]))
+        return Sample(
+            points=points, kernel=kernel, degree=degree or rng.integer(2, 3), c=rng.choice([0, 1, 1, 2]), story=story
+        )
     if degree:
         raise MlexamError("kernel: an RBF kernel has no 'degree'. Leave that option out.")
     squares = [sum((a - b) ** 2 for a, b in zip(*pair, strict=True)) for pair in combinations(chosen, 2)]
     hundredths = [gamma for gamma in (5, 10, 15, 20, 25, 30, 40, 50) if gamma * max(squares) <= 450]
     if min(squares) < 2 or not hundredths:
         raise Unfair("the points are neither next to each other nor so far apart that the kernel vanishes")
-    return Sample(points=points, kernel=kernel, gamma=f"{rng.choice(hundredths)}/100")
+    return Sample(points=points, kernel=kernel, gamma=f"{rng.choice(hundredths)}/100", story=story)

@@ -34,15 +34,16 @@ from mlexam.authoring import (
     table,
     terms,
 )
+from mlexam.authoring.meanings import TRENDS
 from mlexam.authoring.named_points import (
     MANHATTAN,
+    at_least_one_point,
     can_plot,
     distance_formula,
     distance_sum,
     grid_points,
     group_dots,
     lettered,
-    some_points,
     tabulated,
 )
 from mlexam.solvers import geometry
@@ -116,6 +117,7 @@ class Neighbourhood(Given):
         Metric, MANHATTAN, Convention("euclidean", Mistake("euclidean", "using the Euclidean distance"))
     ] = "euclidean"
     task: Task = "classification"
+    story: Literal["plain", Story] = "plain"
 
     def check(self) -> None:
         require(self.features, "there are no features")
@@ -149,6 +151,16 @@ class Neighbourhood(Given):
     def classes(self) -> Names:
         return tuple(sorted(set(self.labels.values()))) if self.task == "classification" else ()
 
+    @cached_property
+    def doubted(self) -> str:
+        """The point that the meaning asks about. It is a neighbour for some students, and not for others."""
+        order = solver.ranked({name: measure(row, self.position, self.metric) for name, row in self.points.items()})
+        return (order[self.k % len(order)], order[self.k - 1], order[0])[list(self.points).index(order[0]) % 3]
+
+
+def measure(row: Point, position: Point, metric: Metric) -> Exact:
+    return solver.mismatches(row, position) if metric == "hamming" else geometry.distance(row, position, metric)
+
 
 def gap_sum(row: Point, position: Point, metric: Metric) -> Tex:
     if metric == "hamming":
@@ -169,14 +181,23 @@ knn = Template(
     parts=["distance.*", "neighbours", "prediction"],
     helpers=[distance_formula, gap_sum, picked],
 )
+knn.stories(
+    {
+        "fruit": "A packing plant judges each new fruit by the earlier fruits that are most like it.",
+        "machines": "A factory judges each machine by the inspected machines that are most like it.",
+        "flats": "A letting agent judges each new flat by the known flats that are most like it.",
+    }
+)
 hamming, regression, single = knn.has("metric", "hamming"), knn.has("task", "regression"), knn.has("k", 1)
 
 knn.passage(
     "hamming", "Use the << metric | capitalize >> distance: the number of features whose values differ.", when=hamming
 )
 knn.passage("unscaled", "Use the << metric | capitalize >> distance, without scaling the features.", when=~hamming)
-knn.passage("mean", "The prediction is the plain mean of the neighbours' values.", when=regression)
-knn.passage("vote", "Each neighbour has one vote.", when=~regression)
+knn.passage(
+    "mean", "The prediction is the plain mean of the neighbours' values.", when=regression, about=["prediction"]
+)
+knn.passage("vote", "Each neighbour has one vote.", when=~regression, about=["votes"])
 knn.closing_passage("plot", "<< neighbour_plot >>", when=~hamming & knn.form(can_plot))
 
 
@@ -203,9 +224,7 @@ def label(classes: Names) -> Names:
     },
 )
 def distance(points: dict[str, Point], point: str, position: Point, metric: Metric) -> Exact:
-    if metric == "hamming":
-        return solver.mismatches(points[point], position)
-    return geometry.distance(points[point], position, metric)
+    return measure(points[point], position, metric)
 
 
 @distance.mistake("reporting the squared distance", when=knn.has("metric", "euclidean"))
@@ -220,7 +239,7 @@ def matches(points: dict[str, Point], point: str, position: Point) -> int:
 
 @knn.part(
     {single: "The nearest neighbour of the query", ~single: "The << k >> nearest neighbours of the query"},
-    some_points,
+    at_least_one_point,
     hint="Sort the points by their distance from the query, and keep the first << k >>.",
     note="Sort the points by distance, and keep the first << k >>. << ranking >>",
     points=2,
@@ -247,7 +266,7 @@ def votes(neighbours: Names, labels: dict[str, str], label: str) -> int:
     id="prediction",
     when=~regression,
     hint="Take the commonest class among the nearest neighbours.",
-    note="The class with the most votes wins. << tally >>",
+    note="The class with the most votes wins. A neighbour has one vote, however near it is. << tally >>",
 )
 def predicted_class(votes: Each[Exact]) -> str:
     return highest(votes, tie="the neighbours' vote is tied")
@@ -258,6 +277,7 @@ def predicted_class(votes: Each[Exact]) -> str:
     Number(),
     id="prediction",
     when=regression,
+    note="Points that are near each other should have similar values, and the mean evens out their noise.",
     formula=r"\hat y = \frac{1}{k} \sum_{p \in N} y_p",
     work=r"\frac{<< terms('@', picked(outcomes, neighbours)) >>}{<< k >>}",
     hint="Average the values of the nearest neighbours.",
@@ -277,6 +297,36 @@ def nearest_only(distance: Each[Exact], outcomes: dict[str, Any]) -> Any:
 
 votes.within(0, "k")
 predicted_value.within("outcomes")
+
+
+@knn.meaning(
+    "The class of << doubted >> was recorded wrongly, and is the other one. What does correcting it change?",
+    {
+        "nothing": "Neither the votes nor the prediction.",
+        "votes": "The votes, but not the prediction.",
+        "prediction": "The votes and the prediction.",
+    },
+    when=lambda classes, k: len(classes) == 2 and k % 2 == 1,
+    hint="Is this point one of your nearest neighbours? If so, count the votes again.",
+    note="""Only the neighbours vote: << listed(neighbours) >>. The class of any other point does not matter. If a
+    neighbour's class changes, one vote moves, and that turns the result only if the winner loses its majority.""",
+)
+def corrected_class(neighbours: Names, labels: dict[str, str], doubted: str) -> str:
+    if doubted not in neighbours:
+        return "nothing"
+    lead_of_its_class = 2 * picked(labels, neighbours).count(labels[doubted]) - len(neighbours)
+    return "prediction" if lead_of_its_class == 1 else "votes"
+
+
+@knn.meaning(
+    "The value of << doubted >> was recorded too low. What happens to the prediction when it is corrected?",
+    TRENDS,
+    when=regression,
+    hint="Is this point one of your nearest neighbours?",
+    note="The prediction is the mean of the values of << listed(neighbours) >>. No other value plays any part.",
+)
+def corrected_value(neighbours: Names, doubted: str) -> str:
+    return "rises" if doubted in neighbours else "stays"
 
 
 @knn.exhibit
@@ -350,6 +400,7 @@ def draw(
         k=k,
         metric=metric,
         task=task,
+        story=story,
     )
 
 
@@ -367,3 +418,10 @@ def _categorical(rng: Rng, features: list[Names], size: int) -> tuple[Names, ...
 def clear_cut(distance: Each[Exact], k: int) -> bool:
     last_in, first_out = solver.ranked(dict(distance))[k - 1 : k + 1]
     return lead([distance[last_in], distance[first_out]]) >= CLEAR_GAP
+
+
+@knn.fair("the nearest point alone would give another class")
+def vote_matters(distance: Each[Exact], labels: dict[str, str], k: int, task: Task) -> bool:
+    first, second, *_ = order = solver.ranked(dict(distance))
+    is_outvoted = 2 * picked(labels, tuple(order[:k])).count(labels[first]) < k
+    return k == 1 or task == "regression" or (is_outvoted and distance[first] != distance[second])

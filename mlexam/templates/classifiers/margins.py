@@ -29,7 +29,15 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.linear_forms import hyperplane
-from mlexam.authoring.named_points import NamedPoints, check_points, group_dots, lettered, some_points
+from mlexam.authoring.meanings import TRENDS
+from mlexam.authoring.named_points import (
+    NamedPoints,
+    at_least_one_point,
+    check_points,
+    group_dots,
+    lettered,
+    some_points,
+)
 from mlexam.authoring.weights import NO_BIAS
 from mlexam.solvers import geometry
 
@@ -39,12 +47,15 @@ SUBTRACTED = Mistake("bias_subtracted", "subtracting b instead of adding it", gu
 
 Label = Literal[1, -1]
 
+Story = Literal["plain", "parts"]
+
 
 class Separator(Given):
     w: Nums
     b: Annotated[Num, Convention(0, NO_BIAS), Convention(lambda b: -b, SUBTRACTED)]
     points: NamedPoints
     labels: dict[Name, Label]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(any(self.w), "w is 0, so there is no hyperplane")
@@ -67,6 +78,7 @@ margins = Template(
     helpers=[hyperplane],
     symbols={"name": "i"},
 )
+margins.stories({"parts": "A factory sorts parts by their measurements $x$ into good ($+1$) and faulty ($-1$)."})
 
 
 @margins.form
@@ -74,8 +86,12 @@ def in_the_plane(w: Point) -> bool:
     return len(w) == 2
 
 
-margins.passage("signed", "Margins are signed: they are negative on the wrong side of the boundary.")
-margins.passage("whole_set", "The margin of the whole set is the smallest margin of any point.")
+margins.passage(
+    "signed", "Margins are signed: they are negative on the wrong side of the boundary.", about=["functional"]
+)
+margins.passage(
+    "whole_set", "The margin of the whole set is the smallest margin of any point.", about=["functional_margin"]
+)
 margins.closing_passage("plot", "<< distances >>", when=in_the_plane)
 
 
@@ -84,8 +100,17 @@ def name(points: dict[str, Point]) -> list[str]:
     return list(points)
 
 
+@margins.form
+def first_point(points: dict[str, Point], name: str) -> bool:
+    return name == next(iter(points))
+
+
 norm = margins.formula(
-    "norm = sqrt(sum(w^2))", r"The length $\lVert w \rVert$", Number(low=0), symbol=r"\lVert w \rVert"
+    "norm = sqrt(sum(w^2))",
+    r"The length $\lVert w \rVert$",
+    Number(low=0),
+    symbol=r"\lVert w \rVert",
+    note="The bias $b$ only shifts the boundary, so it is no part of the length.",
 )
 norm.wrong_formula(
     Mistake("with_bias", "including b in the length of w"), "sqrt(sum(w^2) + b^2)", when=~margins.has("b", 0)
@@ -96,6 +121,7 @@ norm.wrong_formula(
     "The functional margin of << name >>",
     Number(),
     id="functional.{name}",
+    note={first_point: "Multiplying by the label $y$ makes the margin positive on the point's own side."},
     symbol=r"\hat\gamma_{<< name >>}",
     formula=r"y\,(w \cdot x + b)",
     work=r"<< labels[name] >> \cdot \left(<< terms('@ \cdot @', w, points[name]) >> + << b >>\right)",
@@ -141,6 +167,8 @@ margins.formula("functional_margin = min(functional)", "The functional margin of
 geometric_margin = margins.formula(
     "geometric_margin = functional_margin / norm",
     "The geometric margin of the whole set",
+    note=r"""Doubling $w$ and $b$ doubles each functional margin, but leaves the boundary where it is. Dividing by
+    $\lVert w \rVert$ gives a true distance. It is negative if some point is on the wrong side.""",
     symbol=r"\gamma",
     hint=r"Divide the smallest functional margin by $\lVert w \rVert$.",
 )
@@ -153,7 +181,7 @@ geometric_margin.wrong_formula(SQUARED_NORM, "functional_margin / norm^2")
 
 @margins.part(
     "The points with the smallest margin",
-    some_points,
+    at_least_one_point,
     note="The smallest functional margin is << functional_margin >>, and the geometric margins are in the same order.",
     hint="Compare the signed margins: a negative one is smaller than any positive one.",
 )
@@ -173,6 +201,17 @@ def misclassified(functional: Each[Exact], labels: dict[str, int]) -> list[str]:
     return [name for name, sign in signs.items() if sign < 0 or (sign == 0 and labels[name] == 1)]
 
 
+@margins.meaning(
+    "The bias $b$ is increased a little, and $w$ stays. What happens to the margin of the whole set?",
+    TRENDS,
+    hint="Which point has the smallest margin, and what is its label?",
+    note="""A larger $b$ raises the margin of each point with label $+1$, and lowers that of each point with label $-1$.
+    Only the smallest margin counts, and it belongs to << listed(minimum_points) >>.""",
+)
+def larger_bias(minimum_points: tuple[str, ...], labels: dict[str, int]) -> str:
+    return "rises" if all(labels[name] == 1 for name in minimum_points) else "falls"
+
+
 @margins.exhibit
 def labelled_points(points: dict[str, Point], labels: dict[str, int]) -> Grid:
     rows = ((name, point, tex("+1" if labels[name] == 1 else "-1")) for name, point in points.items())
@@ -189,7 +228,7 @@ def distances(w: Point, b: Exact, points: dict[str, Point], labels: dict[str, in
     return drawing.plot(
         drawing.Segments([(point, foot(point)) for point in points.values()], dashed=True),
         *group_dots(points, classes),
-        drawing.Straight(w, b, series=2, name="boundary"),
+        drawing.Straight(w, b, series=2, name="boundary", ahead="+1"),
         description="The points and the boundary. A dashed line from each point is as long as its geometric margin.",
         x_label=("x", "1"),
         y_label=("x", "2"),
@@ -199,7 +238,9 @@ def distances(w: Point, b: Exact, points: dict[str, Point], labels: dict[str, in
 
 
 @margins.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=8)] = 4, dimensions: Literal[2, 3] = 2) -> Separator:
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=3, le=8)] = 4, dimensions: Literal[2, 3] = 2, story: Story = "parts"
+) -> Separator:
     """One or two points are on the wrong side."""
     w = [rng.integer(1, 6) * rng.choice([1, -1]) for _ in range(dimensions)]
     points = [rng.integers(0, 8, dimensions) for _ in range(size)]
@@ -212,4 +253,4 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=8)] = 4, dimensions: Lite
     labels: list[Label] = [1 if (height + b > 0) != (number in wrong) else -1 for number, height in enumerate(heights)]
     if len(set(labels)) < 2:
         raise Unfair("both classes occur")
-    return Separator(w=tuple(w), b=b, points=lettered(points), labels=lettered(labels))
+    return Separator(w=tuple(w), b=b, points=lettered(points), labels=lettered(labels), story=story)

@@ -52,6 +52,8 @@ MAX_ROWS = 500
 MOST_IN_A_ROW = 14
 CLEAR_LEAD = 0.02
 
+Story = Literal["plain", "customers"]
+
 
 class Column(Given):
     values: Nums
@@ -59,6 +61,7 @@ class Column(Given):
     criterion: Annotated[Criterion, Convention("gini", GINI_FOR_ENTROPY), Convention("entropy", ENTROPY_FOR_GINI)] = (
         "entropy"
     )
+    story: Story = "plain"
 
     def check(self) -> None:
         require(len(self.values) == len(self.labels), f"{len(self.values)} values have {len(self.labels)} labels")
@@ -103,6 +106,7 @@ split = Template(
     closing="<< threshold_line >>",
     helpers=[entropy_sum, gini_sum, weighted_sum, row_table],
 )
+split.stories({"customers": "A shop predicts how its customers respond to an offer from their age $x$."})
 by_gini = split.has("criterion", "gini")
 
 
@@ -112,18 +116,25 @@ def out_of_order(values: Point) -> bool:
 
 
 split.passage(
-    "thresholds", "The candidate thresholds $t$ are all the midpoints between adjacent distinct values of $x$."
+    "thresholds",
+    "The candidate thresholds $t$ are all the midpoints between adjacent distinct values of $x$.",
+    about=["thresholds"],
 )
-split.passage("gini", "The impurity $I$ is the Gini impurity.", when=by_gini)
-split.passage("entropy", r"The impurity $I$ is the entropy in bits, with $0 \log_2 0 = 0$.", when=~by_gini)
+split.passage("gini", "The impurity $I$ is the Gini impurity.", when=by_gini, about=["impurity"])
 split.passage(
-    "gain", "The gain of a split is the impurity of the node minus that of its two children, weighted by their sizes."
+    "entropy", r"The impurity $I$ is the entropy in bits, with $0 \log_2 0 = 0$.", when=~by_gini, about=["impurity"]
+)
+split.passage(
+    "gain",
+    "The gain of a split is the impurity of the node minus that of its two children, weighted by their sizes.",
+    about=["gains"],
 )
 
 
 @split.part(
     "The impurity $I(S)$ of the node",
     Number(low=0),
+    note="The impurity says how mixed the classes are before the split. It is 0 if there is only one class.",
     symbol="I(S)",
     formula={by_gini: r"1 - \sum_c p_c^2", ~by_gini: r"-\sum_c p_c \log_2 p_c"},
     work={by_gini: "<< gini_sum(counts) >>", ~by_gini: "<< entropy_sum(counts) >>"},
@@ -137,7 +148,8 @@ def impurity(given: Column) -> Exact:
     "The candidate thresholds, in ascending order",
     Vector(),
     hint="Sort the values, and take the midpoint of each two neighbours that differ.",
-    note="Sort the examples, and take the midpoint of each two neighbouring values. << row_table(ascending) >>",
+    note="""All thresholds between two neighbouring values give the same split, so one of them is enough.
+    Sort the examples, and take the midpoint of each two neighbouring values. << row_table(ascending) >>""",
 )
 def thresholds(values: Point) -> Point:
     return solver.thresholds(values)
@@ -180,7 +192,7 @@ def unweighted(impurity: Exact, children: Rows) -> Point:
     "The best threshold",
     Number(),
     hint="Take the threshold with the highest gain.",
-    note="The best threshold is the one with the highest gain.",
+    note="The best threshold is the one with the highest gain. It leaves the purest children.",
 )
 def best_threshold(thresholds: Point, gains: Point) -> Exact:
     return thresholds[highest(dict(enumerate(gains)), tie="two thresholds tie for the highest gain")]
@@ -202,6 +214,23 @@ def best_gain(thresholds: Point, gains: Point, best_threshold: Exact) -> Exact:
     # A student's threshold need not be one of their candidates.
     gaps = {position: abs(threshold - best_threshold) for position, threshold in enumerate(thresholds)}
     return gains[lowest(gaps)]
+
+
+@split.meaning(
+    "The node is split at the best threshold. Which children still hold more than one class, and need another split?",
+    {
+        "left": r"Only the child with $x \le t$.",
+        "right": "Only the child with $x > t$.",
+        "both": "Both children.",
+        "neither": "Neither child.",
+    },
+    hint="List the classes on each side of your best threshold.",
+    note="""The children have the class counts $<< given.sides(best_threshold)[0] >>$ and
+    $<< given.sides(best_threshold)[1] >>$. A child with only one class is pure, and becomes a leaf.""",
+)
+def still_mixed(given: Column, best_threshold: Exact) -> str:
+    left, right = (sum(map(bool, counts)) > 1 for counts in given.sides(best_threshold))
+    return "both" if left and right else "left" if left else "right" if right else "neither"
 
 
 for amount in (impurity, children, gains, best_gain):
@@ -237,12 +266,13 @@ def draw(
     size: Annotated[int, Field(ge=6, le=10)] = 7,
     classes: Literal[2, 3] = 2,
     criterion: Criterion = "entropy",
+    story: Story = "customers",
 ) -> Column:
     names = ("Yes", "No") if classes == 2 else ("A", "B", "C")
     labels = [rng.choice(names) for _ in range(size)]
     if min(map(labels.count, names)) < (2 if classes == 2 else 1):
         raise Unfair("every class is well represented")
-    return Column(values=rng.sample(range(10, 100, 2), size), labels=tuple(labels), criterion=criterion)
+    return Column(values=rng.sample(range(18, 90, 2), size), labels=tuple(labels), criterion=criterion, story=story)
 
 
 @split.fair("one threshold is clearly the best, and does not separate the classes perfectly")

@@ -1,9 +1,10 @@
 """Compare attributes by information gain, gain ratio and Gini impurity, from their class counts."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
-from typing import Annotated
+from itertools import pairwise, permutations
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -22,7 +23,7 @@ from mlexam.authoring import (
     Rng,
     Template,
     Unfair,
-    approximate,
+    compare,
     highest,
     lead,
     log2,
@@ -42,13 +43,16 @@ MAX_COUNT = 10**9
 LEAST_GAIN = 0.03
 CLEAR_GAP = 0.005
 CLEAR_LEAD = 0.01
-ATTEMPTS = 50
+SPLITS_TRIED = 60
 
 Branches = dict[str, dict[str, Counts]]
+
+Story = Literal["plain", "loans"]
 
 
 class CountTables(Given):
     attributes: dict[Name, dict[Name, tuple[Annotated[int, Field(ge=0, le=MAX_COUNT)], ...]]]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.attributes and all(self.attributes.values()), "there must be attributes, each with its values")
@@ -95,12 +99,14 @@ criteria = Template(
     parts=["gain.*", "gain_ratio.*", "weighted_gini.*", "best.gain_ratio"],
     helpers=[entropy_sum, gini_sum, weighted_sum, score_table],
 )
+criteria.stories({"loans": "A bank learns from earlier customers whether a loan is repaid (class 1) or not (class 2)."})
 criteria.passage("branches", "A split has one branch for each value, whatever the criterion.")
-criteria.passage("bits", r"Entropies are in bits ($\log_2$), and $0 \log_2 0 = 0$.")
+criteria.passage("bits", r"Entropies are in bits ($\log_2$), and $0 \log_2 0 = 0$.", about=["entropy", "split_info"])
 criteria.passage(
     "gain_ratio",
     """The gain ratio is the information gain divided by the split information, and every attribute competes for the
     best ratio, however low its gain.""",
+    about=["gain_ratio"],
 )
 
 
@@ -112,6 +118,11 @@ def attribute(branches: Branches) -> Names:
 @criteria.index
 def value(branches: Branches, attribute: str) -> Names:
     return tuple(branches[attribute])
+
+
+@criteria.form
+def first_attribute(attribute: str, branches: Branches) -> bool:
+    return attribute == next(iter(branches))
 
 
 @criteria.part(
@@ -139,7 +150,7 @@ def gini(totals: Counts) -> Exact:
     "The entropy of the branch << attribute >> = << value >>",
     Number(low=0),
     id="entropy.{attribute}.{value}",
-    formula="H(S_{<< value >>})",
+    formula="H(S_{<< attribute >> = << value >>})",
     work="<< entropy_sum(branches[attribute][value]) >>",
 )
 def branch_entropy(branches: Branches, attribute: str, value: str) -> Exact:
@@ -150,6 +161,7 @@ def branch_entropy(branches: Branches, attribute: str, value: str) -> Exact:
     "The information gain of << attribute >>",
     Number(),
     id="gain.{attribute}",
+    note={first_attribute: "The gain is the entropy that the split removes. A branch counts by its size."},
     symbol=r"\mathrm{Gain}(<< attribute >>)",
     formula=r"H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
     work="<< entropy >> - << weighted_sum(branch_entropy.of(attribute), sizes[attribute], ' - ') >>",
@@ -164,6 +176,7 @@ def gain(sizes: dict[str, Counts], attribute: str, entropy: Exact, branch_entrop
     "The split information of << attribute >>",
     Number(low=0),
     id="split_info.{attribute}",
+    note={first_attribute: "This is the entropy of the branch sizes. It is high for many branches, or for even ones."},
     symbol=r"\mathrm{SplitInfo}(<< attribute >>)",
     formula=r"-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}",
     work="<< entropy_sum(sizes[attribute]) >>",
@@ -192,7 +205,7 @@ gain_ratio.wrong_formula(
     "The Gini impurity of the branch << attribute >> = << value >>",
     Probability(),
     id="gini.{attribute}.{value}",
-    formula="G(S_{<< value >>})",
+    formula="G(S_{<< attribute >> = << value >>})",
     work="<< gini_sum(branches[attribute][value]) >>",
 )
 def branch_gini(branches: Branches, attribute: str, value: str) -> Exact:
@@ -216,6 +229,7 @@ def branch_purity(branches: Branches, attribute: str, value: str) -> Exact:
     "The weighted Gini impurity after splitting on << attribute >>",
     Probability(),
     id="weighted_gini.{attribute}",
+    note={first_attribute: "This is the impurity that the split leaves, so here a lower score is better."},
     formula=r"G(<< attribute >>) = \sum_v \frac{|S_v|}{|S|} G(S_v)",
     work="<< weighted_sum(branch_gini.of(attribute), sizes[attribute]) >>",
     points=2,
@@ -244,7 +258,8 @@ def best_by_gain(gain: Each[Exact]) -> str:
     one_attribute,
     id="best.gain_ratio",
     hint="A good split has much gain for its split information.",
-    note="The highest gain ratio wins. << score_table('Gain ratio', gain_ratio) >>",
+    note="""The highest gain ratio wins. It need not have the highest gain, since a split with uneven branches has
+    little split information. << score_table('Gain ratio', gain_ratio) >>""",
 )
 def best_by_ratio(gain_ratio: Each[Exact]) -> str:
     defined = {name: score for name, score in gain_ratio.items() if score is not UNDEFINED}
@@ -266,6 +281,30 @@ def best_by_gini(weighted_gini: Each[Exact]) -> str:
 @best_by_gini.mistake("choosing the highest weighted Gini impurity")
 def most_impure(weighted_gini: Each[Exact]) -> str:
     return highest(weighted_gini)
+
+
+criteria.formula("record_ratio = entropy / log2(sum(totals))")
+
+
+@criteria.meaning(
+    """A further attribute, the record number, has a different value for each example.
+    Which criteria would prefer it to every attribute in the table?""",
+    {
+        "both": "Both the information gain and the gain ratio.",
+        "gain": "The information gain, but not the gain ratio.",
+        "ratio": "The gain ratio, but not the information gain.",
+        "neither": "Neither of them.",
+    },
+    when=lambda totals: max(totals) < sum(totals),
+    hint="Each of its branches holds one example. Work out its gain and its split information.",
+    note=r"""Each branch is pure, so the gain is all of $H(S)$, which is << entropy >>, although the number predicts
+    nothing. With $n$ examples the split information is $\log_2 n$, so the gain ratio is << record_ratio >>. Compare
+    both with the scores above: the ratio works against such an attribute, but is not always enough.""",
+)
+def record_number(entropy: Exact, record_ratio: Exact, gain: Each[Exact], gain_ratio: Each[Exact]) -> str:
+    by_gain = all(compare(entropy, score) > 0 for score in gain.values())
+    by_ratio = all(score is UNDEFINED or compare(record_ratio, score) > 0 for score in gain_ratio.values())
+    return "both" if by_gain and by_ratio else "gain" if by_gain else "ratio" if by_ratio else "neither"
 
 
 UNWEIGHTED = Mistake("unweighted", "averaging the branches without weighting them by size", guarded=False)
@@ -303,20 +342,43 @@ def draw(
     size: Annotated[int, Field(ge=24, le=60)] = 30,
     attributes: Annotated[int, Field(ge=2, le=4)] = 2,
     values: Annotated[int, Field(ge=2, le=3)] = 2,
+    story: Story = "loans",
 ) -> CountTables:
+    """The gain and the gain ratio choose different attributes."""
     # Even classes would have an entropy of 1, which takes no work.
     minority = rng.integer(size // 4, 2 * size // 5)
     totals = rng.shuffled((minority, size - minority))
-    return CountTables(attributes={name: _branches(rng, totals, values) for name in ATTRIBUTES[:attributes]})
+    scored = [_split(rng, totals, values) for _ in range(SPLITS_TRIED)]
+    useful = [each for each in scored if each.gain >= LEAST_GAIN and abs(each.ratio - each.gain) >= CLEAR_GAP]
+    record_ratio, beats_record = _bits(totals) / math.log2(size), rng.chance()
+    for by_ratio, by_gain in permutations(useful, 2):
+        if min(by_ratio.ratio - by_gain.ratio, by_gain.gain - by_ratio.gain) < CLEAR_LEAD:
+            continue
+        most_gain, most_ratio = by_gain.gain - CLEAR_LEAD, by_ratio.ratio - CLEAR_LEAD
+        others = [each for each in useful if each.gain < most_gain and each.ratio < most_ratio][: attributes - 2]
+        if len(others) == attributes - 2 and (by_ratio.ratio - record_ratio) * (1 if beats_record else -1) > CLEAR_GAP:
+            named = zip(ATTRIBUTES, rng.shuffled([by_ratio, by_gain, *others]), strict=False)
+            tables = {name: dict(zip(LEVELS[values], each.branches, strict=True)) for name, each in named}
+            return CountTables(attributes=tables, story=story)
+    raise Unfair("every attribute has some gain, and the gain and the gain ratio clearly disagree")
 
 
-def _branches(rng: Rng, totals: Counts, values: int) -> dict[str, Counts]:
-    for _ in range(ATTEMPTS):
-        branches = tuple(zip(*(_shared_out(rng, count, values) for count in totals), strict=True))
-        gain = approximate(impurity.gain(branches))
-        if gain >= LEAST_GAIN and abs(gain / approximate(impurity.split_info(branches)) - gain) >= CLEAR_GAP:
-            return dict(zip(LEVELS[values], branches, strict=True))
-    raise Unfair("every attribute has some gain, and a gain ratio that differs from it")
+class _Split(NamedTuple):
+    """Scored in floats, which screen many splits quickly."""
+
+    branches: tuple[Counts, ...]
+    gain: float
+    ratio: float
+
+
+def _split(rng: Rng, totals: Counts, values: int) -> _Split:
+    branches = tuple(zip(*(_shared_out(rng, count, values) for count in totals), strict=True))
+    gain = _bits(totals) - sum(sum(counts) * _bits(counts) for counts in branches) / sum(totals)
+    return _Split(branches, gain, gain / _bits(tuple(map(sum, branches))))
+
+
+def _bits(counts: Counts) -> float:
+    return -sum(count / sum(counts) * math.log2(count / sum(counts)) for count in counts)
 
 
 def _shared_out(rng: Rng, count: int, shares: int) -> list[int]:

@@ -39,6 +39,7 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.linear_forms import hyperplane, linear_form, numbered
+from mlexam.authoring.meanings import TRENDS
 from mlexam.solvers import svm as solver
 from mlexam.solvers.geometry import centre, difference, dot, norm
 from mlexam.solvers.svm import Machine
@@ -61,6 +62,8 @@ CLEARANCE, REACH = 0.7, 3.5
 
 Position = Annotated[Nums, BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,))]
 
+Story = Literal["plain", "cells"]
+
 
 class Classes(Given):
     """In one dimension, a point may be a plain number."""
@@ -68,6 +71,7 @@ class Classes(Given):
     positive: tuple[Position, ...]
     negative: tuple[Position, ...]
     query: Position | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.positive and self.negative, "each class needs at least one point")
@@ -106,6 +110,12 @@ class Classes(Given):
     def between_closest(self) -> tuple[Point, Exact]:
         return solver.bisector(*self.closest_pair)
 
+    @property
+    def intruders(self) -> list[Point]:
+        """The points that are inside the margins of `between_closest`, or beyond them on the wrong side."""
+        w, b = self.between_closest
+        return [point for point, y in zip(self.points, self.labels, strict=True) if y * (dot(w, point) + b) < 1]
+
     @cached_property
     def between_means(self) -> tuple[Point, Exact]:
         return solver.bisector(centre(self.positive), centre(self.negative))
@@ -141,7 +151,7 @@ svm = Template(
     """
     Find the hard-margin linear support vector machine for these points.
 
-    Class $+1$: << listed(positive) >>
+    Class $1$: << listed(positive) >>
 
     Class $-1$: << listed(negative) >>
     """,
@@ -150,6 +160,7 @@ svm = Template(
     and more at any other point.""",
     helpers=[hyperplane],
 )
+svm.stories({"cells": "A laboratory measures cells, to tell healthy ones (class $1$) from diseased ones (class $-1$)."})
 on_a_line, in_the_plane, has_query = svm.has("dimension", 1), svm.has("dimension", 2), svm.has("query")
 
 svm.passage("plot", "\n\n<< data_plot >>", when=in_the_plane)
@@ -157,20 +168,43 @@ svm.passage(
     "scale",
     "\n\n"
     r"The boundary is $w \cdot x + b = 0$, scaled so that $w \cdot x + b$ is $+1$ and $-1$ on the two margins.",
+    about=["w"],
 )
-svm.passage("support_vectors", "Every point on a margin counts as a support vector.")
-svm.passage("multipliers", r"With labels $y_i = \pm 1$, the Lagrange multipliers give $w = \sum_i \alpha_i y_i x_i$.")
-svm.passage("prediction", r"The prediction is $1$ when $w \cdot x + b > 0$, and otherwise $-1$.", when=has_query)
+svm.passage("support_vectors", "Every point on a margin counts as a support vector.", about=["support_vectors"])
+svm.passage(
+    "multipliers",
+    r"With labels $y_i = \pm 1$, the Lagrange multipliers give $w = \sum_i \alpha_i y_i x_i$.",
+    about=["alphas"],
+)
+svm.passage(
+    "prediction",
+    r"The prediction is $1$ when $w \cdot x + b > 0$, and otherwise $-1$.",
+    when=has_query,
+    about=["prediction"],
+)
 svm.closing_passage("table_and_plot", "<< beside(check_table, margin_plot) >>", when=in_the_plane)
 svm.closing_passage("table", "<< check_table >>", when=~in_the_plane)
 svm.closing_passage("line", "<< margin_line >>", when=on_a_line)
 
 
+@svm.form
+def closest_pair_misleads(between_closest: tuple[Point, Exact], machine: Machine) -> bool:
+    return between_closest[0] != machine.w
+
+
 @svm.part(
     "The support vectors",
     PointSet(),
-    note="Find the widest empty band between the classes. Its edges are the margins, and the points that they touch "
-    "are the support vectors.",
+    note={
+        svm.has("points"): """Find the widest empty band between the classes. Its edges are the margins, and the points
+            that they touch are the support vectors. No band is wider than the gap between the closest points of
+            opposite classes, $<< closest_pair[0] >>$ and $<< closest_pair[1] >>$. So first try the band at right angles
+            to the line between them.""",
+        ~closest_pair_misleads: "No point lies inside it, so it is the widest.",
+        closest_pair_misleads: """That band is not empty: it holds << listed(intruders) >>. The widest band must
+            therefore rest on more than two points. Stretch a string round each class, and find where the two outlines
+            come closest. The band is at right angles to that shortest link.""",
+    },
     hint="Sketch the convex hull of each class, and find where the two hulls come closest.",
     points=2,
 )
@@ -228,7 +262,7 @@ def anchor(given: Classes, support_vectors: Rows) -> Point:
 b = svm.formula(
     "b = 1 - sum(w * anchor)",
     # After a slip in w each support vector gives another b, so follow-through needs to know which was used.
-    "The bias $b$, from the first support vector listed in class $+1$",
+    "The bias $b$, from the first support vector listed in class $1$",
     note=r"At the support vector $x_+ = << anchor >>$, $w \cdot x_+ + b = 1$.",
     symbol="b",
     formula=r"1 - w \cdot x_+",
@@ -254,11 +288,6 @@ _add_wrong_hyperplane(WHOLE_NUMBERS, lambda given: given.in_whole_numbers)
 _add_wrong_hyperplane(UNIT_LENGTH, lambda given: given.at_unit_length)
 _add_wrong_hyperplane(CLOSEST_PAIR, lambda given: given.between_closest)
 _add_wrong_hyperplane(CLASS_MEANS, lambda given: given.between_means)
-
-
-@svm.form
-def closest_pair_misleads(between_closest: tuple[Point, Exact], machine: Machine) -> bool:
-    return between_closest[0] != machine.w
 
 
 @support_vectors.mistake(CLOSEST_PAIR, when=closest_pair_misleads)
@@ -290,6 +319,8 @@ margin_width = svm.formula(
     "margin_width = 2 / sqrt(sum(w^2))",
     "The margin width: the distance from one margin to the other",
     Number(low=0),
+    note=r"""From one margin to the other, $w \cdot x + b$ changes by 2. It changes by $\lVert w \rVert$ with each unit
+    of distance, so a shorter $w$ means a wider band.""",
     symbol=r"\text{width}",
     formula=r"\frac{2}{\lVert w \rVert}",
     points=2,
@@ -306,7 +337,7 @@ def unique_alphas(machine: Machine) -> bool:
 @svm.step(
     "The multipliers",
     when=unique_alphas,
-    note=r"""Number the points in the order given, class $+1$ first. A point off the margins has $\alpha_i = 0$. For the
+    note=r"""Number the points in the order given, class $1$ first. A point off the margins has $\alpha_i = 0$. For the
     others, solve $\sum_i \alpha_i y_i x_i = w$ and $\sum_i \alpha_i y_i = 0$ with every $\alpha_i \ge 0$.
     << alpha_equations >>""",
 )
@@ -325,7 +356,7 @@ ALPHA_HINT = (
 )
 
 
-@svm.part(ALPHA_PROMPT.format("+1"), Vector(low=0), when=unique_alphas, hint=ALPHA_HINT)
+@svm.part(ALPHA_PROMPT.format("1"), Vector(low=0), when=unique_alphas, hint=ALPHA_HINT)
 def alphas_positive(alphas: Point, positive: Rows) -> Point:
     return alphas[: len(positive)]
 
@@ -361,6 +392,19 @@ def is_positive(decision_value: Exact) -> bool:
 )
 def prediction(decision_value: Exact) -> int:
     return 1 if compare(decision_value, 0) > 0 else -1
+
+
+@svm.meaning(
+    """The point $<< query >>$ is added to the data, with the class that is predicted for it, and the machine is trained
+    again. What happens to the margin width?""",
+    TRENDS,
+    when=has_query,
+    hint=r"Does the point lie between the margins, where $w \cdot x + b$ is between $-1$ and $1$?",
+    note=r"""Here $w \cdot x + b = << decision_value >>$. Between $-1$ and $1$, the point is inside the band, which must
+    become narrower to stay empty. Otherwise the band is still empty, and so still the widest.""",
+)
+def with_the_query(decision_value: Exact) -> str:
+    return "falls" if compare(abs(decision_value), 1) < 0 else "stays"
 
 
 @svm.exhibit
@@ -414,7 +458,7 @@ def check_table(points: Rows, labels: tuple[int, ...], w: Point, b: Exact) -> Gr
 
 @svm.exhibit
 def data_plot(given: Classes) -> Figure:
-    return _plane(*_class_dots(given), description=THE_POINTS, height=62)
+    return _plane(*_class_dots(given), description=THE_POINTS, height=85, width=100)
 
 
 THE_POINTS = "The points of the two classes."
@@ -439,7 +483,7 @@ def margin_plot(given: Classes, w: Point, b: Exact, support_vectors: Rows) -> Fi
         given,
         *([drawing.Dots([given.query], 2, name="query", emphasis=True)] if given.query else []),
         drawing.Rings(support_vectors, "support vector"),
-        drawing.Straight(w, b, series=2, name="boundary"),
+        drawing.Straight(w, b, series=2, name="boundary", ahead="1"),
         drawing.Straight(w, b - 1, dashed=True, series=2, name="margin"),
         drawing.Straight(w, b + 1, dashed=True, series=2),
         description=_spoken(w, b, support_vectors),
@@ -466,7 +510,7 @@ def _spoken(w: Point, b: Exact, support_vectors: Rows) -> str:
 
 
 def _class_dots(given: Classes) -> list[drawing.Dots]:
-    return [drawing.Dots(given.positive, 0, name="class +1"), drawing.Dots(given.negative, 1, name="class −1")]
+    return [drawing.Dots(given.positive, 0, name="class 1"), drawing.Dots(given.negative, 1, name="class −1")]
 
 
 def _plane(*layers: drawing.Layer, **settings: Any) -> Figure:
@@ -475,7 +519,10 @@ def _plane(*layers: drawing.Layer, **settings: Any) -> Figure:
 
 @svm.draw
 def draw(
-    rng: Rng, size: Annotated[int, Field(ge=4, le=14)] = 8, support_vectors: Literal[2, 3] | None = None
+    rng: Rng,
+    size: Annotated[int, Field(ge=4, le=14)] = 8,
+    support_vectors: Literal[2, 3] | None = None,
+    story: Story = "cells",
 ) -> Classes:
     """Unless `support_vectors` is set, some students get two and others three, so the number cannot be passed on."""
     normal, gap, lower, upper = _margins(rng, support_vectors or rng.integer(2, 3))
@@ -494,8 +541,12 @@ def draw(
             raise Unfair("both classes have room on the grid")
         classes.append(rng.shuffled([*on_margin, *rng.sample(spots, count - len(on_margin))]))
     taken = {*classes[0], *classes[1]}
-    queries = [spot for spot in GRID if 0.4 < abs(sides[spot]) < 2.5 and abs(abs(sides[spot]) - half_width) > 0.1]
-    return Classes(positive=classes[0], negative=classes[1], query=rng.choice([q for q in queries if q not in taken]))
+    # Half of the queries lie inside the band.
+    nearest, furthest = rng.choice([(0.4, half_width - 0.1), (half_width + 0.1, half_width + 1.5)])
+    queries = [spot for spot in GRID if nearest < abs(sides[spot]) < furthest and spot not in taken]
+    if not queries:
+        raise Unfair("the query is clearly off the boundary and the margins")
+    return Classes(positive=classes[0], negative=classes[1], query=rng.choice(queries), story=story)
 
 
 def _margins(rng: Rng, support_vectors: int) -> tuple[Spot, int, list[Spot], list[Spot]]:

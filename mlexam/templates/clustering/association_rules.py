@@ -37,6 +37,7 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.meanings import trend
 from mlexam.authoring.named_points import braced
 from mlexam.solvers import apriori as solver
 from mlexam.solvers.apriori import Baskets, Itemset, Level
@@ -66,6 +67,7 @@ class Market(Given):
     min_count: Annotated[int, Field(ge=1)]
     min_confidence: Num
     rule: Rule
+    story: Literal["plain", Story] = "plain"
 
     def check(self) -> None:
         require(self.items, "no transaction holds an item")
@@ -110,11 +112,25 @@ apriori = Template(
     parts=["level2.frequent", "level3.candidates", "strong_rules", "rule.support", "rule.confidence", "rule.lift"],
     helpers=[arrow],
 )
-apriori.passage("frequent", "An itemset is frequent if at least << min_count >> of the transactions hold it.")
-apriori.passage("candidates", "The candidates of each size are those left after joining and pruning.")
-apriori.passage("support", "Support is a fraction of all the transactions.")
+apriori.stories(
+    {
+        "letters": "An online shop looks for products that are bought together. Each letter stands for a product.",
+        "groceries": "A grocer looks for products that are bought together. Each transaction is one customer's basket.",
+    }
+)
 apriori.passage(
-    "strong", "A rule is strong if its items together are frequent and its confidence is at least << min_confidence >>."
+    "frequent",
+    "An itemset is frequent if at least << min_count >> of the transactions hold it.",
+    about=["frequent", "strong"],
+)
+apriori.passage(
+    "candidates", "The candidates of each size are those left after joining and pruning.", about=["candidates"]
+)
+apriori.passage("support", "Support is a fraction of all the transactions.", about=["support"])
+apriori.passage(
+    "strong",
+    "A rule is strong if its items together are frequent and its confidence is at least << min_confidence >>.",
+    about=["strong", "strong_rules"],
 )
 
 
@@ -141,7 +157,9 @@ JOIN_AND_PRUNE = """Join the frequent itemsets of size << n - 1 >> that differ o
     note={
         singles: EVERY_ITEM,
         pairs: "Every pair of frequent items is a candidate.",
-        larger: JOIN_AND_PRUNE + " << pruning_table >>",
+        larger: """Join the frequent itemsets of size << n - 1 >> that differ only in their last item, and prune any
+            result that has an infrequent subset. An itemset cannot occur more often than any of its subsets, so a
+            pruned one needs no count. << pruning_table >>""",
     },
 )
 def candidates(given: Market, n: int, previous_frequent: Itemsets) -> list[Itemset]:
@@ -185,6 +203,7 @@ def strictly_above(candidates: Itemsets, counts: Point, min_count: int) -> list[
     "The support of the rule $<< arrow(rule.condition, rule.then) >>$",
     Probability(),
     id="rule.support",
+    note="The support says how often the rule applies: the share of transactions that hold both of its sides.",
     formula=r"\mathrm{supp}(X \to Y) = \frac{\mathrm{count}(X \cup Y)}{N}",
     work=r"\frac{<< given.count(rule_items) >>}{<< len(baskets) >>}",
 )
@@ -196,6 +215,7 @@ def support(given: Market) -> Exact:
     "The confidence of the rule $<< arrow(rule.condition, rule.then) >>$",
     Probability(),
     id="rule.confidence",
+    note="Of the transactions that hold the left side $X$, this is the share that hold the right side $Y$ too.",
     formula=r"\mathrm{conf}(X \to Y) = \frac{\mathrm{supp}(X \to Y)}{\mathrm{supp}(X)}",
     work=r"\frac{<< support >>}{<< given.count(rule.condition) >> / << len(baskets) >>}",
 )
@@ -215,6 +235,7 @@ def reversed_confidence(given: Market, support: Exact) -> Exact:
     "The lift of the rule $<< arrow(rule.condition, rule.then) >>$",
     Number(low=0),
     id="rule.lift",
+    note="A high confidence may only mean that $Y$ is common. The lift compares it with the support of $Y$ alone.",
     formula=r"\mathrm{lift}(X \to Y) = \frac{\mathrm{conf}(X \to Y)}{\mathrm{supp}(Y)}",
     work=r"\frac{<< confidence >>}{<< given.count(rule.then) >> / << len(baskets) >>}",
 )
@@ -294,6 +315,22 @@ def reversed_rules(given: Market, largest: Itemsets) -> list[solver.Rule]:
     ]
 
 
+@apriori.meaning(
+    """Compared with all transactions, how often do those that hold << listed(rule.condition) >> also hold
+    << listed(rule.then) >>?""",
+    {
+        "rises": "More often: the two sides go together.",
+        "falls": "Less often: the two sides tend to replace each other.",
+        "stays": "Equally often: the two sides are independent.",
+    },
+    when=lambda given: given.count(given.rule.condition) and given.count(given.rule.then),
+    hint="Compare your lift with 1.",
+    note="The lift is << lift >>. Above 1, the left side makes the right side more likely, and below 1 less likely.",
+)
+def association(lift: Exact) -> str:
+    return trend(1, lift)
+
+
 counts.within(0, lambda baskets: len(baskets))
 
 
@@ -367,10 +404,19 @@ def draw(
             by_strength[both >= min_count and solver.is_confident(rule, baskets, least)].append(rule)
     if not all(by_strength.values()):
         raise Unfair("the rule asked about is as likely to be strong as not")
-    condition, then = rng.choice(by_strength[rng.chance()])
+    # Strong rules mostly have a lift above 1, so most weak ones are given a lift below it.
+    is_strong = rng.chance()
+    suitable = [rule for rule in by_strength[is_strong] if is_strong or _lift_is_below_one(rule, baskets)]
+    condition, then = rng.choice(suitable if suitable and rng.chance(0.8) else by_strength[is_strong])
     return Market(
         transactions={f"T{number}": tuple(sorted(basket)) for number, basket in enumerate(baskets, 1)},
         min_count=min_count,
         min_confidence=least,
         rule=Rule.model_validate({"if": condition, "then": then}),
+        story=story,
     )
+
+
+def _lift_is_below_one(rule: solver.Rule, baskets: list[frozenset[str]]) -> bool:
+    cases, others, both = (solver.count(itemset, baskets) for itemset in (*rule, rule[0] + rule[1]))
+    return both * len(baskets) < cases * others

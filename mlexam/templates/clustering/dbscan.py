@@ -1,5 +1,6 @@
 """DBSCAN: neighbourhoods, core, border and noise points, and clusters."""
 
+from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, product
 from typing import Annotated, Literal
@@ -30,6 +31,7 @@ from mlexam.authoring import (
 from mlexam.authoring.named_points import (
     MetricField,
     NamedPoints,
+    at_least_one_point,
     can_plot,
     check_points,
     group_dots,
@@ -46,12 +48,15 @@ RADII_ACROSS = 5
 
 Cell = tuple[int, int]
 
+Story = Literal["plain", "leaks"]
+
 
 class Scatter(Given):
     points: NamedPoints
     eps: Num
     min_points: Annotated[int, Field(ge=1)]
     metric: MetricField = "euclidean"
+    story: Story = "plain"
 
     def check(self) -> None:
         check_points(self.points, MAX_POINTS)
@@ -80,6 +85,9 @@ scan = Template(
     """,
     parts=["neighbours.A", "neighbours.B", "core", "border", "noise", "clusters"],
 )
+scan.stories(
+    {"leaks": "A water company looks for areas with many leaks. Each point is a leak on its map, in kilometres."}
+)
 scan.exhibit(point_table)
 plotted = scan.form(can_plot)
 
@@ -89,8 +97,8 @@ scan.passage(
     r"""The neighbourhood of a point holds every point at a distance of at most $\varepsilon$, the point itself
     included.""",
 )
-scan.passage("core", r"A core point has at least $\mathrm{MinPts}$ points in its neighbourhood.")
-scan.passage("clusters", "Clusters include their border points, and noise is in no cluster.")
+scan.passage("core", r"A core point has at least $\mathrm{MinPts}$ points in its neighbourhood.", about=["core"])
+scan.passage("clusters", "Clusters include their border points, and noise is in no cluster.", about=["clusters"])
 
 
 @scan.index
@@ -100,7 +108,7 @@ def point(names: Names) -> Names:
 
 @scan.part(
     "The neighbourhood of << point >>",
-    some_points,
+    at_least_one_point,
     id="neighbours.{point}",
     hint=r"Find every point within $\varepsilon$ of this one, and count the point itself.",
     note=r"""These points are within $\varepsilon = << eps >>$ of << point >>, and all others are further.
@@ -125,7 +133,8 @@ def strictly_inside(reach: dict[str, dict[str, int]], point: str) -> list[str]:
     "The core points",
     some_points,
     hint="Count the points in each neighbourhood.",
-    note="A core point has at least << min_points >> points in its neighbourhood. << neighbour_table >>",
+    note="""Clusters grow from the places where points are dense.
+    A core point has at least << min_points >> points in its neighbourhood. << neighbour_table >>""",
     points=2,
 )
 def core(neighbours: Each[Names], min_points: int) -> list[str]:
@@ -154,7 +163,7 @@ def all_reached(neighbours: Each[Names], core: Names, names: Names) -> set[str]:
     "The noise points",
     some_points,
     hint="Find the points that no core point reaches.",
-    note="The points that are neither core nor border points are noise.",
+    note="The points that are neither core nor border points are noise. No dense area reaches them.",
 )
 def noise(names: Names, core: Names, border: Names) -> set[str]:
     return set(names).difference(core, border)
@@ -176,6 +185,27 @@ def grown(neighbours: Each[Names], core: Names, names: Names) -> list[set[str]]:
     return solver.components(neighbours, core, names)
 
 
+@scan.step()
+def denser_core(neighbours: Each[Names], min_points: int) -> Names:
+    return tuple(solver.core_points(neighbours, min_points + 1))
+
+
+@scan.meaning(
+    r"$\mathrm{MinPts}$ is raised to << min_points + 1 >>. What is << names[0] >> then?",
+    {"core": "A core point.", "border": "A border point.", "noise": "Noise."},
+    hint="The neighbourhoods stay the same. Which of them are still large enough?",
+    note="""The neighbourhoods stay the same, but fewer are large enough. The core points are now
+    << listed(denser_core) >>. A point that is not one of them is a border point if it is near one, and otherwise noise.
+    Its neighbourhood holds << listed(neighbours[names[0]]) >>.""",
+)
+def role_when_denser(neighbours: Each[Names], denser_core: Names, names: Names) -> str:
+    return _role(names[0], neighbours[names[0]], denser_core)
+
+
+def _role(name: str, near: Iterable[str], core: Names) -> str:
+    return "core" if name in core else "noise" if set(core).isdisjoint(near) else "border"
+
+
 scan.closing_passage(
     "legend",
     "Lines join each core point to its neighbours, and the dashed outline is the neighbourhood of << core[0] >>.",
@@ -186,7 +216,7 @@ scan.closing_passage("plot", "<< cluster_plot >>", when=plotted)
 
 @scan.exhibit
 def point_plot(points: dict[str, Point]) -> Figure:
-    return drawing.plot(*group_dots(points, {"": list(points)}), description="The points.", equal=True)
+    return drawing.plot(*group_dots(points, {"": list(points)}), description="The points.", equal=True, height=70)
 
 
 @scan.exhibit
@@ -234,15 +264,21 @@ def draw(
     min_points: Annotated[int, Field(ge=3, le=5)] = 4,
     eps: Literal[2, 3] = 2,
     metric: Metric = "euclidean",
+    story: Story = "leaks",
 ) -> Scatter:
     """Two clusters, with some border points and some noise. By default there are 2 `min_points` + 2 points."""
     size = size or 2 * min_points + 2
     if size <= 2 * min_points:
         raise MlexamError(f"dbscan: two clusters and some noise need a 'size' above {2 * min_points}.")
     around = _surroundings(eps, metric)
-    cells: list[Cell] = []
-    for seed in rng.sample(around, 2):
-        cells += [seed, *rng.sample((cell for cell in around[seed] if cell != seed), min_points - 1)]
+    dense, sparse = rng.sample(around, 2)
+    # One point stays a core point for a student who leaves out the point itself, or the points on the rim.
+    inside = [cell for cell, is_on_rim in around[dense].items() if not is_on_rim and cell != dense]
+    if len(inside) < min_points - 1:
+        raise Unfair("the denser cluster has room on the grid")
+    cells = [dense, *rng.sample(inside, min_points - 1)]
+    cells += rng.sample((cell for cell in around[dense] if cell not in cells), int(size > 2 * min_points + 1))
+    cells += [sparse, *rng.sample((cell for cell in around[sparse] if cell != sparse), min_points - 1)]
     while len(cells) < size:
         spot = rng.choice(list(around[rng.choice(cells)] if rng.chance(0.8) else around))
         if spot not in cells:
@@ -256,10 +292,13 @@ def draw(
     on_rim = [name for name, at in points.items() if any(around[at].get(cell) for cell in cells)]
     if not on_rim:
         raise Unfair("two points are exactly the radius apart")
-    first = rng.choice(on_rim)
+    denser = tuple(solver.core_points(near, min_points + 1))
+    roles = {name: _role(name, near[name], denser) for name in on_rim}
+    role = rng.choice(sorted(set(roles.values())))
+    first = rng.choice([name for name in on_rim if roles[name] == role])
     second = rng.choice([name for name in points if name != first and len(near[name]) > 1])
     order = [points[name] for name in dict.fromkeys([first, second, *points])]
-    return Scatter(points=lettered(order), eps=eps, min_points=min_points, metric=metric)
+    return Scatter(points=lettered(order), eps=eps, min_points=min_points, metric=metric, story=story)
 
 
 def _check_roles(near: solver.Neighbours, min_points: int) -> None:

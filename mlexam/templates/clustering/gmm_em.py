@@ -27,6 +27,8 @@ from mlexam.authoring import (
     compare,
     drawing,
     exact,
+    highest,
+    lead,
     ln,
     ratio,
     require,
@@ -36,6 +38,7 @@ from mlexam.authoring import (
     total,
 )
 from mlexam.authoring.densities import WRONG_DENSITIES, density_plot, mixture_curve
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers import gaussian
 from mlexam.solvers import gmm as solver
 from mlexam.solvers.linear_algebra import transpose
@@ -45,12 +48,15 @@ MAX_POINTS = 500
 # A variance this small beside the squared data is lost in the 30 digits of the mean.
 COLLAPSED = exact("1e-40")
 
+Story = Literal["plain", "queues"]
+
 
 class Mixture(Given):
     data: Nums
     means: Nums
     variances: Nums
     weights: Nums | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         require(len(set(self.data)) > 1, "a mixture needs two different data values")
@@ -84,15 +90,19 @@ em = Template(
     distributions. << component_table >>
     """,
     parts=["responsibility.*", "new.weights", "new.means", "new.variances"],
-    closing="<< mixture_plot >>",
+    closing="A step of EM never lowers the likelihood of the data. << mixture_plot >>",
     helpers=[weighted_bells],
+)
+em.stories(
+    {"queues": "A help desk has timed some calls, in minutes. They are of different kinds, which nobody recorded."}
 )
 em.passage(
     "variances",
     """The new variances are taken about the new means, and divide by the component's effective count, which is the sum
     of its responsibilities.""",
+    about=["new_variances"],
 )
-em.passage("logarithms", "Logarithms are natural.")
+em.passage("logarithms", "Logarithms are natural.", about=["log_likelihood", "new_log_likelihood"])
 em.passage("order", "List values in the order of the components.")
 
 
@@ -113,12 +123,7 @@ def uneven(mixing: Point) -> bool:
     "The weighted densities at $x_<< point >> = << data[point - 1] >>$",
     Vector(low=0),
     id="weighted.{point}",
-    formula={
-        first_point: r"""a_k = \pi_k N(x \mid \mu_k, \sigma_k^2) =
-            \frac{\pi_k}{\sqrt{2\pi\sigma_k^2}} \exp\left(-\frac{(x - \mu_k)^2}{2\sigma_k^2}\right)"""
-    },
-    entry=r"""a_<< i + 1 >> = \frac{<< mixing[i] >>}{\sqrt{2\pi \cdot << variances[i] >>}}
-        \exp\left(-\frac{(<< data[point - 1] >> - << means[i] >>)^2}{2 \cdot << variances[i] >>}\right)""",
+    quiet=True,
     small=True,
 )
 def weighted(given: Mixture, point: int) -> Point:
@@ -142,7 +147,9 @@ for mistake, wrong in WRONG_DENSITIES.items():
 @em.part(
     "The log-likelihood of the data before the step",
     Number(),
-    formula=r"\ell = \sum_i \ln \sum_k \pi_k N(x_i \mid \mu_k, \sigma_k^2)",
+    note=r"""The mixture's density at a value is the sum of its weighted densities
+    $a_k = w_k N(x \mid \mu_k, \sigma_k^2)$. << density_table >>""",
+    formula=r"\ell = \sum_i \ln \sum_k w_k N(x_i \mid \mu_k, \sigma_k^2)",
     work="<< logarithms_of_sums >>",
     tolerance_units=3,
 )
@@ -155,8 +162,17 @@ def log_likelihood(weighted: Each[Point]) -> Exact:
     Vector(low=0, high=1),
     id="responsibility.{point}",
     hint="Multiply each component's density at the point by its weight, then divide by the sum of these products.",
-    formula={first_point: r"r_{i,k} = \frac{a_k}{\sum_j a_j}"},
-    entry=r"r_{<< point >>,<< i + 1 >>} = \frac{<< weighted[i] >>}{<< terms('@', weighted) >>}",
+    note={
+        first_point: r"""The E-step asks how likely each component is to have produced a value. By Bayes' rule, that is
+            the component's share of the weighted densities
+            $$a_k = \frac{w_k}{\sqrt{2\pi\sigma_k^2}} \exp\left(-\frac{(x - \mu_k)^2}{2\sigma_k^2}\right)$$
+            For the first value and the first component, this is
+            $$\frac{<< mixing[0] >>}{\sqrt{2\pi \cdot << variances[0] >>}}
+            \exp\left(-\frac{(<< data[0] >> - << means[0] >>)^2}{2 \cdot << variances[0] >>}\right)
+            \approx << weighted[0] >>$$ << density_table >>"""
+    },
+    formula=r"r_<< point >> = \frac{a}{\sum_k a_k}",
+    work=r"\frac{<< weighted >>}{<< terms('@', weighted) >>}",
     tolerance_units=2,
 )
 def responsibility(weighted: Point) -> Point:
@@ -176,6 +192,7 @@ def shares(responsibility: Each[Point]) -> Rows:
 @em.part(
     "The effective counts $N_k$",
     Vector(low=0),
+    note="The M-step fits each component to its shares of the data. Together, these shares count as $N_k$ values.",
     formula=r"N_k = \sum_i r_{i,k}",
     entry="N_<< i + 1 >> = << terms('@', shares[i]) >>",
     tolerance_units=2,
@@ -191,8 +208,8 @@ def effective_counts(shares: Rows) -> Point:
     "The new weights",
     Vector(low=0, high=1),
     id="new.weights",
-    formula=r"\pi_k = \frac{N_k}{n}",
-    entry=r"\pi_<< i + 1 >> = \frac{<< effective_counts[i] >>}{<< n >>}",
+    formula=r"w_k = \frac{N_k}{n}",
+    entry=r"w_<< i + 1 >> = \frac{<< effective_counts[i] >>}{<< n >>}",
 )
 def new_weights(effective_counts: Point, n: int) -> Point:
     return tuple(count / n for count in effective_counts)
@@ -202,6 +219,7 @@ def new_weights(effective_counts: Point, n: int) -> Point:
     "The new means",
     Vector(),
     id="new.means",
+    note="Each value counts by its responsibility, so a mean moves towards the values that its component explains.",
     formula=r"\mu_k = \frac{1}{N_k} \sum_i r_{i,k}\, x_i",
     entry=r"\mu_<< i + 1 >> = \frac{<< terms('@ \cdot @', shares[i], data) >>}{<< effective_counts[i] >>}",
     tolerance_units=2,
@@ -290,6 +308,30 @@ em.formula(
 )
 
 
+@em.step()
+def won(responsibility: Each[Point]) -> int:
+    """The number of values for which the first component has the largest responsibility."""
+    return sum(highest(dict(enumerate(shares))) == 0 for shares in responsibility.values())
+
+
+@em.meaning(
+    """Suppose that each value went wholly to the component with the largest responsibility for it, as in k-means.
+    What would happen to the new weight of component 1?""",
+    TRENDS,
+    hint="Count the values for which component 1 has the largest responsibility.",
+    note="""Component 1 would get << won >> of the << n >> values, and that share would be its weight. EM gives it
+    << new_weights[0] >>, since it also counts the parts of values that a hard choice rounds away.""",
+)
+def hard_weight(won: int, n: int, new_weights: Point) -> str:
+    return trend(new_weights[0], ratio(won, n))
+
+
+@em.exhibit
+def density_table(data: Point, weighted: Each[Point]) -> Grid:
+    rows = [(x, *heights) for x, heights in zip(data, weighted.values(), strict=True)]
+    return table(rows, (tex("x"), *(tex("a_@", k) for k in range(1, len(rows[0])))))
+
+
 @em.exhibit
 def logarithms_of_sums(weighted: Each[Point]) -> Tex:
     return terms(r"\ln(@)", [terms("@", heights) for heights in weighted.values()])
@@ -297,7 +339,7 @@ def logarithms_of_sums(weighted: Each[Point]) -> Tex:
 
 @em.exhibit
 def component_table(mixing: Point, means: Point, variances: Point) -> Grid:
-    header = ("Component", tex(r"\text{Weight } \pi"), tex(r"\text{Mean } \mu"), tex(r"\text{Variance } \sigma^2"))
+    header = ("Component", tex(r"\text{Weight } w"), tex(r"\text{Mean } \mu"), tex(r"\text{Variance } \sigma^2"))
     return table(zip(range(1, len(means) + 1), mixing, means, variances, strict=True), header)
 
 
@@ -310,19 +352,31 @@ def mixture_plot(given: Mixture, new_weights: Point, new_means: Point, new_varia
 
 
 @em.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, components: Literal[2, 3] = 2) -> Mixture:
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, components: Literal[2, 3] = 2, story: Story = "queues"
+) -> Mixture:
+    """The values lie in a group for each component, and a mean starts near each group."""
     # Large values would magnify the rounding of the responsibilities.
-    start = rng.integer(0, 2)
-    data = sorted(rng.sample(range(start, start + size + 4), size))
-    means = rng.sample(range(data[0], data[-1] + 1), components)
-    variances = [rng.choice([2, 4, 5, 8, 10]) for _ in means]
+    groups, edge = [], rng.integer(1, 3)
+    for count in rng.shuffled((size + k) // components for k in range(components)):
+        groups.append(sorted(rng.sample(range(edge, edge + count + 1), count)))
+        edge = groups[-1][-1] + rng.integer(4, 5)
+    data = [x for group in groups for x in group]
+    means = rng.shuffled(rng.integer(group[0] - 1, group[-1] + 1) for group in groups)
+    variances = [rng.choice([2, 4, 5, 6, 8, 10]) for _ in means]
     cuts = [0, *sorted(rng.sample(range(2, 9), components - 1)), 10]
     tenths = [high - low for low, high in pairwise(cuts)]
-    if len(set(tenths)) == 1 or max(means) - min(means) < 2:
-        raise Unfair("the weights differ, and the means are apart")
+    if len(set(tenths)) == 1:
+        raise Unfair("the weights differ")
     for x in data:
         heights = [w * NormalDist(m, math.sqrt(v)).pdf(x) for w, m, v in zip(tenths, means, variances, strict=True)]
-        if min(heights) < 0.03 * sum(heights):
-            raise Unfair("every component takes a visible share of every point")
+        *_, second, first = sorted(heights)
+        if not 0.02 * sum(heights) <= second <= 0.3 * sum(heights) <= first / 2:
+            raise Unfair("every value clearly leans to one component, but is visibly shared")
     weights = tuple(exact(tenth) / 10 for tenth in tenths)
-    return Mixture(data=tuple(data), means=means, variances=tuple(variances), weights=weights)
+    return Mixture(data=tuple(data), means=means, variances=tuple(variances), weights=weights, story=story)
+
+
+@em.fair("a hard choice would clearly change the first weight")
+def soft_differs(won: int, n: int, new_weights: Point) -> bool:
+    return lead([new_weights[0], ratio(won, n)]) >= 0.005

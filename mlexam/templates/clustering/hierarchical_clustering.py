@@ -1,8 +1,9 @@
 """Agglomerative clustering by single, complete, average or centroid linkage."""
 
 import math
+from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -21,9 +22,11 @@ from mlexam.authoring import (
     Names,
     Number,
     Nums,
+    Point,
     Rng,
     Template,
     Tex,
+    Unfair,
     compare,
     drawing,
     highest,
@@ -76,6 +79,8 @@ LinkageField = Annotated[
     Convention("centroid", Mistake("centroid_linkage", "using centroid linkage", guarded=False)),
 ]
 
+Story = Literal["plain", "villages"]
+
 
 class Hierarchy(Given):
     points: NamedPoints | None = None
@@ -84,6 +89,7 @@ class Hierarchy(Given):
     distances: tuple[Nums, ...] | None = None
     linkage: LinkageField
     k: Annotated[int, Field(ge=1)]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(
@@ -132,7 +138,7 @@ def _check_distances(names: Names, rows: tuple[Nums, ...]) -> None:
         require(compare(rows[i][j], 0) >= 0, f"the distance between '{first}' and '{second}' is negative")
 
 
-def meaning(linkage: Linkage) -> str:
+def definition(linkage: Linkage) -> str:
     return LINKAGES[linkage]
 
 
@@ -152,8 +158,11 @@ agglomerate = Template(
     "Hierarchical clustering",
     Hierarchy,
     parts=["merge1.*", "merge2.*", "merge*.height", "clusters"],
-    closing="<< dendrogram >>",
-    helpers=[braced, distance_formula, linkage_sum, meaning],
+    closing="A long branch in the dendrogram shows a cluster that is far from all the others. << dendrogram >>",
+    helpers=[braced, distance_formula, linkage_sum, definition],
+)
+agglomerate.stories(
+    {"villages": "A council groups villages into districts. Each point is a village, and distances are in kilometres."}
 )
 agglomerate.exhibit(point_table)
 from_points = agglomerate.has("points")
@@ -171,9 +180,11 @@ agglomerate.passage(
 agglomerate.passage(
     "linkage",
     """Start with each point alone, and merge the two closest clusters until one is left. Use << linkage >> linkage: the
-    distance between two clusters is << meaning(linkage) >>.""",
+    distance between two clusters is << definition(linkage) >>.""",
 )
-agglomerate.passage("height", "The height of a merge is the distance between the two clusters that it joins.")
+agglomerate.passage(
+    "height", "The height of a merge is the distance between the two clusters that it joins.", about=["height"]
+)
 
 
 @agglomerate.index
@@ -211,7 +222,7 @@ CLOSEST = """<< gap_table >>
 
 @agglomerate.part(
     "Merge << m >>: all the points of the new cluster",
-    lambda leaves: Members(leaves),
+    lambda leaves: Members(leaves, never_empty=True),
     id="merge{m}.members",
     hint="Tabulate the distances between the current clusters, and join the closest two.",
     note={
@@ -242,7 +253,7 @@ def furthest(stage: Stage) -> Cluster:
     "Merge << m >>: its height",
     Number(low=0),
     id="merge{m}.height",
-    hint="Between two clusters, take << meaning(linkage) >>.",
+    hint="Between two clusters, take << definition(linkage) >>.",
     formula="d(<< braced(stage.closest()[0]) >>, << braced(stage.closest()[1]) >>)",
     work="<< linkage_sum(given, *stage.closest()) >>",
 )
@@ -256,13 +267,44 @@ def squared(stage: Stage, members: Cluster) -> Exact:
 
 
 @agglomerate.part(
-    "The clusters when << k >> << 'are' if k > 1 else 'is' >> left",
+    {
+        agglomerate.has("k", 1): "The clusters when 1 is left",
+        ~agglomerate.has("k", 1): "The clusters when << k >> are left",
+    },
     lambda leaves: Groups(leaves, partition=True),
     hint="Each merge leaves one cluster fewer, so stop after << len(leaves) - k >> of them.",
     note="Each merge leaves one cluster fewer, so stop after << len(leaves) - k >> of them.",
 )
 def clusters(leaves: Names, k: int, members: Each[Cluster]) -> tuple[Cluster, ...]:
     return reduce(solver.joined, (members[m] for m in range(1, len(leaves) - k + 1)), solver.singletons(leaves))
+
+
+@agglomerate.step()
+def jumps(height: Each[Exact]) -> Point:
+    return _jumps(height.values())
+
+
+def _jumps(heights: Iterable[Exact]) -> Point:
+    """How far each merge lies above the one before it."""
+    return tuple(real(higher) - real(lower) for lower, higher in pairwise(heights))
+
+
+@agglomerate.meaning(
+    """The dendrogram is cut in the largest gap between the heights of two successive merges (the higher gap, if two are
+    equal). How many clusters does that leave?""",
+    {"two": "Two.", "three": "Three.", "more": "Four or more."},
+    when=lambda leaves: len(leaves) > 3,
+    hint="Subtract each height from the next. Merges above the cut are not made.",
+    note="""From one merge to the next, the height rises by << listed(jumps) >>. A large rise joins clusters
+    that are far apart, so the merging stops before it. Before the last merge there are two clusters, and before each
+    earlier one there is one more.""",
+)
+def natural_number(jumps: Point) -> str:
+    return _natural_number(jumps)
+
+
+def _natural_number(jumps: Point) -> str:
+    return ("two", "three", "more")[min(2, highest(dict(enumerate(reversed(jumps)))))]
 
 
 @agglomerate.exhibit
@@ -325,19 +367,36 @@ def draw(
     form: Literal["points", "distances"] = "points",
     metric: Metric = "euclidean",
     k: Annotated[int, Field(ge=2, le=4)] = 2,
+    story: Story = "villages",
 ) -> Hierarchy:
     if k >= size:
         raise MlexamError(f"hierarchical-clustering: with k = {k}, 'size' must be above {k}, or nothing is merged.")
     if linkage == "centroid" and (form, metric) != ("points", "euclidean"):
         raise MlexamError("hierarchical-clustering: centroid linkage needs points and the Euclidean metric.")
+    places = lettered(grid_points(rng, size, 14 if form == "points" else 40))
     if form == "points":
-        return Hierarchy(points=lettered(grid_points(rng, size, 14)), metric=metric, linkage=linkage, k=k)
-    places = lettered(grid_points(rng, size, 40))
-    # Rounding up keeps the triangle inequality.
-    rows = tuple(tuple(math.ceil(math.dist(here, there)) for there in places.values()) for here in places.values())
-    return Hierarchy(names=tuple(places), distances=rows, linkage=linkage, k=k)
+        given = Hierarchy(points=places, metric=metric, linkage=linkage, k=k, story=story)
+    else:
+        # Rounding up keeps the triangle inequality.
+        rows = tuple(tuple(math.ceil(math.dist(here, there)) for there in places.values()) for here in places.values())
+        given = Hierarchy(names=tuple(places), distances=rows, linkage=linkage, k=k, story=story)
+    if rng.chance(0.6) and _natural_number(_jumps(_heights(given))) == "two":
+        raise Unfair("the largest gap is not nearly always below the last merge")
+    return given
+
+
+def _heights(given: Hierarchy) -> Iterator[Exact]:
+    current = Stage.first(given.leaves, given.measure)
+    while current.gaps:
+        yield current.gaps[current.closest()]
+        current = current.after(sum(current.closest(), ()), given.measure)
 
 
 @agglomerate.fair("every merge is a clear winner")
 def no_near_tie(stage: Each[Stage]) -> bool:
     return all(lead(before.gaps.values(), lowest_wins=True) >= CLEAR_GAP for before in stage.values())
+
+
+@agglomerate.fair("one gap between the heights is clearly the largest")
+def clear_cut(jumps: Point) -> bool:
+    return lead(jumps) >= CLEAR_GAP

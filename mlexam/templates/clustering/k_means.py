@@ -1,7 +1,7 @@
 """Run k-means by hand from given starting centroids."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice, product
 from statistics import median
@@ -31,6 +31,7 @@ from mlexam.authoring import (
     Unfair,
     Vector,
     drawing,
+    highest,
     listed,
     mean,
     real,
@@ -48,16 +49,20 @@ from mlexam.solvers.k_means import Assignment, Iteration
 MAX_DISTANCES = 1500
 # How much nearer a drawn point is to its own centroid than to any other.
 CLEAR_GAP = 0.15
-STARTS_TRIED = 100
+STARTS_TRIED = 5000
 # Up to this many points fit across the page.
 WIDEST_TABLE = 12
 
 Spot = tuple[float, ...]
+Spots = tuple[Spot, ...]
 SPOTS: dict[int, list[Spot]] = {1: list(product(range(1, 41))), 2: list(product(range(10), repeat=2))}
 
 
 def as_point(value: Any) -> Point:
     return value if isinstance(value, tuple) else (value,)
+
+
+Story = Literal["plain", "depots"]
 
 
 class Start(Given):
@@ -66,6 +71,7 @@ class Start(Given):
     points: tuple[Nums | Num, ...]
     initial_centroids: tuple[Nums | Num, ...]
     max_iterations: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.initial_centroids, "there is no starting centroid")
@@ -130,6 +136,9 @@ lloyd = Template(
     parts=["iteration*.assignment", "iteration*.centroid*", "sse"],
     helpers=[mean_of, squared_gap, squared_gaps, solver.members],
 )
+lloyd.stories(
+    {"depots": "A courier firm wants a depot in the middle of each group of customers. Positions are in kilometres."}
+)
 
 
 @lloyd.form
@@ -166,7 +175,7 @@ lloyd.passage(
     "\n\nStop after the first iteration that repeats the previous assignment, and count that iteration too.",
     when=lloyd.has("max_iterations", None),
 )
-lloyd.passage("final", "The final clusters are the last assignment, with the updated centroids.")
+lloyd.passage("final", "The final clusters are the last assignment, with the updated centroids.", about=["history"])
 lloyd.closing_passage("plot", "The final clusters, with hollow centroids: << cluster_plot >>", when=can_plot)
 
 
@@ -218,6 +227,11 @@ def online(rows: Rows, previous_update: tuple[Any, ...]) -> Assignment:
     lambda point_kind: point_kind,
     id="iteration{t}.centroid{k}",
     hint="Average the points that this iteration assigned to the cluster, one coordinate at a time.",
+    note={
+        lloyd.has("t", 1)
+        & lloyd.has("k", 1): """The mean is the place with the smallest sum of squared distances to the
+            cluster's points, so each centroid moves there."""
+    },
     formula="c_<< k >>",
     work="<< mean_of(members(rows, assignment, k)) >>",
 )
@@ -319,6 +333,7 @@ def pairs(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> li
 @lloyd.part(
     "The sum of squared distances from the points to their final centroids, SSE",
     Number(low=0),
+    note="This is what k-means makes small: neither assigning the points nor moving the centroids can raise it.",
     formula=r"\mathrm{SSE} = \sum_p \lVert p - c(p) \rVert^2",
     work="<< terms('@', squared_gaps(pairs)) >>",
     tolerance_units=3,
@@ -353,6 +368,56 @@ def mean_square(pairs: list[tuple[Point, Point]]) -> Exact:
     return mean(squared_distance(*pair) for pair in pairs)
 
 
+@lloyd.form
+def may_go_on(rows: Rows, starts: Rows, max_iterations: int | None) -> bool:
+    return _may_go_on(len(rows), len(starts), max_iterations)
+
+
+def _may_go_on(size: int, clusters: int, limit: int | None) -> bool:
+    """Whether the run is so short that it is often unfinished."""
+    return limit is not None and limit <= 2 and size >= 2 * clusters + limit
+
+
+@lloyd.step()
+def movers(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> list[int]:
+    """The points that one more iteration would put in another cluster."""
+    further = next(solver.iterations(rows, tuple(map(as_point, centroid.values()))))
+    return [number for number, k in enumerate(further.assignment, 1) if number not in cluster[k]]
+
+
+@lloyd.meaning(
+    "Has k-means finished, or would one more iteration change the clusters?",
+    {
+        "finished": "It has finished: every point is nearest to its own centroid.",
+        "unfinished": "It has not finished: some point is now nearer to another centroid.",
+    },
+    when=may_go_on,
+    hint="Look at the points between the clusters. Which of your final centroids is each nearest to?",
+    note="""The centroids have moved since the points were last assigned, so measure again.
+    The points that would change their cluster: << listed(movers) >>.""",
+)
+def finished(movers: list[int]) -> str:
+    return "unfinished" if movers else "finished"
+
+
+@lloyd.step()
+def spreads(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]) -> Point:
+    """The part of the SSE that each cluster adds."""
+    return tuple(total(squared_distance(rows[n - 1], as_point(centroid[k])) for n in cluster[k]) for k in cluster)
+
+
+@lloyd.meaning(
+    "A further centroid will split the final cluster that adds most to the SSE. Is that cluster 1?",
+    {"first": "Yes: no other cluster adds more.", "other": "No: another cluster adds more."},
+    when=~may_go_on & ~one_cluster,
+    hint="Add up the squared distances for each cluster by itself.",
+    note="""In order, the clusters add << listed(spreads) >> to the SSE. The one that adds most is described worst by a
+    single centroid.""",
+)
+def widest(spreads: Point) -> str:
+    return "first" if highest(dict(enumerate(spreads))) == 0 else "other"
+
+
 for moved in (update, centroid):
     moved.within("rows", "starts")
 
@@ -382,7 +447,7 @@ def cluster_plot(rows: Rows, cluster: Each[tuple[int, ...]], centroid: Each[Any]
     layers = [
         drawing.Dots([rows[n - 1] for n in cluster[k]], k - 1, [str(n) for n in cluster[k]], f"cluster {k}")
         for k in cluster
-    ] + [drawing.Dots([as_point(centroid[k])], k - 1, [("c", str(k))], emphasis=True) for k in centroid]
+    ] + [drawing.Dots([as_point(centroid[k])], k - 1, name=("c", str(k)), emphasis=True) for k in centroid]
     description = "The points, marked by their final cluster, with the centroids."
     if len(rows[0]) == 1:
         return drawing.number_line(*layers, description=description, label="x")
@@ -395,10 +460,15 @@ def draw(
     size: Annotated[int, Field(ge=5, le=10)] = 6,
     clusters: Annotated[int, Field(ge=2, le=3)] = 2,
     dimensions: Literal[1, 2] = 2,
-    iterations: Annotated[int, Field(ge=1, le=4)] = 2,
+    iterations: Annotated[int, Field(ge=1, le=4)] | None = None,
     until_stable: bool = False,
+    story: Story = "depots",
 ) -> Start:
-    """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations."""
+    """With `until_stable`, the paper gives no limit and every run takes exactly `iterations` iterations.
+
+    By default there are 2, or 3 until stable if there are points enough, so that the second differs from the first.
+    """
+    iterations = iterations or (3 if until_stable and size > 2 * clusters else 2)
     if until_stable and iterations < 2:
         raise MlexamError("k-means: a run until stable takes at least 2 iterations, since the last is a repeat.")
     if size < (fewest := 2 * clusters + iterations - until_stable - 1):
@@ -406,15 +476,20 @@ def draw(
             f"k-means: for points to keep moving through {iterations} iterations, with two or more in each of "
             f"{clusters} clusters, 'size' must be at least {fewest}."
         )
+    limit = None if until_stable else iterations
+    # Half of the short runs are unfinished.
+    last_moves = rng.chance() if _may_go_on(size, clusters, limit) else None
+    moves = [True] * (iterations - until_stable) + [False] * until_stable
     for _ in range(STARTS_TRIED):
         points = rng.sample(SPOTS[dimensions], size)
         centroids = rng.sample(points, clusters)
-        if _runs_clearly(points, centroids, iterations, until_stable):
+        if _runs_clearly(points, centroids, moves, last_moves):
             as_written = (lambda spot: spot[0]) if dimensions == 1 else tuple
             return Start(
                 points=tuple(map(as_written, points)),
                 initial_centroids=tuple(map(as_written, centroids)),
-                max_iterations=None if until_stable else iterations,
+                max_iterations=limit,
+                story=story,
             )
     raise Unfair(
         f"the run takes {iterations} iterations, with no near-tie, two points or more in every cluster, and first "
@@ -422,25 +497,42 @@ def draw(
     )
 
 
-def _runs_clearly(points: tuple[Spot, ...], centroids: tuple[Spot, ...], iterations: int, until_stable: bool) -> bool:
-    """Whether some point moves in every iteration but a stable last one, and no choice is close.
+def _runs_clearly(points: Spots, centroids: Spots, moves: list[bool], next_moves: bool | None) -> bool:
+    """Whether points change their cluster in just the iterations that the two `moves` say, with no close choice.
 
+    In a short run in the plane, the Manhattan distance must also put some point in another cluster.
     Floats are far quicker than the exact solver at turning starts down, and agree with it where nothing is close.
     """
-    previous: list[list[Spot]] = []
-    for iteration in range(1, iterations + 1):
-        groups: list[list[Spot]] = [[] for _ in centroids]
-        for point in points:
-            (best, k), (second, _), *_ = sorted((math.dist(point, centroid), k) for k, centroid in enumerate(centroids))
-            if second - best < CLEAR_GAP:
-                return False
-            groups[k].append(point)
-        if min(map(len, groups)) < 2 or (groups == previous) != (until_stable and iteration == iterations):
+    previous: list[int] | None = []
+    metric_matters = len(points[0]) == 1 or sum(moves) > 2
+    for iteration, moving in enumerate(moves, 1):
+        labels = _nearest(points, centroids, math.dist)
+        if labels is None or (labels != previous) != moving or min(map(labels.count, range(len(centroids)))) < 2:
             return False
+        metric_matters |= _nearest(points, centroids, _city_blocks) not in (None, labels)
+        groups = [
+            [point for point, label in zip(points, labels, strict=True) if label == k] for k in range(len(centroids))
+        ]
         sums = [([sum(axis) for axis in zip(*group, strict=True)], len(group)) for group in groups]
         # The next pass measures every point from these means, which is tedious with thirds or sevenths.
-        if iteration == 1 < iterations and any(100 * axis % count for axes, count in sums for axis in axes):
+        if iteration == 1 < len(moves) and any(100 * axis % count for axes, count in sums for axis in axes):
             return False
         centroids = tuple(tuple(axis / count for axis in axes) for axes, count in sums)
-        previous = groups
-    return True
+        previous = labels
+    following = _nearest(points, centroids, math.dist)
+    return metric_matters and (next_moves is None or (following is not None and (following != previous) == next_moves))
+
+
+def _nearest(points: Spots, centroids: Spots, measure: Callable[[Spot, Spot], float]) -> list[int] | None:
+    """None if some choice is close."""
+    labels = []
+    for point in points:
+        (best, k), (second, _), *_ = sorted((measure(point, centroid), k) for k, centroid in enumerate(centroids))
+        if second - best < CLEAR_GAP:
+            return None
+        labels.append(k)
+    return labels
+
+
+def _city_blocks(first: Spot, second: Spot) -> float:
+    return sum(abs(a - b) for a, b in zip(first, second, strict=True))

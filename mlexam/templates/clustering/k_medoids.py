@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -33,9 +33,11 @@ from mlexam.authoring import (
     table,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.named_points import (
     MetricField,
     NamedPoints,
+    at_least_one_point,
     can_plot,
     check_points,
     distance_formula,
@@ -44,7 +46,6 @@ from mlexam.authoring.named_points import (
     group_dots,
     lettered,
     point_table,
-    some_points,
     tabulated,
 )
 from mlexam.solvers import geometry
@@ -52,6 +53,8 @@ from mlexam.solvers.geometry import Metric
 
 MAX_POINTS = 300
 CLEAR_GAP = 0.15
+
+Story = Literal["plain", "shops"]
 
 
 class Swap(Given):
@@ -64,6 +67,7 @@ class Proposal(Given):
     metric: MetricField = "manhattan"
     medoids: Names
     swap: Swap
+    story: Story = "plain"
 
     def check(self) -> None:
         check_points(self.points, MAX_POINTS)
@@ -77,6 +81,12 @@ class Proposal(Given):
     def swapped(self) -> Names:
         """The medoids after the swap, the new one in the place of the old."""
         return tuple(self.swap.incoming if name == self.swap.out else name for name in self.medoids)
+
+    @property
+    def last(self) -> str:
+        """The last point that takes no part in the swap, if there is one."""
+        others = [name for name in self.points if name not in (*self.medoids, self.swap.incoming)]
+        return (others or list(self.points))[-1]
 
 
 def least_distances(distances: Mapping[str, Point]) -> Point:
@@ -96,13 +106,21 @@ pam = Template(
     parts=["cluster.*", "cost", "swap.cost", "swap.change", "swap.accepted"],
     helpers=[distance_formula, distance_sum, least_distances],
 )
+pam.stories(
+    {"shops": "A chain chooses some of its shops to supply the others. Each point is a shop on a map, in kilometres."}
+)
 pam.exhibit(point_table)
 
-pam.passage("cost", "The cost is the sum of the distances, not squared, from the points to their medoids.")
+pam.passage(
+    "cost",
+    "The cost is the sum of the distances, not squared, from the points to their medoids.",
+    about=["cost", "new_cost"],
+)
 pam.passage(
     "swap",
     """PAM now tries << swap.incoming >> as a medoid in place of << swap.out >>, and accepts the swap only if the cost
     falls.""",
+    about=["new_distance"],
 )
 pam.closing_passage("plot", "The clusters around the final medoids: << cluster_plot >>", when=pam.form(can_plot))
 
@@ -136,7 +154,7 @@ def first_medoid(medoid: str, medoids: Names) -> bool:
 
 @pam.part(
     "The cluster of medoid << medoid >> before the swap",
-    some_points,
+    at_least_one_point,
     id="cluster.{medoid}",
     hint="Tabulate the distance from each point to each medoid, and take the smallest.",
     note={
@@ -176,7 +194,8 @@ cost = pam.formula(
     "cost = sum(own_distances)",
     "The cost before the swap",
     Number(low=0),
-    symbol="E",
+    note="The cost says how well the medoids stand for their clusters: the lower it is, the nearer they are.",
+    symbol=r"\text{cost}",
     formula=r"\sum_p d(p, m(p))",
     hint="Add up the distance from each point to its own medoid.",
     tolerance_units=2,
@@ -197,7 +216,7 @@ def new_distance(given: Proposal, point: str, distance: Point) -> Point:
     Number(low=0),
     id="swap.cost",
     note="Every point is assigned afresh, to the nearest of the new medoids. << table_after >>",
-    symbol="E'",
+    symbol=r"\text{new cost}",
     work="<< terms('@', least_distances(new_distance)) >>",
     hint="Assign every point afresh, and add up the distances again.",
     tolerance_units=2,
@@ -253,7 +272,7 @@ pam.formula(
     "change = new_cost - cost",
     "The change in cost, new minus old",
     id="swap.change",
-    symbol=r"\Delta E",
+    symbol=r"\text{change}",
     hint="Subtract the cost before the swap from the cost after it.",
     tolerance_units=2,
 )
@@ -269,7 +288,10 @@ def falls(change: Exact) -> bool:
     YesNo(),
     id="swap.accepted",
     hint="Look at the sign of the change in cost.",
-    note={falls: "The cost falls.", ~falls: "The cost does not fall."},
+    note={
+        falls: "The cost falls. The new medoids are nearer to the points on the whole.",
+        ~falls: "The cost does not fall. PAM keeps its medoids, and would try another swap.",
+    },
 )
 def accepted(change: Exact) -> bool:
     return compare(change, 0) < 0
@@ -277,13 +299,24 @@ def accepted(change: Exact) -> bool:
 
 @pam.part(
     "The medoids after this step",
-    some_points,
+    at_least_one_point,
     id="medoids",
     hint="The medoids change only if the swap is accepted.",
     note={falls: "<< swap.incoming >> replaces << swap.out >>.", ~falls: "The medoids stay."},
 )
 def final_medoids(given: Proposal, accepted: bool) -> Names:
     return given.swapped if accepted else given.medoids
+
+
+@pam.meaning(
+    "If the swap is made, what happens to the distance from << last >> to its medoid?",
+    TRENDS,
+    hint="Find its nearest medoid before the swap, and again after it.",
+    note="""Before the swap its distances are $<< distance[last] >>$, and after it $<< new_distance[last] >>$. It goes
+    to the nearest medoid each time. A swap can help some points and harm others, so PAM decides by the total.""",
+)
+def one_point(last: str, distance: Each[Point], new_distance: Each[Point]) -> str:
+    return trend(min(distance[last], key=by_value), min(new_distance[last], key=by_value))
 
 
 def _distance_table(distances: Mapping[str, Point], medoids: Names) -> Grid:
@@ -323,6 +356,7 @@ def draw(
     size: Annotated[int, Field(ge=5, le=10)] = 7,
     clusters: Annotated[int, Field(ge=2, le=3)] = 2,
     metric: Metric = "manhattan",
+    story: Story = "shops",
 ) -> Proposal:
     """The conditions treat both sets of medoids alike, so that half of the swaps are accepted."""
     if size <= 2 * clusters:
@@ -335,7 +369,7 @@ def draw(
     after = _nearest(points, tuple(swap.incoming if name == swap.out else name for name in medoids), metric)
     if before == after:
         raise Unfair("the swap moves some point to another cluster")
-    return Proposal(points=points, metric=metric, medoids=medoids, swap=swap)
+    return Proposal(points=points, metric=metric, medoids=medoids, swap=swap, story=story)
 
 
 def _nearest(points: dict[str, tuple[int, ...]], medoids: Names, metric: Metric) -> list[int]:

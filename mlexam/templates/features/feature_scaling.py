@@ -63,23 +63,34 @@ scaling = Template(
     "feature-scaling",
     "Feature scaling",
     Feature,
-    r"""
-    << setting >>: << listed(values) >>.
-
-    Min-max scaling maps them linearly onto the range from << bounds[0] >> to << bounds[1] >>.
-    """,
+    "<< setting >>: << listed(values) >>.",
+    closing="""Either way the feature has lost its unit, so it cannot outweigh others just because its numbers are
+    large.""",
     symbols={"values": "x", "denominator": "<< tex(divisor) >>"},
+)
+scaling.passage(
+    "purpose",
+    "A model will compare them with features in other units, so they must be scaled.",
+    when=~scaling.has("story", "plain"),
+)
+scaling.passage(
+    "range",
+    "\n\nMin-max scaling maps them linearly onto the range from << bounds[0] >> to << bounds[1] >>.",
+    about=["min_max"],
 )
 scaling.passage(
     "variance",
     """The variance of the $n$ values is the sum of their squared deviations from the mean, divided by
     $<< tex(divisor) >>$.""",
+    about=["variance"],
 )
 
 
 @scaling.part(
     "The min-max scaled values, in the order given",
     Vector(),
+    note="""The smallest value goes to the lower end of the range, the largest to the upper end, and the rest in
+    between.""",
     formula=r"x' = << stretch >> \frac{x - \min}{\max - \min}",
     entry=r"""x'_<< i + 1 >> =
         << stretch >> \frac{<< values[i] >> - << extremes[0] >>}{<< extremes[1] >> - << extremes[0] >>}""",
@@ -117,10 +128,34 @@ scaling.formula(
     hint=r"Add the squared deviations from the mean, divide by $<< tex(divisor) >>$, and take the square root.",
 )
 
-z_scores = scaling.formula("z_scores = (values - mean) / std", "The z-scores, in the order given", Vector(), symbol="z")
+z_scores = scaling.formula(
+    "z_scores = (values - mean) / std",
+    "The z-scores, in the order given",
+    Vector(),
+    symbol="z",
+    note="A z-score says how many standard deviations a value lies above the mean. It is negative below the mean.",
+)
 z_scores.wrong_formula(
     Mistake("by_variance", "dividing by the variance instead of the standard deviation"), "(values - mean) / std^2"
 )
+
+
+@scaling.meaning(
+    """The value << values[0] >> is removed, and both scalings are done again. Which results change for the other
+    values?""",
+    {
+        "both": "Both the min-max scaled values and the z-scores.",
+        "z_scores": "Only the z-scores.",
+        "min_max": "Only the min-max scaled values.",
+        "neither": "Neither of them.",
+    },
+    when=lambda values: len(set(values[1:])) > 1,
+    hint="Which of the values does each scaling take its numbers from?",
+    note="""The mean and the standard deviation depend on every value, so the z-scores change. Min-max scaling depends
+    only on the extremes, << extremes[0] >> and << extremes[1] >>, so it changes only if one of them is lost.""",
+)
+def without_the_first(values: Point, extremes: Point) -> str:
+    return "z_scores" if set(extremes) <= set(values[1:]) else "both"
 
 
 min_max.within("bounds")
@@ -142,13 +177,16 @@ def draw(
     low: int = 0,
     high: int = 1,
     divisor: Divisor = "n",
-    story: Story = "plain",
+    story: Story = "ages",
 ) -> Feature:
     """`low` and `high` are the range of min-max scaling."""
     if low >= high:
         raise MlexamError(f"options of feature-scaling: low ({low}) must be below high ({high}).")
-    least, span = rng.integer(12, 40), rng.choice(PLEASANT_SPANS)
-    values = rng.shuffled([least, least + span, *rng.sample(range(least + 1, least + span), size - 2)])
+    least, span = rng.integer(18, 40), rng.choice(PLEASANT_SPANS)
+    ends, inner = rng.shuffled([least, least + span]), rng.sample(range(least + 1, least + span), size - 2)
+    # The first value is an extreme for half of the students.
+    first, *others = (*ends, *inner) if rng.chance() else (*inner, *ends)
+    values = (first, *rng.shuffled(others))
     if sum(values) % size or sum(values) // size in values:
         raise Unfair("the mean is a whole number, and not one of the values")
     return Feature.model_validate({"values": values, "range": (low, high), "divisor": divisor, "story": story})

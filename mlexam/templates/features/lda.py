@@ -25,9 +25,11 @@ from mlexam.authoring import (
     approximate,
     compare,
     drawing,
+    highest,
     ratio,
     require,
 )
+from mlexam.authoring.meanings import trend
 from mlexam.authoring.samples import (
     WRONG_SIGN,
     average,
@@ -48,10 +50,11 @@ from mlexam.solvers.linear_algebra import add, apply, determinant, inverse, quad
 SINGULAR = "the within-class scatter matrix is singular: add more points"
 
 Classes = dict[str, Rows]
-Story = Literal["plain", "flowers", "coins"]
+Story = Literal["plain", "suppliers", "flowers", "coins"]
 STORIES: dict[Story, tuple[str, tuple[str, str]]] = {
     # The scatter of a class B would read as the between-class scatter.
     "plain": ("The table gives examples of two classes.", ("P", "Q")),
+    "suppliers": ("The table gives two measurements of screws from two suppliers.", ("P", "Q")),
     "flowers": ("The table gives two measurements of flowers from two habitats.", ("meadow", "marsh")),
     "coins": ("The table gives two measurements of old coins from two mints.", ("north", "south")),
 }
@@ -89,10 +92,14 @@ fisher = Template(
 )
 has_query = fisher.has("query")
 
-fisher.passage("scatter", "A scatter matrix is a sum over points, not divided by their number.")
-fisher.passage("sign", "The direction $w$ has length 1, and its first non-zero entry is positive.")
-fisher.passage("projection", r"A point $x$ projects to $w \cdot x$, without centring.")
-fisher.passage("threshold", "The threshold lies midway between the projected class means.")
+fisher.passage("scatter", "A scatter matrix is a sum over points, not divided by their number.", about=["scatter"])
+fisher.passage("sign", "The direction $w$ has length 1, and its first non-zero entry is positive.", about=["direction"])
+fisher.passage(
+    "projection",
+    r"A point $x$ projects to $w \cdot x$, without centring.",
+    about=["projected_mean", "query_projection"],
+)
+fisher.passage("threshold", "The threshold lies midway between the projected class means.", about=["threshold"])
 fisher.closing_passage(
     "plot", "The boundary is at right angles to $w$. << boundary_plot >>", when=fisher.has("features", 2)
 )
@@ -133,6 +140,7 @@ def about_overall_mean(c: str, classes: Classes) -> Rows:
 @fisher.part(
     "The within-class scatter matrix $S_W$",
     Matrix(),
+    note="This is the spread of the points about their own class means, which blurs the gap between the classes.",
     formula="S_W = S_<< names[0] >> + S_<< names[1] >>",
     work="<< scatter[names[0]] >> + << scatter[names[1]] >>",
     points=2,
@@ -162,6 +170,8 @@ def inverse_scatter(within_scatter: Rows) -> Rows:
 @fisher.step(
     "The direction before scaling",
     Vector(),
+    note="""A good direction keeps the means far apart and each class narrow. Multiplying $d$ by $S_W^{-1}$ turns it
+    away from the directions in which the classes spread most.""",
     formula="S_W^{-1} d",
     work="<< inverted(within_scatter) >> << column(gap) >>",
     small=True,
@@ -179,10 +189,20 @@ def not_inverted(within_scatter: Rows, gap: Point) -> Point:
     return apply(within_scatter, gap)
 
 
+@fisher.form
+def points_backwards(unscaled: Point) -> bool:
+    return bool(eigen.first_non_zero(unscaled) < 0)
+
+
 @fisher.part(
     "The direction $w$",
     Vector(),
     hint="Multiply the difference of the class means by $S_W^{-1}$, then scale the result to length 1.",
+    note={
+        ~points_backwards: "Only the direction matters, so scale it to length 1.",
+        points_backwards: """Only the line matters, so scale the vector to length 1. Its first non-zero entry is
+            negative, so change every sign, as the question asks.""",
+    },
     formula="w",
     work="<< to_unit_length(unscaled) >>",
     tolerance_units=2,
@@ -218,6 +238,7 @@ fisher.formula(
 fisher.formula(
     "threshold = mean(projected_mean)",
     "The threshold $t$",
+    note="Along $w$, each point is a single number. Halfway between the means, both classes are equally near.",
     formula=r"t = \frac{w \cdot m_<< names[0] >> + w \cdot m_<< names[1] >>}{2}",
 )
 fisher.formula(
@@ -228,13 +249,22 @@ fisher.formula(
 )
 
 
+@fisher.form
+def is_above(query_projection: Exact, threshold: Exact) -> bool:
+    return compare(query_projection, threshold) > 0
+
+
 @fisher.part(
     "The class predicted for $x = << query >>$",
     lambda names: Choice(names),
     when=has_query,
     hint="Choose the class whose projected mean is on the same side of the threshold as the projected point.",
-    note="""The projection << rounded(query_projection) >> is << "above" if query_projection > threshold else "below" >>
-        the threshold << rounded(threshold) >>, as is the projected mean of class << prediction >>.""",
+    note={
+        is_above: """The projection << rounded(query_projection) >> is above the threshold << rounded(threshold) >>, as
+            is the projected mean of class << prediction >>.""",
+        ~is_above: """The projection << rounded(query_projection) >> is below the threshold << rounded(threshold) >>, as
+            is the projected mean of class << prediction >>.""",
+    },
 )
 def prediction(query_projection: Exact, threshold: Exact, projected_mean: Each[Exact]) -> str:
     lower, upper = sorted(projected_mean, key=lambda c: approximate(projected_mean[c]))
@@ -242,6 +272,20 @@ def prediction(query_projection: Exact, threshold: Exact, projected_mean: Each[E
     side = compare(query_projection - projected_mean[lower], threshold - projected_mean[lower])
     require(side, "the query projects exactly onto the threshold, so the classes tie")
     return upper if side > 0 else lower
+
+
+@fisher.meaning(
+    "The measurement $x_2$ of a point grows, and nothing else changes. Which class does the point become more like?",
+    {"rises": "Class << names[0] >>.", "falls": "Class << names[1] >>.", "stays": "Neither: $x_2$ plays no part."},
+    when=~fisher.has("features", 1),
+    hint="Does the projection rise or fall? Which class has the higher projected mean?",
+    note="""Each unit of $x_2$ changes the projection by << direction[1] >>. The projected means are
+    << projected_mean[names[0]] >> for << names[0] >> and << projected_mean[names[1]] >> for << names[1] >>, so the sign
+    of that change decides.""",
+)
+def second_feature(direction: Point, projected_mean: Each[Exact]) -> str:
+    first, second = projected_mean.values()
+    return trend(0, direction[1] * (first - second))
 
 
 unscaled.route(lambda inverse_scatter, gap: apply(inverse_scatter, gap))
@@ -255,12 +299,16 @@ direction.within(-1, 1)
 def boundary_plot(given: TwoClasses, mean: Each[Point], direction: Point, threshold: Exact) -> Figure:
     middle = centre(list(mean.values()))
     reach = abs(dot(direction, mean[given.names[0]]) - threshold) * 2 / 3
+    upper = highest({name: dot(direction, mean[name]) for name in given.names})
     layers: list[drawing.Layer] = [
-        drawing.Straight(direction, -threshold, dashed=True, series=2, name="boundary"),
+        drawing.Straight(direction, -threshold, dashed=True, series=2, name="boundary", ahead=upper),
         drawing.Arrow(middle, [at + reach * step for at, step in zip(middle, direction, strict=True)], "w"),
     ]
     for series, (name, points) in enumerate(given.classes.items()):
-        layers += [drawing.Dots(points, series, name=name), drawing.Dots([mean[name]], series, ["mean"], emphasis=True)]
+        layers += [
+            drawing.Dots(points, series, name=name),
+            drawing.Dots([mean[name]], series, name=("m", name), emphasis=True),
+        ]
     if given.query:
         layers.append(drawing.Dots([given.query], 3, name="new point"))
     description = "The two classes with their means, the discriminant direction and the boundary."
@@ -268,7 +316,7 @@ def boundary_plot(given: TwoClasses, mean: Each[Point], direction: Point, thresh
 
 
 @fisher.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, story: Story = "plain") -> TwoClasses:
+def draw(rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, story: Story = "suppliers") -> TwoClasses:
     """`size` is the number of points in each class."""
     while True:
         first, second = rng.integers(2, 9, 2), rng.integers(2, 9, 2)

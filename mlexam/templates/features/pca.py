@@ -53,6 +53,8 @@ from mlexam.solvers.geometry import centre, difference, dot
 from mlexam.solvers.linear_algebra import transpose
 from mlexam.solvers.moments import Divisor
 
+Story = Literal["plain", "tests"]
+
 
 class Cloud(Given):
     points: dict[Name, Nums]
@@ -60,6 +62,7 @@ class Cloud(Given):
     standardize: bool = False
     components: Annotated[int, Field(ge=1)] = 1
     variance_target: Num | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         check_points(self.rows)
@@ -108,18 +111,26 @@ pca = Template(
     parts_for=usual_parts,
     helpers=[accumulate, average, characteristic_roots, first_row, products, to_unit_length],
 )
+pca.stories(
+    {"tests": "A teacher wants to sum up the scores $x_1$ and $x_2$ of two tests in one number. Each point is a pupil."}
+)
 standardised, in_plane, keeps_one = pca.has("standardize"), pca.has("features", 2), pca.has("components", 1)
-TREATMENTS = {standardised: "standardised", ~standardised: "centred"}
 
 pca.passage(
     "standardised",
     "Standardise each feature first, and use the standardised data for the covariance matrix and the projections.",
     when=standardised,
+    about=["covariance"],
 )
-pca.passage("centred", "Centre the data, but do not scale it; projections use the centred data.", when=~standardised)
-pca.passage("divisor", "Variances and covariances divide by $<< tex(divisor) >>$.")
-pca.passage("order", "Components go from the largest eigenvalue to the smallest.")
-pca.passage("sign", "An eigenvector has length 1, and its first non-zero entry is positive.")
+pca.passage(
+    "centred",
+    "Centre the data, but do not scale it; projections use the centred data.",
+    when=~standardised,
+    about=["covariance"],
+)
+pca.passage("divisor", "Variances and covariances divide by $<< tex(divisor) >>$.", about=["std", "covariance"])
+pca.passage("order", "Components go from the largest eigenvalue to the smallest.", about=["eigenvalues"])
+pca.passage("sign", "An eigenvector has length 1, and its first non-zero entry is positive.", about=["eigenvector"])
 pca.closing_passage("plot", "<< principal_axes >>", when=in_plane)
 
 
@@ -167,7 +178,8 @@ def std(rows: Rows, mean: Point, divisor: Divisor) -> Point:
             \frac{<< products(rows, mean, i, j) >>}{<< denominator >> \cdot << std[i] >> \cdot << std[j] >>}""",
         ~standardised: r"C_{<< i + 1 >><< j + 1 >>} = \frac{<< products(rows, mean, i, j) >>}{<< denominator >>}",
     },
-    note="Subtract the mean from each point. << centred_table >>",
+    note="""The covariance matrix describes how the points spread about their mean.
+    Subtract the mean from each point. << centred_table >>""",
 )
 def covariance(rows: Rows, mean: Point, std: Point | None, divisor: Divisor) -> Rows:
     return _rescaled(moments.covariance(rows, mean, divisor), std)
@@ -187,6 +199,7 @@ def _scaled(point: Point, std: Point | None) -> Point:
     Vector(low=0),
     hint=r"Solve $\det(C - \lambda I) = 0$.",
     note={
+        pca.has("points"): "The eigenvalues are the variances of the data along the principal components.",
         in_plane: r"""They solve $\det(C - \lambda I) = 0$, so
             $$\lambda = \frac{C_{11} + C_{22} \pm \sqrt{(C_{11} - C_{22})^2 + 4 C_{12}^2}}{2}
             = << characteristic_roots(covariance) >>$$""",
@@ -211,7 +224,9 @@ def first_row_suffices(covariance: Rows) -> bool:
     return len(covariance) == 2 and covariance[0][1] != 0
 
 
-SOLVE = r"Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1."
+@pca.form
+def points_backwards(unscaled: Point) -> bool:
+    return bool(eigen.first_non_zero(unscaled) < 0)
 
 
 @pca.part(
@@ -220,9 +235,11 @@ SOLVE = r"Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1."
     id="eigenvector.{k}",
     hint=r"Solve $(C - \lambda_<< k >> I) v = 0$, then scale $v$ to length 1.",
     note={
-        ~first_row_suffices: SOLVE,
-        first_row_suffices: f"""{SOLVE} For $v = (p, q)$ the first row reads
+        pca.has("points"): r"Solve $(C - \lambda_<< k >> I) v = 0$ and scale $v$ to length 1.",
+        first_row_suffices: """For $v = (p, q)$ the first row reads
             $$<< first_row(covariance, eigenvalues[k - 1]) >>$$ One solution is $<< unscaled >>$.""",
+        points_backwards & in_plane: """The opposite vector is a solution too, and the question asks for the one whose
+            first non-zero entry is positive. So change every sign.""",
     },
     symbol="v_<< k >>",
     work={in_plane: "<< to_unit_length(unscaled) >>"},
@@ -246,6 +263,7 @@ explained_ratio = pca.formula(
     "explained_ratio = eigenvalues / sum(eigenvalues)",
     "The share of the variance that each component explains",
     Vector(low=0, high=1),
+    note="The eigenvalues add up to the total variance. Leaving out a component loses its share.",
     symbol="r",
     formula=r"\frac{\lambda}{\sum_j \lambda_j}",
 )
@@ -280,13 +298,39 @@ def uncentred(name: str, points: dict[str, Point], std: Point | None) -> Point:
     },
     Vector(),
     id="projection.{name}",
-    hint={form: f"Take the dot product of the {word} point with $v_k$." for form, word in TREATMENTS.items()},
-    note={form: f"The {word} point is $z = << prepared >>$." for form, word in TREATMENTS.items()},
+    hint={
+        standardised: "Take the dot product of the standardised point with $v_k$.",
+        ~standardised: "Take the dot product of the centred point with $v_k$.",
+    },
+    note={
+        pca.has("points"): "The projection says how far the point lies from the mean, along the component.",
+        standardised: "The standardised point is $z = << prepared >>$.",
+        ~standardised: "The centred point is $z = << prepared >>$.",
+    },
     entry=r"z \cdot v_<< i + 1 >> = << terms('@ \cdot @', prepared, eigenvector[i + 1]) >>",
     tolerance_units=2,
 )
 def projection(prepared: Point, eigenvector: Each[Point], components: int) -> Point:
     return tuple(dot(prepared, eigenvector[k]) for k in range(1, components + 1))
+
+
+@pca.meaning(
+    "A point lies far out along the first component, on its positive side. What are its two features like?",
+    {
+        "together": "Both are above their means.",
+        "contrast": "$x_1$ is above its mean, and $x_2$ is below its mean.",
+        "reversed": "$x_1$ is below its mean, and $x_2$ is above its mean.",
+        "single": "One is above its mean, and the other is at its mean.",
+    },
+    when=in_plane,
+    hint="Look at the signs in your first eigenvector.",
+    note="""Such a point is the mean plus a positive multiple of $v_1 = << eigenvector[1] >>$. With equal signs, the
+    component measures the overall level of the features. With opposite signs, it measures the contrast between
+    them.""",
+)
+def first_component(eigenvector: Each[Point]) -> str:
+    p, q = (compare(entry, 0) for entry in eigenvector[1])
+    return "single" if not p * q else "together" if p == q else "contrast" if p > 0 else "reversed"
 
 
 NOT_STANDARDISED = Mistake("not_standardised", "centring the data without standardising it", guarded=False)
@@ -358,6 +402,7 @@ def draw(
     divisor: Divisor = "n-1",
     standardize: bool = False,
     components: Literal[1, 2] = 1,
+    story: Story = "tests",
 ) -> Cloud:
     middle, target = rng.integers(4, 9, 2), rng.choice([75, 80, 85, 90])
     while True:
@@ -375,5 +420,10 @@ def draw(
             named = dict(zip(ascii_uppercase, points, strict=False))
             share = exact(target) / 100
             return Cloud(
-                points=named, divisor=divisor, standardize=standardize, components=components, variance_target=share
+                points=named,
+                divisor=divisor,
+                standardize=standardize,
+                components=components,
+                variance_target=share,
+                story=story,
             )

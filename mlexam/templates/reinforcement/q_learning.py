@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -30,6 +30,7 @@ from mlexam.authoring import (
     table,
     terms,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.weights import LearningRate
 
 MAX_TRANSITIONS = 300
@@ -37,6 +38,8 @@ CLEAR_GAP = 0.2
 STATES = "ABCD"
 ACTIONS = ("left", "right")
 RATE_SWAPPED = Mistake("rate_swapped", "swapping α and 1 − α", guarded=False)
+
+Story = Literal["plain", "corridor"]
 
 
 class Transition(Given):
@@ -52,11 +55,14 @@ class Experience(Given):
     learning_rate: Annotated[LearningRate, Convention(lambda rate: 1 - rate, RATE_SWAPPED)]
     discount: Annotated[Num, Convention(1, Mistake("no_discount", "leaving out the discount", guarded=False))]
     transitions: tuple[Transition, ...]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(0 <= self.learning_rate <= 1, "'learning_rate' must be from 0 to 1")
         require(0 <= self.discount <= 1, "'discount' must be from 0 to 1")
         require(0 < len(self.transitions) <= MAX_TRANSITIONS, f"there must be 1 to {MAX_TRANSITIONS} transitions")
+        is_corridor = len(self.terminal) == 2 and all(set(row) == set(ACTIONS) for row in self.q.values())
+        require(self.story != "corridor" or is_corridor, "a corridor needs two exits, and the actions left and right")
         for state, row in self.q.items():
             require(row, f"state '{state}' has no actions")
             require(state not in self.terminal, f"state '{state}' is terminal, so it cannot have a row in 'q'")
@@ -73,6 +79,11 @@ class Experience(Given):
     @property
     def end(self) -> int:
         return len(self.transitions) + 1
+
+    @property
+    def corridor(self) -> Names:
+        """The states from left to right, in that story."""
+        return (*self.terminal[:1], *self.q, *self.terminal[1:])
 
     def move(self, n: int) -> Transition:
         return self.transitions[n - 1]
@@ -116,6 +127,12 @@ agent = Template(
     parts=["step*.q"],
     closing="The table after the last step: << final_table >>",
     helpers=[q_table, transition_table],
+)
+agent.stories(
+    {
+        "corridor": """A robot learns to leave a corridor. From left to right, its places are << listed(corridor) >>,
+        with an exit at each end. Each action moves the robot by one place."""
+    }
 )
 agent.passage("terminal", "Terminal states (<< listed(terminal) >>) have value 0.", when=agent.has("terminal"))
 
@@ -197,7 +214,11 @@ def starting_row(given: Experience, n: int) -> Point:
     Number(),
     id="step{n}.target",
     hint=r"The target is $r + \gamma \max_a Q(s', a)$ for the next state $s'$, or $r$ alone if that is terminal.",
-    note={ends: "State << given.move(n).next >> is terminal."},
+    note={
+        first_step: """The target is a new estimate of the action's value: the reward, and the discounted value of the
+            best action after it.""",
+        ends: "State << given.move(n).next >> is terminal. No reward can follow.",
+    },
     symbol=r"\text{target}",
     formula={ends: "r", ~ends: r"r + \gamma \max_a Q(<< given.move(n).next >>, a)"},
     work={
@@ -227,6 +248,7 @@ updated = agent.formula(
     "Step << n >>: $Q(<< given.move(n).state >>, << given.move(n).action >>)$ after the update",
     id="step{n}.q",
     hint=r"$Q_{\text{new}} = Q + \alpha (r + \gamma \max_a Q(s', a) - Q)$, where $s'$ is the next state.",
+    note={first_step: r"One step is a noisy guide, so the value moves only a share $\alpha$ of the way to the target."},
     # The error is printed only if it is asked, so the working spells it out.
     formula=r"Q_{\text{new}} = Q + \alpha (\text{target} - Q)",
     work=r"<< current >> + << learning_rate >> \cdot (<< target >> - << current >>)",
@@ -266,6 +288,41 @@ def policy(given: Experience, state: str, final: Each[Exact]) -> str:
     return highest(values, tie=f"two actions share the highest final value in state '{state}'")
 
 
+@agent.meaning(
+    "The robot starts again in << transitions[0].state >>, and always takes the action with the higher final value. "
+    "What happens?",
+    {
+        "left": "It leaves by the exit << terminal[0] >>.",
+        "right": "It leaves by the exit << terminal[1] >>.",
+        "stuck": "It goes back and forth, and never leaves.",
+    },
+    when=agent.has("story", "corridor"),
+    hint="Find the better action in each state of your final table, and follow those actions.",
+    note="""In the order << listed(q) >>, the better actions are << listed(policy.values()) >>. Follow them from
+    << transitions[0].state >>. After so few updates they need not lead anywhere good, so an agent must also
+    explore.""",
+)
+def greedy_walk(given: Experience, policy: Each[str]) -> str:
+    place = given.corridor.index(given.move(1).state)
+    heading = policy[given.corridor[place]]
+    ahead = given.corridor[1:place] if heading == "left" else given.corridor[place:-1]
+    return heading if all(policy[state] == heading for state in ahead) else "stuck"
+
+
+@agent.meaning(
+    "The last step is repeated many times, with the same reward and next state. What happens to the value it updates?",
+    TRENDS,
+    when=lambda story, transitions, learning_rate: (
+        story == "plain" and transitions[-1].state != transitions[-1].next and learning_rate > 0
+    ),
+    hint="Compare the value after the last step with the target of that step.",
+    note="""Each update moves the value part of the way to the target. The value is now << updated[end - 1] >>, and the
+    target stays at << target[end - 1] >>.""",
+)
+def repeated_step(end: int, updated: Each[Exact], target: Each[Exact]) -> str:
+    return trend(updated[end - 1], target[end - 1])
+
+
 @agent.exhibit
 def final_row(given: Experience, state: str, final: Each[Exact]) -> Tex:
     return terms("Q(@, @) = @", state, list(given.q[state]), final.of(state), between=r", \quad ")
@@ -278,7 +335,10 @@ def final_table(given: Experience, final: Each[Exact]) -> Grid:
 
 @agent.draw
 def draw(
-    rng: Rng, states: Annotated[int, Field(ge=2, le=4)] = 3, steps: Annotated[int, Field(ge=3, le=8)] = 5
+    rng: Rng,
+    states: Annotated[int, Field(ge=2, le=4)] = 3,
+    steps: Annotated[int, Field(ge=3, le=8)] = 5,
+    story: Story = "corridor",
 ) -> Experience:
     """One episode in a corridor with a terminal state at each end."""
     corridor = ("X", *STATES[:states], "Y")
@@ -299,6 +359,7 @@ def draw(
             Transition(state=corridor[here], action=ACTIONS[there > here], reward=reward, next=corridor[there])
             for (here, there), reward in zip(pairwise(places), rewards, strict=True)
         ),
+        story=story,
     )
 
 

@@ -24,6 +24,7 @@ from mlexam.authoring import (
     require,
     tex,
 )
+from mlexam.authoring.meanings import trend
 from mlexam.solvers import quartiles as solver
 from mlexam.solvers.quartiles import Method
 
@@ -102,12 +103,18 @@ summary = Template(
 by_method = {method: summary.has("method", method) for method in METHODS}
 
 for method, rule in METHODS.items():
-    summary.passage(method, "\n\n" + rule, when=by_method[method])
+    summary.passage(method, "\n\n" + rule, when=by_method[method], about=["q1", "q3"])
 summary.passage(
     "fences",
     r"""The fences lie $1.5 \times \mathrm{IQR}$ below $Q_1$ and above $Q_3$, and an outlier lies strictly beyond a
-    fence. The minimum and maximum include any outliers, but the whiskers of the box plot end at the most extreme values
-    that are not outliers.""",
+    fence.""",
+    about=["lower_fence", "upper_fence"],
+)
+summary.passage("extremes", "The minimum and maximum include any outliers.", about=["minimum", "maximum"])
+summary.passage(
+    "whiskers",
+    "The whiskers of the box plot end at the most extreme values that are not outliers.",
+    about=["lower_whisker", "upper_whisker"],
 )
 
 
@@ -194,7 +201,13 @@ def maximum(ordered: Point) -> Exact:
     return solver.ascending(ordered)[-1]
 
 
-iqr = summary.formula("iqr = q3 - q1", "The interquartile range, IQR", Number(low=0), symbol=r"\mathrm{IQR}")
+iqr = summary.formula(
+    "iqr = q3 - q1",
+    "The interquartile range, IQR",
+    Number(low=0),
+    symbol=r"\mathrm{IQR}",
+    note="This is the spread of the middle half of the data. Unlike the range, it takes no notice of extreme values.",
+)
 iqr.wrong_formula(
     Mistake("whole_range", "taking the whole range, maximum minus minimum, as the IQR"), "maximum - minimum"
 )
@@ -222,7 +235,8 @@ upper_fence.wrong_formula(FROM_THE_MEDIAN, "median + reach")
 @summary.part(
     "The outliers",
     NumberSet(),
-    note="These are the values below << lower_fence >> or above << upper_fence >>.",
+    note="""These are the values below << lower_fence >> or above << upper_fence >>. They are unusual, but need not be
+    errors.""",
     hint="Work out both fences, and list every value that lies strictly beyond one.",
 )
 def outliers(data: Point, lower_fence: Exact, upper_fence: Exact) -> list[Exact]:
@@ -265,6 +279,21 @@ lower_whisker.wrong_formula(TO_THE_FENCE, "lower_fence")
 upper_whisker.wrong_formula(TO_THE_FENCE, "upper_fence")
 lower_whisker.wrong_formula(TO_AN_OUTLIER, "minimum", when=low_outlier)
 upper_whisker.wrong_formula(TO_AN_OUTLIER, "maximum", when=high_outlier)
+
+
+@summary.meaning(
+    "What do the quartiles and the median say about the middle half of the data?",
+    {
+        "rises": "It is skewed to the right: it spreads further above the median than below it.",
+        "falls": "It is skewed to the left: it spreads further below the median than above it.",
+        "stays": "It spreads equally far on both sides of the median.",
+    },
+    hint="Compare the distances from the median to the two quartiles.",
+    note="""The lower quartile is << median - q1 >> below the median, and the upper quartile is << q3 - median >> above
+    it. Each of these stretches holds a quarter of the data, so the values are more spread out in the longer one.""",
+)
+def skew(q1: Exact, median: Exact, q3: Exact) -> str:
+    return trend(median - q1, q3 - median)
 
 
 for in_the_data in (minimum, median, maximum, outliers, lower_whisker, upper_whisker):
