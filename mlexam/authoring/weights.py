@@ -103,10 +103,11 @@ def examples_table(inputs: Rows, targets: Point, target_symbol: str) -> Grid:
 
 
 def boundary_plot(inputs: Rows, targets: Point, before: tuple[Point, Exact], after: tuple[Point, Exact]) -> Figure:
-    """Examples with two inputs, and the boundaries of two pairs of weights and bias."""
+    """Examples with two inputs, and the boundaries of two pairs of weights and bias. Class 1's side is shaded."""
     classes = {label: [row for row, target in zip(inputs, targets, strict=True) if target == label] for label in (0, 1)}
     across, up = ((min(values) - 1, max(values) + 1) for values in zip(*inputs, strict=True))
     return drawing.plot(
+        *_positive_side(*after, reach=float(max(map(abs, (*across, *up))))),
         drawing.Straight(*before, dashed=True, series=2, name="before"),
         drawing.Straight(*after, series=2, name="after"),
         *(drawing.Dots(rows, label, name=f"class {label}") for label, rows in classes.items() if rows),
@@ -116,6 +117,16 @@ def boundary_plot(inputs: Rows, targets: Point, before: tuple[Point, Exact], aft
         x_range=across,
         y_range=up,
     )
+
+
+def _positive_side(weights: Point, bias: Exact, reach: float) -> list[drawing.Area]:
+    """Where the net input is positive, at least as far as `reach` along both axes."""
+    if not (normal := complex(*map(float, weights))):
+        return []
+    nearest = -float(bias) * normal / abs(normal) ** 2
+    outward = normal / abs(normal) * (2 * reach + abs(nearest))
+    corners = (nearest + outward * turn for turn in (1j, -1j, 1 - 1j, 1 + 1j))
+    return [drawing.Area([(corner.real, corner.imag) for corner in corners])]
 
 
 def can_draw_network(sizes: list[int]) -> bool:

@@ -1,7 +1,7 @@
 """Split the expected squared error of some models at one point into bias, variance and noise."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -20,6 +20,7 @@ from mlexam.authoring import (
     Point,
     Rng,
     Template,
+    compare,
     drawing,
     exact,
     lead,
@@ -31,21 +32,27 @@ from mlexam.authoring.samples import deviations
 
 MOST_MODELS_DRAWN = 6
 # The sizes that the bias may have, and the largest swing of a prediction: a rigid, a flexible and a middling model.
-TEMPERAMENTS = (((2, 2.5, 3, 3.5, 4), 3), ((0.2, 0.4, 0.5, 0.6, 0.8), 6), ((1.2, 1.5, 1.8), 4))
+TEMPERAMENTS = (((2, 2.5, 3, 3.5, 4), 3), ((0.2, 0.4, 0.5, 0.6, 0.8), 6), ((1.8, 2.2, 2.5), 4))
 
 Predictions = Mapping[str, Point]
+Story = Literal["plain", "greenhouse"]
 
 
 class Refits(Given):
     true_value: Num
     noise_variance: Num = exact(0)
     predictions: dict[Name, Nums]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.noise_variance >= 0, "'noise_variance' cannot be negative")
         require(self.predictions, "'predictions' needs at least one model")
         for name, values in self.predictions.items():
             require(values, f"model '{name}' has no predictions")
+
+    @property
+    def first(self) -> str:
+        return next(iter(self.predictions))
 
 
 split = Template(
@@ -56,13 +63,16 @@ split = Template(
     Each model below was fitted to several training sets, and each fit made a prediction $\hat y$ at the same input.
     << fits >>
     At that input the true function has the value $f = << true_value >>$, and the noise in an observation has variance
-    $\sigma^2 = << noise_variance >>$. The loss is squared error. Bias is the mean prediction minus $f$, and a variance
-    divides by the number of predictions, $n$.
+    $\sigma^2 = << noise_variance >>$.
     """,
     parts=["bias.*", "variance.*", "error.*", "best"],
-    closing="<< spread >>",
+    closing="The table shows where each error comes from. No model can remove the noise. << sources >> << spread >>",
     symbols={"true_value": "f", "noise_variance": r"\sigma^2"},
 )
+split.stories({"greenhouse": "A grower compares models that predict the temperature in a greenhouse, in °C."})
+split.passage("loss", "The loss is squared error.", about=["error"])
+split.passage("bias", "Bias is the mean prediction minus $f$.", about=["bias"])
+split.passage("variance", "A variance divides by the number of predictions, $n$.", about=["variance"])
 
 
 @split.index
@@ -80,11 +90,20 @@ def refitted(predictions: Predictions, model: str) -> bool:
     return len(predictions[model]) > 1
 
 
+@split.form
+def first_model(model: str, first: str) -> bool:
+    return model == first
+
+
 centre = split.formula(
     "centre = mean(own)", "The mean prediction of model << model >>", id="mean.{model}", symbol=r"\bar y"
 )
 bias = split.formula(
-    "bias = centre - true_value", "The bias of model << model >>", id="bias.{model}", symbol=r"\text{bias}"
+    "bias = centre - true_value",
+    "The bias of model << model >>",
+    id="bias.{model}",
+    symbol=r"\text{bias}",
+    note={first_model: "The bias is the error that remains when we average over training sets."},
 )
 centre.within(lambda predictions, model: predictions[model])
 bias.wrong_formula(
@@ -108,6 +127,7 @@ variance = split.formula(
     id="variance.{model}",
     symbol=r"\text{variance}",
     work=r"\frac{1}{<< len(own) >>} (<< terms('(@ - @)^2', own, centre) >>)",
+    note={first_model: "The variance shows how much a prediction depends on the training set. It does not use $f$."},
 )
 variance.route("mean(own^2) - centre^2")
 ABOUT_THE_TRUTH = Mistake("about_the_truth", "taking the variance about the true value instead of the mean prediction")
@@ -122,6 +142,7 @@ error = split.formula(
     Number(low=0),
     id="error.{model}",
     symbol=r"\text{error}",
+    note={first_model: "These three sources of error are uncorrelated, so their mean squares add up."},
 )
 error.wrong_formula(
     Mistake("noiseless", "leaving out the noise"), "bias_squared + variance", when=~split.has("noise_variance", 0)
@@ -143,6 +164,12 @@ def fits(predictions: Predictions) -> Grid:
     count = max(map(len, predictions.values()))
     rows = ((name, *values, *[""] * (count - len(values))) for name, values in predictions.items())
     return table(rows, ("Model", *(f"Set {number}" for number in range(1, count + 1))), row_headers=True)
+
+
+@split.exhibit
+def sources(bias_squared: Each[Exact], variance: Each[Exact], noise_variance: Exact, error: Each[Exact]) -> Grid:
+    rows = ((name, bias_squared[name], variance[name], noise_variance, error[name]) for name in error)
+    return table(rows, ("Model", "Squared bias", "Variance", "Noise", "Error"), row_headers=True)
 
 
 @split.exhibit
@@ -168,11 +195,27 @@ def _covering(values: list[Exact]) -> tuple[Exact, Exact]:
     return min(values) - margin, max(values) + margin
 
 
+@split.meaning(
+    "Which change could remove more of the error of model << first >>?",
+    {
+        "bias": "Making it flexible enough to follow the true function on average.",
+        "variance": "Averaging very many of its fits, each to a new training set.",
+        "neither": "Both could remove the same amount.",
+    },
+    hint="One change removes the bias and the other removes the variance. Compare their shares of the error.",
+    note="""A flexible model could remove the squared bias, $<< bias_squared[first] >>$. Averaging removes the
+    variance, $<< variance[first] >>$, and leaves the bias as it is.""",
+)
+def remedy(first: str, bias_squared: Each[Exact], variance: Each[Exact]) -> str:
+    return {1: "bias", -1: "variance", 0: "neither"}[compare(bias_squared[first], variance[first])]
+
+
 @split.draw
 def draw(
     rng: Rng,
     models: Annotated[int, Field(ge=2, le=3)] = 2,
     training_sets: Annotated[int, Field(ge=4, le=8)] = 5,
+    story: Story = "greenhouse",
 ) -> Refits:
     true_value = rng.integer(12, 40)
     predictions = {}
@@ -180,7 +223,7 @@ def draw(
         centre = true_value + exact(rng.choice(biases)) * rng.choice([1, -1])
         swings = deviations(rng, training_sets, reach, distinct=3)
         predictions[name] = tuple(centre + swing for swing in swings)
-    return Refits(true_value=true_value, noise_variance=rng.decimal(0.5, 3, 0.25), predictions=predictions)
+    return Refits(true_value=true_value, noise_variance=rng.decimal(0.5, 3, 0.25), predictions=predictions, story=story)
 
 
 @split.fair("one model is clearly the best")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from mlexam.authoring import (
+    Each,
     Exact,
     Given,
     Grid,
@@ -18,11 +19,13 @@ from mlexam.authoring import (
     Template,
     Tex,
     Unfair,
+    compare,
     ratio,
     require,
     table,
     tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers.confusion import Outcomes, one_against_rest
 
 MAX_CLASSES = 30
@@ -34,44 +37,30 @@ Cases = Annotated[int, Field(le=MAX_COUNT)]
 
 
 class Setting(NamedTuple):
-    """The opening words for two classes, the names of those classes, and the same for several classes."""
+    """The names of two classes, and of several."""
 
-    binary: str
     positive: str
     negative: str
-    several: str
     classes: tuple[str, ...]
 
 
 SETTINGS: dict[Story, Setting] = {
-    "plain": Setting(
-        "A binary classifier was run on a test set.",
-        "positive",
-        "negative",
-        "A classifier was run on a test set.",
-        ("A", "B", "C", "D"),
-    ),
-    "medical": Setting(
-        "A test for a disease was given to patients whose true condition is known. Being ill is positive.",
-        "ill",
-        "healthy",
-        "A diagnostic model was run on patients whose true condition is known.",
-        ("flu", "cold", "allergy", "asthma"),
-    ),
-    "spam": Setting(
-        "A spam filter was run on labelled emails. The positive class is spam.",
-        "spam",
-        "genuine",
-        "A filter sorted labelled emails into folders.",
-        ("spam", "work", "personal", "news"),
-    ),
-    "fraud": Setting(
-        "A fraud detector was run on audited card payments. The positive class is fraud.",
-        "fraud",
-        "genuine",
-        "A model sorted audited card payments by type.",
-        ("fraud", "genuine", "error", "refund"),
-    ),
+    "plain": Setting("positive", "negative", ("A", "B", "C", "D")),
+    "medical": Setting("ill", "healthy", ("flu", "cold", "allergy", "asthma")),
+    "spam": Setting("spam", "genuine", ("spam", "work", "personal", "news")),
+    "fraud": Setting("fraud", "genuine", ("fraud", "genuine", "error", "refund")),
+}
+TWO_CLASSES: dict[Story, str] = {
+    "plain": "A binary classifier was run on a test set.",
+    "medical": "A test for a disease was given to patients whose true condition is known. Being ill is positive.",
+    "spam": "A spam filter was run on labelled emails. The positive class is spam.",
+    "fraud": "A fraud detector was run on audited card payments. The positive class is fraud.",
+}
+SEVERAL_CLASSES: dict[Story, str] = {
+    "plain": "A classifier was run on a test set.",
+    "medical": "A diagnostic model was run on patients whose true condition is known.",
+    "spam": "A filter sorted labelled emails into folders.",
+    "fraud": "A model sorted audited card payments by type.",
 }
 
 
@@ -112,10 +101,6 @@ class Results(Given):
         """Whether every case is counted, as accuracy needs."""
         return not self.binary or self.tn is not None
 
-    @property
-    def setting(self) -> str:
-        return SETTINGS[self.story].binary if self.binary else SETTINGS[self.story].several
-
     @cached_property
     def by_actual(self) -> tuple[tuple[int, ...], ...]:
         if self.binary:
@@ -155,7 +140,6 @@ measures = Template(
     "confusion-matrix",
     "Confusion matrix",
     Results,
-    "<< setting >>",
     parts=["accuracy", "precision*", "recall*", "specificity", "f1*", "macro_f1"],
     helpers=[share, f1_work],
 )
@@ -167,15 +151,22 @@ def has_no_hits(given: Results) -> bool:
     return 0 in given.diagonal if given.complete else given.tp == 0
 
 
+for story in SETTINGS:
+    measures.passage(f"binary.{story}", TWO_CLASSES[story], when=binary & measures.has("story", story))
+    measures.passage(f"several.{story}", SEVERAL_CLASSES[story], when=~binary & measures.has("story", story))
 measures.passage("table", "The table counts the results. << counts >>", when=complete)
 measures.passage(
     "counts", "It gave << tp >> true positives, << fp >> false positives and << fn >> false negatives.", when=~complete
 )
 measures.passage(
+    "in_turn",
+    "Each class in turn is positive and all the others are negative.",
+    about=["class_precision", "class_recall"],
+)
+measures.passage(
     "macro",
-    """Each class in turn is positive and all the others are negative. A macro average is the plain mean of the classes'
-    own values.""",
-    when=~binary,
+    "A macro average is the plain mean of the classes' own values.",
+    about=["macro_precision", "macro_recall", "macro_f1"],
 )
 measures.passage("proportions", "Give each measure as a proportion, from 0 to 1.")
 measures.passage("undefined", "A measure that comes to $0/0$ is undefined.", when=has_no_hits & binary)
@@ -184,12 +175,19 @@ measures.passage(
     "A measure that comes to $0/0$ is undefined, and so is any mean that includes it.",
     when=has_no_hits & ~binary,
 )
-measures.passage("zero_f1", "$F_1$ is 0 when there are errors but no true positives.", when=has_no_hits)
+measures.passage(
+    "zero_f1", "$F_1$ is 0 when there are errors but no true positives.", has_no_hits, about=["f1", "class_f1"]
+)
 
 
 @measures.index
 def label(classes: Names) -> Names:
     return classes
+
+
+@measures.form
+def first_class(label: str, classes: Names) -> bool:
+    return label == classes[0]
 
 
 @measures.step(
@@ -211,6 +209,7 @@ def reading() -> None:
         ~binary: r"\frac{\text{sum of the diagonal}}{\text{all cases}}",
     },
     work=r"\frac{<< terms('@', diagonal) >>}{<< cases >>}",
+    note="The accuracy is the share of all cases that are right. It can hide errors in a rare class.",
 )
 def accuracy(diagonal: list[int], cases: int, reading: None) -> Exact:
     return ratio(sum(diagonal), cases)
@@ -224,7 +223,12 @@ measures.formula(
 
 
 @measures.part(
-    "The precision", Probability(), when=binary, formula=r"P = \frac{TP}{TP + FP}", work="<< share(tp, fp) >>"
+    "The precision",
+    Probability(),
+    when=binary,
+    formula=r"P = \frac{TP}{TP + FP}",
+    work="<< share(tp, fp) >>",
+    note="Of the cases that are predicted to be positive, this share really are.",
 )
 def precision(given: Results, reading: None) -> Exact:
     return given.outcomes().precision
@@ -236,6 +240,7 @@ def precision(given: Results, reading: None) -> Exact:
     when=binary,
     formula=r"R = \frac{TP}{TP + FN}",
     work="<< share(tp, fn) >>",
+    note="Of the cases that really are positive, this share is found.",
 )
 def recall(given: Results, reading: None) -> Exact:
     return given.outcomes().recall
@@ -251,6 +256,7 @@ recall.wrong_formula(SWAPPED, "tp / (tp + fp)")
     when=four_counts,
     formula=r"\text{specificity} = \frac{TN}{TN + FP}",
     work="<< share(tn, fp) >>",
+    note="Of the cases that really are negative, this share raises no false alarm.",
 )
 def specificity(tn: int, fp: int, reading: None) -> Exact:
     return ratio(tn, tn + fp)
@@ -268,6 +274,7 @@ specificity.wrong_formula(SWAPPED, "tn / (tn + fn)")
     when=binary,
     formula=F1_FORMULA,
     work="<< f1_work(given.outcomes(), precision, recall) >>",
+    note="$F_1$ is the harmonic mean of precision and recall, so it is high only if both are.",
 )
 def f1(given: Results, precision: Exact, recall: Exact) -> Exact:
     return given.outcomes().f1(precision, recall)
@@ -284,6 +291,7 @@ f1.wrong_formula(HALVED, "precision * recall / (precision + recall)")
     formula=r"P = \frac{TP}{TP + FP}",
     work="<< share(given.outcomes(label).tp, given.outcomes(label).fp) >>",
     hint="Of all the cases predicted to be << label >>, what share really are?",
+    note={first_class: "Divide the right predictions of the class by all predictions of it."},
 )
 def class_precision(given: Results, label: str) -> Exact:
     return given.outcomes(label).precision
@@ -296,6 +304,7 @@ def class_precision(given: Results, label: str) -> Exact:
     formula=r"R = \frac{TP}{TP + FN}",
     work="<< share(given.outcomes(label).tp, given.outcomes(label).fn) >>",
     hint="Of all the cases that really are << label >>, what share were predicted to be?",
+    note={first_class: "Divide the right predictions of the class by all cases that really belong to it."},
 )
 def class_recall(given: Results, label: str) -> Exact:
     return given.outcomes(label).recall
@@ -311,6 +320,7 @@ class_recall.mistake(SWAPPED)(class_precision.rule.function)
     id="f1.{label}",
     formula=F1_FORMULA,
     work="<< f1_work(given.outcomes(label), class_precision, class_recall) >>",
+    note={first_class: "$F_1$ is the harmonic mean of precision and recall, so it is high only if both are."},
 )
 def class_f1(given: Results, label: str, class_precision: Exact, class_recall: Exact) -> Exact:
     return given.outcomes(label).f1(class_precision, class_recall)
@@ -327,6 +337,7 @@ def _macro_average(measure: str, prompt: str, symbol: str, of_class: str) -> Ste
         Probability(),
         when=~binary,
         symbol=symbol,
+        note="Every class counts equally, however few cases it has.",
         formula=r"\frac{1}{k} \sum_c " + of_class,
         work=rf"\frac{{1}}{{<< len(classes) >>}} \left(<< terms('@', class_{measure}) >>\right)",
     )
@@ -350,6 +361,37 @@ def counts(given: Results) -> Grid:
         header=("", *(f"{across}: {name}" for name in names)),
         row_headers=True,
     )
+
+
+@measures.meaning(
+    """The same classifier is used where positive cases are more common. Its recall and specificity do not
+    change. What happens to its accuracy?""",
+    TRENDS,
+    when=lambda given: given.binary and given.complete and all(map(any, given.by_actual)),
+    hint="Is the classifier right more often on positive cases, or on negative ones?",
+    note="""The accuracy is a weighted mean of the recall, $<< rounded(recall) >>$, and the specificity,
+    $<< rounded(specificity) >>$. With more positive cases it moves towards the recall. So accuracy depends on the
+    population as well as on the classifier.""",
+)
+def with_more_positives(recall: Exact, specificity: Exact) -> str:
+    return trend(specificity, recall)
+
+
+@measures.meaning(
+    "What do the precision and the recall of class << classes[0] >> show?",
+    {
+        "often": "The classifier predicts this class more often than it occurs.",
+        "seldom": "The classifier predicts this class less often than it occurs.",
+        "level": "The classifier predicts this class exactly as often as it occurs.",
+    },
+    when=lambda given: not given.binary and given.diagonal[0] > 0,
+    hint="The two fractions have the same numerator. What does each denominator count?",
+    note="""The precision, $<< rounded(class_precision[classes[0]]) >>$, divides the right predictions by all
+    predictions of the class. The recall, $<< rounded(class_recall[classes[0]]) >>$, divides them by its real cases.
+    The lower of the two has the larger denominator.""",
+)
+def eagerness(classes: Names, class_precision: Each[Exact], class_recall: Each[Exact]) -> str:
+    return {1: "seldom", -1: "often", 0: "level"}[compare(class_precision[classes[0]], class_recall[classes[0]])]
 
 
 @measures.draw

@@ -62,6 +62,7 @@ class Search(Given):
     scores: tuple[Nums, ...]
     goal: Annotated[Goal, Convention(lambda goal: "min" if goal == "max" else "max", WRONG_WAY)] = "max"
     refit: bool = True
+    story: Story | None = None
 
     def check(self) -> None:
         require(2 <= self.folds <= self.samples, "'folds' must be from 2 to the number of samples")
@@ -86,6 +87,11 @@ class Search(Given):
     def best_of(self, scores: Sequence[Exact]) -> Exact:
         return (max if self.goal == "max" else min)(scores, key=by_value)
 
+    def finalists(self, means: Point) -> tuple[int, int]:
+        """The positions of the best candidate and the second best."""
+        first, second, *_ = sorted(range(len(means)), key=lambda row: by_value(means[row]), reverse=self.goal == "max")
+        return first, second
+
     def value_in(self, row: int, setting: str) -> Value:
         return list(product(*self.grid.values()))[row][list(self.grid).index(setting)]
 
@@ -96,18 +102,36 @@ search = Template(
     Search,
     """
     A grid search tries every combination of the hyperparameter values below, with << folds >>-fold cross-validation
-    on << samples >> examples. The folds are as equal in size as they can be.
+    on << samples >> examples.
     """,
     parts=["fold_sizes", "means", "best.*", "best_mean"],
+    closing="""The best mean is a little too optimistic, because it was chosen as the best of several. A separate test
+    set would give a fair estimate.""",
 )
+search.stories(
+    {
+        "svm": "A bank tunes a support vector machine that predicts which loans will be repaid.",
+        "tree": "A hospital tunes a decision tree that predicts which patients will return within a month.",
+        "knn": "A museum tunes a nearest-neighbour classifier that identifies beetles from their measurements.",
+        "network": "A post office tunes a neural network that reads handwritten digits.",
+    }
+)
+search.passage("folds", "The folds are as equal in size as they can be.", about=["fold_sizes"])
 higher_wins, refits = search.has("goal", "max"), search.has("refit")
 
-SCORES = "The table gives each candidate's validation score on each fold; a **{}** score is better. << results >>"
-search.passage("higher", SCORES.format("higher"), when=higher_wins)
-search.passage("lower", SCORES.format("lower"), when=~higher_wins)
-search.passage("means", "Candidates are compared by the plain mean of their fold scores.")
-search.passage("refit", "The best one is then fitted again on all the examples.", when=refits)
-search.passage("no_refit", "The best one is not fitted again on all the examples.", when=~refits)
+search.passage(
+    "higher",
+    "The table gives each candidate's validation score on each fold; a **higher** score is better. << results >>",
+    when=higher_wins,
+)
+search.passage(
+    "lower",
+    "The table gives each candidate's validation score on each fold; a **lower** score is better. << results >>",
+    when=~higher_wins,
+)
+search.passage("means", "Candidates are compared by the plain mean of their fold scores.", about=["means"])
+search.passage("refit", "The best one is then fitted again on all the examples.", when=refits, about=["fits"])
+search.passage("no_refit", "The best one is not fitted again on all the examples.", when=~refits, about=["fits"])
 
 
 @search.index
@@ -125,13 +149,11 @@ def sum_differs(sizes: Sequence[int]) -> bool:
     return math.prod(sizes) != sum(sizes)
 
 
-DIVISION = r"$<< samples >> = << folds >> \cdot << samples // folds >> + << samples % folds >>$."
-
-
 @search.part(
     "The sizes of the folds, largest first",
     Vector(low=0, whole=True),
-    note={uneven: DIVISION + " Each example left over goes to a different fold.", ~uneven: DIVISION},
+    note=r"""Every example is in exactly one fold, and $<< samples >> = << folds >> \cdot << samples // folds >> +
+    << samples % folds >>$. Each example left over goes to a different fold.""",
     hint="Divide the examples by the folds, and share out the remainder one at a time.",
 )
 def fold_sizes(samples: int, folds: int) -> list[int]:
@@ -149,6 +171,7 @@ candidates = search.formula(
     Count(1),
     formula=r"\text{candidates}",
     hint="Each value of one hyperparameter is tried with each value of the others.",
+    note="Each value of one hyperparameter is tried with each value of the others.",
 )
 candidates.wrong_formula(
     Mistake("added", "adding the sizes of the grid instead of multiplying"), "sum(sizes)", when=sum_differs
@@ -161,6 +184,7 @@ candidates.wrong_formula(
     symbol=r"\text{fits}",
     formula={refits: r"\text{candidates} \cdot \text{folds} + 1", ~refits: r"\text{candidates} \cdot \text{folds}"},
     work={refits: r"<< candidates >> \cdot << folds >> + 1", ~refits: r"<< candidates >> \cdot << folds >>"},
+    note="Each candidate is fitted once for each fold, on all the other folds.",
 )
 def fits(candidates: Exact, folds: int, refit: bool) -> Exact:
     return candidates * folds + int(refit)
@@ -177,6 +201,7 @@ def once_each(candidates: Exact, refit: bool) -> Exact:
     entry=r"\bar s_<< i + 1 >> = \frac{<< terms('@', scores[i]) >>}{<< folds >>}",
     hint="Add the scores in each row and divide by the number of folds.",
     points=3,
+    note="One fold can be lucky or unlucky. The mean uses every example once for validation, so it is steadier.",
 )
 def means(scores: Rows) -> Point:
     return tuple(map(mean, scores))
@@ -234,14 +259,52 @@ def _printed(value: Value) -> Value:
     return str(value) if value is None or isinstance(value, bool) else value
 
 
+@search.form
+def has_runner_up(scores: Rows) -> bool:
+    return len(set(map(mean, scores))) == len(scores) > 1
+
+
+@search.step(when=has_runner_up)
+def folds_won(given: Search, means: Point) -> int:
+    first, second = (given.scores[row] for row in given.finalists(means))
+    return sum(given.best_of(pair) != pair[1] for pair in zip(first, second, strict=True))
+
+
+@search.meaning(
+    "Compare the best candidate with the second best, fold by fold. How firm is its lead?",
+    {
+        "every": "It is better on every fold, so the choice does not depend on the fold.",
+        "most": "It is better on more than half of the folds, but not on all.",
+        "few": "It is better on at most half of the folds, so its lead may well be luck.",
+    },
+    when=has_runner_up,
+    hint="Find the two best means, and compare those two rows column by column.",
+    note="""The best candidate is better than the second best on << folds_won >> of the << folds >> folds. A small
+    lead in the mean says little if the folds disagree.""",
+)
+def firmness(folds_won: int, folds: int) -> str:
+    return "every" if folds_won == folds else "most" if 2 * folds_won > folds else "few"
+
+
 @search.draw
 def draw(rng: Rng, folds: Annotated[int, Field(ge=3, le=5)] = 4, goal: Goal = "max", story: Story = "svm") -> Search:
     grid, level = GRIDS[story], rng.integer(58, 78)
-    rows = []
-    for centre in rng.sample(range(level, level + 12), math.prod(map(len, grid.values()))):
-        # Swings as large as the gaps between the means let a weak candidate have the best single fold.
-        swings = deviations(rng, folds, 9, distinct=folds)
-        percents = [centre + swing if goal == "max" else 100 - centre - swing for swing in swings]
-        rows.append(tuple(exact(percent) / 100 for percent in percents))
+    centres = rng.sample(range(level, level + 12), math.prod(map(len, grid.values())))
+    # Swings as large as the gaps between the means let a weak candidate have the best single fold.
+    swings = {centre: deviations(rng, folds, 9, distinct=folds) for centre in centres}
+    if rng.chance(0.4):  # The two best candidates find the same folds hard.
+        second, first = sorted(centres)[-2:]
+        nudges = deviations(rng, folds, 2, distinct=2)
+        swings[second] = tuple(map(sum, zip(swings[first], nudges, strict=True)))
+    percents = [[centre + swing for swing in swings[centre]] for centre in centres]
+    rows = tuple(tuple(exact(each if goal == "max" else 100 - each) / 100 for each in row) for row in percents)
     samples = folds * rng.integer(20, 150) + rng.integer(1, folds - 1)
-    return Search(samples=samples, folds=folds, grid=grid, scores=tuple(rows), goal=goal, refit=rng.chance())
+    return Search(samples=samples, folds=folds, grid=grid, scores=rows, goal=goal, refit=rng.chance(), story=story)
+
+
+@search.fair("the best single fold belongs to a candidate that shares no value with the best one")
+def misleading_fold(given: Search, means: Point) -> bool:
+    lucky = [row for row, scores in enumerate(given.scores) if best_fold(given) in scores]
+    return len(lucky) == 1 and all(
+        luckiest(given, name) != given.value_in(given.winner(means), name) for name in given.grid
+    )

@@ -32,6 +32,7 @@ from mlexam.authoring import (
     terms,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers import roc as solver
 from mlexam.solvers.roc import Cut
 
@@ -63,10 +64,6 @@ class Scores(Given):
         require(set(self.labels) == {0, 1}, "an ROC curve needs both classes: a label 1 and a label 0")
 
     @property
-    def setting(self) -> str:
-        return STORIES[self.story]
-
-    @property
     def cuts(self) -> tuple[Cut, ...]:
         return solver.sweep(self.scores, self.labels)
 
@@ -81,12 +78,18 @@ roc = Template(
     "ROC curve and AUC",
     Scores,
     """
-    << setting >> << table([("Score",) + scores, ("Label",) + labels], row_headers=True) >>
-    An example is called positive when its score is at least the threshold. The ROC curve starts at $(0, 0)$ and has
-    one point (FPR, TPR) for each distinct score used as the threshold, from high to low, joined by straight lines.
+    << table([("Score",) + scores, ("Label",) + labels], row_headers=True) >>
+    An example is called positive when its score is at least the threshold.
     """,
     parts=["threshold.*", "points", "auc"],
-    closing="<< curve >>",
+    closing="Guessing gives the diagonal, with an AUC of 0.5. A perfect ranking has an AUC of 1. << curve >>",
+)
+roc.stories(STORIES)
+roc.passage(
+    "curve",
+    """The ROC curve starts at $(0, 0)$ and has one point (FPR, TPR) for each distinct score used as the threshold, from
+    high to low, joined by straight lines.""",
+    about=["points"],
 )
 has_threshold = roc.has("threshold")
 
@@ -146,6 +149,7 @@ roc.formula(
     id="threshold.tpr",
     when=has_threshold,
     symbol=r"\mathrm{TPR}",
+    note="This is the share of the positives that the threshold finds.",
 )
 fpr = roc.formula(
     "fpr = fp / negatives",
@@ -154,6 +158,7 @@ fpr = roc.formula(
     id="threshold.fpr",
     when=has_threshold,
     symbol=r"\mathrm{FPR}",
+    note="This is the share of the negatives that raise a false alarm. A lower threshold never lowers either rate.",
 )
 accuracy = roc.formula(
     "accuracy = (tp + (negatives - fp)) / (positives + negatives)",
@@ -162,6 +167,7 @@ accuracy = roc.formula(
     id="threshold.accuracy",
     when=has_threshold,
     symbol=r"\text{accuracy}",
+    note="The right answers are the true positives, and the negatives that raise no false alarm.",
 )
 accuracy.route("(tpr * positives + (1 - fpr) * negatives) / (positives + negatives)")
 
@@ -265,8 +271,22 @@ def curve(points: Rows) -> Figure:
     )
 
 
+@roc.meaning(
+    """One more positive example is added. Its score is just below << threshold >>, but above all lower
+    scores. What happens to the AUC?""",
+    TRENDS,
+    when=has_threshold,
+    hint="The AUC is the share of the negatives that a positive outscores, on average.",
+    note=r"""On average, a positive outscores the share $\mathrm{AUC} = << rounded(auc) >>$ of the negatives. The
+    new one outscores the share $1 - \mathrm{FPR} = << rounded(1 - fpr) >>$, and moves the average towards that
+    value.""",
+)
+def with_another_positive(auc: Exact, fpr: Exact) -> str:
+    return trend(auc, 1 - fpr)
+
+
 @roc.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=10, le=14)] = 10, ties: bool = True, story: Story = "plain") -> Scores:
+def draw(rng: Rng, size: Annotated[int, Field(ge=10, le=14)] = 10, ties: bool = True, story: Story = "spam") -> Scores:
     positives = size // 2 + rng.integer(size % 2 - 1, 1)
     # Positives tend to rank higher, as they do for any classifier worth a curve.
     merit = [(rng.integer(0, 99) + 20 * label, label) for label in [1] * positives + [0] * (size - positives)]

@@ -131,6 +131,7 @@ training = Template(
     helpers=[network_diagram, weighted_sum, transpose],
     symbols={"target": "t"},
 )
+UPDATES = ["new_v", "new_c", "new_w", "new_b", "first_unit"]
 biases_move = training.has("update_biases")
 all_sigmoid = training.has("hidden_activation", "sigmoid") & training.has("output_activation", "sigmoid")
 
@@ -167,11 +168,8 @@ def has_relu(hidden_activation: Function, output_activation: Function) -> bool:
 
 
 training.passage("kink", "The slope of a ReLU at exactly 0 is taken as 0.", when=has_relu, about=["output_delta"])
-training.passage(
-    "update",
-    'The step updates all the weights at once, and the biases << "with them" if update_biases else "stay fixed" >>.',
-    about=["new_v", "new_c", "new_w", "new_b", "first_unit"],
-)
+training.passage("update", "The step updates all the weights at once, and the biases with them.", biases_move, UPDATES)
+training.passage("fixed", "The step updates all the weights at once, and the biases stay fixed.", ~biases_move, UPDATES)
 
 
 @training.part(
@@ -180,6 +178,7 @@ training.passage(
     id="hidden.net",
     formula=r"\mathrm{net}_h = Wx + b",
     entry=r"\mathrm{net}_{h_<< i + 1 >>} = << weighted_sum(hidden_weights[i], x, hidden_biases[i]) >>",
+    note="First pass the input forwards, because the gradients need the value of every unit.",
 )
 def hidden_net(hidden_weights: Rows, x: Point, hidden_biases: Point) -> Point:
     return solver.net_inputs(hidden_weights, x, hidden_biases)
@@ -327,6 +326,7 @@ new_c.wrong_formula(UPHILL, "output_biases - learning_rate * output_delta", when
     formula=r"w'_{ji} = w_{ji} + \eta \, \delta_{h_j} x_i",
     entry=r"""w'_{<< i + 1 >><< j + 1 >>} =
         << hidden_weights[i][j] >> + << learning_rate >> \cdot << hidden_delta[i] >> \cdot << x[j] >>""",
+    note=r"The rule is the same, with the hidden unit's $\delta$ and the input $x$.",
 )
 def new_w(hidden_weights: Rows, learning_rate: Exact, hidden_delta: Point, x: Point) -> Rows:
     return solver.delta_rule(hidden_weights, learning_rate, hidden_delta, x)
@@ -379,6 +379,7 @@ training.formula(
     symbol="E'",
     small=True,
     tolerance_units=2,
+    note="If the learning rate is small enough, this is below the error before the update.",
 )
 
 

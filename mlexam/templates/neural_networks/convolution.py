@@ -1,6 +1,8 @@
 """A convolutional layer: its shapes and parameters, and its values on a small input."""
 
 from fractions import Fraction
+from itertools import product
+from math import prod
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -28,6 +30,7 @@ from mlexam.authoring import (
     terms,
     tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.weights import WITHOUT_BIASES, weighted_sum
 from mlexam.solvers import convolution as solver
 from mlexam.solvers.convolution import Pooling, flat, positions, window_at
@@ -40,6 +43,7 @@ MAX_SIDE_DRAWN = 12
 AXES = ("height", "width", "channels")
 
 Size = Annotated[int, Field(ge=1, le=MAX_SIZE)]
+Story = Literal["plain", "signs"]
 
 
 class Pool(Given):
@@ -65,6 +69,7 @@ class Layer(Given):
     stride: Size = 1
     padding: Annotated[int, Field(ge=0, le=MAX_SIZE)] = 0
     pool: Pool | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         values, shapes = (self.image, self.kernel), (self.input_shape, self.kernel_size, self.filters)
@@ -95,6 +100,10 @@ class Layer(Given):
     @property
     def k(self) -> int:
         return self.kernel_size or len(self.kernel or ())
+
+    @property
+    def pooling(self) -> Pooling | None:
+        return self.pool.type if self.pool else None
 
     @property
     def depth(self) -> int:
@@ -128,10 +137,12 @@ layer = Template(
     Layer,
     # The answer boxes of the maps would give their shapes away.
     parts_for=lambda given: ["feature_map", "activated", "pooled"] if given.image else [],
-    helpers=[flat, pool_working, size_working, weighted_sum, window_at],
+    helpers=[flat, pool_working, prod, size_working, weighted_sum, window_at],
     symbols={"channels": r"\text{input channels}", "depth": r"\text{filters}"},
 )
+layer.stories({"signs": "A network reads road signs from camera images."})
 has_values, has_pool = layer.has("image"), layer.has("pool")
+one_filter = layer.has("depth", 1)
 padded, relu = ~layer.has("padding", 0), layer.has("activation", "relu")
 
 
@@ -146,25 +157,35 @@ layer.passage(
     channel. $$X = << image >>, \quad K = << kernel >>$$""",
     when=has_values,
 )
-layer.passage("kernel", "The kernel is not flipped, and the feature map includes the bias.", when=has_values)
-layer.passage("relu", "The activation is ReLU.", when=has_values & relu)
-layer.passage("linear", "There is no activation function.", when=has_values & ~relu)
+layer.passage("kernel", "The kernel is not flipped, and the feature map includes the bias.", about=["feature_map"])
+layer.passage("relu", "The activation is ReLU.", when=relu, about=["activated"])
+layer.passage("linear", "There is no activation function.", when=~relu, about=["activated"])
 layer.passage(
     "shapes",
-    r"""A convolutional layer receives an input of shape $<< terms('@', shape, between=' \times ') >>$. It has
-    << depth >> << "filter" if depth == 1 else "filters" >> of size $<< k >> \times << k >>$, each with one bias.""",
+    r"""A convolutional layer receives an input of shape $<< terms('@', shape, between=' \times ') >>$.""",
     when=~has_values,
+)
+layer.passage(
+    "filter", r"It has 1 filter of size $<< k >> \times << k >>$, with one bias.", when=~has_values & one_filter
+)
+layer.passage(
+    "filters",
+    r"It has << depth >> filters of size $<< k >> \times << k >>$, each with one bias.",
+    when=~has_values & ~one_filter,
 )
 layer.passage("padded", "The stride is << stride >>, with zero padding of << padding >> on every side.", when=padded)
 layer.passage("unpadded", "The stride is << stride >>, with no padding.", when=~padded)
-layer.passage(
-    "pool",
-    r"""Then comes << pool.type >> pooling over $<< pool.size >> \times << pool.size >>$ windows, with stride
+by_max = layer.has("pooling", "max")
+for form, text in {
+    by_max: r"""Then comes max pooling over $<< pool.size >> \times << pool.size >>$ windows, with stride
     << pool.step >> and no padding.""",
-    when=has_pool,
-)
-layer.passage("windows", "A window that does not fit completely is left out.")
-layer.passage("order", "Shapes are written as height, width, channels.")
+    ~by_max: r"""Then comes average pooling over $<< pool.size >> \times << pool.size >>$ windows, with stride
+    << pool.step >> and no padding.""",
+}.items():
+    layer.passage(f"pool.{form.name}", text, when=form, about=["pooled", "pooled_shape"])
+layer.passage("windows", "A window that does not fit completely is left out.", about=["output_shape", "feature_map"])
+layer.passage("order", "Shapes are written as height, width, channels.", when=~has_values)
+layer.passage("order_of_output", "Shapes are written as height, width, channels.", has_values, about=["output_shape"])
 
 ONE_SHORT = Mistake("one_short", "leaving the + 1 out of the size")
 
@@ -195,6 +216,8 @@ parameters = layer.formula(
     "The number of parameters of the convolutional layer",
     Count(),
     symbol="N",
+    note="""A filter has a weight for each place of the kernel in each input channel, and one bias. All positions
+    share these weights, so the height and width of the input do not matter.""",
 )
 parameters.wrong_formula(WITHOUT_BIASES, "k^2 * channels * depth")
 parameters.wrong_formula(
@@ -223,15 +246,16 @@ def pooled_one_short(output_shape: Point, pool: Pool) -> Point:
     return (*(positions(side, pool.size, pool.step) - 1 for side in sides), channels)
 
 
-EACH_ENTRY = "Each entry is the sum of the products of the kernel with one window, plus the bias."
-
-
 @layer.part(
     "The feature map, before any activation",
     lambda whole: Matrix(whole=whole),
     when=has_values,
     hint="Lay the kernel on each window of the padded input, add up the products, and add the bias.",
-    note={can_draw: f"{EACH_ENTRY} << first_window >>", ~can_draw: EACH_ENTRY},
+    note={
+        has_values: """Each entry is the sum of the products of the kernel with one window, plus the bias. It is large
+        where the window looks like the kernel.""",
+        can_draw: "<< first_window >>",
+    },
     entry="""z_{<< i + 1 >>,<< j + 1 >>} =
         << weighted_sum(flat(kernel), window_at(image, i, j, k, stride, padding), bias) >>""",
     points=5,
@@ -251,6 +275,7 @@ def flipped(image: Rows, kernel: Rows, bias: Exact, stride: int, padding: int) -
     when=has_values,
     formula={relu: r"a = \max(0, z)", ~relu: "a = z"},
     points=Fraction(1, 2),
+    note={relu: "ReLU keeps the places where the filter responds, and sets the others to 0."},
 )
 def activated(given: Layer, feature_map: Rows) -> Rows:
     return tuple(activate(row, given.activation) for row in feature_map)
@@ -260,7 +285,11 @@ def activated(given: Layer, feature_map: Rows) -> Rows:
     "The map after pooling",
     lambda whole, pool: Matrix(whole=whole and pool.type == "max"),
     when=has_values & has_pool,
-    hint="Take the << 'largest value' if pool.type == 'max' else 'mean' >> of each window of the activated map.",
+    hint={
+        by_max: "Take the largest value of each window of the activated map.",
+        ~by_max: "Take the mean of each window of the activated map.",
+    },
+    note="Pooling keeps one value for each window, so the exact place of a response matters less.",
     entry="p_{<< i + 1 >>,<< j + 1 >>} = << pool_working(activated, i, j, pool) >>",
     points=Fraction(1, 2),
 )
@@ -284,6 +313,39 @@ def first_window(image: Rows, k: int, padding: int) -> Figure:
     )
 
 
+@layer.meaning(
+    "What does the convolution do to the number of values that the network must hold?",
+    TRENDS,
+    when=~has_values,
+    hint="Multiply out the shape of the input, and the shape of the convolution's output.",
+    note="""The input has << prod(shape) >> values, and the convolution's output has << prod(output_shape) >>. A
+    stride shrinks the height and the width, while each filter adds a channel.""",
+)
+def volume(shape: Point, output_shape: Point) -> str:
+    return trend(prod(shape), prod(output_shape))
+
+
+@layer.step(when=has_values)
+def brightening(image: Rows, kernel: Rows, stride: int, padding: int) -> Exact:
+    """What the first entry of the feature map gains when every input gains 1."""
+    ones = tuple((exact(1),) * len(row) for row in image)
+    return solver.convolve(ones, kernel, exact(0), stride, padding)[0][0]
+
+
+@layer.meaning(
+    """The image gets brighter: every entry of $X$ increases by 1. What happens to the top left entry of the
+    map after the activation?""",
+    TRENDS,
+    when=has_values,
+    hint="Add up the weights that lie on $X$ in the first window. Then apply the activation.",
+    note="""In the first window, the weights that lie on $X$ add up to $<< brightening >>$. So the entry goes from
+    $<< feature_map[0][0] >>$ to $<< feature_map[0][0] + brightening >>$ before the activation. A ReLU hides any
+    change that stays at or below 0.""",
+)
+def when_brighter(given: Layer, feature_map: Rows, brightening: Exact) -> str:
+    return trend(*activate((feature_map[0][0], feature_map[0][0] + brightening), given.activation))
+
+
 @layer.draw
 def draw(
     rng: Rng,
@@ -293,23 +355,30 @@ def draw(
     stride: Annotated[int, Field(ge=1, le=3)] | None = None,
     padding: Annotated[int, Field(ge=0, le=3)] | None = None,
     pooling: Pooling = "max",
+    story: Story = "signs",
 ) -> Layer:
     """`size` is the side of an input of values. Left unset, the kernel's size, the stride and the padding are 2, 1
     and 0 for values, and vary between students for shapes.
     """
     if form == "shapes":
-        return draw_shapes(rng, kernel_size, stride, padding, pooling)
-    return draw_values(rng, size, kernel_size or 2, stride or 1, padding or 0, pooling)
+        drawn = draw_shapes(rng, kernel_size, stride, padding, pooling)
+    else:
+        drawn = draw_values(rng, size, kernel_size or 2, stride or 1, padding or 0, pooling)
+    return drawn.model_copy(update={"story": story})
 
 
 def draw_shapes(rng: Rng, kernel_size: int | None, stride: int | None, padding: int | None, pooling: Pooling) -> Layer:
     k = kernel_size or rng.choice((3, 5, 7))
     height, width = rng.sample(range(24, 132, 4), 2)
+    stride, grows = stride or rng.integer(2, 3), rng.chance()
+    pairs = product((3, 4, 6, 8, 12, 16, 24, 32), (8, 10, 12, 16, 20, 24, 32, 48, 64))
+    # Half of the layers give more values than they receive.
+    channels, filters = rng.choice([(c, f) for c, f in pairs if c != f and (f > c * stride**2) == grows])
     return Layer(
-        input_shape=(height, width, rng.choice((3, 4, 6, 8, 12, 16))),
+        input_shape=(height, width, channels),
         kernel_size=k,
-        filters=rng.choice((8, 10, 12, 16, 20, 24, 32, 48, 64)),
-        stride=stride or rng.integer(2, 3),
+        filters=filters,
+        stride=stride,
         padding=rng.integer(1, k // 2) if padding is None else padding,
         pool=Pool(type=pooling, size=rng.integer(2, 3), stride=2),
     )

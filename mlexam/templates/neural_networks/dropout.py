@@ -17,6 +17,7 @@ from mlexam.authoring import (
     Rng,
     Template,
     Vector,
+    compare,
     exact,
     require,
     table,
@@ -25,6 +26,7 @@ from mlexam.authoring import (
 from mlexam.authoring.weights import NO_BIAS, signed
 
 Scaling = Literal["inverted", "classic"]
+Story = Literal["plain", "prices"]
 
 
 class Layer(Given):
@@ -38,6 +40,7 @@ class Layer(Given):
     ] = "inverted"
     weights: Nums
     bias: Annotated[Num, Convention(0, NO_BIAS)] = exact(0)
+    story: Story = "plain"
 
     def check(self) -> None:
         units = len(self.activations)
@@ -91,19 +94,22 @@ dropout = Template(
         "dropped": r"\text{dropped}",
     },
 )
+dropout.stories({"prices": "A network that predicts changes in house prices overfits, so it is trained with dropout."})
 inverted, drops = dropout.has("inverted"), ~dropout.has("drop_rate", 0)
 
 dropout.passage(
     "inverted",
     "Use inverted dropout, which rescales the activations in training so that their expected values are unchanged.",
     when=inverted,
+    about=["in_training", "in_testing"],
 )
 dropout.passage(
     "classic",
     "Use classic dropout, which rescales the activations at test time to their expected values in training.",
     when=~inverted,
+    about=["in_training", "in_testing"],
 )
-dropout.passage("bias", "The bias is never scaled.")
+dropout.passage("bias", "The bias is never scaled.", about=["training_output", "test_output"])
 
 WRONG_RATE = Mistake("wrong_rate", "scaling with p instead of 1 − p")
 NEVER_SCALED = Mistake("never_scaled", "not scaling the activations at all", guarded=False)
@@ -115,7 +121,8 @@ BOTH_PHASES = Mistake("both_phases", "scaling both in training and at test time"
     Vector(),
     id="train.activations",
     note={
-        inverted: "The mask sets the dropped units to 0, and the rest are scaled up.",
+        inverted: """The mask sets the dropped units to 0, and the rest are scaled up. A unit is kept with probability
+        $1 - p$, so dividing by $1 - p$ leaves its expected value unchanged.""",
         ~inverted: "The mask sets the dropped units to 0.",
     },
     symbol=r"\tilde a",
@@ -135,6 +142,7 @@ dropout.formula(
     "The output in this training pass",
     id="train.output",
     symbol="y",
+    note="Each mask gives another output, so the network cannot rely on any one unit.",
 )
 
 
@@ -144,7 +152,8 @@ dropout.formula(
     id="test.activations",
     note={
         inverted: "No unit is dropped at test time, and the scaling was done in training.",
-        ~inverted: "No unit is dropped at test time.",
+        ~inverted: """No unit is dropped at test time. In training each was present with probability $1 - p$, so it is
+        multiplied by that.""",
     },
     symbol=r"\bar a",
     formula={inverted: "a", ~inverted: "(1 - p) a"},
@@ -161,7 +170,11 @@ in_testing.wrong_formula(Mistake("divided_at_test", "dividing by 1 − p at test
 in_testing.wrong_formula(Mistake("masked_at_test", "applying the mask at test time"), "mask * at_test")
 
 dropout.formula(
-    "test_output = sum(weights * in_testing) + bias", "The output at test time", id="test.output", symbol="y"
+    "test_output = sum(weights * in_testing) + bias",
+    "The output at test time",
+    id="test.output",
+    symbol="y",
+    note="The output unit is linear, so this is also the expected output in training.",
 )
 dropout.formula(
     "mask_probability = keep_rate^kept * drop_rate^dropped",
@@ -169,6 +182,7 @@ dropout.formula(
     Probability(),
     symbol="P(m)",
     small=True,
+    note="The units are dropped independently, so their probabilities multiply.",
 )
 
 
@@ -179,8 +193,22 @@ def units(activations: Point, mask: Point, weights: Point) -> Grid:
     return table(rows, row_headers=True)
 
 
+@dropout.meaning(
+    """The same input is passed through very many times in training, with new masks but the same weights. How
+    does the mean output compare with the output in this pass?""",
+    {"higher": "It is higher.", "lower": "It is lower.", "same": "It is the same."},
+    hint="What is the scaling meant to achieve?",
+    note="""The scaling makes the output at test time, $<< test_output >>$, equal to the mean over all masks. This
+    pass gave $<< training_output >>$. So one pass at test time does the work of averaging many thinned networks.""",
+)
+def mean_over_masks(training_output: Exact, test_output: Exact) -> str:
+    return {1: "higher", -1: "lower", 0: "same"}[compare(test_output, training_output)]
+
+
 @dropout.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=8)] = 6, scaling: Scaling = "inverted") -> Layer:
+def draw(
+    rng: Rng, size: Annotated[int, Field(ge=4, le=8)] = 6, scaling: Scaling = "inverted", story: Story = "prices"
+) -> Layer:
     # At a rate of 0.5, confusing p with 1 - p would go unnoticed.
     drop_rate = exact(rng.choice(("0.2", "0.25", "0.3", "0.4", "0.6")))
     dropped = rng.sample(range(size), rng.integer(size // 2 - 1, size // 2))
@@ -192,6 +220,7 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=8)] = 6, scaling: Scaling
         scaling=scaling,
         weights=signed(rng, size, 1, 4, per=2),
         bias=signed(rng, 1, 1, 9, per=10)[0],
+        story=story,
     )
 
 

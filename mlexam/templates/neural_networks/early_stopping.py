@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import accumulate
 from math import ceil
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -32,10 +32,13 @@ FIRST_BEST = 5
 CLEAR_GAP = 16
 WIDEST_ROW = 10
 
+Story = Literal["plain", "speech"]
+
 
 class Record(Given):
     validation_loss: Nums
     patience: Annotated[int, Field(ge=1)]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.validation_loss, "'validation_loss' is empty")
@@ -55,15 +58,17 @@ stopping = Template(
     Apply early stopping with a patience of << patience >>.
     """,
     parts=["stop_epoch", "best_epoch", "best_loss"],
-    closing="<< loss_curve >>",
+    closing="""A validation loss that stops falling suggests that the network has begun to overfit. Patience allows for
+    noise, but a lower loss may still come after the stop. << loss_curve >>""",
 )
+stopping.stories({"speech": "A network learns to recognise spoken commands, and each epoch takes an hour."})
 stopping.passage("improvement", "Only a loss strictly below the best so far is an improvement.")
 stopping.passage(
     "stop",
     """Training stops as soon as the number of epochs in a row without one reaches the patience, or else after the last
     epoch.""",
 )
-stopping.passage("kept", "The best model seen by then is kept.")
+stopping.passage("kept", "The best model seen by then is kept.", about=["best_epoch"])
 
 
 @stopping.part(
@@ -82,11 +87,19 @@ def impatient(validation_loss: Point) -> int:
     return solver.stop_epoch(validation_loss, 1)
 
 
+@stopping.form
+def runs_out(validation_loss: Point, patience: int) -> bool:
+    return patience in solver.waits(validation_loss)
+
+
 @stopping.part(
     "Does the patience run out, at the last epoch or before?",
     YesNo(),
     hint="Look for as many epochs in a row without improvement as the patience.",
-    note="The count of epochs without improvement << 'reaches' if triggered else 'never reaches' >> << patience >>.",
+    note={
+        runs_out: "The count of epochs without improvement reaches << patience >>.",
+        ~runs_out: "The count of epochs without improvement never reaches << patience >>.",
+    },
     points=Fraction(1, 2),
 )
 def triggered(validation_loss: Point, patience: int, stop_epoch: Exact) -> bool:
@@ -97,7 +110,7 @@ def triggered(validation_loss: Point, patience: int, stop_epoch: Exact) -> bool:
     "The epoch whose model is kept",
     lambda epochs: Count(1, epochs),
     hint="Only the epochs up to the stop are ever run.",
-    note="Of epochs 1 to << stop_epoch >>, this is the first with the lowest loss.",
+    note="Of epochs 1 to << stop_epoch >>, this is the first with the lowest loss. No other epoch was run.",
 )
 def best_epoch(validation_loss: Point, stop_epoch: Exact) -> int:
     return solver.best_epoch(validation_loss[:stop_epoch])
@@ -167,17 +180,42 @@ def loss_curve(validation_loss: Point, stop_epoch: Exact, best_epoch: Exact) -> 
     )
 
 
+@stopping.step()
+def later_stop(validation_loss: Point, patience: int) -> int:
+    return solver.stop_epoch(validation_loss, patience + 1)
+
+
+@stopping.meaning(
+    "What would a patience of << patience + 1 >> have changed?",
+    {
+        "better": "Training would run longer, and a better model would be kept.",
+        "longer": "Training would run longer, but the same model would be kept.",
+        "worse": "Training would run longer, and a worse model would be kept.",
+        "nothing": "Nothing: training would stop after the same epoch.",
+    },
+    hint="Look at the epoch after your stop. Does it beat the best loss so far?",
+    note="""With a patience of << patience + 1 >>, training stops after epoch << later_stop >>, and the lowest loss
+    by then is << validation_loss[:later_stop] | min >>. More patience costs time, but never keeps a model with a
+    higher validation loss.""",
+)
+def more_patience(validation_loss: Point, stop_epoch: Exact, best_loss: Exact) -> str:
+    if stop_epoch >= len(validation_loss):
+        return "nothing"
+    return "better" if validation_loss[stop_epoch] < best_loss else "longer"
+
+
 @stopping.draw
 def draw(
     rng: Rng,
     epochs: Annotated[int, Field(ge=12, le=20)] = 16,
     patience: Annotated[int, Field(ge=2, le=4)] = 3,
     always_stops: bool = True,
+    story: Story = "speech",
 ) -> Record:
     """Without `always_stops`, patience runs out for half of the students: the setting for asking `triggered`."""
     stops = always_stops or rng.chance()
     setback = rng.integer(1, patience - 1)
-    best = rng.integer(max(FIRST_BEST, setback + 3), epochs - patience - 1) if stops else epochs - setback
+    best = rng.integer(max(FIRST_BEST, setback + 3), epochs - patience - 2) if stops else epochs - setback
     # In thousandths: a fall to the best epoch, with one setback on the way that is too short to stop training.
     falls = rng.integers(CLEAR_GAP, 70, best - setback - 1)
     losses = list(accumulate(falls, initial=rng.integer(150, 600)))[::-1]
@@ -186,5 +224,7 @@ def draw(
     floor = losses[-1]
     losses += [floor + rise for rise in rng.sample(range(CLEAR_GAP, 90), epochs - best)]
     if stops:
-        losses[rng.integer(best + patience, epochs - 1)] = floor - rng.integer(CLEAR_GAP, 40)
-    return Record(validation_loss=tuple(ratio(loss, 1000) for loss in losses), patience=patience)
+        # For half of the students, one more epoch of patience would have found the lowest loss.
+        missed = best + patience if rng.chance() else rng.integer(best + patience + 1, epochs - 1)
+        losses[missed] = floor - rng.integer(CLEAR_GAP, 40)
+    return Record(validation_loss=tuple(ratio(loss, 1000) for loss in losses), patience=patience, story=story)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from mlexam.authoring import (
     Count,
+    Each,
     Equations,
     Exact,
     Given,
@@ -18,10 +19,12 @@ from mlexam.authoring import (
     Unfair,
     Vector,
     approximate,
+    compare,
     equations,
     require,
     tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.weights import (
     NO_BIAS,
     WITHOUT_BIASES,
@@ -36,6 +39,8 @@ from mlexam.authoring.weights import (
 from mlexam.solvers import networks as solver
 from mlexam.solvers.linear_algebra import apply, transpose
 from mlexam.solvers.networks import Activation
+
+Story = Literal["plain", "machine"]
 
 MAX_LAYERS = 30
 LARGEST_SQUASHED = {"sigmoid": 3, "tanh": 2}
@@ -67,6 +72,7 @@ class Layer(Given):
 class Network(Given):
     x: Nums
     layers: tuple[Layer, ...]
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.x, "'x' is empty")
@@ -78,6 +84,10 @@ class Network(Given):
     @property
     def sizes(self) -> list[int]:
         return [len(self.x), *(len(layer.biases) for layer in self.layers)]
+
+    @property
+    def depth(self) -> int:
+        return len(self.layers)
 
     def layer(self, k: int) -> Layer:
         return self.layers[k - 1]
@@ -101,6 +111,7 @@ network = Template(
     parts_for=worth_asking,
     helpers=[network_diagram, weighted_sum],
 )
+network.stories({"machine": "A network rates the condition of a machine from scaled readings of its sensors."})
 can_draw = network.form(can_draw_network)
 
 
@@ -109,15 +120,30 @@ def has_hidden_layer(layers: tuple[Layer, ...]) -> bool:
     return len(layers) > 1
 
 
-OUTPUTS = "In the diagram, the outputs $o$ are the activations of the last layer"
-network.passage("outputs", f"{OUTPUTS}.", when=can_draw & ~has_hidden_layer)
-network.passage("hidden", f"{OUTPUTS}, and the hidden units $h$ give the others.", when=can_draw & has_hidden_layer)
+network.passage(
+    "outputs",
+    "In the diagram, the outputs $o$ are the activations of the last layer.",
+    when=can_draw & ~has_hidden_layer,
+)
+network.passage(
+    "hidden",
+    "In the diagram, the outputs $o$ are the activations of the last layer, and the hidden units $h$ give the others.",
+    when=can_draw & has_hidden_layer,
+)
 network.passage("diagram", "<< network_diagram(sizes) >>", when=can_draw)
 
 
 @network.index
 def k(layers: tuple[Layer, ...]) -> range:
     return range(1, len(layers) + 1)
+
+
+@network.step(id="layer{k}.function")
+def function(given: Network, k: int) -> Activation:
+    return given.layer(k).activation
+
+
+first_layer = network.has("k", 1)
 
 
 @network.step(id="layer{k}.biases")
@@ -134,6 +160,10 @@ def biases(given: Network, k: int) -> Point:
         << weighted_sum(given.layer(k).weights[i], previous_activation, given.layer(k).biases[i]) >>""",
     tolerance_units=2,
     points=2,
+    note={
+        first_layer: "Each unit weights the inputs by its own row of the matrix, and adds its bias.",
+        ~first_layer: "This layer receives the activations of the layer before it, not its net inputs.",
+    },
 )
 def net(given: Network, k: int, previous_activation: Point, biases: Point) -> Point:
     return solver.net_inputs(given.layer(k).weights, previous_activation, biases)
@@ -170,6 +200,15 @@ def by_columns(given: Network, k: int, previous_activation: Point, biases: Point
     id="layer{k}.activation",
     formula="a^{(<< k >>)} = f_<< k >>(z^{(<< k >>)})",
     entry="a^{(<< k >>)}_<< i + 1 >> = << given.layer(k).applied_to(net[i]) >>",
+    note={
+        network.has(
+            "function", "relu"
+        ): "ReLU switches off a unit whose net input is negative, so it passes nothing on.",
+        network.has("function", "sigmoid"): "The sigmoid squeezes each net input into the range from 0 to 1.",
+        network.has(
+            "function", "tanh"
+        ): "Tanh squeezes each net input into the range from $-1$ to 1, and keeps its sign.",
+    },
 )
 def activation(given: Network, k: int, net: Point) -> Point:
     return solver.activate(net, given.layer(k).activation)
@@ -183,6 +222,7 @@ activation.initially("x")
     Count(),
     formula=r"\sum_{\text{layers}} (\text{inputs} + 1) \cdot \text{units}",
     work=r"<< terms('(@ + 1) \cdot @', sizes[:-1], sizes[1:]) >>",
+    note="Each unit has one weight for each of its inputs, and one bias.",
 )
 def parameters(sizes: list[int]) -> int:
     return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
@@ -202,6 +242,26 @@ def layer_equations(layers: tuple[Layer, ...]) -> Equations:
     )
 
 
+@network.meaning(
+    """The first entry of the bias $b^{(<< depth - 1 >>)}$ is increased very slightly. What happens to the
+    network's first output?""",
+    TRENDS,
+    when=has_hidden_layer,
+    hint="Does that unit's activation change? If so, which weight carries the change to the first output?",
+    note="""That unit has the net input $<< every('net')[depth - 1][0] >>$, and reaches the first output through
+    the weight $<< layers[-1].weights[0][0] >>$. No activation function here ever decreases, so the sign of this
+    weight gives the direction. But if a ReLU on the way is switched off, no change gets through.""",
+)
+def nudged_bias(given: Network, depth: int, net: Each[Point]) -> str:
+    change = 1
+    for k, weight in ((depth - 1, 1), (depth, given.layer(depth).weights[0][0])):
+        change *= compare(weight, 0)
+        # A ReLU at exactly 0 passes on only an increase.
+        if given.layer(k).activation == "relu" and (compare(net[k][0], 0) or change) < 0:
+            return "stays"
+    return trend(0, change)
+
+
 @network.draw
 def draw(
     rng: Rng,
@@ -211,6 +271,7 @@ def draw(
     hidden_layers: Annotated[int, Field(ge=1, le=2)] = 1,
     hidden_activation: Literal["relu", "sigmoid", "tanh"] = "relu",
     output_activation: Literal["sigmoid", "tanh", "none"] = "sigmoid",
+    story: Story = "machine",
 ) -> Network:
     x = values = signed(rng, inputs, 1, 3)
     layers = []
@@ -224,4 +285,4 @@ def draw(
             raise Unfair("ReLU switches off one unit in each layer")
         layers.append(Layer(weights=weights, biases=biases, activation=function))
         values = solver.activate(nets, function)
-    return Network(x=x, layers=tuple(layers))
+    return Network(x=x, layers=tuple(layers), story=story)

@@ -1,6 +1,6 @@
 """One time step of a gated recurrent unit."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -8,6 +8,7 @@ from mlexam.authoring import (
     Convention,
     Count,
     Given,
+    Grid,
     Mistake,
     Nums,
     Point,
@@ -18,7 +19,10 @@ from mlexam.authoring import (
     approximate,
     ratio,
     require,
+    table,
+    tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.weights import (
     NO_BIAS,
     SIGMOID_REVERSED,
@@ -34,6 +38,7 @@ from mlexam.solvers import networks as solver
 GATES = "zrh"
 
 Biases = Annotated[Nums, Convention(0, NO_BIAS)]
+Story = Literal["plain", "river"]
 
 
 class Cell(Given):
@@ -48,6 +53,7 @@ class Cell(Given):
     w_h: tuple[Nums, ...]
     u_h: tuple[Nums, ...]
     b_h: Biases
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.x and self.h, "'x' and 'h' each need at least one value")
@@ -85,7 +91,9 @@ cell = Template(
     """,
     parts=["update_gate", "reset_gate", "candidate", "new_state"],
     helpers=[sigmoid_of, weighted_sum],
+    closing="Each unit moves the share $z$ of the way from its old state to its candidate. << blend >>",
 )
+cell.stories({"river": "A recurrent network follows the level of a river, and receives new scaled readings each hour."})
 
 
 @cell.step(
@@ -104,6 +112,7 @@ def update_net(given: Cell) -> Point:
     symbol="z",
     formula=r"\sigma(W_z x + U_z h + b_z)",
     entry="z_<< i + 1 >> = << sigmoid_of(update_net[i]) >>",
+    note="The update gate says how much of each unit's state to replace: 0 keeps it, and 1 replaces it all.",
 )
 def update_gate(update_net: Point) -> Point:
     return solver.activate(update_net, "sigmoid")
@@ -125,6 +134,7 @@ def reset_net(given: Cell) -> Point:
     symbol="r",
     formula=r"\sigma(W_r x + U_r h + b_r)",
     entry="r_<< i + 1 >> = << sigmoid_of(reset_net[i]) >>",
+    note="The reset gate says how much of the old state the candidate may see.",
 )
 def reset_gate(reset_net: Point) -> Point:
     return solver.activate(reset_net, "sigmoid")
@@ -153,6 +163,7 @@ def candidate_net(given: Cell, reset_state: Point) -> Point:
     formula=r"\tanh(W_h x + U_h (r \odot h) + b_h)",
     entry=r"\tilde h_<< i + 1 >> = \tanh(<< candidate_net[i] >>)",
     tolerance_units=2,
+    note="The candidate is the proposed new state. Tanh keeps it between $-1$ and 1.",
 )
 def candidate(candidate_net: Point) -> Point:
     return solver.activate(candidate_net, "tanh")
@@ -169,6 +180,7 @@ new_state = cell.formula(
     Vector(),
     symbol="h'",
     tolerance_units=2,
+    note="The new state is a weighted mean of the old state and the candidate. A small $z$ lets a unit remember.",
 )
 new_state.wrong_formula(
     Mistake("gate_swapped", "swapping z and 1 − z"), "update_gate * h + (1 - update_gate) * candidate"
@@ -198,17 +210,44 @@ reset_state.within(0, "h")
 new_state.within(-1, 1, "h")
 
 
+@cell.exhibit
+def blend(h: Point, candidate: Point, update_gate: Point, new_state: Point) -> Grid:
+    rows = zip(range(1, len(h) + 1), h, candidate, update_gate, new_state, strict=True)
+    return table(rows, ("Unit", *map(tex, ("h", r"\tilde h", "z", "h'"))))
+
+
+@cell.meaning(
+    "The first entry of the bias $b_z$ is increased. What happens to the first entry of the new state $h'$?",
+    TRENDS,
+    hint="What does the update gate do, and on which side of the old state is the candidate?",
+    note="""A larger bias opens the update gate further. That moves $h'_1$ away from the old state, $<< h[0] >>$,
+    and towards the candidate, $<< rounded(candidate[0]) >>$.""",
+)
+def wider_gate(h: Point, candidate: Point) -> str:
+    return trend(h[0], candidate[0])
+
+
 @cell.draw
-def draw(rng: Rng, inputs: Annotated[int, Field(ge=1, le=3)] = 1, units: Annotated[int, Field(ge=1, le=3)] = 2) -> Cell:
+def draw(
+    rng: Rng,
+    inputs: Annotated[int, Field(ge=1, le=3)] = 1,
+    units: Annotated[int, Field(ge=1, le=3)] = 2,
+    story: Story = "river",
+) -> Cell:
     parameters: dict[str, Rows | Point] = {}
     for gate in GATES:
         parameters[f"w_{gate}"] = signed_rows(rng, units, inputs, 1, 6, per=10)
         parameters[f"u_{gate}"] = signed_rows(rng, units, units, 1, 2, per=2)
         parameters[f"b_{gate}"] = signed(rng, units, 0, 4, per=10)
     state = tuple(ratio(rng.choice((1, -1)) * tenths, 10) for tenths in rng.sample(range(2, 9), units))
-    return Cell(x=signed(rng, inputs, 1, 2), h=state, **parameters)
+    return Cell(x=signed(rng, inputs, 1, 2), h=state, story=story, **parameters)
 
 
 @cell.fair("no net input is near 0, and no gate is saturated")
 def responsive(update_net: Point, reset_net: Point, candidate_net: Point) -> bool:
     return all(0.05 <= abs(approximate(net)) <= 2.5 for net in update_net + reset_net + candidate_net)
+
+
+@cell.fair("each candidate differs clearly from the old state")
+def visible_update(h: Point, candidate: Point) -> bool:
+    return all(abs(approximate(new) - approximate(old)) >= 0.05 for old, new in zip(h, candidate, strict=True))

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -45,6 +45,8 @@ from mlexam.authoring.weights import (
 from mlexam.solvers import perceptron as solver
 from mlexam.solvers.networks import moved
 
+Story = Literal["plain", "parts"]
+
 MAX_UPDATES = 400
 SEARCHES = 2000
 HALF = Fraction(1, 2)
@@ -58,6 +60,7 @@ class Training(Given):
     bias: Num = exact(0)
     learning_rate: Annotated[LearningRate, Convention(lambda rate: 2 * rate, SIGNED_LABELS)]
     epochs: Annotated[int, Field(ge=1)] = 1
+    story: Story = "plain"
 
     def check(self) -> None:
         check_examples(self.inputs, self.targets, self.weights)
@@ -82,11 +85,6 @@ rule = Template(
     "perceptron",
     "Perceptron learning",
     Training,
-    r"""
-    Train a perceptron on these rows for << epochs >> << "epoch" if epochs == 1 else "epochs" >>, starting from the
-    weights $w = << weights >>$ and the bias $b = << bias >>$, with learning rate $\eta = << learning_rate >>$.
-    << examples_table(inputs, targets, "t") >>
-    """,
     # With every update asked, a slip in one is carried forward instead of costing all the later steps.
     parts=["step*.net", "step*.weights", "step*.bias"],
     closing="The whole run: << trace >>",
@@ -99,6 +97,20 @@ def can_plot(weights: Point) -> bool:
     return len(weights) == 2
 
 
+rule.stories({"parts": "A factory tells faulty parts ($t = 1$) from good ones ($t = 0$) by scaled readings $x$."})
+rule.passage(
+    "one_epoch",
+    r"""Train a perceptron on these rows for 1 epoch, starting from the weights $w = << weights >>$ and the bias
+    $b = << bias >>$, with learning rate $\eta = << learning_rate >>$.""",
+    when=rule.has("epochs", 1),
+)
+rule.passage(
+    "several_epochs",
+    r"""Train a perceptron on these rows for << epochs >> epochs, starting from the weights $w = << weights >>$ and the
+    bias $b = << bias >>$, with learning rate $\eta = << learning_rate >>$.""",
+    when=~rule.has("epochs", 1),
+)
+rule.passage("rows", '<< examples_table(inputs, targets, "t") >>')
 rule.passage("output", r"The output $y$ is 1 when the net input $w \cdot x + b$ is 0 or more, and otherwise 0.")
 rule.passage(
     "step",
@@ -107,7 +119,9 @@ rule.passage(
 rule.passage(
     "epochs", "Steps are numbered on across the epochs, and every epoch is run in full.", when=~rule.has("epochs", 1)
 )
-rule.closing_passage("plot", "<< boundaries >>", when=can_plot)
+rule.closing_passage(
+    "plot", "After training, the output is 1 on the shaded side of the boundary. << boundaries >>", when=can_plot
+)
 
 
 @rule.index
@@ -136,12 +150,17 @@ def without_bias(given: Training, n: int, previous_w: Point) -> Exact:
     return solver.net_input(previous_w, 0, given.row(n))
 
 
+@rule.form
+def fires(net: Exact) -> bool:
+    return solver.output(net) == 1
+
+
 @rule.part(
     "Step << n >>: the output $y$",
     Choice((0, 1)),
     id="step{n}.output",
     hint="Compare the net input with 0.",
-    note=r"The net input is << 'at least' if fired else 'below' >> 0.",
+    note={fires: "The net input is at least 0.", ~fires: "The net input is below 0."},
     quiet=True,
     points=HALF,
 )
@@ -159,8 +178,6 @@ def is_right(given: Training, n: int, fired: int) -> bool:
     return given.target(n) == fired
 
 
-OUTCOME = """The net input is << "at least" if fired else "below" >> 0, so $y = << fired >>$.
-    The target is $t = << given.target(n) >>$"""
 REVERSED = Mistake("error_reversed", "updating with y − t instead of t − y")
 
 
@@ -168,7 +185,13 @@ REVERSED = Mistake("error_reversed", "updating with y − t instead of t − y")
     "Step << n >>: the weights after the update",
     Vector(),
     id="step{n}.weights",
-    note={is_right: f"{OUTCOME}, so nothing changes.", ~is_right: f"{OUTCOME}."},
+    note={
+        fires: "The net input is at least 0, so $y = << fired >>$.",
+        ~fires: "The net input is below 0, so $y = << fired >>$.",
+        is_right: "The target is $t = << given.target(n) >>$, so nothing changes.",
+        ~is_right & fires: "The target is 0, so subtract a share of $x$ to lower this row's net input.",
+        ~is_right & ~fires: "The target is 1, so add a share of $x$ to raise this row's net input.",
+    },
     formula=r"w_{\text{new}} = w + \eta (t - y) x",
     work="<< previous_w >> + << learning_rate >> (<< given.target(n) >> - << fired >>) << given.row(n) >>",
     points=HALF,
@@ -189,6 +212,7 @@ def w_reversed(given: Training, n: int, previous_w: Point, fired: int) -> Point:
     formula=r"b_{\text{new}} = b + \eta (t - y)",
     work="<< previous_b >> + << learning_rate >> (<< given.target(n) >> - << fired >>)",
     points=HALF,
+    note={rule.has("n", 1): "The bias is a weight whose input is always 1."},
 )
 def b(given: Training, n: int, previous_b: Exact, fired: int) -> Exact:
     return previous_b + given.learning_rate * (given.target(n) - fired)
@@ -265,6 +289,23 @@ def boundaries(given: Training, final_weights: Point, final_bias: Exact) -> Figu
     return boundary_plot(given.inputs, given.targets, (given.weights, given.bias), (final_weights, final_bias))
 
 
+@rule.meaning(
+    "Training goes on for one more epoch. When does the next wrong output come?",
+    {
+        "never": "Never, because the boundary now separates the two classes.",
+        "first": "At once, on row 1.",
+        "later": "On a later row, after row 1 has been classified correctly.",
+    },
+    hint="Try each row with your last weights and bias.",
+    note="""An update helps its own row, but can spoil another. So try every row with the final weights and bias.
+    The perceptron has converged only if all are right. << final_outputs >>""",
+)
+def next_error(inputs: Rows, targets: Point, final_weights: Point, final_bias: Exact) -> str:
+    if solver.separates(final_weights, final_bias, inputs, targets):
+        return "never"
+    return "later" if solver.separates(final_weights, final_bias, inputs[:1], targets[:1]) else "first"
+
+
 @rule.draw
 def draw(
     rng: Rng,
@@ -272,6 +313,7 @@ def draw(
     dimensions: Annotated[int, Field(ge=2, le=3)] = 2,
     epochs: Annotated[int, Field(ge=1, le=2)] = 1,
     boundary: bool = False,
+    story: Story = "parts",
 ) -> Training:
     """With `boundary`, one net input is exactly 0; otherwise none is."""
     # The outcome is chosen first, so that half of the runs converge. The search counts in tenths.
@@ -298,5 +340,6 @@ def draw(
                 bias=exact(bias) / 10,
                 learning_rate=exact(rate) / 10,
                 epochs=epochs,
+                story=story,
             )
     raise Unfair("half of the steps or more cause an update, but not all")

@@ -27,11 +27,13 @@ from mlexam.authoring import (
     highest,
     ln,
     ratio,
+    real,
     require,
     table,
     tex,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 
 # The exponential of a larger logit does not fit in a spreadsheet's or a JSON file's numbers.
 MAX_LOGIT = 700
@@ -48,6 +50,7 @@ Logits = dict[str, Exact]
 class Scores(Given):
     logits: dict[Name, Num]
     target: Name
+    story: Story = "plain"
 
     def check(self) -> None:
         require(len(self.logits) >= 2, "'logits' needs two classes or more")
@@ -67,19 +70,27 @@ softmax = Template(
     << logit_table >>
     """,
     parts=["exp_sum", "probability.*", "prediction", "loss"],
-    closing="<< chart >>",
+    closing="Softmax keeps the order of the logits, and only their differences matter. << chart >>",
+)
+softmax.stories(
+    {"animals": "A farm camera names the animal in each picture.", "topics": "A news site sorts its articles by topic."}
 )
 softmax.passage(
     "softmax",
     """Softmax turns them into probabilities $p$; take the exponentials of the logits as they stand, without shifting
     them.""",
 )
-softmax.passage("loss", "The loss $L$ is the cross-entropy, with the natural logarithm.")
+softmax.passage("loss", "The loss $L$ is the cross-entropy, with the natural logarithm.", about=["loss", "gradient"])
 
 
 @softmax.index
 def c(logits: Logits) -> list[str]:
     return list(logits)
+
+
+@softmax.form
+def first_class(c: str, logits: Logits) -> bool:
+    return c == next(iter(logits))
 
 
 @softmax.part(
@@ -102,6 +113,7 @@ exp_sum = softmax.formula(
     symbol="S",
     formula="<< terms('e^{@}', logits) >>",
     tolerance_units=2,
+    note="Logits can be negative, but their exponentials are all positive.",
 )
 probability = softmax.formula(
     "probability = exponential / exp_sum",
@@ -110,6 +122,7 @@ probability = softmax.formula(
     id="probability.{c}",
     symbol="p_<< c >>",
     small=True,
+    note={first_class: "Dividing by $S$ makes the probabilities add up to 1."},
 )
 
 BARE_LOGITS = Mistake("bare_logits", "normalising the logits themselves, without exponentials")
@@ -141,6 +154,7 @@ def prediction(probability: Each[Exact]) -> str:
     formula=r"L = -\ln p_<< target >>",
     work=r"-\ln << probability[target] >>",
     tolerance_units=3,
+    note="Only the true class counts. The loss is 0 if its probability is 1, and grows as that probability falls.",
 )
 def loss(target: str, probability: Each[Exact]) -> Exact:
     return -ln(probability[target])
@@ -175,6 +189,7 @@ def predicted_class(probability: Each[Exact]) -> Exact:
     work="<< probability >> - << 1 if c == target else 0 >>",
     small=True,
     points=Fraction(1, 2),
+    note={first_class: r"Differentiate $L = \ln S - z_<< target >>$. Only the true class has a negative gradient."},
 )
 def gradient(c: str, target: str, probability: Each[Exact]) -> Exact:
     if c != target:
@@ -197,12 +212,31 @@ def chart(probability: Each[Exact]) -> Figure:
     )
 
 
+@softmax.step()
+def sharpened(target: str, probability: Each[Exact]) -> Exact:
+    """The probability of the true class when the logits are doubled."""
+    return ratio(real(probability[target]) ** 2, total(real(each) ** 2 for each in probability.values()))
+
+
+@softmax.meaning(
+    "Every logit is doubled. What happens to the cross-entropy loss?",
+    TRENDS,
+    hint="Doubling the logits squares their exponentials. Which classes gain from that?",
+    note="""Doubling the logits squares the probabilities before they are normalised again, so the classifier
+    becomes more confident. The probability of the true class goes from $<< rounded(probability[target]) >>$ to
+    $<< rounded(sharpened) >>$, and the loss moves the opposite way.""",
+)
+def when_doubled(target: str, probability: Each[Exact], sharpened: Exact) -> str:
+    return trend(sharpened, real(probability[target]))
+
+
 @softmax.draw
-def draw(rng: Rng, classes: Annotated[int, Field(ge=3, le=5)] = 4, story: Story = "plain") -> Scores:
+def draw(rng: Rng, classes: Annotated[int, Field(ge=3, le=5)] = 4, story: Story = "animals") -> Scores:
     tenths = rng.sample([value for value in range(-10, 26) if value], classes)
     *_, second, first = sorted(tenths)
     if first - second < 3:
         raise Unfair("one logit is clearly the largest")
     names = CLASSES[story][:classes]
     logits = {name: exact(value) / 10 for name, value in zip(names, tenths, strict=True)}
-    return Scores(logits=logits, target=rng.choice(names))
+    others = [name for name in names if name != highest(logits)]
+    return Scores(logits=logits, target=highest(logits) if rng.chance(0.45) else rng.choice(others), story=story)

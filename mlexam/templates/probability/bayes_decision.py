@@ -17,7 +17,6 @@ from mlexam.authoring import (
     Probability,
     Rng,
     Template,
-    Unfair,
     exact,
     highest,
     lead,
@@ -31,12 +30,14 @@ from mlexam.solvers.geometry import dot
 
 ByClass = dict[str, Exact]
 Story = Literal["plain", "fish", "mail", "faults"]
-STORIES: dict[Story, tuple[str, tuple[str, ...]]] = {
-    "plain": ("An object belongs to one of these classes, and one of its features has been measured.", ("A", "B", "C")),
-    "fish": ("A machine labels each fish on a belt from a camera reading.", ("salmon", "trout", "bass")),
-    "mail": ("A program files each message in a folder from its subject line.", ("work", "family", "club")),
-    "faults": ("A mechanic decides which part to replace from the noise of a pump.", ("bearing", "valve", "seal")),
+CLASSES: dict[Story, tuple[str, ...]] = {
+    "plain": ("A", "B", "C"),
+    "fish": ("salmon", "trout", "bass"),
+    "mail": ("work", "family", "club"),
+    "faults": ("bearing", "valve", "seal"),
 }
+# Not every draw, or the best action could be guessed without the risks.
+OVERTURNED_SHARE = 0.6
 
 
 class Decision(Given):
@@ -58,10 +59,6 @@ class Decision(Given):
         possible = any(self.priors[name] * self.likelihoods[name] for name in self.priors)
         require(possible, "every score is 0: the observation is impossible, so there are no posteriors")
 
-    @property
-    def setting(self) -> str:
-        return STORIES[self.story][0]
-
     def losses(self, action: str) -> Point:
         """In the order of the classes."""
         return tuple(self.loss[action][name] for name in self.priors)
@@ -72,10 +69,18 @@ decision = Template(
     "Bayesian decision",
     Decision,
     r"""
-    << setting >> The table gives the prior of each class $c$, and the likelihood of the observation $x$.
+    The table gives the prior of each class $c$, and the likelihood of the observation $x$.
     << belief_table >>
     """,
     parts=["evidence_probability", "posterior.*", "risk.*", "best_action"],
+)
+decision.stories(
+    {
+        "plain": "An object belongs to one of these classes, and one of its features has been measured.",
+        "fish": "A machine labels each fish on a belt from a camera reading.",
+        "mail": "A program files each message in a folder from its subject line.",
+        "faults": "A mechanic decides which part to replace from the noise of a pump.",
+    }
 )
 has_loss = decision.has("loss")
 
@@ -93,11 +98,11 @@ def square_loss(loss: dict[str, ByClass], priors: ByClass) -> bool:
 decision.passage(
     "loss",
     "The next table gives the loss $L(a, c)$ of taking action $a$ (row) when the true class is $c$ (column).",
-    when=has_loss,
+    about=["risk"],
 )
-decision.passage("actions", "Each action decides for the class of that name.", when=actions_are_classes)
-decision.passage("risk", "The risk of an action is its expected loss, given $x$.", when=has_loss)
-decision.passage("loss_table", "<< loss_table >>", when=has_loss)
+decision.passage("actions", "Each action decides for the class of that name.", when=actions_are_classes, about=["risk"])
+decision.passage("risk", "The risk of an action is its expected loss, given $x$.", about=["risk"])
+decision.passage("loss_table", "<< loss_table >>", about=["risk"])
 
 
 @decision.index
@@ -110,6 +115,16 @@ def action(loss: dict[str, ByClass]) -> list[str]:
     return list(loss)
 
 
+@decision.form
+def first_class(c: str, priors: ByClass) -> bool:
+    return c == next(iter(priors))
+
+
+@decision.form
+def first_action(action: str, loss: dict[str, ByClass]) -> bool:
+    return action == next(iter(loss))
+
+
 @decision.part(
     "The joint probability $P(x, << c >>)$",
     Number(low=0),
@@ -118,6 +133,7 @@ def action(loss: dict[str, ByClass]) -> list[str]:
     formula=r"P(<< c >>)\, P(x \mid << c >>)",
     work=r"<< priors[c] >> \cdot << likelihoods[c] >>",
     small=True,
+    note={first_class: "The prior says how common the class is, and the likelihood how well it explains $x$."},
 )
 def score(c: str, priors: ByClass, likelihoods: ByClass) -> Exact:
     return priors[c] * likelihoods[c]
@@ -135,6 +151,7 @@ decision.formula(
     symbol="P(x)",
     formula=r"\sum_c P(c)\, P(x \mid c)",
     small=True,
+    note="The observation comes from exactly one class, so add the joint probabilities.",
 )
 decision.formula(
     "posterior = score / evidence_probability",
@@ -142,6 +159,7 @@ decision.formula(
     Probability(),
     id="posterior.{c}",
     symbol=r"P(<< c >> \mid x)",
+    note={first_class: "By Bayes' rule, dividing by the evidence gives probabilities that add up to 1."},
 )
 
 
@@ -179,6 +197,7 @@ decision.formula(
     id="risk.{action}",
     formula=r"R(<< action >> \mid x) = \sum_c L(<< action >>, c)\, P(c \mid x)",
     work=r"<< terms('@ \cdot @', given.losses(action), posterior) >>",
+    note={first_action: "The true class is unknown, so weight each loss in the row by the posterior of its class."},
 )
 def risk(given: Decision, action: str, posterior: Each[Exact]) -> Exact:
     return dot(given.losses(action), list(posterior.values()))
@@ -200,7 +219,8 @@ def by_priors(given: Decision, action: str) -> Exact:
     lambda loss: Choice(tuple(loss)),
     when=has_loss,
     hint="Compare the risks.",
-    note="The action “<< best_action >>” has the least risk, $<< rounded(risk[best_action]) >>$.",
+    note="""The action “<< best_action >>” has the least risk, $<< rounded(risk[best_action]) >>$. A less probable class
+    can be the better choice, if it is costly to miss.""",
 )
 def best_action(risk: Each[Exact]) -> str:
     return lowest(risk, tie="two actions tie for the least risk")
@@ -221,18 +241,50 @@ def loss_table(given: Decision) -> Grid:
     return table(((action, *given.losses(action)) for action in given.loss), header, row_headers=True)
 
 
+@decision.form
+def has_clear_classes(likelihoods: ByClass, priors: ByClass) -> bool:
+    return lead(likelihoods.values()) > 0 and lead(priors[c] * likelihoods[c] for c in priors) > 0
+
+
+@decision.meaning(
+    """Choose a class by the likelihoods alone. Then bring in the priors, and then the losses. What changes
+    the choice?""",
+    {
+        "neither": "Neither the priors nor the losses.",
+        "priors": "The priors, but not the losses.",
+        "losses": "The losses, but not the priors.",
+        "both": "The priors change it, and the losses change it again.",
+    },
+    when=actions_are_classes & has_clear_classes,
+    hint="""Compare the class with the highest likelihood, the class with the highest posterior, and the best
+    action.""",
+    note="""The likelihoods alone choose << ml_class >>. With the priors the choice is << map_class >>, and with
+    the losses as well it is << best_action >>.""",
+)
+def influence(ml_class: str, map_class: str, best_action: str) -> str:
+    if ml_class == map_class:
+        return "neither" if map_class == best_action else "losses"
+    return "priors" if map_class == best_action else "both"
+
+
 @decision.draw
-def draw(rng: Rng, classes: Literal[2, 3] = 2, story: Story = "plain") -> Decision:
+def draw(rng: Rng, classes: Literal[2, 3] = 2, story: Story = "fish") -> Decision:
     """Each action decides for one class, and costs nothing when it is right."""
-    names = STORIES[story][1][:classes]
-    cuts = [0, *sorted(rng.sample(range(2, 19), classes - 1)), 20]
-    priors = {name: exact(cuts[i + 1] - cuts[i]) / 20 for i, name in enumerate(names)}
-    if len(set(priors.values())) < classes:
-        raise Unfair("the priors differ")
-    likelihoods = {name: exact(n) / 20 for name, n in zip(names, rng.sample(range(1, 19), classes), strict=True)}
-    costs = iter(rng.sample(range(2, 13), classes * (classes - 1)))
-    loss = {action: {name: 0 if name == action else next(costs) for name in names} for action in names}
-    return Decision(priors=priors, likelihoods=likelihoods, loss=loss, story=story)
+    names, overturned = CLASSES[story][:classes], rng.chance(OVERTURNED_SHARE)
+    while True:  # In twentieths.
+        cuts = [0, *sorted(rng.sample(range(2, 19), classes - 1)), 20]
+        priors = {name: cuts[i + 1] - cuts[i] for i, name in enumerate(names)}
+        likelihoods = dict(zip(names, rng.sample(range(1, 19), classes), strict=True))
+        costs = iter(rng.sample(range(2, 16), classes * (classes - 1)))
+        loss = {action: {name: 0 if name == action else next(costs) for name in names} for action in names}
+        scores = {name: priors[name] * likelihoods[name] for name in names}
+        risks = {action: sum(loss[action][name] * scores[name] for name in names) for action in names}
+        if len(set(priors.values())) == classes and (highest(scores) != lowest(risks)) == overturned:
+            return Decision(priors=_twentieths(priors), likelihoods=_twentieths(likelihoods), loss=loss, story=story)
+
+
+def _twentieths(counts: dict[str, int]) -> ByClass:
+    return {name: exact(count) / 20 for name, count in counts.items()}
 
 
 @decision.fair("the MAP class and the best action are clear, and no class is ruled out")

@@ -38,6 +38,7 @@ from mlexam.authoring import (
     terms,
     tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers.bayes_net import Network, Values, Variable, probability, with_ancestors
 
 MAX_NODES = 60
@@ -101,6 +102,7 @@ class BeliefNetwork(Given):
     joint: dict[Name, bool] | None = None
     query: Name | None = None
     evidence: dict[Name, bool] = Field(default_factory=dict)
+    story: Story | None = None
 
     def check(self) -> None:
         require(1 <= len(self.nodes) <= MAX_NODES, f"a network needs 1 to {MAX_NODES} nodes")
@@ -125,6 +127,11 @@ class BeliefNetwork(Given):
         """The nodes that have to be summed out."""
         known = self.case("true")
         return [name for name in with_ancestors(self.network, known) if name not in known]
+
+    @property
+    def prior(self) -> Exact:
+        """The probability that the query node is true, without any evidence."""
+        return probability(self.network, {str(self.query): True})
 
     def case(self, value: str) -> dict[str, bool]:
         """The evidence, with the query node at `value` unless it is itself observed."""
@@ -196,9 +203,17 @@ net = Template(
     parts=["joint", "score.*", "evidence_probability", "posterior"],
     helpers=[entries, enumeration, events, factorisation, graph],
 )
+net.stories(
+    {
+        "alarm": "A burglary or a storm can set off a house alarm, and a neighbour who hears it may call.",
+        "sprinkler": "On a cloudy day, rain is more likely and a sprinkler is used less. Either makes the grass wet.",
+        "infection": "Contact with a patient can pass on flu, which causes fever and a cough.",
+        "commute": "Snow can cause a traffic jam, and a jam can make you late.",
+    }
+)
 has_query, has_evidence, has_hidden = net.has("query"), net.has("evidence"), net.has("hidden")
-net.passage("evidence", "The evidence $e$ is $<< events(evidence) >>$.", when=has_evidence)
-net.passage("no_evidence", "The evidence $e$ is empty.", when=has_query & ~has_evidence)
+net.passage("evidence", "The evidence $e$ is $<< events(evidence) >>$.", when=has_evidence, about=["score"])
+net.passage("no_evidence", "The evidence $e$ is empty.", when=~has_evidence, about=["score"])
 
 
 @net.index
@@ -212,6 +227,7 @@ def value(query: str | None) -> tuple[str, ...]:
     hint="A node needs one number for each combination of its parents' values.",
     formula=r"\sum 2^{\text{parents}}",
     work="<< table_sizes >>",
+    note="A node needs one number for each combination of its parents' values. False takes what is left of 1.",
 )
 def parameters(network: Network) -> int:
     return sum(2 ** len(variable.parents) for variable in network.values())
@@ -231,6 +247,8 @@ def both_values(network: Network) -> int:
     formula="<< factorisation(network, joint) >>",
     work="<< enumeration(network, joint) >>",
     small=True,
+    note="""Given its parents, a node does not depend on its other ancestors. So the chain rule leaves one table
+    entry for each node. A false node takes 1 minus the entry.""",
 )
 def joint_probability(network: Network, joint: Values) -> Exact:
     return probability(network, joint)
@@ -307,6 +325,7 @@ net.formula(
     when=has_query,
     formula="P(e) = P(<< events({query: True}) >>, e) + P(<< events({query: False}) >>, e)",
     small=True,
+    note="The evidence occurs with << query >> either true or false, so add the two cases.",
 )
 
 
@@ -316,6 +335,7 @@ net.formula(
     when=has_query,
     formula=r"P(<< events({query: True}) >> \mid e) = \frac{P(<< events({query: True}) >>, e)}{P(e)}",
     work=r"\frac{<< score['true'] >>}{<< evidence_probability >>}",
+    note="By Bayes' rule, this is the share of the evidence's probability in which << query >> is true.",
 )
 def posterior(score: Each[Exact], evidence_probability: Exact) -> Exact:
     require(compare(evidence_probability, 0), "the evidence has probability 0, so there is no posterior")
@@ -337,6 +357,18 @@ def table_sizes(network: Network) -> Tex:
     return terms("2^@", [len(variable.parents) for variable in network.values()])
 
 
+@net.meaning(
+    "What does the evidence $e$ do to the probability that << query >> is true?",
+    TRENDS,
+    when=has_evidence,
+    hint="Compare your posterior with the probability before anything is observed.",
+    note="""Without evidence the probability is $<< prior >>$, and with it $<< rounded(posterior) >>$. Evidence
+    raises the probability if it is more likely when << query >> is true than when it is false.""",
+)
+def change_of_belief(prior: Exact, posterior: Exact) -> str:
+    return trend(prior, posterior)
+
+
 @net.draw
 def draw(rng: Rng, story: Story = "alarm", hidden: Literal[1, 2] = 1) -> BeliefNetwork:
     """`hidden` is the number of nodes to sum out."""
@@ -351,9 +383,9 @@ def draw(rng: Rng, story: Story = "alarm", hidden: Literal[1, 2] = 1) -> BeliefN
     query, *others = nodes
     evidence = {name: rng.chance() for name in others if name not in UNOBSERVED[story][:hidden]}
     joint = dict(zip(nodes, rng.shuffled([True, False, *(rng.chance() for _ in others[1:])]), strict=True))
-    return BeliefNetwork(nodes=nodes, joint=joint, query=query, evidence=evidence)
+    return BeliefNetwork(nodes=nodes, joint=joint, query=query, evidence=evidence, story=story)
 
 
 @net.fair("the evidence moves the belief, and the posterior is not near a half")
-def informative(network: Network, query: str, posterior: Exact) -> bool:
-    return all(abs(posterior - guess) >= exact(0.02) for guess in (probability(network, {query: True}), exact(0.5)))
+def informative(prior: Exact, posterior: Exact) -> bool:
+    return all(abs(posterior - guess) >= exact(0.02) for guess in (prior, exact(0.5)))

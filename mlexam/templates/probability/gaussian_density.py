@@ -24,6 +24,7 @@ from mlexam.authoring import (
     Tex,
     Unfair,
     Vector,
+    compare,
     drawing,
     equations,
     ratio,
@@ -32,6 +33,7 @@ from mlexam.authoring import (
     tex,
 )
 from mlexam.authoring.densities import density_plot, height_marker, mixture_curve
+from mlexam.authoring.meanings import TRENDS
 from mlexam.authoring.samples import (
     DivisorField,
     average,
@@ -46,6 +48,8 @@ from mlexam.authoring.samples import (
 from mlexam.solvers import gaussian, linear_algebra, moments
 from mlexam.solvers.geometry import centre, difference
 from mlexam.solvers.moments import Divisor
+
+Story = Literal["plain", "parts"]
 
 FULL_TURN = [math.tau * step / 60 for step in range(61)]
 PLEASANT_COVARIANCES = [
@@ -71,6 +75,7 @@ class Normal(Given):
         default=None, validation_alias=AliasChoices("covariance", "variance")
     )
     x: Num | Nums
+    story: Story = "plain"
 
     def check(self) -> None:
         stated = [self.mean is not None, self.covariance is not None]
@@ -137,16 +142,21 @@ normal = Template(
     parts_for=lambda given: ["*"] if given.estimated else [],
     helpers=[linear_algebra.adjugate, as_point, column, difference, products],
 )
+normal.stories({"parts": "A factory models the measurements of its parts, and inspects any part whose density is low."})
 estimated, flat, in_plane = normal.has("estimated"), normal.has("flat"), normal.has("dimensions", 2)
 by_n = normal.has("divisor", "n")
 
 normal.passage(
     "sample", "Fit a normal distribution to these $n = << len(rows) >>$ points. << data_table >>", when=estimated
 )
-for shape, subject in {flat: "The variance divides", ~flat: "Variances and covariances divide"}.items():
-    for rule, remark in {by_n: ", which gives the maximum-likelihood estimate", ~by_n: ""}.items():
-        text = f"{subject} by $<< tex(divisor) >>${remark}."
-        normal.passage(f"divisor.{(shape & rule).name}", text, when=estimated & shape & rule)
+for form, text in {
+    flat & by_n: "The variance divides by $<< tex(divisor) >>$, which gives the maximum-likelihood estimate.",
+    flat & ~by_n: "The variance divides by $<< tex(divisor) >>$.",
+    ~flat & by_n: """Variances and covariances divide by $<< tex(divisor) >>$, which gives the maximum-likelihood
+    estimate.""",
+    ~flat & ~by_n: "Variances and covariances divide by $<< tex(divisor) >>$.",
+}.items():
+    normal.passage(f"divisor.{form.name}", text, when=estimated & form, about=["variance", "sigma"])
 normal.passage(
     "variance",
     r"""A normal distribution has mean $\mu = << as_point(mean)[0] >>$ and variance
@@ -159,9 +169,19 @@ normal.passage(
     $$\mu = << mean >>, \qquad \Sigma = << covariance >>$$""",
     when=~estimated & ~flat,
 )
-normal.passage("task", "Evaluate the density at $x = << point[0] if flat else point >>$.")
-normal.closing_passage("bell", "<< bell_plot >>", when=flat)
-normal.closing_passage("contour", "<< contour_plot >>", when=in_plane)
+normal.passage(
+    "task", "Evaluate the density at $x = << point[0] if flat else point >>$.", about=["mahalanobis_squared"]
+)
+normal.closing_passage(
+    "bell",
+    "A density is the height of this curve, not a probability. Probabilities are areas under it. << bell_plot >>",
+    when=flat,
+)
+normal.closing_passage(
+    "contour",
+    "Every point on this ellipse has the same $D^2$, and so the same density. << contour_plot >>",
+    when=in_plane,
+)
 
 
 @normal.part(
@@ -219,6 +239,7 @@ def scatter(rows: Rows, mu: Point) -> Rows:
     hint="For a 2 × 2 matrix, take the product of the diagonal minus the product of the other two entries.",
     symbol=r"\det \Sigma",
     work={in_plane: r"<< sigma[0][0] >> \cdot << sigma[1][1] >> - << sigma[0][1] >>^2", ~in_plane: r"\det << sigma >>"},
+    note="The determinant measures how widely the distribution is spread. A wider one has a lower peak.",
 )
 def determinant(sigma: Rows) -> Exact:
     return linear_algebra.determinant(sigma)
@@ -230,6 +251,7 @@ def determinant(sigma: Rows) -> Exact:
     when=~flat,
     formula=r"\Sigma^{-1} = \frac{1}{\det \Sigma} \operatorname{adj} \Sigma",
     work=r"\frac{1}{<< determinant >>} << adjugate(sigma) >>",
+    note={in_plane: "Swap the diagonal entries, change the sign of the other two, and divide by the determinant."},
 )
 def inverse(sigma: Rows, determinant: Exact) -> Rows:
     return linear_algebra.scale(linear_algebra.adjugate(sigma), ratio(1, determinant))
@@ -244,6 +266,7 @@ def inverse(sigma: Rows, determinant: Exact) -> Rows:
         flat: r"\frac{(<< point[0] >> - << mu >>)^2}{<< variance >>}",
         ~flat: "<< (difference(point, mu),) >> << inverse >> << column(difference(point, mu)) >>",
     },
+    note="This distance is measured in standard deviations, so a gap counts less where the data vary more.",
 )
 def mahalanobis_squared(point: Point, mu: Any, variance: Exact | None, inverse: Rows | None) -> Exact:
     return linear_algebra.quadratic_form(inverse or [[ratio(1, variance)]], difference(point, as_point(mu)))
@@ -273,6 +296,7 @@ def volume(variance: Exact | None, determinant: Exact | None) -> Exact:
     },
     small=True,
     tolerance_units=2,
+    note="The exponential falls with the distance from the mean. The denominator makes the total probability 1.",
 )
 def density(mahalanobis_squared: Exact, volume: Exact, dimensions: int) -> Exact:
     return gaussian.bell(mahalanobis_squared, volume, dimensions)
@@ -330,29 +354,43 @@ def contour_plot(rows: Rows, point: Point, mu: Point, sigma: Rows, mahalanobis_s
     )
 
 
+@normal.meaning(
+    """The distribution is made very slightly wider, by the same factor in every direction. What happens to
+    the density at $x$?""",
+    TRENDS,
+    hint="Is $x$ near the peak, or out in the tail? Compare $D^2$ with the number of dimensions.",
+    note=r"""Widening moves probability from the centre to the tails. If the variances and covariances are
+    multiplied by $s$, then $\ln p = -D^2/(2s) - (d/2) \ln s$ plus a constant, in $d$ dimensions. At $s = 1$ its
+    slope is $(D^2 - d)/2$. Here $D^2 = << mahalanobis_squared >>$ and $d = << dimensions >>$.""",
+)
+def when_wider(mahalanobis_squared: Exact, dimensions: int) -> str:
+    return "rises" if compare(mahalanobis_squared, dimensions) > 0 else "falls"
+
+
 @normal.draw
 def draw(
     rng: Rng,
     form: Literal["parameters", "sample-1d", "sample-2d"] = "parameters",
     size: Annotated[int, Field(ge=4, le=8)] = 5,
     divisor: Divisor = "n",
+    story: Story = "parts",
 ) -> Normal:
     """`parameters` states a mean and a 2 x 2 covariance matrix. The other forms give a sample of `size` points."""
     if form == "sample-1d":
         middle = rng.integer(8, 30)
         values = tuple(value for (value,) in cloud(rng, size, 7, [middle]))
-        return Normal(data=values, divisor=divisor, x=middle + rng.choice([-1, 1]) * rng.integer(2, 7))
+        return Normal(data=values, divisor=divisor, x=middle + rng.choice([-1, 1]) * rng.integer(2, 7), story=story)
     mean = rng.integers(3, 8, 2)
     x = tuple(at + rng.choice([-3, -2, -1, 1, 2, 3]) for at in mean)
     if form == "parameters":
-        return Normal(mean=mean, covariance=rng.choice(PLEASANT_COVARIANCES), x=x)
+        return Normal(mean=mean, covariance=rng.choice(PLEASANT_COVARIANCES), x=x, story=story)
     points = cloud(rng, size, 3, mean)
     a, b, d = plane_scatter(points, mean)
     if not 0 < b * b < 0.8 * a * d:
         raise Unfair("the features are correlated, but not closely")
-    return Normal(data=points, divisor=divisor, x=x)
+    return Normal(data=points, divisor=divisor, x=x, story=story)
 
 
-@normal.fair("x is neither at the mean nor far out in the tail")
-def moderate_distance(mahalanobis_squared: Exact) -> bool:
-    return 0.25 <= mahalanobis_squared <= 8
+@normal.fair("x is neither at the mean nor far out in the tail, nor where widening hardly changes its density")
+def moderate_distance(mahalanobis_squared: Exact, dimensions: int) -> bool:
+    return 0.25 <= mahalanobis_squared <= 8 and abs(mahalanobis_squared - dimensions) >= 0.1

@@ -31,6 +31,7 @@ from mlexam.authoring import (
     total,
 )
 from mlexam.authoring.densities import WRONG_DENSITIES
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.samples import DivisorField, average, check_classes, class_table, cloud, products
 from mlexam.solvers import gaussian, moments
 from mlexam.solvers.geometry import centre, dot
@@ -38,10 +39,10 @@ from mlexam.solvers.moments import Divisor
 
 Classes = dict[str, Rows]
 Story = Literal["plain", "fruit", "birds"]
-STORIES: dict[Story, tuple[str, tuple[str, ...]]] = {
-    "plain": ("The table gives the training examples.", ("A", "B", "C")),
-    "fruit": ("The table gives measurements of fruit from an orchard.", ("apple", "pear", "quince")),
-    "birds": ("The table gives measurements of birds at a ringing station.", ("finch", "robin", "warbler")),
+CLASSES: dict[Story, tuple[str, ...]] = {
+    "plain": ("A", "B", "C"),
+    "fruit": ("apple", "pear", "quince"),
+    "birds": ("finch", "robin", "warbler"),
 }
 
 
@@ -59,8 +60,8 @@ class Training(Given):
                 require(len(set(values)) > 1, f"feature {number} has zero variance in class '{name}', so no density")
 
     @property
-    def setting(self) -> str:
-        return STORIES[self.story][0]
+    def first(self) -> str:
+        return next(iter(self.classes))
 
     @property
     def examples(self) -> int:
@@ -72,17 +73,25 @@ bayes = Template(
     "Gaussian naive Bayes",
     Training,
     r"""
-    << setting >> Classify the new point $x = << query >>$ by Gaussian naive Bayes.
+    Classify the new point $x = << query >>$ by Gaussian naive Bayes.
     << class_table(classes) >>
     """,
     parts=["variance.*", "density.*", "posterior.*", "prediction"],
     helpers=[average, class_table, moments.denominator, products],
 )
-bayes.passage("priors", "The priors are the class frequencies.")
+bayes.stories(
+    {
+        "plain": "The table gives the training examples.",
+        "fruit": "The table gives measurements of fruit from an orchard.",
+        "birds": "The table gives measurements of birds at a ringing station.",
+    }
+)
+bayes.passage("priors", "The priors are the class frequencies.", about=["prior"])
 bayes.passage(
     "variance",
     """A variance divides by $<< tex(divisor) >>$, where $n$ is the number of examples in the class, and is not
     smoothed.""",
+    about=["variance"],
 )
 
 
@@ -94,6 +103,11 @@ def several_features(query: Point) -> bool:
 @bayes.index
 def c(classes: Classes) -> list[str]:
     return list(classes)
+
+
+@bayes.form
+def first_class(c: str, first: str) -> bool:
+    return c == first
 
 
 @bayes.part(
@@ -114,6 +128,7 @@ def prior(c: str, classes: Classes, examples: int) -> Exact:
     id="mean.{c}",
     hint="Average each feature over the examples of the class.",
     entry=r"\mu_<< i + 1 >> = << average(classes[c], i) >>",
+    note={first_class: "Each feature gets its own normal curve in each class, fitted to that class alone."},
 )
 def mean(c: str, classes: Classes) -> Point:
     return centre(classes[c])
@@ -141,6 +156,7 @@ def variance(c: str, classes: Classes, mean: Point, divisor: Divisor) -> Point:
         \exp\left(-\frac{(<< query[i] >> - << mean[i] >>)^2}{2 \cdot << variance[i] >>}\right)""",
     small=True,
     tolerance_units=2,
+    note={first_class: "A high density means that the new value is typical of the class."},
 )
 def density(query: Point, mean: Point, variance: Point) -> Point:
     return tuple(map(gaussian.density, query, mean, variance))
@@ -167,6 +183,7 @@ for mistake, wrong in WRONG_DENSITIES.items():
     work=r"<< prior >> \cdot << factors('@', density) >>",
     small=True,
     tolerance_units=2,
+    note={first_class: "Naive Bayes takes the features as independent within a class, so their densities multiply."},
 )
 def score(prior: Exact, density: Point) -> Exact:
     return gaussian.product((prior, *density))
@@ -196,6 +213,7 @@ bayes.formula(
     work=r"\frac{<< score >>}{<< terms('@', every('score')) >>}",
     hint="Multiply each class's prior by its densities, then divide this class's product by the sum of them all.",
     tolerance_units=2,
+    note={first_class: "By Bayes' rule, dividing each score by their sum gives probabilities that add up to 1."},
 )
 
 
@@ -220,6 +238,25 @@ def from_the_squares(c: str, classes: Classes, mean: Point, divisor: Divisor) ->
     )
 
 
+@bayes.step()
+def posterior_without_first(first: str, prior: Each[Exact], density: Each[Point]) -> Exact:
+    scores = {c: gaussian.product((prior[c], *density[c][1:])) for c in prior}
+    return ratio(scores[first], total(scores.values()))
+
+
+@bayes.meaning(
+    """Feature 1 of the new point turns out to be unknown, so it is left out. What happens to the posterior of
+    class << first >>?""",
+    TRENDS,
+    hint="Compare the classes' densities for feature 1. Which class did that feature support?",
+    note="""Leave the density of feature 1 out of every score, and normalise again. The posterior of << first >>
+    goes from $<< rounded(posterior[first]) >>$ to $<< rounded(posterior_without_first) >>$. A class loses when a
+    feature that supported it is left out.""",
+)
+def without_first(first: str, posterior: Each[Exact], posterior_without_first: Exact) -> str:
+    return trend(posterior[first], posterior_without_first)
+
+
 @bayes.draw
 def draw(
     rng: Rng,
@@ -227,7 +264,7 @@ def draw(
     classes: Literal[2, 3] = 2,
     features: Literal[1, 2, 3] = 2,
     divisor: Divisor = "n-1",
-    story: Story = "plain",
+    story: Story = "fruit",
 ) -> Training:
     """One class, chosen at random, has two examples more than `size`, so that the priors matter."""
     query = rng.integers(8, 15, features)
@@ -235,11 +272,14 @@ def draw(
     offsets = zip(*(rng.sample([-3, -2, -1, 1, 2, 3], classes) for _ in query), strict=True)
     middles = [[at + step for at, step in zip(query, offset, strict=True)] for offset in offsets]
     clouds = [cloud(rng, count, 4, middle) for count, middle in zip(sizes, middles, strict=True)]
-    return Training(
-        classes=dict(zip(STORIES[story][1], clouds, strict=False)), divisor=divisor, query=query, story=story
-    )
+    return Training(classes=dict(zip(CLASSES[story], clouds, strict=False)), divisor=divisor, query=query, story=story)
 
 
 @bayes.fair("one class leads clearly, and none is ruled out")
 def clear_but_open(posterior: Each[Exact]) -> bool:
     return lead(posterior.values()) >= 0.1 and min(map(approximate, posterior.values())) >= 0.04
+
+
+@bayes.fair("the first feature clearly moves the posterior")
+def telling_feature(first: str, posterior: Each[Exact], posterior_without_first: Exact) -> bool:
+    return abs(approximate(posterior[first]) - approximate(posterior_without_first)) >= 0.02

@@ -8,6 +8,7 @@ from mlexam.authoring import (
     Exact,
     Figure,
     Given,
+    Grid,
     Mistake,
     Num,
     Number,
@@ -20,23 +21,29 @@ from mlexam.authoring import (
     Vector,
     drawing,
     exact,
+    mean,
     require,
+    strip,
     tex,
 )
 from mlexam.authoring.densities import density_plot, height_marker
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers import kde as solver
 from mlexam.solvers.kde import Kernel
 
 Story = Literal["plain", "waiting", "seedlings"]
 STORIES: dict[Story, str] = {
-    "plain": "A sample has the values",
-    "waiting": "Some patients waited these numbers of minutes",
-    "seedlings": "Some seedlings have these heights, in centimetres",
+    "plain": "A sample has the values: << listed(data) >>.",
+    "waiting": "Some patients waited these numbers of minutes: << listed(data) >>.",
+    "seedlings": "Some seedlings have these heights, in centimetres: << listed(data) >>.",
 }
-DEFINITIONS: dict[Kernel, str] = {
-    "gaussian": r"Gaussian kernel $K(u) = \frac{1}{\sqrt{2\pi}} e^{-u^2/2}$",
-    "epanechnikov": r"Epanechnikov kernel: $K(u) = \frac{3}{4}(1 - u^2)$ for $-1 \le u \le 1$, and 0 elsewhere",
-    "box": r"box kernel: $K(u) = 1$ for $-\frac{1}{2} \le u \le \frac{1}{2}$, and 0 elsewhere",
+TASKS: dict[Kernel, str] = {
+    "gaussian": r"""Estimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the Gaussian kernel
+    $K(u) = \frac{1}{\sqrt{2\pi}} e^{-u^2/2}$.""",
+    "epanechnikov": r"""Estimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the Epanechnikov
+    kernel: $K(u) = \frac{3}{4}(1 - u^2)$ for $-1 \le u \le 1$, and 0 elsewhere.""",
+    "box": r"""Estimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the box kernel: $K(u) = 1$
+    for $-\frac{1}{2} \le u \le \frac{1}{2}$, and 0 elsewhere.""",
 }
 BANDWIDTHS: dict[Kernel, list[float]] = {
     "gaussian": [2, 2.5, 4, 5],
@@ -64,10 +71,6 @@ class Sample(Given):
         require(self.bandwidth > 0, "the bandwidth must be positive")
 
     @property
-    def setting(self) -> str:
-        return STORIES[self.story]
-
-    @property
     def n(self) -> int:
         return len(self.data)
 
@@ -84,10 +87,9 @@ parzen = Template(
     "kde",
     "Kernel density estimation",
     Sample,
-    "<< setting >>: << listed(data) >>.",
     # A box's values are 0 or 1, so guessing would get half of them.
     parts_for=lambda given: ["scaled_distances", "density"] if given.kernel == "box" else [],
-    helpers=[kernel_at],
+    helpers=[kernel_at, mean],
     symbols={"data": "x", "bandwidth": "h"},
 )
 
@@ -97,17 +99,24 @@ def can_plot(n: int) -> bool:
     return n <= MAX_PLOTTED
 
 
-for name, definition in DEFINITIONS.items():
-    text = f"\n\nEstimate the density at $x = << x >>$ with bandwidth $h = << bandwidth >>$ and the {definition}."
-    parzen.passage(name, text, when=parzen.has("kernel", name))
+parzen.stories(STORIES)
+for name, task in TASKS.items():
+    parzen.passage(name, task, when=parzen.has("kernel", name))
 parzen.passage("distance", "The scaled distance from a data point $x_i$ is $u_i = (x - x_i)/h$, with its sign.")
-parzen.closing_passage("plot", "The estimate is the sum of one bump for each point. << bumps >>", when=can_plot)
+parzen.closing_passage(
+    "plot",
+    """The estimate is the sum of one bump for each point. A larger bandwidth makes the bumps wider and lower, so the
+    curve is smoother. << bumps >>""",
+    when=can_plot,
+)
 
 scaled_distances = parzen.formula(
     "scaled_distances = (x - data) / bandwidth",
     "The scaled distances $u_i$, in the order of the data",
     Vector(),
     symbol="u",
+    note="Measure how many bandwidths $x$ lies from each data point.",
+    work=r"\frac{<< x >> - << data >>}{<< bandwidth >>}",
 )
 scaled_distances.wrong_formula(
     Mistake("reversed_sign", "subtracting x from the data point instead of the reverse"), "(data - x) / bandwidth"
@@ -119,7 +128,8 @@ scaled_distances.wrong_formula(
     Vector(low=0),
     hint="Put each scaled distance into the kernel.",
     symbol="K(u_@)",
-    entry="<< kernel_at(kernel, scaled_distances[i]) >>",
+    note="""The kernel gives weight to the points that are near $x$. For the first point it is
+    $<< kernel_at(kernel, scaled_distances[0]) >>$, and the table has them all. << contributions >>""",
 )
 def kernel_values(scaled_distances: Point, kernel: Kernel) -> Point:
     return tuple(solver.height(kernel, u) for u in scaled_distances)
@@ -136,6 +146,7 @@ density = parzen.formula(
     Number(low=0),
     symbol=r"\hat p(x)",
     small=True,
+    note="Dividing by $n$ and by $h$ makes the area under the whole estimate equal to 1.",
 )
 density.wrong_formula(
     Mistake("without_bandwidth", "not dividing by the bandwidth"),
@@ -150,6 +161,11 @@ density.wrong_formula(
 
 
 kernel_values.within(0, 1)
+
+
+@parzen.exhibit
+def contributions(data: Point, scaled_distances: Point, kernel_values: Point) -> Grid:
+    return strip([tex("x_i"), tex("u_i"), tex("K(u_i)")], zip(data, scaled_distances, kernel_values, strict=True), 7)
 
 
 @parzen.exhibit
@@ -170,9 +186,22 @@ def bumps(given: Sample, density: Exact) -> Figure:
     )
 
 
+@parzen.meaning(
+    "The first value, << data[0] >>, is removed from the data. What happens to the estimate at $x = << x >>$?",
+    TRENDS,
+    when=~parzen.has("n", 1),
+    hint="Both the sum and $n$ change. Compare this point's kernel value with the mean kernel value.",
+    note="""The estimate is the mean kernel value, $<< rounded(mean(kernel_values)) >>$, divided by $h$. The first
+    point has the kernel value $<< rounded(kernel_values[0]) >>$. Removing a value that is below the mean raises the
+    mean, and removing one above it lowers the mean.""",
+)
+def without_first(kernel_values: Point) -> str:
+    return trend(mean(kernel_values), mean(kernel_values[1:]))
+
+
 @parzen.draw
 def draw(
-    rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 6, kernel: Kernel = "gaussian", story: Story = "plain"
+    rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 6, kernel: Kernel = "gaussian", story: Story = "waiting"
 ) -> Sample:
     # With h = n, leaving out one divisor could not be told from leaving out the other.
     bandwidth = rng.choice([h for h in BANDWIDTHS[kernel] if h != size])

@@ -37,6 +37,7 @@ from mlexam.authoring import (
     total,
 )
 from mlexam.authoring.examples import assignments, check_table, story_columns
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.solvers import naive_bayes as solver
 from mlexam.solvers.naive_bayes import Occurrences, Tally, Training, joint_likelihood
 
@@ -130,8 +131,9 @@ class Evidence(Given):
         return self.form == "probabilities"
 
     @property
-    def setting(self) -> str:
-        return SETTINGS[self.story]
+    def probe(self) -> str:
+        """The feature that `meaning` asks about: an absent or a repeated one, if there is any."""
+        return max(self.occurrences, key=lambda feature: self.occurrences[feature] != 1)
 
     @property
     def unknown(self) -> bool:
@@ -271,10 +273,12 @@ def repeats_a_word(occurrences: Occurrences) -> bool:
     return max(occurrences.values(), default=0) > 1
 
 
+for story, text in SETTINGS.items():
+    bayes.passage(f"story.{story}", text, when=stated & bayes.has("story", story))
 bayes.passage(
     "stated",
-    """<< setting >> The table gives the prior of each class $c$, and the probability that each feature is present in
-    that class. << probabilities >> Classify a new example $x$.""",
+    """The table gives the prior of each class $c$, and the probability that each feature is present in that
+    class. << probabilities >> Classify a new example $x$.""",
     when=stated,
 )
 bayes.passage("present", "Present: << listed(present) >>.", when=stated & bayes.has("present"))
@@ -285,10 +289,11 @@ bayes.passage(
     << table(rows, header=columns) >> Classify the example $x$ with << assignments(observed) >>.""",
     when=from_table,
 )
+bayes.passage("train_multinomial", "Train a multinomial naive Bayes classifier on these documents.", when=multinomial)
+bayes.passage("train_bernoulli", "Train a Bernoulli naive Bayes classifier on these documents.", when=bernoulli)
 bayes.passage(
-    "documents",
-    """Train a << "multinomial" if form == "multinomial" else "Bernoulli" >> naive Bayes classifier on these documents.
-    << table(documents, header=["Text", "Class"]) >> Classify the document $x$ = “<< query >>”.
+    "query",
+    """<< table(documents, header=["Text", "Class"]) >> Classify the document $x$ = “<< query >>”.
     The vocabulary is the words of the training documents, and any other word is ignored.""",
     when=from_documents,
 )
@@ -296,17 +301,17 @@ bayes.passage("case", "Words that differ in letter case are different words.", w
 bayes.passage("multinomial", "Every occurrence of a word counts.", when=multinomial)
 bayes.passage("bernoulli", "Each word of the vocabulary counts once, as present or absent.", when=bernoulli)
 bayes.passage("unknown", "Nothing is known of the other features, so leave them out.", when=bayes.has("unknown"))
-for form, outcome in {
-    from_table: "each value that an attribute takes in the table",
-    multinomial: "each word of the vocabulary",
-    bernoulli: "documents with a word, and to the count of those without it",
+for form, text in {
+    from_table: """Smooth the likelihoods, but not the priors: add << laplace >> to the count of each value that an
+    attribute takes in the table (Laplace smoothing).""",
+    multinomial: """Smooth the likelihoods, but not the priors: add << laplace >> to the count of each word of the
+    vocabulary (Laplace smoothing).""",
+    bernoulli: """Smooth the likelihoods, but not the priors: add << laplace >> to the count of documents with a word,
+    and to the count of those without it (Laplace smoothing).""",
 }.items():
-    text = (
-        f"Smooth the likelihoods, but not the priors: add << laplace >> to the count of {outcome} (Laplace smoothing)."
-    )
-    bayes.passage(f"smoothing.{form.name}", text, when=form & smoothed)
-bayes.passage("no_smoothing", "Use no smoothing.", when=counted & ~smoothed)
-bayes.passage("score", r"The score of a class $c$ is $P(c)\,P(x \mid c)$, before normalising.")
+    bayes.passage(f"smoothing.{form.name}", text, when=form & smoothed, about=["likelihood"])
+bayes.passage("no_smoothing", "Use no smoothing.", when=counted & ~smoothed, about=["likelihood"])
+bayes.passage("score", r"The score of a class $c$ is $P(c)\,P(x \mid c)$, before normalising.", about=["score"])
 
 
 @bayes.index
@@ -356,12 +361,14 @@ def tally(
     return counts if class_words is None else counts._replace(size=class_words, outcomes=vocabulary_size)
 
 
-COUNTED = {
-    from_table: "the rows that have this value by all its rows",
-    multinomial: "the occurrences of this word by all its words",
-    bernoulli: "the documents that have this word by all its documents",
-}
-SMOOTHING = {smoothed: "after adding << laplace >> to the count of every possible outcome", ~smoothed: "as they stand"}
+@bayes.form
+def first_label(label: str, labels: Names) -> bool:
+    return label == labels[0]
+
+
+@bayes.form
+def first_feature(feature: str, occurrences: Occurrences) -> bool:
+    return feature == next(iter(occurrences))
 
 
 @bayes.part(
@@ -379,9 +386,15 @@ SMOOTHING = {smoothed: "after adding << laplace >> to the count of every possibl
     },
     work="<< estimate(tally, laplace) >>",
     hint={
-        form & smoothing: f"Within the class, divide {COUNTED[form]} {SMOOTHING[smoothing]}."
-        for form in COUNTED
-        for smoothing in SMOOTHING
+        from_table: "Within the class, divide the rows that have this value by all its rows.",
+        multinomial: "Within the class, divide the occurrences of this word by all its words.",
+        bernoulli: "Within the class, divide the documents that have this word by all its documents.",
+        smoothed: "First add << laplace >> to the count of every possible outcome.",
+    },
+    note={
+        first_label & first_feature: "Each likelihood is a share of the counts within one class.",
+        first_label & first_feature & smoothed: """Smoothing keeps a count of 0 from ruling out the class. Every
+        possible outcome gets the extra count, so the denominator grows too.""",
     },
     small=True,
 )
@@ -410,11 +423,6 @@ def class_likelihoods(given: Evidence, label: str, likelihood: Each[Exact]) -> L
     return {feature: stated[feature][label] if stated else likelihood[feature, label] for feature in given.occurrences}
 
 
-@bayes.form
-def first_with_absent(absent: list[str], label: str, labels: Names) -> bool:
-    return bool(absent) and label == labels[0]
-
-
 @bayes.part(
     r"The score $P(<< label >>)\,P(x \mid << label >>)$",
     Probability(),
@@ -422,7 +430,10 @@ def first_with_absent(absent: list[str], label: str, labels: Names) -> bool:
     symbol=r"P(<< label >>)\,P(x \mid << label >>)",
     formula=r"P(<< label >>) \prod_i P(x_i \mid << label >>)",
     work="<< product(class_prior, class_likelihoods, occurrences) >>",
-    note={first_with_absent: "An absent feature contributes 1 minus the probability that it is present."},
+    note={
+        first_label: "Naive Bayes takes the features as independent within a class, so their likelihoods multiply.",
+        first_label & bayes.has("absent"): "An absent feature contributes 1 minus the probability that it is present.",
+    },
     small=True,
     points=2,
 )
@@ -443,7 +454,19 @@ def present_features_once(class_prior: Exact, class_likelihoods: Likelihoods, pr
     return class_prior * joint_likelihood(class_likelihoods, dict.fromkeys(present, 1))
 
 
-evidence = bayes.formula("evidence = sum(score)", "The evidence $P(x)$", Number(low=0), symbol="P(x)", small=True)
+@score.mistake(Mistake("absent_as_present", "using p instead of 1 − p for an absent feature"), bayes.has("absent"))
+def all_present(class_prior: Exact, class_likelihoods: Likelihoods) -> Exact:
+    return class_prior * joint_likelihood(class_likelihoods, dict.fromkeys(class_likelihoods, 1))
+
+
+evidence = bayes.formula(
+    "evidence = sum(score)",
+    "The evidence $P(x)$",
+    Number(low=0),
+    symbol="P(x)",
+    small=True,
+    note="The example belongs to exactly one class, so add the scores.",
+)
 evidence.within(0, 1)
 
 posterior = bayes.formula(
@@ -453,6 +476,7 @@ posterior = bayes.formula(
     id="posterior.{label}",
     symbol=r"P(<< label >> \mid x)",
     tolerance_units=2,
+    note={first_label: "By Bayes' rule, dividing by the evidence gives probabilities that add up to 1."},
 )
 posterior.wrong_formula(Mistake("not_normalised", "reporting the score as the posterior, without normalising"), "score")
 
@@ -480,6 +504,26 @@ def probabilities(priors: dict[str, Exact], likelihoods: dict[str, Likelihoods])
         header=(tex(r"\text{Class } c"), tex("P(c)"), *(tex(r"P(@ \mid c)", feature) for feature in likelihoods)),
         row_headers=True,
     )
+
+
+@bayes.step(when=bayes.has("occurrences"))
+def posterior_without(given: Evidence, class_prior: Each[Exact], class_likelihoods: Each[Likelihoods]) -> Exact:
+    others = {feature: times for feature, times in given.occurrences.items() if feature != given.probe}
+    scores = [class_prior[label] * joint_likelihood(class_likelihoods[label], others) for label in given.labels]
+    return ratio(scores[0], total(scores))
+
+
+@bayes.meaning(
+    """The factor for “<< probe >>” is left out of every score. What happens to the posterior of
+    << labels[0] >>?""",
+    TRENDS,
+    when=bayes.has("occurrences"),
+    hint="Compare this factor between the classes. Which class did it support?",
+    note="""Without this factor, the posterior of << labels[0] >> goes from $<< rounded(posterior[labels[0]]) >>$
+    to $<< rounded(posterior_without) >>$. A class loses when a factor that supported it is left out.""",
+)
+def without_feature(labels: Names, posterior: Each[Exact], posterior_without: Exact) -> str:
+    return trend(posterior[labels[0]], posterior_without)
 
 
 @bayes.draw

@@ -1,6 +1,6 @@
 """Fit a line by a few steps of batch gradient descent."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from mlexam.authoring import (
     Figure,
     Formula,
     Given,
+    Grid,
     Mistake,
     Number,
     Nums,
@@ -22,9 +23,12 @@ from mlexam.authoring import (
     drawing,
     mean,
     require,
+    table,
     terms,
+    tex,
     total,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.weights import UPHILL, LearningRate, check_rate
 from mlexam.solvers.geometry import dot
 from mlexam.solvers.networks import moved
@@ -33,6 +37,8 @@ MAX_UPDATES = 200
 MAX_MAGNITUDE = 100
 MAX_EXACT_DIGITS = 2000
 
+Story = Literal["plain", "chamber"]
+
 
 class Descent(Given):
     x: Nums
@@ -40,6 +46,7 @@ class Descent(Given):
     theta: Nums
     learning_rate: LearningRate
     steps: Annotated[int, Field(ge=1, le=MAX_UPDATES)] = 1
+    story: Story = "plain"
 
     def check(self) -> None:
         require(self.x, "there are no points")
@@ -72,14 +79,26 @@ descent = Template(
     $$J = \frac{1}{2m} \sum_i (h(x_i) - y_i)^2,$$
     where $m$ is the number of points.
     << table([(tex("x"),) + x, (tex("y"),) + y], row_headers=True) >>
-    Start from $(\theta_0, \theta_1) = << theta >>$ and take << steps >> << "step" if steps == 1 else "steps" >> with
-    learning rate $\alpha = << learning_rate >>$. A step updates both parameters at once.
-    A residual is $e_i = h(x_i) - y_i$.
     """,
     parts=["initial_cost", "step1.gradient", "step1.theta", "step1.cost", "step*.gradient", "step*.theta"],
-    closing="<< lines >>",
+    closing="""The table follows the cost from step to step. If the learning rate is small enough, every step lowers it.
+    << progress >> << lines >>""",
     helpers=[gradient_sum],
 )
+descent.stories({"chamber": "The dial of a climate chamber is set to $x$, and the temperature inside is $y$, in °C."})
+descent.passage(
+    "one_step",
+    r"""Start from $(\theta_0, \theta_1) = << theta >>$ and take 1 step with learning rate
+    $\alpha = << learning_rate >>$.""",
+    when=descent.has("steps", 1),
+)
+descent.passage(
+    "steps",
+    r"""Start from $(\theta_0, \theta_1) = << theta >>$ and take << steps >> steps with learning rate
+    $\alpha = << learning_rate >>$.""",
+    when=~descent.has("steps", 1),
+)
+descent.passage("at_once", "A step updates both parameters at once.", about=["parameters"])
 
 
 @descent.index
@@ -87,12 +106,16 @@ def n(steps: int) -> range:
     return range(1, steps + 1)
 
 
+first_step = descent.has("n", 1)
+
+
 @descent.part(
-    r"Step << n >>: the residuals before the update, in the order of the table",
+    r"Step << n >>: the residuals $h(x_i) - y_i$ before the update, in the order of the table",
     Vector(),
     id="step{n}.residuals",
     formula=r"e_i = \theta_0 + \theta_1 x_i - y_i",
     entry=r"e_<< i + 1 >> = << previous_parameters[0] >> + << previous_parameters[1] >> \cdot << x[i] >> - << y[i] >>",
+    note={first_step: "A residual is positive where the line is too high, and negative where it is too low."},
 )
 def residuals(previous_new_residuals: Point) -> Point:
     return previous_new_residuals
@@ -108,6 +131,7 @@ residuals.wrong_formula(
     Number(low=0),
     formula=r"J = \frac{1}{2m} \sum e_i^2",
     work=r"\frac{1}{2 \cdot << m >>} (<< terms('@^2', residuals[1]) >>)",
+    note="The cost measures how badly the line fits. Squaring stops errors of opposite sign from cancelling.",
 )
 def initial_cost(residuals: Each[Point]) -> Exact:
     return mean_square(residuals[1]) / 2
@@ -127,6 +151,10 @@ def initial_mean_square(residuals: Each[Point]) -> Exact:
     id="step{n}.gradient",
     formula=r"\nabla J = \left(\frac{1}{m} \sum e_i, \; \frac{1}{m} \sum e_i x_i\right)",
     entry=r"\frac{\partial J}{\partial \theta_<< i >>} = \frac{1}{<< m >>} (<< gradient_sum(i, residuals, x) >>)",
+    note={
+        first_step: r"""By the chain rule, the 2 from each square cancels the half, and each residual is multiplied by
+        the derivative of $h$. That is 1 for $\theta_0$, and $x_i$ for $\theta_1$."""
+    },
 )
 def gradient(x: Point, residuals: Point) -> Point:
     return mean(residuals), dot(residuals, x) / len(x)
@@ -152,6 +180,7 @@ def summed(x: Point, residuals: Point) -> Point:
     id="step{n}.theta",
     formula=r"\theta_{\text{new}} = \theta - \alpha \nabla J",
     entry=r"\theta_<< i >> = << previous_parameters[i] >> - << learning_rate >> \cdot << gradient[i] >>",
+    note={first_step: "The gradient points to where the cost rises fastest, so the step goes the opposite way."},
 )
 def parameters(previous_parameters: Point, learning_rate: Exact, gradient: Point) -> Point:
     theta = moved(previous_parameters, -learning_rate, gradient)
@@ -208,6 +237,12 @@ equation.wrong_formula(
 
 
 @descent.exhibit
+def progress(theta: Point, initial_cost: Exact, parameters: Each[Point], cost: Each[Exact]) -> Grid:
+    rows = [(0, *theta, initial_cost), *((n, *parameters[n], cost[n]) for n in parameters)]
+    return table(rows, ("Step", tex(r"\theta_0"), tex(r"\theta_1"), tex("J")))
+
+
+@descent.exhibit
 def lines(given: Descent, parameters: Each[Point]) -> Figure:
     def line(theta: Point, name: str, dashed: bool) -> drawing.Curve:
         ends = [(at, theta[0] + theta[1] * at) for at in (min(given.x), max(given.x))]
@@ -215,7 +250,7 @@ def lines(given: Descent, parameters: Each[Point]) -> Figure:
 
     return drawing.plot(
         line(given.theta, "start", dashed=True),
-        line(parameters[given.steps], f"after step {given.steps}", dashed=False),
+        line(parameters[given.steps], "end", dashed=False),
         drawing.Dots(list(zip(given.x, given.y, strict=True)), name="data"),
         description="The points, with the line at the start and after the last step.",
         x_label="x",
@@ -223,9 +258,24 @@ def lines(given: Descent, parameters: Each[Point]) -> Figure:
     )
 
 
+@descent.meaning(
+    r"After the last step, one more step is taken. What happens to the intercept $\theta_0$?",
+    TRENDS,
+    hint="Is your last line too high or too low, on average?",
+    note=r"""After the last step the residuals are $<< every('new_residuals')[steps] >>$, and their mean is
+    $\partial J / \partial \theta_0$. If it is positive, the line is too high on average, and the next step lowers
+    it. If it is negative, the next step raises it.""",
+)
+def next_intercept(steps: int, learning_rate: Exact, new_residuals: Each[Point]) -> str:
+    return trend(0, -learning_rate * mean(new_residuals[steps]))
+
+
 @descent.draw
 def draw(
-    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, steps: Annotated[int, Field(ge=1, le=3)] = 2
+    rng: Rng,
+    size: Annotated[int, Field(ge=3, le=6)] = 4,
+    steps: Annotated[int, Field(ge=1, le=3)] = 2,
+    story: Story = "chamber",
 ) -> Descent:
     x = sorted(rng.sample(range(-1, size + 1), size))
     intercept, slope = rng.integer(-2, 5), rng.choice((-2, -1, 1, 2, 3))
@@ -235,7 +285,9 @@ def draw(
     sums = sum(errors), sum(error * at for error, at in zip(errors, x, strict=True))
     if not all(sums) or any(2 * value % size for value in sums):
         raise Unfair("the first gradient is in halves, and moves both parameters")
-    return Descent(x=tuple(x), y=tuple(y), theta=theta, learning_rate=rng.choice(("0.05", "0.1")), steps=steps)
+    return Descent(
+        x=tuple(x), y=tuple(y), theta=theta, learning_rate=rng.choice(("0.05", "0.1")), steps=steps, story=story
+    )
 
 
 @descent.fair("the first step lowers the cost")

@@ -19,13 +19,13 @@ from mlexam.authoring import (
     Unfair,
     Vector,
     approximate,
-    compare,
     drawing,
     ratio,
     require,
     sqrt,
 )
 from mlexam.authoring.linear_forms import linear_form
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.samples import plane_scatter
 
 SAMPLES_TRIED = 200
@@ -33,13 +33,6 @@ SAMPLES_TRIED = 200
 SLOPE_DENOMINATOR = 20
 
 Story = Literal["plain", "study", "advertising", "fertiliser"]
-# What x and y stand for.
-MEANINGS: dict[Story, tuple[str, str]] = {
-    "plain": ("the input", "the observed output"),
-    "study": ("the number of hours that a student revised", "their score in a test"),
-    "advertising": ("a shop's weekly spending on advertising", "its sales, both in thousands"),
-    "fertiliser": ("the fertiliser spread on a plot", "its yield, both in kilograms"),
-}
 
 
 class Points(Given):
@@ -55,10 +48,6 @@ class Points(Given):
         )
 
     @property
-    def meanings(self) -> tuple[str, str]:
-        return MEANINGS[self.story]
-
-    @property
     def n(self) -> int:
         return len(self.x)
 
@@ -72,25 +61,46 @@ line = Template(
     "Least-squares line",
     Points,
     r"""
-    In the table, $x$ is << meanings[0] >> and $y$ is << meanings[1] >>.
     Fit the line $\hat y = a + bx$ by least squares.
     << table([(tex("x"),) + x, (tex("y"),) + y], row_headers=True) >>
-    $S_{xy}$, $S_{xx}$ and $S_{yy}$ are sums of products about the means, not divided by $n$.
-    A residual is the observed value minus the fitted one.
     """,
     parts=["sxy", "sxx", "slope", "intercept", "prediction"],
     closing=r"""The fitted line is $\hat y = << linear_form([intercept, slope], [None, tex("x")]) >>$.
-    << fitted_line >>""",
+    No other line has a smaller sum of squared vertical distances to the points. << fitted_line >>""",
     helpers=[linear_form],
     symbols={"predict_at": "x"},
 )
+line.stories(
+    {
+        "plain": "In the table, $x$ is the input and $y$ is the observed output.",
+        "study": "In the table, $x$ is the number of hours that a student revised and $y$ is their score in a test.",
+        "advertising": """In the table, $x$ is a shop's weekly spending on advertising and $y$ is its sales, both in
+        thousands.""",
+        "fertiliser": "In the table, $x$ is the fertiliser spread on a plot and $y$ is its yield, both in kilograms.",
+    }
+)
+line.passage(
+    "sums", "$S_{xy}$ and $S_{xx}$ are sums of products about the means, not divided by $n$.", about=["sxy", "sxx"]
+)
+line.passage("residual", "A residual is the observed value minus the fitted one.", about=["residuals"])
 
 
 mean_x = line.formula("mean_x = mean(x)", r"The mean $\bar x$", symbol=r"\bar x")
 mean_y = line.formula("mean_y = mean(y)", r"The mean $\bar y$", symbol=r"\bar y")
 
-sxy = line.formula("sxy = sum((x - mean_x) * (y - mean_y))", "The sum of products $S_{xy}$", symbol="S_{xy}")
-sxx = line.formula("sxx = sum((x - mean_x)^2)", "The sum of squares $S_{xx}$", Number(low=0), symbol="S_{xx}")
+sxy = line.formula(
+    "sxy = sum((x - mean_x) * (y - mean_y))",
+    "The sum of products $S_{xy}$",
+    symbol="S_{xy}",
+    note="This sum is positive if $y$ tends to be above its mean where $x$ is above its mean.",
+)
+sxx = line.formula(
+    "sxx = sum((x - mean_x)^2)",
+    "The sum of squares $S_{xx}$",
+    Number(low=0),
+    symbol="S_{xx}",
+    note="This sum measures how widely $x$ is spread.",
+)
 line.formula("syy = sum((y - mean_y)^2)", "The sum of squares $S_{yy}$", Number(low=0), symbol="S_{yy}", askable=False)
 
 UNCENTRED = Mistake("uncentred", "summing products without subtracting the means")
@@ -102,11 +112,22 @@ for mistake, divisor in ((BY_N, "n"), (BY_N_MINUS_ONE, "(n - 1)")):
     sxy.wrong_formula(mistake, f"sum((x - mean_x) * (y - mean_y)) / {divisor}")
     sxx.wrong_formula(mistake, f"sum((x - mean_x)^2) / {divisor}")
 
-slope = line.formula("slope = sxy / sxx", "The slope $b$", symbol="b")
+slope = line.formula(
+    "slope = sxy / sxx",
+    "The slope $b$",
+    symbol="b",
+    note=r"""The squared error is least where its derivatives are 0. Solving for $b$ gives this ratio, which is the
+    change in $\hat y$ when $x$ increases by 1.""",
+)
 slope.wrong_formula(Mistake("inverted", "dividing Sxx by Sxy"), "sxx / sxy")
 slope.wrong_formula(Mistake("x_on_y", "regressing x on y, which divides by Syy"), "sxy / syy")
 
-intercept = line.formula("intercept = mean_y - slope * mean_x", "The intercept $a$", symbol="a")
+intercept = line.formula(
+    "intercept = mean_y - slope * mean_x",
+    "The intercept $a$",
+    symbol="a",
+    note=r"The least-squares line passes through the point of the means, $(\bar x, \bar y)$.",
+)
 intercept.wrong_formula(
     Mistake("added", "adding the slope times the mean of x instead of subtracting it"), "mean_y + slope * mean_x"
 )
@@ -116,6 +137,7 @@ prediction = line.formula(
     r"The prediction $\hat y$ at $x = << predict_at >>$",
     symbol=r"\hat y",
     when=line.has("predict_at"),
+    note="Put the new $x$ into the line. A prediction is less safe outside the range of the data.",
 )
 SWAPPED = Mistake("swapped", "swapping the slope and the intercept")
 prediction.wrong_formula(SWAPPED, "slope + intercept * predict_at")
@@ -130,10 +152,15 @@ sse = line.formula(
     symbol=r"\mathrm{SSE}",
     small=True,
     tolerance_units=2,
+    note="This is the sum that least squares makes as small as possible.",
 )
 
 r_squared = line.formula(
-    "r_squared = 1 - sse / syy", "The coefficient of determination $R^2$", Number(high=1), symbol="R^2"
+    "r_squared = 1 - sse / syy",
+    "The coefficient of determination $R^2$",
+    Number(high=1),
+    symbol="R^2",
+    note="$R^2$ is the share of the variation in $y$ that the line explains.",
 )
 
 
@@ -171,7 +198,7 @@ equation.wrong_formula(SWAPPED, "slope + intercept * x")
 
 @line.meaning(
     "The point $<< rightmost >>$ is removed, and the line is fitted again. What happens to the slope $b$?",
-    {"rises": "It increases.", "falls": "It decreases.", "stays": "It stays the same."},
+    TRENDS,
     when=lambda x: len(set(x)) > 2,
     hint="Does this point lie above your line, or below it?",
     note=r"""At $x = << rightmost[0] >>$ the line gives $\hat y = << intercept + slope * rightmost[0] >>$, and the point
@@ -180,7 +207,7 @@ equation.wrong_formula(SWAPPED, "slope + intercept * x")
 )
 def slope_without_point(rightmost: Point, intercept: Exact, slope: Exact) -> str:
     at, observed = rightmost
-    return {1: "falls", -1: "rises", 0: "stays"}[compare(observed, intercept + slope * at)]
+    return trend(observed, intercept + slope * at)
 
 
 def _axes(x: Point, y: Point, *layers: drawing.Layer, description: str = "Axes to draw on.") -> Figure:
@@ -216,7 +243,7 @@ def fitted_line(x: Point, y: Point, intercept: Exact, slope: Exact) -> Figure:
 
 
 @line.draw
-def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "plain") -> Points:
+def draw(rng: Rng, size: Annotated[int, Field(ge=4, le=10)] = 5, story: Story = "study") -> Points:
     """Whole numbers with whole means. Only the plain story can slope downwards."""
     direction = rng.choice([1, -1]) if story == "plain" else 1
     for _ in range(SAMPLES_TRIED):

@@ -1,7 +1,7 @@
 """One step of batch gradient descent for logistic regression."""
 
 from itertools import product
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -24,6 +24,7 @@ from mlexam.authoring import (
     approximate,
     compare,
     exact,
+    mean,
     tex,
 )
 from mlexam.authoring.weights import (
@@ -46,6 +47,8 @@ SMALLEST_GRADIENT = 0.05
 # Beyond this net input, a printed probability has too few digits to give the loss.
 CONFIDENT = 5
 
+Story = Literal["plain", "loans"]
+
 
 class Batch(Given):
     inputs: tuple[Nums, ...]
@@ -53,6 +56,7 @@ class Batch(Given):
     weights: Nums
     bias: Num = exact(0)
     learning_rate: LearningRate
+    story: Story = "plain"
 
     def check(self) -> None:
         check_examples(self.inputs, self.targets, self.weights)
@@ -82,15 +86,24 @@ model = Template(
     Batch,
     r"""
     A logistic regression model gives class 1 the probability $p = \sigma(w \cdot x + b)$, where
-    $\sigma(z) = 1 / (1 + e^{-z})$, and predicts class 1 when $p \ge 0.5$. It has $w = << weights >>$ and
-    $b = << bias >>$.
+    $\sigma(z) = 1 / (1 + e^{-z})$. It has $w = << weights >>$ and $b = << bias >>$.
     << examples_table(inputs, targets, "y") >>
-    The loss $L$ is the mean cross-entropy of these rows, with the natural logarithm. Take one step of batch gradient
-    descent on $L$, with learning rate $\eta = << learning_rate >>$.
     """,
     parts=["probabilities", "loss", "gradient.*", "new.weights", "new.bias"],
-    helpers=[examples_table, loss_of, sigmoid_of, weighted_sum],
+    helpers=[examples_table, loss_of, mean, sigmoid_of, weighted_sum],
     symbols={"targets": "y", "weights": "w", "bias": "b", "learning_rate": r"\eta"},
+)
+model.stories({"loans": "A bank predicts from scaled features of a customer whether a loan will be repaid (class 1)."})
+model.passage("threshold", r"The model predicts class 1 when $p \ge 0.5$.", about=["predictions"])
+model.passage(
+    "loss",
+    "The loss $L$ is the mean cross-entropy of these rows, with the natural logarithm.",
+    about=["losses", "errors"],
+)
+model.passage(
+    "step",
+    r"Take one step of batch gradient descent on $L$, with learning rate $\eta = << learning_rate >>$.",
+    about=["new_weights", "new_bias"],
 )
 several_rows = ~model.has("m", 1)
 
@@ -105,7 +118,11 @@ def has_class_zero(targets: Point) -> bool:
     return 0 in targets
 
 
-model.closing_passage("plot", "<< boundaries >>", when=can_plot)
+model.closing_passage(
+    "plot",
+    "The boundary is the line on which $p = 0.5$. After the step, the shaded side is class 1. << boundaries >>",
+    when=can_plot,
+)
 
 ALL_POSITIVE = Mistake("all_positive", "using −ln p also where y = 0")
 SUMMED = Mistake("summed", "summing over the rows instead of averaging")
@@ -116,6 +133,7 @@ SUMMED = Mistake("summed", "summing over the rows instead of averaging")
     Vector(),
     formula=r"z_i = w \cdot x_i + b",
     entry="z_<< i + 1 >> = << weighted_sum(weights, inputs[i], bias) >>",
+    note="The net input is the log-odds of class 1, so its sign says which class is more likely.",
 )
 def net(given: Batch) -> Point:
     return given.nets(given.weights, given.bias)
@@ -132,6 +150,7 @@ def without_bias(given: Batch) -> Point:
     symbol="p_@",
     formula=r"\sigma(w \cdot x_i + b)",
     entry="p_<< i + 1 >> = << sigmoid_of(net[i]) >>",
+    note="The sigmoid turns each net input into a probability.",
 )
 def probabilities(net: Point) -> Point:
     return solver.activate(net, "sigmoid")
@@ -153,6 +172,7 @@ def predictions(probabilities: Point) -> tuple[int, ...]:
     symbol=r"\ell_@",
     formula=r"-y_i \ln p_i - (1 - y_i) \ln(1 - p_i)",
     entry=r"\ell_<< i + 1 >> = << loss_of(net[i], probabilities[i], targets[i]) >>",
+    note="A row costs minus the logarithm of the probability of its true class, so confident errors cost most.",
 )
 def losses(net: Point, probabilities: Point, targets: Point) -> Point:
     return tuple(map(solver.cross_entropy, net, probabilities, targets))
@@ -173,7 +193,13 @@ loss = model.formula(
 loss.wrong_formula(SUMMED, "sum(losses)", when=several_rows)
 
 errors = model.formula(
-    "errors = probabilities - targets", "The error of each row", Vector(), askable=False, symbol="p_@ - y_@"
+    "errors = probabilities - targets",
+    "The error of each row",
+    Vector(),
+    askable=False,
+    symbol="p_@ - y_@",
+    note="""By the chain rule, the derivative of a row's loss with respect to $z$ is $p - y$. The sigmoid's slope
+    $p(1 - p)$ cancels against the derivative of the logarithm.""",
 )
 errors.within(-1, 1)
 errors.wrong_formula(
@@ -194,6 +220,7 @@ errors.wrong_formula(
     entry=r"""\frac{\partial L}{\partial w_<< i + 1 >>} =
         \frac{1}{<< m >>} (<< terms('@ \cdot @', errors, columns[i]) >>)""",
     small=True,
+    note="A weight changes $z$ in proportion to its input, so each error is multiplied by that input.",
 )
 def weight_gradient(given: Batch, errors: Point) -> Point:
     return tuple(dot(errors, column) / given.m for column in given.columns)
@@ -211,6 +238,7 @@ bias_gradient = model.formula(
     symbol=r"\frac{\partial L}{\partial b}",
     formula=r"\frac{1}{n} \sum_k (p_k - y_k)",
     small=True,
+    note="The bias is a weight whose input is always 1.",
 )
 bias_gradient.within(-1, 1)
 bias_gradient.wrong_formula(SUMMED, "sum(errors)", when=several_rows)
@@ -221,6 +249,7 @@ new_weights = model.formula(
     Vector(),
     id="new.weights",
     symbol="w'",
+    note="The gradient points to where the loss rises fastest, so the step goes the opposite way.",
 )
 new_bias = model.formula(
     "new_bias = bias - learning_rate * bias_gradient", "The bias after the step", id="new.bias", symbol="b'"
@@ -275,9 +304,28 @@ def boundaries(given: Batch, new_weights: Point, new_bias: Exact) -> Figure:
     return boundary_plot(given.inputs, given.targets, (given.weights, given.bias), (new_weights, new_bias))
 
 
+@model.meaning(
+    "What does the gradient with respect to the bias show about the model before the step?",
+    {
+        "over": "On average, it gives class 1 too high a probability.",
+        "under": "On average, it gives class 1 too low a probability.",
+        "level": "Its mean probability equals the share of rows in class 1.",
+    },
+    hint="Write this gradient as the difference between two means.",
+    note="""This gradient is the mean of $p$, which is $<< rounded(mean(probabilities)) >>$, minus the share of
+    rows in class 1, which is $<< mean(targets) >>$. If it is positive, the probabilities are too high on average,
+    and the step lowers the bias.""",
+)
+def calibration(bias_gradient: Exact) -> str:
+    return {1: "over", -1: "under", 0: "level"}[compare(bias_gradient, 0)]
+
+
 @model.draw
 def draw(
-    rng: Rng, size: Annotated[int, Field(ge=2, le=5)] = 3, features: Annotated[int, Field(ge=1, le=3)] = 2
+    rng: Rng,
+    size: Annotated[int, Field(ge=2, le=5)] = 3,
+    features: Annotated[int, Field(ge=1, le=3)] = 2,
+    story: Story = "loans",
 ) -> Batch:
     batch = Batch(
         inputs=rng.sample([spot for spot in product(range(-2, 4), repeat=features) if any(spot)], size),
@@ -285,6 +333,7 @@ def draw(
         weights=signed(rng, features, 1, 8, per=10),
         bias=signed(rng, 1, 1, 6, per=10)[0],
         learning_rate=rng.choice(("0.1", "0.2", "0.5")),
+        story=story,
     )
     nets = [approximate(net) for net in batch.nets(batch.weights, batch.bias)]
     if not all(0.05 < abs(net) <= 2.5 for net in nets):

@@ -29,6 +29,7 @@ from mlexam.authoring import (
     table,
     tex,
 )
+from mlexam.authoring.meanings import TRENDS, trend
 from mlexam.authoring.samples import (
     average,
     check_points,
@@ -44,6 +45,8 @@ from mlexam.solvers.moments import centred
 
 SINGULAR = "the matrix is singular, so the weights are not unique: raise lambda"
 
+Story = Literal["plain", "soil"]
+
 
 class Examples(Given):
     inputs: tuple[Nums, ...]
@@ -53,6 +56,7 @@ class Examples(Given):
     )
     intercept: bool = True
     query: Nums | None = None
+    story: Story = "plain"
 
     def check(self) -> None:
         check_points(self.inputs, self.query)
@@ -62,6 +66,11 @@ class Examples(Given):
     @property
     def n(self) -> int:
         return len(self.inputs)
+
+    @property
+    def constant_fit(self) -> Exact:
+        """The prediction when all weights are 0."""
+        return mean(self.targets) if self.intercept else exact(0)
 
 
 def penalised_gram(design: Rows, strength: Exact) -> Rows:
@@ -83,6 +92,7 @@ ridge = Template(
     helpers=[average, column, inverted, transpose],
     symbols={"strength": r"\lambda", "query": "x"},
 )
+ridge.stories({"soil": "A farmer predicts the change $y$ in the yield of a plot from measurements $x$ of its soil."})
 has_bias, penalised = ridge.has("intercept"), ~ridge.has("strength", 0)
 
 
@@ -93,14 +103,27 @@ def one_feature(inputs: Rows) -> bool:
 
 ridge.passage("bias", "The bias $b$ is not penalised.", when=has_bias)
 ridge.passage("no_bias", "There is no bias ($b = 0$).", when=~has_bias)
-DESIGN = "$X$ has a row for each example, holding its features"
-ridge.passage("centred", f"{DESIGN} minus their means, and no column of ones.", when=has_bias)
-ridge.passage("uncentred", f"{DESIGN} as they are.", when=~has_bias)
+ridge.passage(
+    "centred",
+    "$X$ has a row for each example, holding its features minus their means, and no column of ones.",
+    when=has_bias,
+    about=["matrix", "vector"],
+)
+ridge.passage(
+    "uncentred",
+    "$X$ has a row for each example, holding its features as they are.",
+    when=~has_bias,
+    about=["matrix", "vector"],
+)
 ridge.closing_passage("plot", "The fitted line: << fitted_line >>", when=one_feature)
 
 
 @ridge.step(
-    "The means of the features", Vector(), when=has_bias, entry=r"\bar x_<< i + 1 >> = << average(inputs, i) >>"
+    "The means of the features",
+    Vector(),
+    when=has_bias,
+    entry=r"\bar x_<< i + 1 >> = << average(inputs, i) >>",
+    note="Subtracting the means takes the bias out of the problem, so the penalty reaches only the weights.",
 )
 def input_means(inputs: Rows) -> Point:
     return centre(inputs)
@@ -120,6 +143,8 @@ design.wrong_formula(Mistake("uncentred", "not centring the features", guarded=F
     formula=r"X^\top X + \lambda I",
     work=r"<< transpose(design) >> << design >> + << strength >> \cdot I",
     hint=r"Multiply the columns of $X$ with each other, then add $\lambda$ on the diagonal only.",
+    note=r"""The cost is least where its gradient is 0, which gives the equations
+    $(X^\top X + \lambda I) \, w = X^\top y$. The penalty adds $\lambda$ to the diagonal only.""",
 )
 def matrix(design: Rows, strength: Exact) -> Rows:
     return penalised_gram(design, strength)
@@ -141,6 +166,7 @@ def scaled_by_n(design: Rows, strength: Exact, n: int) -> Rows:
     formula=r"X^\top y",
     work="<< transpose(design) >> << column(targets) >>",
     hint="Multiply each column of $X$ with the targets.",
+    note="Each entry measures how one feature varies together with the target.",
 )
 def vector(design: Rows, targets: Point) -> Point:
     return apply(transpose(design), targets)
@@ -158,6 +184,7 @@ def inverse_matrix(matrix: Rows) -> Rows:
     symbol="w",
     formula=r"(X^\top X + \lambda I)^{-1} X^\top y",
     work="<< inverted(matrix) >> << column(vector) >>",
+    note=r"Solve the equations. A larger $\lambda$ would make $w$ shorter.",
 )
 def weights(matrix: Rows, vector: Point) -> Point:
     require(compare(determinant(matrix), 0), SINGULAR)
@@ -170,6 +197,7 @@ def weights(matrix: Rows, vector: Point) -> Point:
     symbol="b",
     formula={has_bias: r"\bar y - w \cdot \bar x"},
     work={has_bias: r"<< average(column(targets), 0) >> - (<< terms('@ \cdot @', weights, input_means) >>)"},
+    note={has_bias: "The bias has no penalty, so the model passes through the point of the means."},
 )
 def bias(targets: Point, weights: Point, input_means: Point | None) -> Exact:
     return mean(targets) - dot(weights, input_means) if input_means else exact(0)
@@ -213,7 +241,14 @@ ridge.formula(
     Number(low=0),
     symbol=r"\lambda {\lVert w \rVert}^2",
 )
-ridge.formula("cost = sse + penalty", "The cost $J$ of the fitted model", Number(low=0), symbol="J", tolerance_units=2)
+ridge.formula(
+    "cost = sse + penalty",
+    "The cost $J$ of the fitted model",
+    Number(low=0),
+    symbol="J",
+    tolerance_units=2,
+    note="Ridge regression accepts a larger SSE than least squares in return for smaller weights.",
+)
 ridge.formula(
     "prediction = sum(weights * query) + bias",
     r"The prediction $\hat y$ at $x = << query if len(query) > 1 else query[0] >>$",
@@ -248,21 +283,46 @@ def fitted_line(inputs: Rows, targets: Point, weights: Point, bias: Exact) -> Fi
     )
 
 
+@ridge.meaning(
+    r"The penalty $\lambda$ is made extremely large. What happens to the prediction at the new $x$?",
+    TRENDS,
+    when=ridge.has("query"),
+    hint="What do the weights become, and what is then left of the model?",
+    note="""The weights go to 0, so the model underfits: it predicts $<< constant_fit >>$ for every $x$. That is
+    the mean of $y$ if there is a bias, and otherwise 0. The prediction is now $<< rounded(prediction) >>$.""",
+)
+def heavy_penalty(prediction: Exact, constant_fit: Exact) -> str:
+    return trend(prediction, constant_fit)
+
+
 @ridge.draw
 def draw(
-    rng: Rng, size: Annotated[int, Field(ge=3, le=6)] = 4, features: Literal[1, 2] = 2, intercept: bool = True
+    rng: Rng,
+    size: Annotated[int, Field(ge=3, le=6)] = 4,
+    features: Literal[1, 2] = 2,
+    intercept: bool = True,
+    story: Story = "soil",
 ) -> Examples:
     while True:
         columns = [deviations(rng, size, 2) if intercept else rng.integers(-1, 3, size) for _ in range(features)]
         strength = rng.integer(1, 6)
         if targets := _pleasant_targets(rng, columns, strength):
             break
+    if not intercept and rng.chance():  # Otherwise nearly every prediction would be positive.
+        targets = [-target for target in targets]
     shifts = rng.integers(2, 5, features) if intercept else (0,) * features
     inputs = transpose([[at + shift for at in values] for values, shift in zip(columns, shifts, strict=True)])
     while (query := rng.integers(1, 7, features)) in (*inputs, shifts):
         pass
     return Examples.model_validate(
-        {"inputs": inputs, "targets": targets, "lambda": strength, "intercept": intercept, "query": query}
+        {
+            "inputs": inputs,
+            "targets": targets,
+            "lambda": strength,
+            "intercept": intercept,
+            "query": query,
+            "story": story,
+        }
     )
 
 
