@@ -137,14 +137,21 @@ all_sigmoid = training.has("hidden_activation", "sigmoid") & training.has("outpu
 
 training.passage("diagram", "<< network_diagram(sizes) >>", when=training.form(can_draw_network))
 told, classifies = training.has("story", "flats"), training.has("output_activation", "sigmoid")
-training.passage("flats", "The inputs are scaled features of a flat, such as its size.", when=told)
-training.passage("let", "A target says whether something holds, such as being let in a week.", when=told & classifies)
-training.passage("rent", "A target is a scaled quantity, such as its rent.", when=told & ~classifies)
+training.stories({"flats": "An estate agent trains a network on scaled features of flats, such as their size."})
+training.passage("input", "The input is $x = << x if len(x) > 1 else x[0] >>$.")
+TARGETS = ["error", "output_delta"]
 training.passage(
-    "task",
-    r"""Take one step of gradient descent on the error $E = \frac{1}{2} \sum_k (t_k - o_k)^2$, for the input
-    $x = << x >>$ and the target $t = << target if len(target) > 1 else target[0] >>$,
-    with learning rate $\eta = << learning_rate >>$.""",
+    "let", "A target says whether something holds, such as being let in a week.", told & classifies, TARGETS
+)
+training.passage("rent", "A target is a scaled quantity, such as the rent.", told & ~classifies, TARGETS)
+training.passage(
+    "target",
+    r"""The target is $t = << target if len(target) > 1 else target[0] >>$, and the error is
+    $E = \frac{1}{2} \sum_k (t_k - o_k)^2$.""",
+    about=TARGETS,
+)
+training.passage(
+    "step", r"Take one step of gradient descent on $E$, with learning rate $\eta = << learning_rate >>$.", about=UPDATES
 )
 training.passage(
     "delta",

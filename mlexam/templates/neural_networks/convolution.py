@@ -158,8 +158,8 @@ layer.passage(
     when=has_values,
 )
 layer.passage("kernel", "The kernel is not flipped, and the feature map includes the bias.", about=["feature_map"])
-layer.passage("relu", "The activation is ReLU.", when=relu, about=["activated"])
-layer.passage("linear", "There is no activation function.", when=~relu, about=["activated"])
+layer.passage("relu", "The activation is ReLU.", when=relu, about=["activated", "brightening"])
+layer.passage("linear", "There is no activation function.", when=~relu, about=["activated", "brightening"])
 layer.passage(
     "shapes",
     r"""A convolutional layer receives an input of shape $<< terms('@', shape, between=' \times ') >>$.""",

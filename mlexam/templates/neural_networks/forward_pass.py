@@ -111,7 +111,7 @@ network = Template(
     parts_for=worth_asking,
     helpers=[network_diagram, weighted_sum],
 )
-network.stories({"machine": "A network rates the condition of a machine from scaled readings of its sensors."})
+network.stories({"machine": "The condition of a machine is rated from scaled readings of its sensors."})
 can_draw = network.form(can_draw_network)
 
 

@@ -80,8 +80,8 @@ cell = Template(
     "One step of a GRU",
     Cell,
     r"""
-    A gated recurrent unit in the state $h = << h >>$ receives the input $x = << x >>$. Its update gate, reset gate,
-    candidate state and new state are
+    A gated recurrent unit in the state $h = << h if len(h) > 1 else h[0] >>$ receives the input
+    $x = << x if len(x) > 1 else x[0] >>$. Its update gate, reset gate, candidate state and new state are
     $$z = \sigma(W_z x + U_z h + b_z), \quad r = \sigma(W_r x + U_r h + b_r),$$
     $$\tilde h = \tanh(W_h x + U_h (r \odot h) + b_h), \quad h' = (1 - z) \odot h + z \odot \tilde h,$$
     where $\sigma(a) = 1 / (1 + e^{-a})$ and $\odot$ multiplies entry by entry. The parameters are:

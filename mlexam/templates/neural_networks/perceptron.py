@@ -115,6 +115,7 @@ rule.passage("output", r"The output $y$ is 1 when the net input $w \cdot x + b$ 
 rule.passage(
     "step",
     "A step takes the next row and updates the weights and the bias by the perceptron rule, with the error $t - y$.",
+    about=["w", "b"],
 )
 rule.passage(
     "epochs", "Steps are numbered on across the epochs, and every epoch is run in full.", when=~rule.has("epochs", 1)

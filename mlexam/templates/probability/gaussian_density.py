@@ -142,7 +142,7 @@ normal = Template(
     parts_for=lambda given: ["*"] if given.estimated else [],
     helpers=[linear_algebra.adjugate, as_point, column, difference, products],
 )
-normal.stories({"parts": "A factory models the measurements of its parts, and inspects any part whose density is low."})
+normal.stories({"parts": "A factory models the measurements of its parts, and inspects any part that is unusual."})
 estimated, flat, in_plane = normal.has("estimated"), normal.has("flat"), normal.has("dimensions", 2)
 by_n = normal.has("divisor", "n")
 
@@ -359,9 +359,10 @@ def contour_plot(rows: Rows, point: Point, mu: Point, sigma: Rows, mahalanobis_s
     the density at $x$?""",
     TRENDS,
     hint="Is $x$ near the peak, or out in the tail? Compare $D^2$ with the number of dimensions.",
-    note=r"""Widening moves probability from the centre to the tails. If the variances and covariances are
-    multiplied by $s$, then $\ln p = -D^2/(2s) - (d/2) \ln s$ plus a constant, in $d$ dimensions. At $s = 1$ its
-    slope is $(D^2 - d)/2$. Here $D^2 = << mahalanobis_squared >>$ and $d = << dimensions >>$.""",
+    note=r"""Widening moves probability from the centre to the tails. Multiply the variances and covariances by $s$. In
+    $d$ dimensions, the slope at $s = 1$ is then
+    $$\frac{\partial \ln p}{\partial s} = \frac{D^2 - d}{2}
+    = \frac{<< mahalanobis_squared >> - << dimensions >>}{2}.$$""",
 )
 def when_wider(mahalanobis_squared: Exact, dimensions: int) -> str:
     return "rises" if compare(mahalanobis_squared, dimensions) > 0 else "falls"

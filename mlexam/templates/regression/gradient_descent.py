@@ -86,18 +86,12 @@ descent = Template(
     helpers=[gradient_sum],
 )
 descent.stories({"chamber": "The dial of a climate chamber is set to $x$, and the temperature inside is $y$, in °C."})
-descent.passage(
-    "one_step",
-    r"""Start from $(\theta_0, \theta_1) = << theta >>$ and take 1 step with learning rate
-    $\alpha = << learning_rate >>$.""",
-    when=descent.has("steps", 1),
-)
-descent.passage(
-    "steps",
-    r"""Start from $(\theta_0, \theta_1) = << theta >>$ and take << steps >> steps with learning rate
-    $\alpha = << learning_rate >>$.""",
-    when=~descent.has("steps", 1),
-)
+descent.passage("start", r"Start from $(\theta_0, \theta_1) = << theta >>$.")
+for form, text in {
+    descent.has("steps", 1): r"Take 1 step with learning rate $\alpha = << learning_rate >>$.",
+    ~descent.has("steps", 1): r"Take << steps >> steps with learning rate $\alpha = << learning_rate >>$.",
+}.items():
+    descent.passage(form.name, text, when=form, about=["parameters"])
 descent.passage("at_once", "A step updates both parameters at once.", about=["parameters"])
 
 
@@ -262,7 +256,7 @@ def lines(given: Descent, parameters: Each[Point]) -> Figure:
     r"After the last step, one more step is taken. What happens to the intercept $\theta_0$?",
     TRENDS,
     hint="Is your last line too high or too low, on average?",
-    note=r"""After the last step the residuals are $<< every('new_residuals')[steps] >>$, and their mean is
+    note=r"""After the last step the residuals are $<< rounded(new_residuals[steps]) >>$, and their mean is
     $\partial J / \partial \theta_0$. If it is positive, the line is too high on average, and the next step lowers
     it. If it is negative, the next step raises it.""",
 )

@@ -284,7 +284,8 @@ def fitted_line(inputs: Rows, targets: Point, weights: Point, bias: Exact) -> Fi
 
 
 @ridge.meaning(
-    r"The penalty $\lambda$ is made extremely large. What happens to the prediction at the new $x$?",
+    r"""The penalty $\lambda$ is made extremely large. What happens to the prediction at
+    $x = << query if len(query) > 1 else query[0] >>$?""",
     TRENDS,
     when=ridge.has("query"),
     hint="What do the weights become, and what is then left of the model?",
