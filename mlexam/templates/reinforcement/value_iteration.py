@@ -211,7 +211,7 @@ def _of_state(q: Each[Exact], process: Process, s: str, *sweep: int) -> dict[str
     },
     formula=r"V_<< t >>(<< s >>) = \max_a \sum p \, (r + \gamma V_<< t - 1 >>(s'))",
     tolerance_units=2,
-    points=2,
+    points=3,
 )
 def value(process: Process, t: int, s: str, q: Each[Exact]) -> Exact:
     return max(_of_state(q, process, s, t).values(), key=by_value)
@@ -280,7 +280,7 @@ def sweep_table(given: Model, value: Each[Exact]) -> Grid:
         which are solved together. << bellman_equations >>"""
     },
     tolerance_units=2,
-    points=2,
+    points=3,
 )
 def worth(process: Process, policy: dict[str, str], discount: Exact, s: str, worth: Each[Exact]) -> Exact:
     # A student puts the values that they have found into the equations that are left.

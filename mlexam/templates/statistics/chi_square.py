@@ -209,6 +209,7 @@ def critical_table(height: int, width: int, cells: Point) -> Grid:
     lambda given: given.kind(whole=all(count.is_integer for count in expected_cells(given))),
     when=~mcnemar,
     symbol="E",
+    points=2,
     hint="How would the total be shared out if the null hypothesis held exactly?",
     note={
         fit: "Under $H_0$, the << n >> cases are shared out in the stated ratio.",
@@ -235,6 +236,7 @@ def all_equal(given: Counts) -> Any:
     lambda given: given.kind(),
     when=~mcnemar,
     formula=r"\frac{(O - E)^2}{E}",
+    points=2,
     note="A gap of a given size is less surprising where many are expected, so it is divided by $E$. << gap_table >>",
 )
 def contributions(given: Counts, expected: Any) -> Any:
@@ -267,6 +269,7 @@ def gap_table(cells: Point, expected: Any, contributions: Any) -> Grid:
     Vector(low=0, whole=True),
     when=mcnemar,
     symbol="(b, c)",
+    points=2,
     hint="Which cases can tell the two apart?",
     note="Cases on which both are right, or both wrong, cannot tell A from B. Under $H_0$, the others split evenly.",
 )
@@ -335,6 +338,7 @@ of_table.wrong_formula(Mistake("cells_less_one", "taking the cells less 1 as a t
     # Every entry of the printed table is in this range.
     lambda cells: Number(2, math.ceil(table_value(TAILS[-1], len(cells) + TABLE_ROWS))),
     hint="Find the degrees of freedom first.",
+    points=2,
     note=r"""Only a large statistic speaks against $H_0$, so the upper tail takes all of $\alpha$. Read the table at
     << alpha >> and $\mathrm{df} = << df >>$.""",
 )

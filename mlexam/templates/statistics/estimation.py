@@ -291,7 +291,7 @@ def draw(
             "prior": (rng.integer(2, 4), rng.integer(4, 10)),
         }
     elif model == "poisson":
-        data = {"data": rng.integers(0, rng.integer(3, 7), size), "prior": (rng.integer(4, 10), rng.integer(1, 4))}
+        data = {"data": rng.integers(0, rng.integer(3, 7), size), "prior": (rng.integer(3, 20), rng.integer(1, 7))}
     elif model == "exponential":
         data = {"data": rng.integers(1, 9, size), "prior": (rng.integer(2, 10), rng.integer(4, 40))}
     else:
