@@ -12,7 +12,8 @@ from mlexam.core.document import Blocks, Equation, Math, Paragraph
 from mlexam.core.parts import Demands
 from mlexam.core.steps import CLOSING_PARTS
 from mlexam.core.typed import TypedNumber, read_number
-from mlexam.core.wording.solution import hint, worked_solution
+from mlexam.core.wording.hints import hints
+from mlexam.core.wording.solution import worked_solution
 from mlexam.errors import IllPosed, Unreadable
 from mlexam.render import Candidate, Cover, blocks_html, paper_document, solution_document, to_latex, to_pdf
 from mlexam.render.problems import Presentation
@@ -34,7 +35,7 @@ def renders(trial: Trial) -> str:
         blocks_html([*solved.question.statement, *(block for step in solved.steps for block in step.blocks)])
         if number < TYPESET:
             cover, candidate = Cover("Check"), Candidate("1")
-            blocks_html([block for id in parts for block in hint(problem, id)])
+            blocks_html([block for id in parts for hint in hints(problem, id).values() for block in hint])
             for document in (
                 paper_document(cover, candidate, [solved.question]),
                 solution_document(cover, candidate, [solved]),

@@ -34,8 +34,8 @@ def practice(
 ) -> None:
     """Make exercises with worked solutions, or practise in the terminal.
 
-    An ID is a family (id3), a topic (clustering, trees), a bank question, or an exam file or folder for a mock exam.
-    With --from, --out is a folder.
+    An ID is a family (id3), a form of one (id3:gini, naive-bayes:table,laplace=1), a topic (clustering, trees), a bank
+    question, or an exam file or folder for a mock exam. With --from, --out is a folder.
     """
     if graded and ids:
         raise click.UsageError("--from chooses the questions itself, so give no ID with it.")

@@ -190,7 +190,7 @@ class Template:
         working of entry `i` (or `i`, `j`), counted from 0. `symbol` is the LaTeX that stands for the step in formulas.
         An entry's number follows it as a subscript, or stands where it has `_@`.
         `below` is printed under the prompt, also when an exam file replaces that: a list of options, say.
-        A `quiet` step is printed only when asked. `hint` defaults to the formula. `small` asks for significant figures.
+        A `quiet` step is printed only when asked. `hint` is the first hint. `small` asks for significant figures.
         `tolerance_units` (or `units`) widens the tolerance where hand working piles up rounding.
         `minutes` replaces the estimate of the time that the part takes by hand.
         A `rubric` lists the points that a person gives an open answer. The solution prints its texts, or `criteria` in

@@ -14,7 +14,7 @@ from mlexam.core.kinds import Kind
 from mlexam.core.kinds.lists import clean
 from mlexam.core.kinds.values import texts_in
 from mlexam.core.problem import Problem
-from mlexam.core.wording.solution import hint
+from mlexam.core.wording.hints import hints
 from mlexam.core.words import Language, Phrasebook, any_of, fields_of
 from mlexam.errors import MlexamError, Unreadable
 from mlexam.files.storage import write_atomically
@@ -146,7 +146,7 @@ class Listener(Phrasebook):
         for problem in problems:
             presentation.solved(problem)
             for part in presentation.parts:
-                hint(problem, part.id, presentation.language)
+                hints(problem, part.id, presentation.language)
                 for mistake in filter(problem.wrong_rules, problem.mistakes_behind(problem.nodes[part.id])):
                     self.whole(mistake.name)
 

@@ -1,6 +1,6 @@
 """One variant of a question, as it is printed and as it is worked through part by part."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from mlexam.core.document import Block, Blocks, Bullets, Inline, Line, Paragraph
 from mlexam.core.kinds.widgets import PickMany, PickOne
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
-from mlexam.core.wording.solution import hint
+from mlexam.core.wording.hints import hints
 from mlexam.render import PaperPart, SolvedQuestion
 from mlexam.render.problems import Presentation, part_label
 
@@ -22,7 +22,7 @@ class Stage:
     part: Part
     printed: PaperPart
     settled: tuple[Part, ...]
-    hint: Blocks
+    hints: Mapping[str, Blocks]
     answer: Line
     working: Blocks
 
@@ -74,9 +74,9 @@ class Exercise:
             if step.label:
                 position = positions[step.label]
                 part, settled = self.presentation.parts[position], tuple(stage.part for stage in stages)
-                nudge = hint(self.problem, part.id, self.presentation.language)
+                nudges = hints(self.problem, part.id, self.presentation.language, part.accuracy.precision)
                 answer = self.solved.answers[position]
-                stages.append(Stage(part, printed[position], settled, nudge, answer, _without_answer(working, answer)))
+                stages.append(Stage(part, printed[position], settled, nudges, answer, _without_answer(working, answer)))
                 working.clear()
         return tuple(stages)
 

@@ -5,7 +5,10 @@ it is printed or unrounded, or work from the data and round on the way. The grad
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
+from mlexam.errors import Unreadable
 from mlexam.grader.marking.evidence import Circumstances
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
@@ -32,4 +35,10 @@ def judge(exercise: Exercise, stage: Stage, typed: str, accepted: Mapping[str, s
     if stage.part.kind.is_quantity or verdicts[0].rule == "named_mistake":
         # An answer that was shown is not the student's own, so it does not speak against a mistake.
         verdicts.sort(key=lambda verdict: not verdict.mistake)
-    return next((verdict for status in _BEST_FIRST for verdict in verdicts if verdict.status is status), verdicts[0])
+    best = next((verdict for status in _BEST_FIRST for verdict in verdicts if verdict.status is status), verdicts[0])
+    kind, accuracy = stage.part.kind, stage.part.accuracy
+    with suppress(Unreadable):
+        # An exam calls this partly right where that earns more. A learner needs to hear that only digits are lacking.
+        if best.status is Status.PARTIAL and kind.compare(kind.read(typed, mark), best.expected, accuracy).coarse:
+            return replace(best, status=Status.IMPRECISE, mistake=None)
+    return best

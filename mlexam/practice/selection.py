@@ -1,9 +1,12 @@
 """From the names that a user gives to what is practised."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
 
 from mlexam.core.dealer import Dealer
+from mlexam.core.template import Template
 from mlexam.core.words import ENGLISH, Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import Front
@@ -18,7 +21,7 @@ _THEORY = "theory:"
 
 
 def select(ids: Sequence[str | Path], template_files: Sequence[Path] = ()) -> Syllabus:
-    """Each of `ids` is a family, a topic, a bank question, an exam file or an exam's folder.
+    """Each of `ids` is a family or a form of one, a topic, a bank question, an exam file or an exam's folder.
 
     The first exam sets the title and the language, and nothing in the whole set gives any of the exams away.
     """
@@ -49,7 +52,7 @@ def _exam(name: str | Path, template_files: Sequence[Path]) -> MockExam | None:
     path = Path(name)
     if path.name == EXAM_FILE:
         return MockExam.of_folder(path.parent, template_files)
-    if isinstance(name, str) and (name in template_ids() or folded(name) in _names(Bank.load())):
+    if isinstance(name, str) and (name.partition(":")[0] in template_ids() or folded(name) in _names(Bank.load())):
         return None
     if path.is_dir():
         return MockExam.of_folder(path, template_files)
@@ -66,8 +69,15 @@ def _names(bank: Bank) -> list[str]:
 
 def _named(name: str, language: Language, reserved: frozenset[str], notices: list[str]) -> Iterator[tuple[str, Drill]]:
     """The drills for one name, each after a key that is the same for whichever name brings it."""
+    family, _, form = name.partition(":")
+    if family in template_ids():
+        template, words = find_template(family), [word.strip() for word in form.split(",") if word.strip()]
+        title = f"{template.title} ({', '.join(words)})" if words else template.title
+        dealer = Dealer(template, dict(_option(template, word) for word in words))
+        yield ":".join([family, *words]), Variants.of(title, dealer, language)
+        return
     bank = Bank.load()
-    name = name if name in template_ids() else folded(name)
+    name = folded(name)
     # `svm` is a family and a topic of the bank. It means the family, and `theory:svm` the topic.
     families = [name] if name in template_ids() else topics().get(name, [])
     for template in map(find_template, families):
@@ -81,3 +91,27 @@ def _named(name: str, language: Language, reserved: frozenset[str], notices: lis
     elif not families:
         question = bank.question(name)
         yield name, Theory(theory_topic(question["topic"], language), [question], language)
+
+
+def _option(template: Template, word: str) -> tuple[str, Any]:
+    """`laplace=1`, or a word alone: `table` for `form=table`, and `causal` for `causal=true`."""
+    name, equals, value = map(str.strip, word.partition("="))
+    if equals:
+        try:
+            return name, json.loads(value)
+        except ValueError:
+            return name, value
+    forms: dict[str, tuple[str, Any]] = {}
+    for option, field in template.options.model_fields.items():
+        if field.annotation in (bool, bool | None):
+            forms[option] = option, True
+        for choice in get_args(field.annotation) if get_origin(field.annotation) is Literal else ():
+            if isinstance(choice, str):
+                forms.setdefault(choice, (option, choice))
+    if word not in forms:
+        known = f"Its forms are: {', '.join(forms)}. " if forms else ""
+        raise MlexamError(
+            f"{template.id} has no form '{word}'. {known}"
+            f"Write other options as NAME=VALUE; `mlexam templates {template.id}` lists them."
+        )
+    return forms[word]

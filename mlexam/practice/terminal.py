@@ -1,6 +1,6 @@
 """The drill in a terminal, marked by the grader itself."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -58,13 +58,13 @@ class Tutor:
 
     def _ask(self, exercise: Exercise, stage: Stage, accepted: dict[str, str]) -> str | None:
         """Asks until the part is settled. Returns the student's answer if it is right."""
-        misses, right = 0, None
+        misses, right, hints = 0, None, iter(stage.hints.items())
         while right is None and misses < stage.tries:
             typed = self.read("> ").strip()
             if typed.casefold() == QUIT:
                 raise EOFError
             if typed == HINT:
-                self._hint(stage)
+                self._hint(hints, "practice_no_more_hints" if stage.hints else "practice_no_hint")
                 continue
             if not stage.part.kind.automatic:
                 self._say("practice_open")
@@ -83,17 +83,18 @@ class Tutor:
             if verdict.mistake:
                 self._say("practice_mistake", mistake=mistake_name(verdict.mistake, self.language))
             if misses < stage.tries:
-                if stage.hint and verdict.status is not Status.IMPRECISE:
-                    self._hint(stage)
+                if verdict.status is not Status.IMPRECISE:
+                    self._hint(hints)
                 self._say("practice_retry")
         self._first_tries.append(right is not None and not misses)
         return right
 
-    def _hint(self, stage: Stage) -> None:
-        if stage.hint:
-            self.write(f"{say(self.language, 'practice_hint')}:\n{blocks_text(stage.hint, self.width)}")
-        else:
-            self._say("practice_no_hint")
+    def _hint(self, hints: Iterator[tuple[str, Blocks]], otherwise: str = "") -> None:
+        if hint := next(hints, None):
+            self._say(f"practice_hint_{hint[0]}")
+            self.write(blocks_text(hint[1], self.width))
+        elif otherwise:
+            self._say(otherwise)
 
     def _say(self, key: str, **fields: object) -> None:
         self.write(blocks_text([Paragraph((Text(say(self.language, key, **fields)),))], self.width))

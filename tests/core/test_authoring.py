@@ -8,7 +8,8 @@ from mlexam.core import words
 from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
 from mlexam.core.replay import Replay
-from mlexam.core.wording.solution import hint, worked_solution
+from mlexam.core.wording.hints import hints
+from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import prompt, statement
 from mlexam.core.words import Language, Phrasebook
 from mlexam.render import blocks_text, line_text
@@ -82,7 +83,10 @@ def test_a_step_in_python_lends_its_symbol_to_formulas_and_to_its_hint():
     first, second = worked_solution(made, Demands().parts(made))
     assert first.blocks[0].latex == r"d_{1} = 2 \cdot 4 = 8"
     assert second.blocks[0].latex == r"s = \sum d_{i} + 1 = 8 + (-4) + 1 = 5"
-    assert [block.latex for block in hint(made, "doubles")] == ["d"]
+    assert [block.latex for block in hints(made, "doubles")["numbers"]] == [
+        r"d_{1} = 2 \cdot 4",
+        r"d_{2} = 2 \cdot (-2)",
+    ]
 
 
 def test_the_formulas_of_a_family_take_numbers_of_any_size():

@@ -9,7 +9,7 @@ from mlexam.checks.trial import Trial
 from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands
 from mlexam.core.problem import Problem
-from mlexam.core.wording.solution import hint
+from mlexam.core.wording.hints import hints
 from mlexam.errors import MlexamError
 from mlexam.frozen.store import load_exam
 from mlexam.templates.catalogue import find_template
@@ -90,7 +90,7 @@ def test_a_students_own_formula_is_diagnosed_and_carried_on(tmp_path):
 
 
 def test_a_hint_does_not_give_a_formula_away():
-    assert hint(own("2 * w", kind="formula", symbols={"w": [0, 1]}).sample, "s") == ()
+    assert hints(own("2 * w", kind="formula", symbols={"w": [0, 1]}).sample, "s") == {}
 
 
 def test_every_form_of_list_is_drawn_and_stored():

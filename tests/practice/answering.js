@@ -6,7 +6,7 @@
     const named = (name) => labels.find((label) => [name, `${name}. `].includes(label.querySelector("span").firstChild.textContent));
     names.forEach((name) => named(name).control.click());
   };
-  const choose = (select, name) => (select.selectedIndex = [...select.options].findIndex(({ text }) => text === name));
+  const choose = (select, name) => (select.selectedIndex = [...select.options].findIndex(({ text }) => text === name || text.startsWith(`${name}. `)));
   const rows = (view, members, fill) => {
     if (!members.length) return tick(view, ["none"]);
     members.slice(1).forEach(() => view.querySelector("fieldset button").click());
@@ -14,7 +14,16 @@
   };
   const type = (view, texts) => view.querySelectorAll("input").forEach((input, at) => (input.value = texts[at]));
   const chooseEach = (view, names) => view.querySelectorAll("select").forEach((select, at) => choose(select, names[at]));
+  const points = (view, texts) => {
+    if (!texts.length) return tick(view, ["none"]);
+    texts.forEach((text, at) => {
+      const input = view.querySelectorAll("input")[at];
+      input.value = text;
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+    });
+  };
   const fillers = {
+    points,
     one: tick,
     members: (view, names) => tick(view, names.length ? names : ["none"]),
     labels: chooseEach,
@@ -24,13 +33,17 @@
       rows(view, rules, (row, sides) => row.querySelectorAll("fieldset").forEach((side, at) => tick(side, sides[at]))),
     tree: (view, rules) => rows(view, rules, chooseEach),
   };
+  // Scrolling would lay the page out again for every attempt.
+  Element.prototype.scrollIntoView = HTMLElement.prototype.focus = () => {};
   return attempts.map(([exercise, position, entry]) => {
     const part = exercises[exercise].parts[position];
-    const view = partView({ ...part, hint: "", working: "" }, "", false, () => {});
+    const work = { draft: [], misses: [], hints: 0 };
+    const saved = { get: () => work, set: (changes) => Object.assign(work, changes) };
+    const view = partView({ ...part, hints: [], working: "" }, "", false, saved, () => {});
     document.querySelector("main").replaceChildren(view);
     (fillers[part.form.type] ?? type)(view, entry);
     view.requestSubmit();
     const verdict = view.querySelector(".verdict");
-    return [verdict.classList[1], verdict.textContent.match(/consistent with (.*?)\.(?:Try once more\.)?$/s)?.[1] ?? null];
+    return [verdict.classList[1], verdict.querySelector(".mistake")?.textContent.match(/consistent with (.*)\.$/s)[1] ?? null];
   });
 }

@@ -1,5 +1,6 @@
 """Exercises whose answers are known by hand, and do not change when a family's draws do."""
 
+from mlexam.authoring import Given, Template
 from mlexam.core.dealer import Dealer
 from mlexam.core.parts import Demands
 from mlexam.core.words import ENGLISH
@@ -21,6 +22,16 @@ def screening(tp=40, topic="Screening"):
 def theory(kind, **definition):
     dealer = Dealer(template_from_definition({"id": kind, "kind": kind, "text": "Which?", **definition}))
     return next(Variants.of(kind, dealer, ENGLISH).exercises("1", set()))
+
+
+def asking(kind, key):
+    family = Template("asking", "Asking", Given, "Answer.")
+
+    @family.part("The answer", kind)
+    def answer():
+        return key
+
+    return next(Variants.of(f"{kind.name} {len(key)}", Dealer(family, given={}), ENGLISH).exercises("1", set()))
 
 
 def in_turn(exercise, **typed):

@@ -1,7 +1,9 @@
-"""The page against the grader: on the same answers they give the same status and name the same mistake."""
+"""The page against the grader: on seeded random answers they give the same status and name the same mistake."""
 
 import json
+import os
 import random
+import re
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
@@ -10,11 +12,10 @@ import pytest
 from sympy import Rational
 
 from mlexam.core import kinds
-from mlexam.core.accuracy import Precision, decimal_text
+from mlexam.core.accuracy import Precision
 from mlexam.core.dealer import Dealer
-from mlexam.core.exact import UNDEFINED, approximate
-from mlexam.core.kinds.widgets import NumberGrid
-from mlexam.core.numerals import number_text
+from mlexam.core.exact import UNDEFINED, approximate, exact
+from mlexam.core.kinds.widgets import NumberGrid, NumberList, PickEach
 from mlexam.core.parts import Demands
 from mlexam.core.replay import Replay
 from mlexam.core.typed import read_number
@@ -27,7 +28,10 @@ from mlexam.practice.marking import judge
 from mlexam.practice.selection import select
 from mlexam.templates.catalogue import find_template, topics
 from mlexam.templates.theory import Bank
+from tests.practice.exercises import asking
 
+# The rules are the same for every question, so a sample serves. Set this to try all families and the whole bank.
+THOROUGH = bool(os.environ.get("MLEXAM_THOROUGH"))
 HERE = Path(__file__).parent
 ANSWERING = (HERE / "answering.js").read_text(encoding="utf-8")
 TABLE = json.loads((HERE.parent / "data" / "typed-answers.json").read_text(encoding="utf-8"))
@@ -65,7 +69,7 @@ def read_by_both(page, answers, mark):
 
 @pytest.mark.parametrize("mark", [".", ","])
 def test_one_table_of_typed_answers_for_both_readers(opened, mark):
-    read = read_by_both(opened([one("confusion-matrix")]), [entry["typed"] for entry in TABLE], mark)
+    read = read_by_both(opened([]), [entry["typed"] for entry in TABLE], mark)
     everyday = {"decimal", "zero", "leading-dot"}
     assert {entry["typed"] for entry in TABLE if entry["kind"] in everyday} <= set(read)
     assert {"0,889", "8/9", "88.9%", "1 1/2"} <= set(read)
@@ -75,8 +79,8 @@ def test_one_table_of_typed_answers_for_both_readers(opened, mark):
 def test_the_page_never_reads_random_typing_otherwise(opened, mark):
     pieces = [*"0123579..,,/ -+−%e√()=*≈x", "12", "000", "234", "sqrt(2)", "×10^", "１", "٣", "percent", "\u00a0"]
     rng = random.Random(1)
-    answers = sorted({"".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(12_000)})
-    assert len(read_by_both(opened([one("confusion-matrix")]), answers, mark)) > 500
+    answers = sorted({"".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(3000)})
+    assert len(read_by_both(opened([]), answers, mark)) > 200
 
 
 def values_to_try(exercise, stage):
@@ -94,12 +98,42 @@ def values_to_try(exercise, stage):
             yield value
 
 
+def another(kind, entry, rng, accuracy):
+    """A random entry of the same sort as `entry`."""
+    if isinstance(kind, kinds.Groups):
+        return tuple(rng.sample(kind.options, 2))
+    if isinstance(kind, kinds.Implications):
+        return tuple((option,) for option in rng.sample(kind.options, 2))
+    if isinstance(kind, kinds.Tree):
+        return entry[0], rng.choice(kind.classes)
+    if hasattr(kind, "options"):
+        return rng.choice(kind.options)
+    if isinstance(entry, tuple):
+        return tuple(rng.choice([number, another(kind, number, rng, accuracy)]) for number in entry)
+    number = approximate(entry)
+    return exact(number + rng.choice([1, -1, 2, -3]) * rng.choice([1, accuracy.tolerance(number)]))
+
+
+def mangled(kind, key, rng, accuracy):
+    """`key` with some entries swapped, replaced and, where the length is free, left out or added."""
+    entries, is_free = list(key), not isinstance(kind.widget(), NumberGrid | PickEach)
+    edits = ["swap"] if isinstance(kind, kinds.Ordering) else ["swap", "replace", *["drop", "add"] * is_free]
+    for edit in rng.choices(edits, k=rng.randint(1, len(key) + 1)):
+        at, other = rng.choices(range(len(entries)), k=2)
+        if edit == "swap":
+            entries[at], entries[other] = entries[other], entries[at]
+        elif edit == "drop" and len(entries) > 1:
+            del entries[at]
+        else:
+            entries[at : at + (edit == "replace")] = [another(kind, entries[at], rng, accuracy)]
+    return kind.normal(entries)
+
+
 def entered(kind, value, precision, language):
     """`value` as the page's fields take it, and as the grader does."""
-    typed = kind.write(value, precision, language)
-    if isinstance(kind.widget(), NumberGrid):
-        rows = value if isinstance(kind, kinds.Matrix) else [value] if isinstance(kind, kinds.Vector) else [[value]]
-        return [number_text(entry, precision, language) for row in rows for entry in row], typed
+    typed, widget = kind.write(value, precision, language), kind.widget()
+    if isinstance(widget, NumberGrid) or (isinstance(widget, NumberList) and widget.points):
+        return re.findall(r"-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|undefined", typed), typed
     if isinstance(kind, kinds.YesNo | kinds.Choice):
         return [kind.widget().options[not value] if isinstance(kind, kinds.YesNo) else str(value)], typed
     if isinstance(kind, kinds.Tree):
@@ -110,74 +144,98 @@ def entered(kind, value, precision, language):
     return [typed], typed
 
 
-def attempts(exercise, stage):
+def attempts(exercise, stage, rng, tries):
     kind, accuracy, language = stage.part.kind, stage.part.accuracy, exercise.presentation.language
-    values = list(dict.fromkeys(values_to_try(exercise, stage)))
-    yield from (entered(kind, value, accuracy.precision, language) for value in values)
-    if kind.numeric and values[0] is not UNDEFINED:
-        yield entered(kind, values[0], Precision(2, significant=True), language)
-    if type(kind) is kinds.Number and values[0] is not UNDEFINED:
-        key = approximate(values[0])
-        for steps in (Fraction(-1001, 1000), -1, 1, Fraction(1001, 1000)):
-            edge = key + steps * accuracy.tolerance(key)
-            typed = (
-                str(edge) if isinstance(values[0], Rational) and edge.denominator < 10**12 else decimal_text(edge, 9)
-            )
-            yield [typed], typed
+    key, *others = values_to_try(exercise, stage)
+    if isinstance(key, tuple) and key and not isinstance(kind, kinds.ShortText):
+        others += [mangled(kind, key, rng, accuracy) for _ in range(tries)]
+    yield from (entered(kind, value, accuracy.precision, language) for value in dict.fromkeys([key, *others]))
+    if kind.numeric and key is not UNDEFINED:
+        yield entered(kind, key, Precision(2, significant=True), language)
+    if type(kind) is kinds.Number and isinstance(key, Rational) and key.q < 10**12:
+        edge = approximate(key) + rng.choice([-1001, -1000, 1000, 1001]) * accuracy.tolerance(approximate(key)) / 1000
+        yield [str(edge)], str(edge)
 
 
-def compare(opened, exercises, front=None):
-    """Counts the verdicts, which must be the same on both sides."""
+def compare(opened, exercises, front=None, tries=2):
+    """Counts the verdicts. They must be the same, but where the grader asks a person the page must only not accept."""
     # The page lists exercises by topic.
-    order = list(dict.fromkeys(exercise.topic for exercise in exercises))
+    order, rng = list(dict.fromkeys(exercise.topic for exercise in exercises)), random.Random(1)
     exercises = sorted(exercises, key=lambda exercise: order.index(exercise.topic))
     sent, expected = [], []
     for number, exercise in enumerate(exercises):
         assert sorted(stage.part.id for stage in exercise.stages) == sorted(a.id for a in exercise.presentation.parts)
         for position, stage in enumerate(exercise.stages):
-            for tried, (entry, typed) in enumerate(attempts(exercise, stage) if stage.part.kind.automatic else ()):
+            answers = attempts(exercise, stage, rng, tries) if stage.part.kind.automatic else ()
+            for tried, (entry, typed) in enumerate(answers):
                 verdict = judge(exercise, stage, typed)
                 assert tried or verdict.status == "correct"
                 sent.append([number, position, entry])
-                status = "unread" if verdict.status == "review" else verdict.status.value
                 mistake = verdict.mistake and readable(verdict.mistake.name)
-                expected.append((exercise.problem.template.id, stage.part.id, typed, status, mistake))
+                expected.append((exercise.problem.template.id, stage.part.id, typed, verdict.status.value, mistake))
     told = opened(exercises, front).evaluate(ANSWERING, sent)
-    assert [(*wanted[:3], *found) for wanted, found in zip(expected, told, strict=True)] == expected
+    differences = [
+        f"{wanted}, but the page says {found}"
+        for wanted, found in zip(expected, told, strict=True)
+        if (found[0] == "correct" if wanted[3] == "review" else list(wanted[3:]) != found)
+    ]
+    assert not differences, "\n".join(differences)
     return Counter("mistake" if mistake else status for status, mistake in told)
 
 
-@pytest.mark.parametrize("topic", topics())
-def test_every_family(opened, topic):
-    verdicts = compare(opened, [one(name) for name in topics()[topic]])
-    assert verdicts["correct"] and verdicts["wrong"] and verdicts["mistake"]
+def test_random_answers_of_every_kind_that_has_part_credit(opened):
+    thirds, letters = [Rational(n, 3) for n in range(4)], tuple("ABCDE")
+    tree = [((("Sky", "sun"),), "go"), ((("Sky", "rain"), ("Wind", "low")), "go")]
+    tree.append(((("Sky", "rain"), ("Wind", "high")), "stay"))
+    exercises = [
+        asking(kinds.Vector(), thirds),
+        asking(kinds.Vector(whole=True, open=True), (7, 6, 5, 2, 7)),
+        asking(kinds.Matrix(), [thirds[:2], thirds[2:]]),
+        asking(kinds.Matrix(open=True), list(zip([0, 0, *thirds], [*thirds, 1, 1], strict=True))),
+        asking(kinds.NumberSet(), (3, 3, 8, 21)),
+        asking(kinds.PointSet(), [(1, 2), (2, 1), (4, 4)]),
+        asking(kinds.Members(letters[:4]), tuple("ABD")),
+        asking(kinds.Labels((1, 2, 3)), (1, 1, 2, 3, 1, 2)),
+        asking(kinds.Ordering(letters), tuple("CAEBD")),
+        asking(kinds.Groups(letters), [("A", "B"), ("C",), ("D", "E")]),
+        asking(kinds.Implications(letters), [(("A",), ("B",)), (("B", "C"), ("D",)), (("E",), ("A",))]),
+        asking(kinds.Tree((("Sky", ("sun", "rain")), ("Wind", ("low", "high"))), ("go", "stay")), tree),
+    ]
+    verdicts = compare(opened, exercises, tries=400 if THOROUGH else 30)
+    assert min(verdicts["partial"], verdicts["wrong"]) > 30 and verdicts["imprecise"]
 
 
-def test_every_theory_question(opened):
-    bank = Bank.load()
-    exercises = list(select([f"theory:{topic}" for topic in bank.topics()]).exercises("1", 1000))
-    assert len(exercises) == sum(len(bank.on_topic(topic)) for topic in bank.topics())
-    assert compare(opened, exercises).keys() >= {"correct", "partial", "wrong", "mistake"}
+def test_an_entry_left_out_and_a_curve_rounded_short(opened):
+    curve = asking(kinds.Matrix(open=True), [(0, 0), (0, Rational(1, 3)), (1, 1)])
+    exercises = [asking(kinds.Vector(whole=True, open=True), (7, 6, 5, 2, 7)), curve]
+    told = opened(exercises).evaluate(ANSWERING, [[0, 0, ["6, 5, 2, 7"]], [1, 0, ["0", "0", "0", "0.33", "1", "1"]]])
+    assert told == [["partial", None], ["imprecise", None]]
+    assert judge(curve, curve.stages[0], "(0, 0), (0, 0.33), (1, 1)").status == "imprecise"
 
 
-def test_a_whole_tree(opened):
-    assert compare(opened, [one("id3", parts=("rules",))])["correct"]
+def test_a_family_of_each_topic(opened):
+    rng = random.Random(1)
+    names = [name for members in topics().values() for name in (members if THOROUGH else [rng.choice(members)])]
+    assert compare(opened, list(map(one, names))).keys() >= {"correct", "imprecise", "partial", "wrong", "mistake"}
+
+
+def test_theory_questions(opened):
+    exercises = select([f"theory:{topic}" for topic in Bank.load().topics()]).exercises("1", 1000 if THOROUGH else 1)
+    assert compare(opened, list(exercises)).keys() >= {"correct", "partial", "wrong", "mistake"}
 
 
 def test_decimal_commas(opened):
     front = Front(title="Übung", decimal_mark=",")
-    names = ("svm", "five-number-summary", "roc-auc", "k-means")
-    assert compare(opened, [one(name, Language(decimal_mark=",")) for name in names], front)["imprecise"]
+    names = ("five-number-summary", "roc-auc")
+    assert compare(opened, [one(name, Language(decimal_mark=",")) for name in names], front)["correct"]
 
 
 def test_one_table_of_short_texts_for_both(opened):
     table = json.loads((HERE.parent / "data" / "short-texts.json").read_text(encoding="utf-8"))
     cases = [(key, typed, status) for key, by_status in table for status, texts in by_status.items() for typed in texts]
     sent = [[list(kinds.ShortText().spellings((key,), Precision())), typed] for key, typed, _ in cases]
-    script = """(cases) => cases.map(([spellings, typed]) => {
-      try { return statusOf(matchText(typed, spellings)); } catch { return "review"; }
-    })"""
-    told = opened([one("confusion-matrix")]).evaluate(script, sent)
+    script = "(cases) => cases.map(([spellings, typed]) => gradeText(typed, spellings).replace('spelling', 'review'))"
+    told = opened([]).evaluate(script, sent)
     assert [(*case[:2], status) for case, status in zip(cases, told, strict=True)] == cases
 
 

@@ -1,12 +1,15 @@
 import pypdfium2
 import pytest
 
+from mlexam.core.dealer import Dealer
 from mlexam.core.kinds.widgets import PickOne
+from mlexam.core.wording.hints import hints
 from mlexam.errors import MlexamError
 from mlexam.practice.output import practice_set
 from mlexam.practice.selection import select
-from mlexam.render import line_text
+from mlexam.render import blocks_text, line_text
 from mlexam.templates.catalogue import find_template, topics
+from mlexam.templates.own import template_from_definition
 from mlexam.templates.theory import Bank
 from tests.support import run, write
 
@@ -102,3 +105,21 @@ def test_the_function_refuses_a_count_of_zero(tmp_path):
 def test_a_bank_question_is_not_repeated_with_its_options_shuffled():
     name = Bank.load().on_topic("trees", ["single"])[0]["id"]
     assert [exercise.problem.template.id for exercise in select([name]).exercises("1", 5)] == [name]
+
+
+def test_any_form_of_a_family_is_practised_by_name():
+    names = ["naive-bayes:table,laplace=1", "naive-bayes", "attention:causal"]
+    smoothed, usual, causal = select(names).exercises("1", 1)
+    assert smoothed.problem.given.laplace == 1 and causal.problem.given.causal
+    assert smoothed.topic == f"{usual.topic} (table, laplace=1)"
+    with pytest.raises(MlexamError, match=r"has no form 'tabel'\. Its forms are: probabilities, table"):
+        select(["naive-bayes:tabel"])
+    with pytest.raises(MlexamError, match="laplace"):
+        select(["naive-bayes:table,laplace=much"])
+
+
+def test_no_hint_prints_the_answer_of_a_step():
+    steps = [{"name": "area", "formula": "side^2", "prompt": "Area", "why": "So it is 169."}]
+    dealer = Dealer(template_from_definition({"text": "<< side >>", "variables": {"side": 13}, "steps": steps}))
+    told = {name: blocks_text(blocks) for name, blocks in hints(dealer.sample, "area").items()}
+    assert list(told) == ["formula", "numbers"] and "13" in told["numbers"] and "169" not in str(told)

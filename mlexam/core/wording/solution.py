@@ -71,17 +71,6 @@ def worked_solution(problem: Problem, parts: Sequence[Part], language: Language 
     return [*steps, WorkedStep(None, (), closing)] if closing else steps
 
 
-def hint(problem: Problem, part_id: str, language: Language = ENGLISH) -> Blocks:
-    """A nudge that gives no result: the step's own hint, or else its formula."""
-    node = problem.nodes[part_id]
-    writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=False)
-    formula = node.step.rule.formula
-    is_the_answer = formula and formula.symbols and not node.step.formula
-    if node.step.hint or is_the_answer or not (node.step.symbol or node.step.formula or formula):
-        return writer.blocks(node.step.hint)
-    return (Equation(formula_latex(writer, node)),)
-
-
 def model_drawing(problem: Problem, part_id: str, language: Language, carried: Mapping[Node, Any]) -> Blocks:
     """The figures and pictures in the solution of one part, when some steps have the `carried` values."""
     node = problem.nodes[part_id]

@@ -11,7 +11,7 @@ from typing import Any
 from mlexam.core.accuracy import magnitude, unit
 from mlexam.core.earnings import Earnings
 from mlexam.core.exact import UNDEFINED, Exact, approximate
-from mlexam.core.kinds import widgets
+from mlexam.core.kinds import Kind, widgets
 from mlexam.core.kinds.values import leaves
 from mlexam.core.typed.formula_answer import spellings
 from mlexam.core.typed.sampling import Ranges, sampled
@@ -23,12 +23,15 @@ LIMIT_DIGITS = 14
 """The end of a range that is not a short fraction is rounded outwards to this many digits."""
 
 
-def form_of(earnings: Earnings, language: Language) -> tuple[dict[str, Any], Callable[[Any], Any]]:
-    """JSON for fields.js, and a function that turns a value into JSON for marking.js."""
-    kind, precision = earnings.part.kind, earnings.part.accuracy.precision
+def widget_of(kind: Kind) -> widgets.Widget:
     widget = kind.widget()
-    widget = (isinstance(widget, widgets.Writing) and widget.on_screen) or widget
-    entered = kind.as_entered
+    return (isinstance(widget, widgets.Writing) and widget.on_screen) or widget
+
+
+def form_of(earnings: Earnings, language: Language) -> tuple[dict[str, Any], Callable[[Any], Any]]:
+    """JSON for fields.js, and a function that turns a value into the entries that marking.js compares."""
+    kind, precision = earnings.part.kind, earnings.part.accuracy.precision
+    widget, entered = widget_of(kind), kind.as_entered
 
     def table(rows: Iterable[Any]) -> list[list[Any]]:
         return [[_entry(number, earnings) for number in leaves(row)] for row in rows]
@@ -39,9 +42,9 @@ def form_of(earnings: Earnings, language: Language) -> tuple[dict[str, Any], Cal
     match widget:
         case widgets.NumberGrid():
             grid = {"type": "grid", "rows": widget.rows, "columns": widget.columns}
-            return grid, lambda value: table([entered(value)])
+            return grid, lambda value: table(leaves(entered(value)))
         case widgets.NumberList(points=points, ordered=ordered, width=width):
-            form = {"type": "points" if points else "list", "ordered": ordered, "width": width}
+            form = {"type": "points" if points else "list", "ordered": ordered, "width": width or 2}
             return form, lambda value: table(entered(value))
         case widgets.PickOne(options):
             return picked({"type": "one"}, options)

@@ -56,7 +56,7 @@ function valueAt(text, symbols) {
 }
 
 /** `expected` has the values of one formula, and of the same with its numbers rounded as asked. */
-function matchFormula(typed, expected, { points, equation }) {
+function gradeFormula(typed, expected, { points, equation }) {
   let text = typed.replace(/\*\*|[²³·×−√π;]/g, (sign) => FORMULA_SIGNS[sign]).replace(/[₀-₉]/g, (digit) => digit.normalize("NFKC"));
   if (!/max|min/.test(text)) text = text.replace(/(\d),(?!\d{3}(?!\d))(?=\d)/g, "$1.");
   if (text.length > 200) throw new Unread("notation");
@@ -70,5 +70,6 @@ function matchFormula(typed, expected, { points, equation }) {
       return Math.max(...wanted.map((value, at) => Math.abs(given[at] * scale - value) / (Math.abs(value) + size * floor || 1)));
     });
   // A near miss may be another rounding, which only the grader can judge.
-  return gaps(1e-4).some((gap) => gap < 1e-9) ? RIGHT : { ...WRONG, unsure: gaps(1).some((gap) => gap < 0.05) };
+  if (gaps(1e-4).some((gap) => gap < 1e-9)) return "correct";
+  return gaps(1).some((gap) => gap < 0.05) ? "notation" : "wrong";
 }

@@ -6,7 +6,13 @@
 const MAX_TYPED = 2000;
 const MAX_NUMBER_LENGTH = 100;
 
-class Unread extends Error {}
+/** `cause` completes the id of the word `unread_`, and `fields` fill it. */
+class Unread extends Error {
+  constructor(cause, fields = {}) {
+    super(cause);
+    this.fields = fields;
+  }
+}
 
 const ratio = (top, bottom = 1n) => ({ top, bottom });
 const times = (a, b) => ratio(a.top * b.top, a.bottom * b.bottom);
@@ -37,7 +43,9 @@ const ROOT = String.raw`(?:(?:sqrt|√)\((${DIGITS})\)|√(${DIGITS}))`;
 const whole = (pattern) => new RegExp(`^${pattern}$`);
 
 function decimal(digits, decimalMark, power = 0) {
-  if (decimalMark !== "," && /^[1-9]\d{0,2},\d{3}$/.test(digits)) throw new Unread("comma");
+  if (decimalMark !== "," && /^[1-9]\d{0,2},\d{3}$/.test(digits)) {
+    throw new Unread("comma", { decimal: digits.replace(",", "."), whole: digits.replace(",", "") });
+  }
   const [units, decimals = ""] = digits.split(/[.,]/);
   return { value: times(ratio(BigInt(units + decimals)), tenTo(power - decimals.length)), places: decimals.length - power };
 }
@@ -99,12 +107,11 @@ function readNumber(typed, decimalMark) {
 const says = (typed, ...words) => words.some((word) => word.toLowerCase() === tidy(typed).toLowerCase());
 
 /** Numbers between semicolons, or between commas or spaces where no comma could be a decimal mark. */
-function readList(typed, decimalMark, length) {
+function readList(typed, decimalMark) {
   const text = tidy(typed).replace(/^\((.*)\)$|^\[(.*)\]$|^\{(.*)\}$/, "$1$2$3").trim();
   let pieces;
   if (text.includes(";")) pieces = text.split(";");
   else if (!/\d,\d/.test(text)) pieces = text.includes(",") ? text.split(",") : text.split(/ +/);
-  else if (text.split(",").length === length && !/,0\d/.test(text)) pieces = text.split(",");
   else if (decimalMark === "," && /^-?\d+,\d+$/.test(text)) pieces = [text];
   else throw new Unread("list");
   if (pieces.some((piece) => /\S\s+\S|[=≈~]/.test(piece)) || /(?:^|\s)\d+ +\d+\/\d/.test(text)) throw new Unread("list");
@@ -115,11 +122,9 @@ function readList(typed, decimalMark, length) {
   }
 }
 
-/** Lists in round brackets, each of `width` numbers where that is known. */
-function readPoints(typed, decimalMark, width) {
-  const text = tidy(typed).replace(/^\[(.*)\]$|^\{(.*)\}$/, "$1$2").trim();
-  if (!/^(?:\([^()]+\)[,; ]*)+$/.test(text)) throw new Unread("list");
-  const points = text.match(/\([^()]+\)/g).map((point) => readList(point, decimalMark, width));
-  if (points.some((point) => point.length !== (width ?? point.length))) throw new Unread("list");
-  return points;
+/** How a number was read: a decimal with the places that were typed, and anything else to six digits. */
+function numberText({ value, places }, decimalMark) {
+  const [number, short] = [roughly(value), Number(roughly(value).toPrecision(6))];
+  const text = places === undefined ? `${short === number ? "" : "≈"}${short}` : places >= 0 && places <= 15 ? number.toFixed(places) : `${number}`;
+  return text.replace(".", decimalMark).replace(/(?<!e)-/, "−");
 }

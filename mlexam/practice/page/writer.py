@@ -10,19 +10,21 @@ from typing import Any
 
 import jinja2
 
-from mlexam.core.document import Text
+from mlexam.core.document import Blocks, Bullets, Text
 from mlexam.core.earnings import Earnings, earnings_of
 from mlexam.core.kinds import REQUEST_WORDS
+from mlexam.core.kinds.phrases import precision_phrase
 from mlexam.core.kinds.remarks import asks_percentage
 from mlexam.core.words import Language
 from mlexam.frozen.model import Front
 from mlexam.grader.formulas import mistake_name
 from mlexam.practice.exercise import Exercise, Stage, lettered_options
-from mlexam.practice.page.forms import form_of
+from mlexam.practice.page.credit import part_credit
+from mlexam.practice.page.forms import form_of, widget_of
 from mlexam.render import STYLESHEET, blocks_html, line_html, line_text
 from mlexam.render.practice_words import PRACTICE_WORDS, say
 
-_SCRIPTS = ("reading.js", "formulas.js", "marking.js", "elements.js", "fields.js", "progress.js", "part.js", "views.js")
+_SCRIPTS = ("reading", "text", "formulas", "marking", "elements", "fields", "progress", "part", "views")
 _PREFIX = "practice_"
 
 
@@ -36,12 +38,9 @@ def page_html(front: Front, exercises: Sequence[Exercise]) -> str:
     data = {
         "words": words,
         "decimalMark": language.decimal_mark,
-        "topics": [
-            {"title": title, "id": _digest("".join(each["statement"] for each in members)), "exercises": members}
-            for title, members in topics.items()
-        ],
+        "topics": [{"title": title, "exercises": members} for title, members in topics.items()],
     }
-    script, style = "\n".join(map(_asset, _SCRIPTS)), STYLESHEET + _asset("page.css")
+    script, style = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), STYLESHEET + _asset("page.css")
     return _template().render(
         front=front,
         words=words,
@@ -58,34 +57,63 @@ def exercise_data(exercise: Exercise) -> dict[str, Any]:
     """Cached, since personal sets share exercises."""
     statement, language = exercise.solved.question.statement, exercise.presentation.language
     earnings = earnings_of(exercise.problem, exercise.presentation.parts)
-    parts = [_part(stage, earnings[stage.part.id], language) for stage in exercise.stages]
-    fields = parts[0]["form"]
-    has_ticks = len(parts) == 1 and fields["type"] in ("one", "members")
-    if has_ticks and (listed := lettered_options(statement, fields["options"])):
-        # The wording of each option belongs beside its tick box.
-        fields["texts"] = [
-            line_html((Text(f"{label} ", bold=True), *item)) + blocks_html(below)
-            for label, item, below in listed.entries()
-        ]
-        statement = statement[:-1]
-    return {"statement": blocks_html(statement), "parts": parts, "closing": blocks_html(exercise.closing)}
+    parts = []
+    for stage in exercise.stages:
+        part = _part(stage, earnings[stage.part.id], language)
+        below = stage.printed.below
+        if below or len(exercise.stages) > 1:
+            below = _into_fields(below, part["form"])
+        else:  # A theory question has its options in its statement.
+            statement = _into_fields(statement, part["form"])
+        parts.append(part | {"below": blocks_html(below)})
+    data = {"statement": blocks_html(statement), "parts": parts, "closing": blocks_html(exercise.closing)}
+    # Work is saved under this id, so it outlasts a new page that has the same exercise.
+    asked = [data["statement"], *([part[key] for key in ("prompt", "below", "form", "answer")] for part in parts)]
+    return data | {"id": _digest(json.dumps(asked))}
+
+
+def _into_fields(blocks: Blocks, form: dict[str, Any]) -> Blocks:
+    """The wording of options and items belongs beside their fields. Adds it to `form`, and returns what is left."""
+    if not (options := lettered_options(blocks, form.get("options", ()))):
+        return blocks
+    if form["type"] in ("one", "members"):
+        form["texts"] = _entries_html(options)
+        return blocks[:-1]
+    # A drop-down list holds only one line of plain text, so the options stay in print too.
+    form["names"] = [f"{label} {line_text(item)}" for label, item, _ in options.entries()]
+    numbers = [str(number + 1) for number in range(form.get("length", 0))]
+    if items := lettered_options(blocks[:-1], numbers):
+        form["items"] = _entries_html(items)
+        return *blocks[:-2], options
+    return blocks
+
+
+def _entries_html(listed: Bullets) -> list[str]:
+    return [
+        line_html((Text(f"{label} ", bold=True), *item)) + blocks_html(below) for label, item, below in listed.entries()
+    ]
 
 
 def _part(stage: Stage, earnings: Earnings, language: Language) -> dict[str, Any]:
     kind = stage.part.kind
     unmarked = {"form": {"type": "on_paper" if kind.on_paper else "open"}}
     marking = _marking(stage, earnings, language) if kind.automatic else unmarked
-    own_request = f"{_PREFIX}request_{marking['form']['type']}"
     return {
         "prompt": line_html(stage.printed.prompt),
-        "below": blocks_html(stage.printed.below),
-        "request": say(language, own_request) if own_request in PRACTICE_WORDS else stage.printed.request,
+        "request": _request(stage, marking["form"]["type"], language),
         "tries": stage.tries,
-        "hint": blocks_html(stage.hint),
+        "hints": [[name, blocks_html(blocks)] for name, blocks in stage.hints.items()],
         "answer": line_html(stage.answer),
         "working": blocks_html(stage.working),
         **marking,
     }
+
+
+def _request(stage: Stage, form: str, language: Language) -> str:
+    """The request on paper, unless that describes a way of writing which the page's fields replace."""
+    kind, precision = stage.part.kind, precision_phrase(stage.part.accuracy.precision, language)
+    word = f"{_PREFIX}request_{'rounded_points' if form == 'points' and kind.numeric and kind.arithmetic else form}"
+    return say(language, word, precision=precision) if word in PRACTICE_WORDS else stage.printed.request
 
 
 def _marking(stage: Stage, earnings: Earnings, language: Language) -> dict[str, Any]:
@@ -103,8 +131,9 @@ def _marking(stage: Stage, earnings: Earnings, language: Language) -> dict[str, 
         if earnings.plainest(mistake) != earnings.key  # Then only rounding on the way tells it from right working.
         if (wrong := encoded(earnings.values_of(mistake), right))
     ]
-    marking = {"form": form, "right": right, "mistakes": mistakes}
-    if kind.numeric and form["type"] in ("grid", "list", "points"):
+    credit = [part_credit(widget_of(kind), entries) for entries in right]
+    marking = {"form": form, "right": right, "credit": credit, "mistakes": mistakes}
+    if kind.numeric and kind.arithmetic and form["type"] in ("grid", "list", "points"):
         marking["shown"] = kind.plain(kind.rounded(earnings.key, stage.part.accuracy.precision))
         marking["needs"] = [at for at, earlier in enumerate(stage.settled) if earlier.id in stage.part.needs]
     return marking
