@@ -8,17 +8,24 @@ import socket
 import subprocess
 import sys
 import webbrowser
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from http.client import HTTPException
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from bs4 import BeautifulSoup
 
+from mlexam.review.app import Site
 from mlexam.review.server import opened_in_browser
 from tests.review.classroom import TOKEN, graded
 from tests.support import run
 
 fetch = build_opener(ProxyHandler({})).open
+
+
+def post(address, **values):
+    return json.load(fetch(Request(address, json.dumps(values).encode(), {"Content-Type": "application/json"})))
 
 
 def test_every_route_needs_the_token(typed, lecturer):
@@ -90,19 +97,42 @@ def running_without_the_extra(folder):
     command = [sys.executable, "-c", program, "review", folder, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield process.stdout.readline().strip()
+            yield process.stdout.readline().strip(), process
         finally:
             process.kill()
 
 
 def test_without_the_scan_extra_scans_are_reviewed_and_decisions_outlive_the_process(scanned):
-    def post(address, **values):
-        return json.load(fetch(Request(address, json.dumps(values).encode(), {"Content-Type": "application/json"})))
-
-    with running_without_the_extra(scanned) as address:
+    with running_without_the_extra(scanned) as (address, _):
         origin, page = address.rsplit("/", 2)[0], BeautifulSoup(fetch(address), "html.parser")
         assert fetch(origin + page.select_one("img.crop")["src"]).read().startswith(b"\x89PNG")
         assert b"Set aside" in fetch(f"{address}pages").read()
         post(f"{address}sitter/spare-1", student="03")
         post(origin + page.form["action"], reading="0.7")
     assert {student: marks.points for student, marks in graded(scanned).items()} == {"01": 6, "03": 8}
+
+
+def test_a_server_that_is_killed_under_five_markers_loses_no_acknowledged_decision(typed, lecturer):
+    def mark(token, name, label):
+        with suppress(OSError, HTTPException):
+            for number in range(40):
+                post(f"{origin}/{token}/decide/{handle}/{label}", points="1", reason=f"No. {number}")
+                acknowledged.append((name, label, f"No. {number}"))
+                if len(acknowledged) >= 23:
+                    server.kill()
+
+    user, acknowledged = lecturer(typed), []
+    handle, labels = user.session.handle("01"), dict(zip("ABCDE", user.session.scheme.parts, strict=True))
+    work = [(user.invite(name).token, name, label) for name, label in labels.items()]
+    with running_without_the_extra(typed) as (address, server), ThreadPoolExecutor(5) as pool:
+        origin = address.rsplit("/", 2)[0]
+        list(pool.map(mark, *zip(*work, strict=True)))
+    rows = lecturer(typed).session.script(handle).submission.rows
+    assert len(acknowledged) >= 23
+    assert set(acknowledged) <= {(row.signature.who, row.part, row.reason) for row in rows if row.signature}
+
+
+def test_a_server_that_was_opened_to_the_network_takes_any_name_but_still_needs_a_link(typed):
+    client = Site(lambda: {"": typed}).application(TOKEN, host="0.0.0.0").test_client()
+    for token, status in [(TOKEN, 200), ("other", 403)]:
+        assert client.get(f"/{token}/", headers={"Host": "office.example:8000"}).status_code == status
