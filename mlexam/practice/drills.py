@@ -35,9 +35,10 @@ class Variants:
 
     @classmethod
     def of(cls, topic: str, dealer: Dealer, language: Language, choices: int = 0) -> Self:
+        language = language.for_families([dealer.template.id])
         parts = [replace(part, kind=part.kind.worded(language)) for part in dealer.parts]
         parts = [with_choices(part, choices) if choices and part.kind.arithmetic else part for part in parts]
-        return cls(topic, dealer, Presentation(1, parts, language.for_families([dealer.template.id])))
+        return cls(topic, dealer, Presentation(1, parts, language))
 
     def exercises(self, seed: str, taken: set[str]) -> Iterator[Exercise]:
         """Variants whose identities are not in `taken`, to which each is added."""

@@ -139,7 +139,8 @@ class MockExam:
         dealer = dealer_for(question, self.template_files)
         if (question.definition or question.file) and not self.generated and _repeats_soon(dealer):
             raise MlexamError("it has so few variants that practice could repeat a paper")
-        topic = question.title or template.title or say(language, "practice_question", number=question.number)
+        topic = question.title or language.translated_whole(template.title)
+        topic = topic or say(language, "practice_question", number=question.number)
         return Variants(topic, dealer, Presentation.of(question, language))
 
 

@@ -40,12 +40,14 @@ def practice_set(
     count: int = DEFAULT_COUNT,
     seed: str | int | None = None,
     template_files: Sequence[Path | str] = (),
+    language: str | None = None,
     force: bool = False,
     progress: Progress = silent,
 ) -> PracticeSet:
     """Write `count` variants of each of `ids` to `out`, a .pdf or .html file. Without a `seed` the set is fresh.
 
-    An id is a family, a topic, a bank question, an exam file or an exam's folder. A refusal raises MlexamError.
+    An id is a family, a topic, a bank question, an exam file or an exam's folder. `language` is a code, such as "de".
+    A refusal raises MlexamError.
     """
     path = Path(out)
     if path.suffix.lower() not in _FORMATS:
@@ -53,7 +55,7 @@ def practice_set(
     if seed is None and not force and path.exists():
         raise _in_the_way(path)
     seed = random_seed() if seed is None else str(seed)
-    syllabus = select([ids] if isinstance(ids, str | Path) else ids, [Path(file) for file in template_files])
+    syllabus = select([ids] if isinstance(ids, str | Path) else ids, [Path(file) for file in template_files], language)
     notices = list(syllabus.notices)
     exercises = deal(syllabus, seed, count, progress, notices)
     if not exercises:

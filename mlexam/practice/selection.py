@@ -7,10 +7,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from mlexam.core.dealer import Dealer
 from mlexam.core.template import Template
-from mlexam.core.words import ENGLISH, Language
+from mlexam.core.words import Language
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import Front
 from mlexam.frozen.store import EXAM_FILE
+from mlexam.languages import shipped_language
 from mlexam.practice.drills import Drill, Syllabus, Theory, Variants, theory_topic
 from mlexam.practice.mock import MockExam
 from mlexam.render.practice_words import say
@@ -20,7 +21,7 @@ from mlexam.templates.theory import Bank, folded
 _THEORY = "theory:"
 
 
-def select(ids: Sequence[str | Path], template_files: Sequence[Path] = ()) -> Syllabus:
+def select(ids: Sequence[str | Path], template_files: Sequence[Path] = (), language: str | None = None) -> Syllabus:
     """Each of `ids` is a family or a form of one, a topic, a bank question, an exam file or an exam's folder.
 
     The first exam sets the title and the language, and nothing in the whole set gives any of the exams away.
@@ -29,7 +30,11 @@ def select(ids: Sequence[str | Path], template_files: Sequence[Path] = ()) -> Sy
         raise MlexamError("name a family, a topic or an exam file to practise. `mlexam templates` lists the families.")
     exams = {name: _exam(name, template_files) for name in ids}
     mocks = [exam for exam in exams.values() if exam]
-    front = mocks[0].front if mocks else Front(title=say(ENGLISH, "practice"))
+    chosen = shipped_language(language or "en")
+    plain = {"title": say(chosen, "practice"), "language_code": chosen.code, "decimal_mark": chosen.decimal_mark}
+    front = mocks[0].front if mocks else Front.model_validate(plain)
+    if language and front.language.code != chosen.code:
+        raise MlexamError(f"a mock exam is in the language of {mocks[0].name}, so leave out --language.")
     reserved = frozenset(id for mock in mocks for id in mock.reserved)
     notices: list[str] = []
     drills: list[Drill] = []
@@ -72,7 +77,7 @@ def _named(name: str, language: Language, reserved: frozenset[str], notices: lis
     family, _, form = name.partition(":")
     if family in template_ids():
         template, words = find_template(family), [word.strip() for word in form.split(",") if word.strip()]
-        title = f"{template.title} ({', '.join(words)})" if words else template.title
+        title = language.translated_whole(template.title) + (f" ({', '.join(words)})" if words else "")
         dealer = Dealer(template, dict(_option(template, word) for word in words))
         yield ":".join([family, *words]), Variants.of(title, dealer, language)
         return
@@ -81,7 +86,7 @@ def _named(name: str, language: Language, reserved: frozenset[str], notices: lis
     # `svm` is a family and a topic of the bank. It means the family, and `theory:svm` the topic.
     families = [name] if name in template_ids() else topics().get(name, [])
     for template in map(find_template, families):
-        yield template.id, Variants.of(template.title, Dealer(template), language)
+        yield template.id, Variants.of(language.translated_whole(template.title), Dealer(template), language)
     topic = name.removeprefix(_THEORY)
     if topic in bank.topics() and name not in template_ids():
         questions = [question for question in bank.on_topic(topic) if question["id"] not in reserved]

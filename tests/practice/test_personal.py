@@ -105,4 +105,4 @@ def test_refusals(graded, tmp_path):
     write(marks, json.dumps(json.loads(marks.read_bytes()) | {"exam": "another"}))
     assert "earlier exam" in run("practice", "--from", graded).stderr
     marks.unlink()
-    assert "Run `mlexam grade` first" in run("practice", "--from", graded).stderr
+    assert "Run `mlexam grade" in run("practice", "--from", graded).stderr

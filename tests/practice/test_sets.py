@@ -1,6 +1,7 @@
 import pypdfium2
 import pytest
 
+from mlexam import languages
 from mlexam.core.dealer import Dealer
 from mlexam.core.kinds.widgets import PickOne
 from mlexam.core.wording.hints import hints
@@ -123,3 +124,20 @@ def test_no_hint_prints_the_answer_of_a_step():
     dealer = Dealer(template_from_definition({"text": "<< side >>", "variables": {"side": 13}, "steps": steps}))
     told = {name: blocks_text(blocks) for name, blocks in hints(dealer.sample, "area").items()}
     assert list(told) == ["formula", "numbers"] and "13" in told["numbers"] and "169" not in str(told)
+
+
+def test_a_set_in_another_language(tmp_path, monkeypatch):
+    (title,) = (exercise.topic for exercise in select(["softmax"]).exercises("1", 1))
+    entries = [("word:practice_check", "Check", "Vérifier"), ("softmax", title, "Le softmax")]
+    catalogue = 'msgid ""\nmsgstr "Language: fr\\n"\n' + "".join(
+        f'\nmsgctxt "{context}"\nmsgid "{english}"\nmsgstr "{own}"\n' for context, english, own in entries
+    )
+    (tmp_path / "fr.po").write_text(catalogue, encoding="utf-8")
+    monkeypatch.setitem(languages.SHIPPED, "fr", tmp_path / "fr.po")
+    try:
+        page = practice_set("softmax", tmp_path / "a.html", count=1, language="fr").path.read_text(encoding="utf-8")
+    finally:
+        languages.language_of.cache_clear()
+    assert all(text in page for text in ('<html lang="fr">', "Vérifier", '"title":"Le softmax"', '"decimalMark":","'))
+    with pytest.raises(MlexamError, match="there is no language 'xx'"):
+        select(["softmax"], language="xx")

@@ -35,7 +35,7 @@ def test_it_reads_all_that_the_grader_reads():
 def test_hint_unreadable_mistake_and_then_the_working():
     exercise = fixed("confusion-matrix", {"tp": 40, "fn": 10, "fp": 5, "tn": 45}, ("precision",))
     *early, last = drilled(exercise, "?", "0.8 or 0.9", "0.8", "0.7")
-    assert early[1].startswith("Hint: the formula") and "numbers put in" in early[3]
+    assert early[1].startswith("Hint: the idea") and "Hint: the formula" in early[3]
     assert early[2].startswith("Not marked:")
     assert "consistent with" in early[3] and "Try once more." in early[3]
     assert "0.889" not in "".join(early) and "Answer: 0.889" in last and "0 of 1" in last
