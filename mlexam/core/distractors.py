@@ -97,7 +97,10 @@ class _Paper:
         plausible = choosing.plausible(other.key(other.nodes[part.id]) for other in self._others[:_SPARE_VALUES])
         if len(plausible) < count:
             raise MlexamError(f"no {count + 1} different options were found for '{part.id}'. Ask for fewer 'choices'.")
-        following, mistaken = choosing.usable(followed), self._rng.shuffled(choosing.usable(earnings.mistaken))
+        # A mistake that gives another part's key would show that key twice, and so give it away.
+        keys = [other.key for other in self._earnings.values()]
+        mistaken = self._rng.shuffled(choosing.usable(value for value in earnings.mistaken if value not in keys))
+        following = choosing.usable(followed)
         own = [value for value in mistaken if earnings.mistaken[value] in earnings.node.step.mistakes]
         # A line of working that ends here can be ruled out by working backwards, so only one makes way for a mistake.
         wanted = [*own[: count > 1], *following, *mistaken] if following else [*own, *mistaken]

@@ -90,7 +90,7 @@ class Vector(Numeric):
 
     def show(self, value: Point, precision: Precision, language: Language = ENGLISH) -> Line:
         shown = [(entries.show_entry(entry, self.entry_precision(entry, precision), language),) for entry in value]
-        return entries.show_list(shown, "()", language)
+        return entries.show_list(shown, "" if self.length == 1 else "()", language)
 
     def request(self, precision: Precision, language: Language = ENGLISH) -> str:
         whole = self.whole or precision.whole

@@ -60,7 +60,7 @@ def worked_solution(problem: Problem, parts: Sequence[Part], language: Language 
             setter = _setter(problem, node, asked.get(node.id) or precision_for(node, usual), language)
             blocks = _working(problem, node, setter, node.id in asked)
             if setter.guard and setter.shortened & shown and not told_of_digits:
-                blocks, told_of_digits = (*blocks, _remark(language, "working_digits")), True
+                blocks, told_of_digits = (_remark(language, "working_digits"), *blocks), True
             blocks += _criteria(problem, node, rubrics.get(node.id, ()), language)
             blocks += _likewise(problem, in_table, setter.precision, language)
             title = prompt(problem, node.id, language, OwnText(prompts.get(node.id, "")))

@@ -37,6 +37,7 @@ from mlexam.solvers import adaboost as solver
 MAX_EXAMPLES = 500
 MOST_IN_A_ROW = 12
 LEAST_PERCENT = 3
+MOST_SLIPS = 2
 
 RowNumbers = tuple[int, ...]
 Sign = Literal[-1, 1]
@@ -127,6 +128,16 @@ def misclassified(labels: tuple[int, ...], predictions: tuple[int, ...]) -> list
     return solver.misclassified(labels, predictions)
 
 
+@boost.step()
+def missed(labels: tuple[int, ...], predictions: tuple[int, ...], misclassified: RowNumbers) -> RowNumbers:
+    # With equal weights nothing else ties the later parts to this paper, so a neighbour's answers would all follow.
+    slips = set(solver.misclassified(labels, predictions)).symmetric_difference(misclassified)
+    require(len(slips) <= MOST_SLIPS, "these are not the examples that this classifier misclassifies")
+    # Otherwise ticking every example and writing 1 would earn the error.
+    require(len(misclassified) < len(labels), "every example is misclassified")
+    return misclassified
+
+
 @boost.part(
     r"The weighted error $\varepsilon$",
     Probability(),
@@ -137,15 +148,13 @@ def misclassified(labels: tuple[int, ...], predictions: tuple[int, ...]) -> list
     formula=r"\varepsilon = \sum_{h(x_i) \ne y_i} w_i",
     work="<< missed_weights >>",
 )
-def error(shares: Point, misclassified: RowNumbers) -> Exact:
-    # Otherwise ticking every example and writing 1 would earn this part.
-    require(len(misclassified) < len(shares), "every example is misclassified")
-    return solver.weighted_error(shares, misclassified)
+def error(shares: Point, missed: RowNumbers) -> Exact:
+    return solver.weighted_error(shares, missed)
 
 
 @error.mistake("counting the errors without their weights", when=uneven)
-def unweighted(shares: Point, misclassified: RowNumbers) -> Exact:
-    return ratio(len(misclassified), len(shares))
+def unweighted(shares: Point, missed: RowNumbers) -> Exact:
+    return ratio(len(missed), len(shares))
 
 
 @boost.part(
@@ -174,16 +183,16 @@ def multipliers(alpha: Exact) -> Point:
     Vector(low=0),
     note=r"A misclassified example has $y_i h(x_i) = -1$, so its weight grows. The others shrink.",
     formula=r"u_i = w_i \, e^{-\alpha y_i h(x_i)}",
-    entry="u_<< i + 1 >> = << reweighting(shares[i], i + 1 in misclassified, alpha) >>",
+    entry="u_<< i + 1 >> = << reweighting(shares[i], i + 1 in missed, alpha) >>",
     small=True,
 )
-def unnormalised(shares: Point, misclassified: RowNumbers, multipliers: Point) -> Point:
-    return solver.reweighted(shares, misclassified, *multipliers)
+def unnormalised(shares: Point, missed: RowNumbers, multipliers: Point) -> Point:
+    return solver.reweighted(shares, missed, *multipliers)
 
 
 @unnormalised.mistake("reversing the sign in the exponent")
-def reversed_sign(shares: Point, misclassified: RowNumbers, multipliers: Point) -> Point:
-    return solver.reweighted(shares, misclassified, *reversed(multipliers))
+def reversed_sign(shares: Point, missed: RowNumbers, multipliers: Point) -> Point:
+    return solver.reweighted(shares, missed, *reversed(multipliers))
 
 
 normalizer = boost.formula(
@@ -213,8 +222,8 @@ new_weights.within(0, 1)
 
 
 @new_weights.route
-def from_the_error(shares: Point, misclassified: RowNumbers, error: Exact) -> Point:
-    return tuple(ratio(share / 2, error if row in misclassified else 1 - error) for row, share in enumerate(shares, 1))
+def from_the_error(shares: Point, missed: RowNumbers, error: Exact) -> Point:
+    return tuple(ratio(share / 2, error if row in missed else 1 - error) for row, share in enumerate(shares, 1))
 
 
 @boost.step("The weighted error of the second classifier", Probability(), quiet=True)
@@ -235,8 +244,8 @@ def next_vote(error: Exact, next_error: Exact) -> str:
 
 
 @boost.exhibit
-def missed_weights(shares: Point, misclassified: RowNumbers) -> Tex:
-    return terms("@", [shares[row - 1] for row in misclassified])
+def missed_weights(shares: Point, missed: RowNumbers) -> Tex:
+    return terms("@", [shares[row - 1] for row in missed])
 
 
 @boost.exhibit

@@ -233,8 +233,9 @@ def feature_gaps(polynomial_gram: Rows | None, rbf_gram: Rows | None) -> Point:
 
 
 @gram.meaning(
-    "In the kernel's feature space, which of << names[1] >> and << names[2] >> is nearer to << names[0] >>?",
-    {"rises": "<< names[1] >> is nearer.", "falls": "<< names[2] >> is nearer.", "stays": "They are equally near."},
+    "In the kernel's feature space, is $<< rows[1] >>$ or $<< rows[2] >>$ nearer to $<< rows[0] >>$?",
+    # By their positions, since the options have letters too.
+    {"rises": "The point $<< rows[1] >>$.", "falls": "The point $<< rows[2] >>$.", "stays": "They are equally near."},
     when=lambda rows: len(rows) > 2,
     hint="A squared distance can be written with dot products, and the kernel gives those.",
     note="""The kernel is the dot product in feature space, so a squared distance there is

@@ -184,6 +184,7 @@ geometric_margin.wrong_formula(SQUARED_NORM, "functional_margin / norm^2")
     at_least_one_point,
     note="The smallest functional margin is << functional_margin >>, and the geometric margins are in the same order.",
     hint="Compare the signed margins: a negative one is smaller than any positive one.",
+    quiet=True,
 )
 def minimum_points(functional: Each[Exact]) -> list[str]:
     least = functional[lowest(functional)]

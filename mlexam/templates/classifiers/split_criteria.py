@@ -1,7 +1,7 @@
 """Compare attributes by information gain, gain ratio and Gini impurity, from their class counts."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise, permutations
 from typing import Annotated, Literal, NamedTuple
@@ -42,8 +42,9 @@ LEVELS = {2: ("Low", "High"), 3: ("Low", "Medium", "High")}
 MAX_COUNT = 10**9
 LEAST_GAIN = 0.03
 CLEAR_GAP = 0.005
-CLEAR_LEAD = 0.01
-SPLITS_TRIED = 60
+CLEAR_LEAD = 0.006
+SPLITS_TRIED = 40
+TOTALS_TRIED = 30
 
 Branches = dict[str, dict[str, Counts]]
 
@@ -345,22 +346,30 @@ def draw(
     story: Story = "loans",
 ) -> CountTables:
     """The gain and the gain ratio choose different attributes."""
-    # Even classes would have an entropy of 1, which takes no work.
-    minority = rng.integer(size // 4, 2 * size // 5)
-    totals = rng.shuffled((minority, size - minority))
-    scored = [_split(rng, totals, values) for _ in range(SPLITS_TRIED)]
-    useful = [each for each in scored if each.gain >= LEAST_GAIN and abs(each.ratio - each.gain) >= CLEAR_GAP]
-    record_ratio, beats_record = _bits(totals) / math.log2(size), rng.chance()
-    for by_ratio, by_gain in permutations(useful, 2):
-        if min(by_ratio.ratio - by_gain.ratio, by_gain.gain - by_ratio.gain) < CLEAR_LEAD:
-            continue
-        most_gain, most_ratio = by_gain.gain - CLEAR_LEAD, by_ratio.ratio - CLEAR_LEAD
-        others = [each for each in useful if each.gain < most_gain and each.ratio < most_ratio][: attributes - 2]
-        if len(others) == attributes - 2 and (by_ratio.ratio - record_ratio) * (1 if beats_record else -1) > CLEAR_GAP:
-            named = zip(ATTRIBUTES, rng.shuffled([by_ratio, by_gain, *others]), strict=False)
-            tables = {name: dict(zip(LEVELS[values], each.branches, strict=True)) for name, each in named}
-            return CountTables(attributes=tables, story=story)
+    # The record number of the meaning has the best gain ratio for half of the students.
+    side = rng.choice([1, -1])
+    for _ in range(TOTALS_TRIED):
+        # Even classes would have an entropy of 1, which takes no work.
+        minority = rng.integer(size // 5, 9 * size // 20)
+        totals = rng.shuffled((minority, size - minority))
+        record_ratio = _bits(totals) / math.log2(size)
+        for splits in _disagreeing([_split(rng, totals, values) for _ in range(SPLITS_TRIED)], attributes):
+            if side * (splits[0].ratio - record_ratio) > CLEAR_GAP:
+                named = zip(ATTRIBUTES, rng.shuffled(splits), strict=False)
+                tables = {name: dict(zip(LEVELS[values], each.branches, strict=True)) for name, each in named}
+                return CountTables(attributes=tables, story=story)
     raise Unfair("every attribute has some gain, and the gain and the gain ratio clearly disagree")
+
+
+def _disagreeing(splits: list["_Split"], count: int) -> Iterator[list["_Split"]]:
+    """Lists of `count` splits, of which the first has the best gain ratio and the second the best gain."""
+    useful = [each for each in splits if each.gain >= LEAST_GAIN and abs(each.ratio - each.gain) >= CLEAR_GAP]
+    for by_ratio, by_gain in permutations(useful, 2):
+        most_gain, most_ratio = by_gain.gain - CLEAR_LEAD, by_ratio.ratio - CLEAR_LEAD
+        if by_ratio.gain < most_gain and by_gain.ratio < most_ratio:
+            others = [each for each in useful if each.gain < most_gain and each.ratio < most_ratio][: count - 2]
+            if len(others) == count - 2:
+                yield [by_ratio, by_gain, *others]
 
 
 class _Split(NamedTuple):
@@ -372,18 +381,19 @@ class _Split(NamedTuple):
 
 
 def _split(rng: Rng, totals: Counts, values: int) -> _Split:
-    branches = tuple(zip(*(_shared_out(rng, count, values) for count in totals), strict=True))
+    branches: tuple[Counts, ...] = ((0,),)
+    while min(map(sum, branches)) < 2:
+        branches = tuple(zip(*(_shared_out(rng, count, values) for count in totals), strict=True))
     gain = _bits(totals) - sum(sum(counts) * _bits(counts) for counts in branches) / sum(totals)
     return _Split(branches, gain, gain / _bits(tuple(map(sum, branches))))
 
 
 def _bits(counts: Counts) -> float:
-    return -sum(count / sum(counts) * math.log2(count / sum(counts)) for count in counts)
+    return -sum(count / sum(counts) * math.log2(count / sum(counts)) for count in counts if count)
 
 
 def _shared_out(rng: Rng, count: int, shares: int) -> list[int]:
-    """No share is empty, so no branch is pure and every student has as many logarithms to take."""
-    cuts = sorted(rng.sample(range(1, count), shares - 1))
+    cuts = sorted(rng.sample(range(count + 1), shares - 1))
     return [end - start for start, end in pairwise([0, *cuts, count])]
 
 

@@ -325,7 +325,8 @@ def reversed_rules(given: Market, largest: Itemsets) -> list[solver.Rule]:
     },
     when=lambda given: given.count(given.rule.condition) and given.count(given.rule.then),
     hint="Compare your lift with 1.",
-    note="The lift is << lift >>. Above 1, the left side makes the right side more likely, and below 1 less likely.",
+    note="""The lift is << rounded(lift) >>. Above 1, the left side makes the right side more likely, and below 1 less
+    likely.""",
 )
 def association(lift: Exact) -> str:
     return trend(1, lift)

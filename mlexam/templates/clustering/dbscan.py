@@ -66,6 +66,10 @@ class Scatter(Given):
     def names(self) -> Names:
         return tuple(self.points)
 
+    @property
+    def other_minimum(self) -> int:
+        return _other_minimum(len(self.points), self.min_points)
+
     @cached_property
     def reach(self) -> dict[str, dict[str, int]]:
         """For each two points, -1, 0 or 1 as their distance is below, at or above `eps`."""
@@ -73,6 +77,11 @@ class Scatter(Given):
         for (first, here), (second, there) in combinations_with_replacement(self.points.items(), 2):
             signs[first][second] = signs[second][first] = solver.against_radius(here, there, self.eps, self.metric)
         return signs
+
+
+def _other_minimum(size: int, min_points: int) -> int:
+    """One more, unless there are so few points that this would leave nothing but noise."""
+    return min_points + 1 if size > 2 * min_points + 1 or min_points == 1 else min_points - 1
 
 
 scan = Template(
@@ -186,20 +195,20 @@ def grown(neighbours: Each[Names], core: Names, names: Names) -> list[set[str]]:
 
 
 @scan.step()
-def denser_core(neighbours: Each[Names], min_points: int) -> Names:
-    return tuple(solver.core_points(neighbours, min_points + 1))
+def other_core(neighbours: Each[Names], other_minimum: int) -> Names:
+    return tuple(solver.core_points(neighbours, other_minimum))
 
 
 @scan.meaning(
-    r"$\mathrm{MinPts}$ is raised to << min_points + 1 >>. What is << names[0] >> then?",
+    r"$\mathrm{MinPts}$ is changed to << other_minimum >>. What is << names[0] >> then?",
     {"core": "A core point.", "border": "A border point.", "noise": "Noise."},
-    hint="The neighbourhoods stay the same. Which of them are still large enough?",
-    note="""The neighbourhoods stay the same, but fewer are large enough. The core points are now
-    << listed(denser_core) >>. A point that is not one of them is a border point if it is near one, and otherwise noise.
+    hint="The neighbourhoods stay the same. Which of them are large enough now?",
+    note="""The neighbourhoods stay the same, and only the size that they need changes. The core points are now
+    << listed(other_core) >>. A point that is not one of them is a border point if it is near one, and otherwise noise.
     Its neighbourhood holds << listed(neighbours[names[0]]) >>.""",
 )
-def role_when_denser(neighbours: Each[Names], denser_core: Names, names: Names) -> str:
-    return _role(names[0], neighbours[names[0]], denser_core)
+def other_role(neighbours: Each[Names], other_core: Names, names: Names) -> str:
+    return _role(names[0], neighbours[names[0]], other_core)
 
 
 def _role(name: str, near: Iterable[str], core: Names) -> str:
@@ -292,8 +301,8 @@ def draw(
     on_rim = [name for name, at in points.items() if any(around[at].get(cell) for cell in cells)]
     if not on_rim:
         raise Unfair("two points are exactly the radius apart")
-    denser = tuple(solver.core_points(near, min_points + 1))
-    roles = {name: _role(name, near[name], denser) for name in on_rim}
+    cores = tuple(solver.core_points(near, _other_minimum(size, min_points)))
+    roles = {name: _role(name, near[name], cores) for name in on_rim}
     role = rng.choice(sorted(set(roles.values())))
     first = rng.choice([name for name in on_rim if roles[name] == role])
     second = rng.choice([name for name in points if name != first and len(near[name]) > 1])

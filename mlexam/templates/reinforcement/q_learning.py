@@ -282,6 +282,7 @@ def final(given: Experience, state: str, action: str, updated: Each[Exact]) -> E
     id="policy.{state}",
     hint="Take the action with the highest final value in this state.",
     note="Take the highest of the final values $$<< final_row >>$$",
+    quiet=True,
 )
 def policy(given: Experience, state: str, final: Each[Exact]) -> str:
     values = {action: final[state, action] for action in given.q[state]}
