@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -37,9 +37,9 @@ class ExamText:
         saved = read_text(path)
         head, questions = "", list[str]()
         for header, table in _tables(read_toml(path, saved)[1]):
-            if not (found := _QUESTION.match(header)):
+            if not (found := _QUESTION.match(header)) or (found[1] == "." and not questions):
                 head += table
-            elif found[1] == "." and questions:
+            elif found[1] == ".":
                 questions[-1] += table
             else:
                 questions.append(re.sub(r"(?im)^\s*\[\[?\s*question\s*\]\]?", _as_usual, table, count=1))
@@ -68,7 +68,7 @@ class ExamText:
     def changed(self, index: int | None, before: Values, after: Values) -> Self:
         """With the differences between `before` and `after` made in a question, or in the exam's settings."""
         document = tomlkit.parse((self.head if index is None else self.questions[index]).rstrip("\n") + "\n")
-        _change(document if index is None else document["question"][0], before, after, top=True)
+        _change(lambda: document if index is None else document["question"][0], before, after, top=True)
         if index is None:
             return replace(self, head=document.as_string())
         return self.with_questions([*self.questions[:index], document.as_string(), *self.questions[index + 1 :]])
@@ -121,18 +121,22 @@ def _is_whole(lines: Sequence[str]) -> bool:
     return True
 
 
-def _change(table: Any, before: Mapping[str, Any], after: Mapping[str, Any], top: bool = False) -> None:
+def _change(table: Callable[[], Any], before: Mapping[str, Any], after: Mapping[str, Any], top: bool = False) -> None:
+    """The `table` is looked up for each change, since tomlkit's view of dotted keys is good for only one."""
     for key in before.keys() - after.keys():
-        table.pop(key, None)
+        table().pop(key, None)
     for key, value in after.items():
-        if repr(value) != repr(before.get(key)) and not _changed_in_place(table.get(key), before.get(key), value):
+        if repr(value) != repr(before.get(key)) and not _changed_in_place(table, key, before.get(key), value):
             is_long = top and isinstance(value, list) and key in ("steps", "section", "appendix")
-            table[key] = AoT(list(map(_table, value))) if is_long else _item(value)
+            if isinstance(table().get(key), dict):
+                del table()[key]
+            table()[key] = AoT(list(map(_table, value))) if is_long else _item(value)
 
 
-def _changed_in_place(written: Any, before: Any, after: Any) -> bool:
+def _changed_in_place(parent: Callable[[], Any], key: str | int, before: Any, after: Any) -> bool:
+    written = parent()[key] if isinstance(key, int) else parent().get(key)
     if all(isinstance(each, dict) for each in (written, before, after)):
-        _change(written, before, after)
+        _change(lambda: parent()[key], before, after)
         return True
     if not (all(isinstance(each, list) for each in (written, before, after)) and len(written) == len(before)):
         return False
@@ -141,7 +145,7 @@ def _changed_in_place(written: Any, before: Any, after: Any) -> bool:
     for _, start, end, first, last in reversed(matcher.get_opcodes()):
         if end - start == last - first:
             for at, new in enumerate(after[first:last], start):
-                if repr(new) != repr(before[at]) and not _changed_in_place(written[at], before[at], new):
+                if repr(new) != repr(before[at]) and not _changed_in_place(lambda: written, at, before[at], new):
                     written[at] = make(new)
             continue
         for at in reversed(range(start, end)):
