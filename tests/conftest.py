@@ -25,6 +25,31 @@ def chromium():
     return _program("a browser", "chromium", "chromium-browser", "google-chrome")
 
 
+@pytest.fixture(scope="module")
+def browser(chromium):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page has a browser profile of its own. A script error or a blocked resource fails the test."""
+    pages, errors = [], []
+
+    def start():
+        pages.append(page := browser.new_page())
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        return page
+
+    yield start
+    for page in pages:
+        page.close()
+    assert errors == []
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

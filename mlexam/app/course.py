@@ -2,18 +2,18 @@
 
 import filecmp
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from werkzeug.datastructures import FileStorage
 
 from mlexam.app.exam_text import ExamText, literal
 from mlexam.errors import MlexamError
+from mlexam.files.remembered import remembered
 from mlexam.files.storage import move, safe_file_name, write_atomically, writing
 from mlexam.files.toml import read_toml
 from mlexam.frozen.model import FrozenExam
@@ -22,8 +22,6 @@ from mlexam.generator.seeds import random_seed
 from mlexam.grader.marks import Marks
 from mlexam.grader.results import MARKS_FILE, load_marks
 from mlexam.templates.own.definition import as_list
-
-Loaded = TypeVar("Loaded")
 
 UPLOADS = "uploads"
 
@@ -43,12 +41,13 @@ class Exam:
 
     @property
     def made(self) -> FrozenExam | None:
-        return _loaded(self.folder / EXAM_FILE, load_exam, self.folder.path)
+        return remembered(load_exam, self.folder.path, self.folder / EXAM_FILE) if self.folder.has_exam else None
 
     @property
     def marks(self) -> Marks | None:
         """None if they are of papers that have since been replaced."""
-        marks, made = _loaded(self.folder / MARKS_FILE, load_marks, self.folder.path), self.made
+        file, made = self.folder / MARKS_FILE, self.made
+        marks = remembered(load_marks, self.folder.path, file) if file.is_file() else None
         return marks if marks and made and marks.exam == made.id else None
 
     @property
@@ -113,22 +112,9 @@ class Course:
 def _settings(file: Path) -> dict[str, Any]:
     """A file that cannot be read is taken for an exam, whose page will say what is wrong."""
     with suppress(MlexamError):
-        return _loaded(file, _toml_values, file) or {}
+        return remembered(_toml_values, file, file)
     return {"title": ""}
 
 
 def _toml_values(file: Path) -> dict[str, Any]:
     return {key.lower(): value for key, value in read_toml(file)[0].items()}
-
-
-def _loaded(file: Path, load: Callable[[Path], Loaded], source: Path) -> Loaded | None:
-    """`load(source)`, which is done again only when `file` has changed."""
-    if not file.is_file():
-        return None
-    status = file.stat()
-    return _load_once(load, source, status.st_mtime_ns, status.st_size, status.st_ino)
-
-
-@lru_cache(maxsize=48)
-def _load_once(load: Callable[[Path], Any], source: Path, *stamp: int) -> Any:
-    return load(source)

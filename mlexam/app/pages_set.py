@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -199,8 +200,8 @@ def _editor(exam: Exam, text: ExamText, opened: _Opened, state: Any, conflict: b
     edited = placed.edited(exam, text, placed_state)
     draft, index = Draft.of(edited, exam.folder.seed()), placed.index
     form = opened.form(exam, edited.values(index), draft)
-    fault = draft.faults.get(index) or draft.faults.get(None)
-    with SOLVING:
+    fault, notices = draft.faults.get(index) or draft.faults.get(None), []
+    with SOLVING, suppress(MlexamError):  # The preview says the same.
         notices = [
             each for question in (draft.tables[index] if index is not None else ()) for each in question.notices()
         ]

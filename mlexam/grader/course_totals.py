@@ -11,12 +11,14 @@ import xlsxwriter
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.identity import Directory
+from mlexam.files.remembered import remembered
 from mlexam.files.storage import write_atomically
 from mlexam.files.tables import csv_text
-from mlexam.frozen.store import ExamFolder
-from mlexam.grader.marks import Points, exact_points, plain_points
+from mlexam.frozen.model import FrozenExam
+from mlexam.frozen.store import EXAM_FILE, ExamFolder, load_exam
+from mlexam.grader.marks import Marks, Points, exact_points, plain_points
 from mlexam.grader.reports.workbook import CREATED, HEADING, WAITING, write_text
-from mlexam.grader.results import are_outdated, load_marks
+from mlexam.grader.results import MARKS_FILE, are_outdated, load_marks
 from mlexam.grader.scheme import grade_for
 
 Folder = Path | str
@@ -192,12 +194,19 @@ def _amount(value: float | str, what: str) -> Fraction:
     raise MlexamError(f"{what} should be a number from 0 upwards, not '{value}'.")
 
 
+def _without_parts(folder: Path) -> tuple[FrozenExam, Marks]:
+    """Only the totals are kept, since a whole course would take much memory."""
+    exam, marks = load_exam(folder), load_marks(folder)
+    if marks.exam != exam.id:
+        raise MlexamError(f"the marks in {folder} are of an earlier exam. Run `mlexam grade {folder}` again.")
+    students = tuple(replace(each, parts={}) for each in marks.students)
+    return exam.model_copy(update={"variants": {}}), replace(marks, students=students)
+
+
 def _read(path: Path, name: str, names: dict[str, str], notices: list[str]) -> _Exam:
     """Adds its students to the `names` so far, which are by id."""
     folder = ExamFolder.open(path)
-    exam, marks = folder.exam(), load_marks(path)
-    if marks.exam != exam.id:
-        raise MlexamError(f"the marks in {path} are of an earlier exam. Run `mlexam grade {path}` again.")
+    exam, marks = remembered(_without_parts, path, folder / EXAM_FILE, folder / MARKS_FILE)
     if are_outdated(folder):
         notices.append(f"{path} has decisions or scans that are newer than its marks. Run `mlexam grade {path}`.")
     papers = {paper.id: paper for paper in exam.papers}

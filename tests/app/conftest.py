@@ -12,7 +12,7 @@ class Page:
         self.soup = BeautifulSoup(response.text, "html.parser")
 
     def text(self, selector):
-        return " ".join(self.soup.select_one(selector).text.split())
+        return " ".join(self.soup.select_one(selector).get_text(" ").split())
 
     def send(self, changes=(), form="#editor", **more):
         form, values = self.soup.select_one(form), {}

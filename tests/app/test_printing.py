@@ -41,7 +41,9 @@ def test_a_late_student_and_a_spare_leave_the_other_papers_alone(quiz, open_page
     assert page.text("#job") == "The papers and solutions are ready."
     papers = {paper.id: paper for paper in load_exam(quiz).papers}
     kept = {"id", "name", "aliases", "details", "variant", "large_print"}
-    assert [papers[old.id].model_dump(include=kept) for old in before] == [old.model_dump(include=kept) for old in before]
+    assert [papers[old.id].model_dump(include=kept) for old in before] == [
+        old.model_dump(include=kept) for old in before
+    ]
     assert papers["03"].large_print and papers["spare-1"].spare
     assert "<b>Ben</b>" in page.text("#papers")
     assert "has a paper already" in open_page(PRINT, {"late_id": "03", "late_name": ""}).text("#refusal")

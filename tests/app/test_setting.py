@@ -88,7 +88,11 @@ def test_a_change_keeps_comments_patterns_and_line_ends(quiz, open_page):
     assert (first["points"], first["parts"], first["tolerance"]) == (6.5, ["prec*", "recall"], {"abs": 0.01})
     assert (second["variables"], second["points"]) == ({"cost": {"from": 2, "to": 9}}, 4)
     assert second["steps"][1] == {"name": "half", "formula": "loss / 2", "prompt": r"$\frac{L}{2}$"}
-    assert [each.get("text") if isinstance(each, dict) else each for each in third["options"]] == ["One", "Three", "Two"]
+    assert [each.get("text") if isinstance(each, dict) else each for each in third["options"]] == [
+        "One",
+        "Three",
+        "Two",
+    ]
     assert comments(quiz) == before
     assert b"\n" not in quiz.read_bytes().replace(b"\r\n", b"")
 
@@ -115,13 +119,19 @@ def understood(text):
     file = read_exam_file(text.path, text.text)
     written = (with_additions(each.definition, each.additions) for each in file.questions)
     settings = [each.model_dump(exclude={"definition", "additions"}) for each in file.questions]
-    return file.settings.model_dump(exclude={"appendix", "macros"}), settings, [each and read_question(each) for each in written]
+    return (
+        file.settings.model_dump(exclude={"appendix", "macros"}),
+        settings,
+        [each and read_question(each) for each in written],
+    )
 
 
 def test_every_option_of_every_family_has_a_field():
     for id in template_ids():
         options = question_form({"template": id}).fields["options"]
-        defaults = {key: value for key, value in find_template(id).read_options({}).items() if value not in (None, False)}
+        defaults = {
+            key: value for key, value in find_template(id).read_options({}).items() if value not in (None, False)
+        }
         assert (options.value(options.state(defaults)) or {}) == defaults
 
 
@@ -203,7 +213,9 @@ def test_a_moved_question_takes_its_comment_and_keeps_its_data(quiz, open_page):
 def test_a_picture_is_uploaded_beside_one_of_the_same_name(quiz, client, open_page):
     def upload(colour):
         Image.new("RGB", (40, 30), colour).save(data := io.BytesIO(), "png")
-        return client.post("/token/exams/quiz/picture", data={"file": (io.BytesIO(data.getvalue()), "../my plot.PNG")}).json
+        return client.post(
+            "/token/exams/quiz/picture", data={"file": (io.BytesIO(data.getvalue()), "../my plot.PNG")}
+        ).json
 
     names = [upload(colour)["file"] for colour in ("red", "blue", "red")]
     assert names == [f"uploads/pictures/my plot{suffix}.png" for suffix in ("", "-2", "")]

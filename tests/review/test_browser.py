@@ -3,34 +3,11 @@
 import webbrowser
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from mlexam.grader.overrides import read_overrides
 from mlexam.review.server import opened_in_browser
 from tests.review.classroom import graded
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def new_page(browser):
-    """Each page has a browser profile of its own."""
-    pages, errors = [], []
-
-    def start():
-        pages.append(page := browser.new_page())
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-        return page
-
-    yield start
-    for page in pages:
-        page.close()
-    assert errors == []
 
 
 @pytest.fixture
