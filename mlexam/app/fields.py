@@ -46,6 +46,7 @@ class Input(Field):
     choices: Sequence[str] = ()
     suggestions: Sequence[str] = ()
     default: str = ""
+    limits: str = ""
 
     def state(self, value: Any) -> str:
         if value is None:
@@ -194,15 +195,17 @@ class NamedRows(Rows):
 def group_of(model: type[BaseModel]) -> Group:
     named = {each.alias or name: each for name, each in model.model_fields.items()}
     required = frozenset(name for name, each in named.items() if each.is_required())
-    return Group({name: field_of(each.annotation, each) for name, each in named.items()}, required)
+    return Group({name: field_of(each.annotation, each, each.metadata) for name, each in named.items()}, required)
 
 
-def field_of(annotation: Any, info: FieldInfo | None = None) -> Field:
+def field_of(annotation: Any, info: FieldInfo | None = None, limits: Sequence[Any] = ()) -> Field:
     origin, arguments = get_origin(annotation), get_args(annotation)
     default = None if info is None or info.is_required() or info.default_factory else info.default
     shown = "" if default is None or isinstance(default, tuple) else str(default)
     if origin is Annotated:
-        return field_of(arguments[0], info)
+        return field_of(
+            arguments[0], info, [limit for each in arguments[1:] for limit in getattr(each, "metadata", ())]
+        )
     if origin in (Union, UnionType):
         first, *others = (member for member in arguments if member is not NoneType)
         usual = field_of(first, info)
@@ -222,7 +225,9 @@ def field_of(annotation: Any, info: FieldInfo | None = None) -> Field:
     if origin in (tuple, list):
         row = field_of(arguments[0])
         return Rows(row) if isinstance(row, Group) or row == Input(is_text=True) else Input(is_list=True)
-    return Input(is_text=annotation in (str, StrictStr), default=shown)
+    bounds = {name: getattr(each, name) for each in limits for name in ("ge", "le") if hasattr(each, name)}
+    allowed = "From {ge} to {le}.".format(**bounds) if len(bounds) == 2 else ""
+    return Input(is_text=annotation in (str, StrictStr), default=shown, limits=allowed)
 
 
 def nested(form: Mapping[str, str]) -> Any:

@@ -114,4 +114,4 @@ def test_from_an_empty_folder_to_returned_marks(tmp_path, address, new_page):
     shows(feedback.value, "body", "Essay of 01")
 
     click(page, "All exams", "Totals")
-    shows(page, "#students tr:last-child", "absent")
+    shows(page, "#students tbody tr:last-child", "absent")
