@@ -75,7 +75,7 @@ def bayes(problem, data):
 
 
 def convolution(problem, data):
-    brighter = [[value + 1 for value in row] for row in data.image]
+    brighter = [[data.image[0][0] + 1, *data.image[0][1:]], *data.image[1:]]
     return key(problem, "activated")[0, 0], key(problem, "activated", image=brighter)[0, 0]
 
 

@@ -288,23 +288,27 @@ def firmness(folds_won: int, folds: int) -> str:
 
 @search.draw
 def draw(rng: Rng, folds: Annotated[int, Field(ge=3, le=5)] = 4, goal: Goal = "max", story: Story = "svm") -> Search:
-    grid, level = GRIDS[story], rng.integer(58, 78)
-    centres = rng.sample(range(level, level + 12), math.prod(map(len, grid.values())))
-    # Swings as large as the gaps between the means let a weak candidate have the best single fold.
-    swings = {centre: deviations(rng, folds, 9, distinct=folds) for centre in centres}
-    if rng.chance(0.4):  # The two best candidates find the same folds hard.
-        second, first = sorted(centres)[-2:]
-        nudges = deviations(rng, folds, 2, distinct=2)
-        swings[second] = tuple(map(sum, zip(swings[first], nudges, strict=True)))
-    percents = [[centre + swing for swing in swings[centre]] for centre in centres]
+    grid, level, agreeing = GRIDS[story], rng.integer(58, 76), rng.chance(0.6)
+    candidates = list(product(*grid.values()))
+    while True:
+        percents = _percents(rng, level, len(candidates), folds, agreeing)
+        best = candidates[percents.index(max(percents, key=sum))]
+        peak = max(map(max, percents))
+        lucky = [candidate for candidate, row in zip(candidates, percents, strict=True) if peak in row]
+        # Choosing by the best single fold must get every hyperparameter wrong.
+        if len(lucky) == 1 and set(best).isdisjoint(lucky[0]):
+            break
     rows = tuple(tuple(exact(each if goal == "max" else 100 - each) / 100 for each in row) for row in percents)
     samples = folds * rng.integer(20, 150) + rng.integer(1, folds - 1)
     return Search(samples=samples, folds=folds, grid=grid, scores=rows, goal=goal, refit=rng.chance(), story=story)
 
 
-@search.fair("the best single fold belongs to a candidate that shares no value with the best one")
-def misleading_fold(given: Search, means: Point) -> bool:
-    lucky = [row for row, scores in enumerate(given.scores) if best_fold(given) in scores]
-    return len(lucky) == 1 and all(
-        luckiest(given, name) != given.value_in(given.winner(means), name) for name in given.grid
-    )
+def _percents(rng: Rng, level: int, count: int, folds: int, agreeing: bool) -> list[tuple[int, ...]]:
+    """Rows with different whole means. If `agreeing`, the two best find the same folds hard."""
+    centres = sorted(rng.sample(range(level, level + 12), count), reverse=True)
+    # Swings as large as the gaps between the means let a weak candidate have the best single fold.
+    swings = [deviations(rng, folds, 9, distinct=folds) for _ in centres]
+    if agreeing:
+        centres[0] += 1
+        swings[1] = tuple(map(sum, zip(swings[0], deviations(rng, folds, 2, distinct=2), strict=True)))
+    return list(rng.shuffled(tuple(centre + s for s in row) for centre, row in zip(centres, swings, strict=True)))

@@ -302,6 +302,8 @@ def draw(rng: Rng, size: Annotated[int, Field(ge=10, le=14)] = 10, ties: bool = 
     called = sum(score >= threshold for score in scores)
     if len(set(labels[:called])) < 2 or len(set(labels[called:])) < 2:
         raise Unfair("neither rate at the threshold is 0 or 1")
+    if labels[called:].count(0) * positives < wins and rng.chance(0.65):
+        raise Unfair("a new positive at the threshold lowers the AUC no more often than it raises it")
     order = rng.shuffled(range(size))
     return Scores(
         scores=tuple(exact(scores[rank]) / 100 for rank in order),

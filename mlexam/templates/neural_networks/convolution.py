@@ -158,8 +158,8 @@ layer.passage(
     when=has_values,
 )
 layer.passage("kernel", "The kernel is not flipped, and the feature map includes the bias.", about=["feature_map"])
-layer.passage("relu", "The activation is ReLU.", when=relu, about=["activated", "brightening"])
-layer.passage("linear", "There is no activation function.", when=~relu, about=["activated", "brightening"])
+layer.passage("relu", "The activation is ReLU.", when=relu, about=["activated", "corner_weight"])
+layer.passage("linear", "There is no activation function.", when=~relu, about=["activated", "corner_weight"])
 layer.passage(
     "shapes",
     r"""A convolutional layer receives an input of shape $<< terms('@', shape, between=' \times ') >>$.""",
@@ -326,24 +326,22 @@ def volume(shape: Point, output_shape: Point) -> str:
 
 
 @layer.step(when=has_values)
-def brightening(image: Rows, kernel: Rows, stride: int, padding: int) -> Exact:
-    """What the first entry of the feature map gains when every input gains 1."""
-    ones = tuple((exact(1),) * len(row) for row in image)
-    return solver.convolve(ones, kernel, exact(0), stride, padding)[0][0]
+def corner_weight(kernel: Rows, k: int, padding: int) -> Exact:
+    """The weight that the first window lays on the top left entry of the input."""
+    return kernel[padding][padding] if padding < k else exact(0)
 
 
 @layer.meaning(
-    """The image gets brighter: every entry of $X$ increases by 1. What happens to the top left entry of the
-    map after the activation?""",
+    "The top left entry of $X$ increases by 1. What happens to the top left entry of the map after the activation?",
     TRENDS,
     when=has_values,
-    hint="Add up the weights that lie on $X$ in the first window. Then apply the activation.",
-    note="""In the first window, the weights that lie on $X$ add up to $<< brightening >>$. So the entry goes from
-    $<< feature_map[0][0] >>$ to $<< feature_map[0][0] + brightening >>$ before the activation. A ReLU hides any
+    hint="Which weight lies on that entry in the first window? Then apply the activation.",
+    note="""In the first window, that entry has the weight $<< corner_weight >>$. So the map's entry goes from
+    $<< feature_map[0][0] >>$ to $<< feature_map[0][0] + corner_weight >>$ before the activation. A ReLU hides any
     change that stays at or below 0.""",
 )
-def when_brighter(given: Layer, feature_map: Rows, brightening: Exact) -> str:
-    return trend(*activate((feature_map[0][0], feature_map[0][0] + brightening), given.activation))
+def when_brighter(given: Layer, feature_map: Rows, corner_weight: Exact) -> str:
+    return trend(*activate((feature_map[0][0], feature_map[0][0] + corner_weight), given.activation))
 
 
 @layer.draw

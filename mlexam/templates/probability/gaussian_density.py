@@ -394,4 +394,4 @@ def draw(
 
 @normal.fair("x is neither at the mean nor far out in the tail, nor where widening hardly changes its density")
 def moderate_distance(mahalanobis_squared: Exact, dimensions: int) -> bool:
-    return 0.25 <= mahalanobis_squared <= 8 and abs(mahalanobis_squared - dimensions) >= 0.1
+    return 0.25 <= mahalanobis_squared <= 2.5 * dimensions and abs(mahalanobis_squared - dimensions) >= 0.1
