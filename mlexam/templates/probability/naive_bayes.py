@@ -596,7 +596,9 @@ def draw_documents(
     if not set(asked) <= {word for text, _ in documents for word in text.split()}:
         raise Unfair("every word to estimate is in some document")
     if model == "multinomial":
-        query = [*asked, *rng.shuffled([rng.choice(asked), cast.unseen])]
+        # An odd number of words favours the first class, so a word of the second is repeated.
+        repeated = rng.choice(asked[1::2] if features % 2 else asked)
+        query = [*asked, *rng.shuffled([repeated, cast.unseen])]
     else:
         query = list(rng.shuffled([*rng.sample(asked, features - 1), cast.unseen]))
     return Evidence(documents=tuple(documents), model=model, query=" ".join(query), laplace=laplace)
