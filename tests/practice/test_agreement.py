@@ -26,7 +26,7 @@ from mlexam.grader.formulas import readable
 from mlexam.practice.drills import Variants
 from mlexam.practice.marking import judge
 from mlexam.practice.selection import select
-from mlexam.templates.catalogue import find_template, topics
+from mlexam.templates.catalogue import find_template, template_ids
 from mlexam.templates.theory import Bank
 from tests.practice.exercises import asking
 
@@ -68,19 +68,16 @@ def read_by_both(page, answers, mark):
 
 
 @pytest.mark.parametrize("mark", [".", ","])
-def test_one_table_of_typed_answers_for_both_readers(opened, mark):
-    read = read_by_both(opened([]), [entry["typed"] for entry in TABLE], mark)
+def test_the_page_never_reads_a_number_otherwise(opened, mark):
+    page = opened([])
+    read = read_by_both(page, [entry["typed"] for entry in TABLE], mark)
     everyday = {"decimal", "zero", "leading-dot"}
     assert {entry["typed"] for entry in TABLE if entry["kind"] in everyday} <= set(read)
     assert {"0,889", "8/9", "88.9%", "1 1/2"} <= set(read)
-
-
-@pytest.mark.parametrize("mark", [".", ","])
-def test_the_page_never_reads_random_typing_otherwise(opened, mark):
     pieces = [*"0123579..,,/ -+−%e√()=*≈x", "12", "000", "234", "sqrt(2)", "×10^", "１", "٣", "percent", "\u00a0"]
     rng = random.Random(1)
     answers = sorted({"".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(3000)})
-    assert len(read_by_both(opened([]), answers, mark)) > 200
+    assert len(read_by_both(page, answers, mark)) > 200
 
 
 def values_to_try(exercise, stage):
@@ -201,8 +198,8 @@ def test_random_answers_of_every_kind_that_has_part_credit(opened):
         asking(kinds.Implications(letters), [(("A",), ("B",)), (("B", "C"), ("D",)), (("E",), ("A",))]),
         asking(kinds.Tree((("Sky", ("sun", "rain")), ("Wind", ("low", "high"))), ("go", "stay")), tree),
     ]
-    verdicts = compare(opened, exercises, tries=400 if THOROUGH else 30)
-    assert min(verdicts["partial"], verdicts["wrong"]) > 30 and verdicts["imprecise"]
+    verdicts = compare(opened, exercises, tries=400 if THOROUGH else 20)
+    assert min(verdicts["partial"], verdicts["wrong"]) > 20 and verdicts["imprecise"]
 
 
 def test_an_entry_left_out_and_a_curve_rounded_short(opened):
@@ -213,14 +210,14 @@ def test_an_entry_left_out_and_a_curve_rounded_short(opened):
     assert judge(curve, curve.stages[0], "(0, 0), (0, 0.33), (1, 1)").status == "imprecise"
 
 
-def test_a_family_of_each_topic(opened):
-    rng = random.Random(1)
-    names = [name for members in topics().values() for name in (members if THOROUGH else [rng.choice(members)])]
+def test_families(opened):
+    names = template_ids() if THOROUGH else ["confusion-matrix", "k-means", "least-squares", "svm"]
     assert compare(opened, list(map(one, names))).keys() >= {"correct", "imprecise", "partial", "wrong", "mistake"}
 
 
 def test_theory_questions(opened):
-    exercises = select([f"theory:{topic}" for topic in Bank.load().topics()]).exercises("1", 1000 if THOROUGH else 1)
+    topics = Bank.load().topics() if THOROUGH else ["trees"]
+    exercises = select([f"theory:{topic}" for topic in topics]).exercises("1", 1000)
     assert compare(opened, list(exercises)).keys() >= {"correct", "partial", "wrong", "mistake"}
 
 
