@@ -40,9 +40,9 @@ from mlexam.solvers.impurity import Counts
 ATTRIBUTES = ("Income", "Debt", "Savings", "Rent")
 LEVELS = {2: ("Low", "High"), 3: ("Low", "Medium", "High")}
 MAX_COUNT = 10**9
-LEAST_GAIN = 0.03
-CLEAR_GAP = 0.005
-CLEAR_LEAD = 0.006
+LEAST_GAIN = 0.015
+CLEAR_GAP = 0.004
+CLEAR_LEAD = 0.004
 SPLITS_TRIED = 40
 TOTALS_TRIED = 30
 
@@ -350,7 +350,7 @@ def draw(
     side = rng.choice([1, -1])
     for _ in range(TOTALS_TRIED):
         # Even classes would have an entropy of 1, which takes no work.
-        minority = rng.integer(size // 5, 9 * size // 20)
+        minority = rng.integer(size // 6, 9 * size // 20)
         totals = rng.shuffled((minority, size - minority))
         record_ratio = _bits(totals) / math.log2(size)
         for splits in _disagreeing([_split(rng, totals, values) for _ in range(SPLITS_TRIED)], attributes):
@@ -382,7 +382,7 @@ class _Split(NamedTuple):
 
 def _split(rng: Rng, totals: Counts, values: int) -> _Split:
     branches: tuple[Counts, ...] = ((0,),)
-    while min(map(sum, branches)) < 2:
+    while not all(map(sum, branches)):
         branches = tuple(zip(*(_shared_out(rng, count, values) for count in totals), strict=True))
     gain = _bits(totals) - sum(sum(counts) * _bits(counts) for counts in branches) / sum(totals)
     return _Split(branches, gain, gain / _bits(tuple(map(sum, branches))))
