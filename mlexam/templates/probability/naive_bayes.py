@@ -132,8 +132,15 @@ class Evidence(Given):
 
     @property
     def probe(self) -> str:
-        """The feature that `meaning` asks about: an absent or a repeated one, if there is any."""
-        return max(self.occurrences, key=lambda feature: self.occurrences[feature] != 1)
+        """The feature that `meaning` asks about: an absent one, or else the commonest in the training data."""
+        if self.absent or self.stated:
+            return (self.absent or self.present)[0]
+        return max(self.present, key=lambda name: sum(self.training.tallies[name, label].seen for label in self.labels))
+
+    @property
+    def subject(self) -> str:
+        """The class that `meaning` asks about. Most drawn words favour one class, so for documents it varies."""
+        return self.documents[0][1] if self.documents else self.labels[0]
 
     @property
     def unknown(self) -> bool:
@@ -510,20 +517,20 @@ def probabilities(priors: dict[str, Exact], likelihoods: dict[str, Likelihoods])
 def posterior_without(given: Evidence, class_prior: Each[Exact], class_likelihoods: Each[Likelihoods]) -> Exact:
     others = {feature: times for feature, times in given.occurrences.items() if feature != given.probe}
     scores = [class_prior[label] * joint_likelihood(class_likelihoods[label], others) for label in given.labels]
-    return ratio(scores[0], total(scores))
+    return ratio(scores[given.labels.index(given.subject)], total(scores))
 
 
 @bayes.meaning(
     """The factor for “<< probe >>” is left out of every score. What happens to the posterior of
-    << labels[0] >>?""",
+    << subject >>?""",
     TRENDS,
     when=bayes.has("occurrences"),
     hint="Compare this factor between the classes. Which class did it support?",
-    note="""Without this factor, the posterior of << labels[0] >> goes from $<< rounded(posterior[labels[0]]) >>$
+    note="""Without this factor, the posterior of << subject >> goes from $<< rounded(posterior[subject]) >>$
     to $<< rounded(posterior_without) >>$. A class loses when a factor that supported it is left out.""",
 )
-def without_feature(labels: Names, posterior: Each[Exact], posterior_without: Exact) -> str:
-    return trend(posterior[labels[0]], posterior_without)
+def without_feature(subject: str, posterior: Each[Exact], posterior_without: Exact) -> str:
+    return trend(posterior[subject], posterior_without)
 
 
 @bayes.draw
