@@ -1,12 +1,13 @@
-"""Measures `mlexam scan` from end to end: python -m benchmarks.scanning DIGITS.npz [--papers N]
+"""Measures `mlexam scan` from end to end: python -m benchmarks.scanning DIGITS.npz [CLASS ...] [--papers N]
 
-Generates an exam, writes simulated answers on its sheets with the digits of DIGITS.npz (`images`, where 255 is ink,
-and `labels`), degrades the pages, scans them, and compares the marks with those of the same answers typed in.
-Needs Linux or macOS.
+Generates an exam, lets each class (see `training.classes`) write on it with the digits of DIGITS.npz (`images`, where
+255 is ink, and `labels`), degrades the pages, scans them, and compares the marks with those of the same answers typed
+in. Needs Linux or macOS.
 """
 
 import argparse
 import re
+import shutil
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -21,15 +22,16 @@ from benchmarks.speed import MLEXAM, cost
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.store import ExamFolder, load_exam
-from mlexam.generator.generate import generate
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.simulation import worked_answers
 from mlexam.review.queue import queue_order, waiting_parts
-from mlexam.scan import scanned_pages
+from mlexam.scan import all_pages
 from mlexam.scan.store import PageReading, Store, load
 from mlexam.scan.transcript import DOUBTFUL
-from training.filling import symbols_for
-from training.simulation import Pen, black_and_white, digits_from, flatbed, photograph, print_pages
+from training.classes import CLASSES
+from training.hands import Hands
+from training.simulation import black_and_white, flatbed, photograph, print_pages
+from training.writer import Writer
 
 TEMPLATES = "confusion-matrix", "naive-bayes", "id3", "k-means", "least-squares", "svm", "five-number-summary"
 # How a page is degraded, and the file it is saved as.
@@ -59,30 +61,31 @@ def simulated_answers(problem, question, rng):
     return answers
 
 
-def sit_exam(folder, digits, rng):
-    """Writes the scans. Returns the answers by paper and label, and the contents of their cells."""
-    exam = load_exam(folder)
+def sit_exam(printed, folder, habits, digits, seed):
+    """Writes the scans. Returns the answers by paper and label."""
+    cv2.setNumThreads(1)
+    exam, hands, rng = load_exam(printed), Hands([digits]), np.random.default_rng(seed)
     reopened = [Reopened.of(question) for question in exam.questions]
     kinds = {part.label: part.kind for _, part in exam.parts}
-    answers, written = {}, {}
+    (folder / "in").mkdir(parents=True)
+    shutil.copy(printed / "exam.json", folder)
+    answers = {}
     for turn, paper in enumerate(exam.papers):
-        answers[paper.id] = {}
+        own = answers[paper.id] = {}
         for each, instance in zip(reopened, exam.variants[paper.variant], strict=True):
-            answers[paper.id] |= simulated_answers(each.problem(instance), each.question, rng)
-        pages, pen = print_pages(folder / "papers" / f"{paper.id}.pdf", last=exam.sheet.pages), Pen(rng, digits)
+            own |= simulated_answers(each.problem(instance), each.question, rng)
+        pages = print_pages(printed / "papers" / f"{paper.id}.pdf", last=exam.sheet.pages)
+        writer = Writer(rng, CLASSES[habits].manner, hands)
         for slot in exam.sheet.slots:
-            if (text := answers[paper.id][slot.label]) == "-":
-                continue
-            if symbols := symbols_for(slot, kinds[slot.label], text):
-                pen.fill(pages[slot.page - 1], slot, symbols)
-                written[paper.id, slot.label] = symbols
-            else:
-                pen.write(pages[slot.page - 1], "8", slot.box.centre)
+            if (text := own[slot.label]) != "-":
+                own[slot.label] = CLASSES[habits].answer(writer, pages[slot.page - 1], slot, kinds[slot.label], text)
         degrade, suffix, options = list(CONDITIONS.values())[turn % len(CONDITIONS)]
         for number, page in enumerate(pages):
-            picture = Image.fromarray(degrade(page, rng)).convert("1" if suffix == "tif" else "L")
-            picture.save(folder / "in" / f"{paper.id}-{number}.{suffix}", **options)
-    return answers, written
+            picture = Image.fromarray(degrade(CLASSES[habits].handled(page), rng))
+            picture.convert("1" if suffix == "tif" else "L").save(
+                folder / f"in/{paper.id}-{number}.{suffix}", **options
+            )
+    return answers
 
 
 def timed_scan(folder, *options):
@@ -113,91 +116,81 @@ def cause(flagged, transcript, true):
     return "unsure, right" if true.status in ("correct", "follow_through") else "unsure, loses marks"
 
 
-def count_outcomes(folder, answers, transcripts, tallies, mode):
-    """A mark is wrong if, after review, it differs from the mark of the same answers typed in."""
+def count_outcomes(folder, answers):
+    """A tally for each paper. A mark is wrong if, after review, it differs from that of the same answers typed in."""
+    transcripts = {
+        (page.paper, label): transcript
+        for page in all_pages(folder)
+        if page.status == "read"
+        for reading in [load(Store(folder).reading_file(page.id, page.page_number), PageReading)]
+        for label, transcript in reading.transcripts.items()
+    }
+    tallies = {paper: Counter() for paper in answers}
     work = ClassAnswers(ExamFolder.open(folder), [folder / "scanned.csv"])
     for submission in work.submissions:
         written, tally = answers[submission.paper], tallies[submission.paper]
         shown, marks = review(work, submission, written)
         for label, true in work.marks(replace(submission, answers=written)).parts.items():
-            tally[mode, "answers"] += 1
-            tally[mode, "right"] += true.status == "correct"
-            tally[mode, "reviewed"] += label in shown
-            tally[mode, "wrong"] += marks.parts[label].points != true.points
-            tally[mode, "too low"] += (marks.parts[label].points or 0) < (true.points or 0)
-            if label in shown and mode == "usual":
-                tally["cause", cause(submission.answers[label], transcripts.get((submission.paper, label)), true)] += 1
+            error = (marks.parts[label].points or 0) - (true.points or 0)
+            tally.update(answers=1, reviewed=label in shown, high=error > 0, low=error < 0)
+            if label in shown:
+                text = submission.answers[label]
+                tally["proposed"] += (
+                    work.marks(replace(submission, answers=written | {label: text.lstrip("?!")})).parts[label].value
+                    == true.value
+                )
+                tally["cause", cause(text, transcripts.get((submission.paper, label)), true)] += 1
+    return list(tallies.values())
 
 
-def count_digits(folder, written, tallies):
-    """Returns the transcripts, by paper and label."""
-    transcripts = {}
-    for page in scanned_pages(folder):
-        if page.status == "read":
-            tallies[page.paper]["pages"] += 1
-            reading = load(Store(folder).reading_file(page.id, page.page_number), PageReading)
-            for label, transcript in reading.transcripts.items():
-                transcripts[page.paper, label] = transcript
-                for symbol, read in zip(written.get((page.paper, label), ()), transcript.likeliest, strict=False):
-                    tallies[page.paper].update(digits=symbol.isdigit(), read=symbol.isdigit() and read == symbol)
-    return transcripts
+def row(name, tallies, strict):
+    cells = [name, sum(tally["answers"] for tally in tallies)]
+    for total in (sum(tallies, Counter()), sum(strict, Counter())):
+        cells += [f"{total['reviewed'] / max(total['answers'], 1):.1%}", total["high"], total["low"]]
+    return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def print_table(tallies):
-    groups = {name: list(tallies.values())[turn :: len(CONDITIONS)] for turn, name in enumerate(CONDITIONS)}
-    print("| Scans | Pages | Answers | Right | Digits read | Reviewed | Wrong marks | Strict: reviewed | Wrong marks |")
-    for name, group in (groups | {"all": tallies.values()}).items():
-        total = sum(group, Counter())
-        answers = total["usual", "answers"]
-        cells = [name, total["pages"], answers, f"{total['usual', 'right'] / answers:.0%}"]
-        cells.append(f"{total['read'] / total['digits']:.1%} of {total['digits']}")
-        for mode in ("usual", "strict"):
-            cells += [
-                f"{total[mode, 'reviewed'] / answers:.1%}",
-                f"{total[mode, 'wrong']} ({total[mode, 'too low']} too low)",
-            ]
-        print("|", " | ".join(map(str, cells)), "|")
-    causes = (f"{key[1]} {count / answers:.1%}" for key, count in total.most_common() if key[0] == "cause")
-    print("Reviewed, of all answers:", "; ".join(causes))
-
-
-def prepare(folder, papers, digits_file, seed, engine):
-    """Generates the exam and sits it."""
-    questions = "".join(f'[[question]]\ntemplate = "{template}"\n' for template in TEMPLATES)
-    write_atomically(folder / "exam.toml", f'title = "Scanning"\nseed = {830174655209113 + seed}\n{questions}')
-    write_atomically(folder / "roster.csv", "id\n" + "".join(f"s{n:04}\n" for n in range(papers)))
-    generate(folder / "exam.toml", folder, roster=folder / "roster.csv", engine=engine)
-    (folder / "in").mkdir()
-    rng = np.random.default_rng(seed)
-    cv2.setNumThreads(1)
-    return sit_exam(folder, digits_from(digits_file, rng), rng)
-
-
-def measure(folder, *settings):
+def measure(printed, folder, habits, arguments):
     # A child inherits its parent's peak memory, so the pages are made in another process.
     with ProcessPoolExecutor(1) as pool:
-        answers, written = pool.submit(prepare, folder, *settings).result()
-    tallies = {paper: Counter() for paper in answers}
+        answers = pool.submit(sit_exam, printed, folder, habits, arguments.digits, arguments.seed).result()
     scanning = timed_scan(folder)
-    transcripts = count_digits(folder, written, tallies)
-    count_outcomes(folder, answers, transcripts, tallies, "usual")
+    usual = count_outcomes(folder, answers)
     timed_scan(folder, "--strict")
-    count_outcomes(folder, answers, transcripts, tallies, "strict")
-    print_table(tallies)
-    pages = len(list((folder / "in").iterdir()))
-    print(f"{pages} pages in {scanning}, start-up included: {scanning.cpu / pages:.3f} CPU s a page")
+    strict = count_outcomes(folder, answers)
+    print(row(habits, usual, strict), flush=True)
+    if len(arguments.classes) == 1:
+        for turn, name in enumerate(CONDITIONS):
+            print(row(name, usual[turn :: len(CONDITIONS)], strict[turn :: len(CONDITIONS)]))
+        total, pages = sum(usual, Counter()), len(list((folder / "in").iterdir()))
+        causes = (f"{key[1]} {n / total['answers']:.1%}" for key, n in total.most_common() if key[0] == "cause")
+        print("Reviewed, of all answers:", "; ".join(causes))
+        print(f"{total['proposed']} of {total['reviewed']} proposals were right.")
+        print(f"{pages} pages in {scanning}, start-up included: {scanning.cpu / pages:.3f} CPU s a page")
+
+
+def print_exam(folder, arguments):
+    questions = "".join(f'[[question]]\ntemplate = "{template}"\n' for template in TEMPLATES)
+    write_atomically(folder / "exam.toml", f'title = "Scanning"\nseed = 830174655209113\n{questions}')
+    cost(*MLEXAM, "generate", folder / "exam.toml", "--out", folder, "--count", str(arguments.papers), "--no-solutions")
+    return folder
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("digits", type=Path)
-    parser.add_argument("--papers", type=int, default=120)
+    parser.add_argument("classes", nargs="*", default=list(CLASSES), help=f"by default all of: {', '.join(CLASSES)}")
+    parser.add_argument("--papers", type=int, default=6, help="for each class")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--engine", choices=("typst", "latex"), default="typst")
+    parser.add_argument("--exam", type=Path, help="the folder of a generated exam, to use in place of a new one")
     parser.add_argument("--keep", type=Path, help="a new folder to work in, which is kept")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(arguments.keep or Path(scratch), arguments.papers, arguments.digits, arguments.seed, arguments.engine)
+        home = arguments.keep or Path(scratch)
+        printed = arguments.exam or print_exam(home / "printed", arguments)
+        print("| Class | Answers | Reviewed | Too high | Too low | Strict: reviewed | Too high | Too low |")
+        for habits in arguments.classes:
+            measure(printed, home / habits, habits, arguments)
 
 
 if __name__ == "__main__":

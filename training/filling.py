@@ -1,6 +1,7 @@
 """Where a student would write an answer on the sheet: the reverse of `mlexam.scan.spelling`, for simulations."""
 
 import re
+from decimal import Decimal
 
 from mlexam.scan.transcript import TICK
 
@@ -9,7 +10,7 @@ def symbols_for(slot, kind, text):
     """What goes in each cell for the answer `text`, or None if it belongs in the box."""
     if slot.form == "free":
         return None
-    numbers = re.findall(r"(-?)(\d+)(?:\.(\d+))?(?:e([-+]?\d+))?", text)
+    numbers = re.findall(r"-?\d[-+\d./e]*", text)
     if slot.form == "numbers":
         return _numbers(slot.entries, numbers)
     if slot.form == "members":
@@ -30,13 +31,19 @@ def symbols_for(slot, kind, text):
 
 
 def _numbers(entries, numbers):
-    filled = [_number(entry, *number) for entry, number in zip(entries, numbers, strict=False)]
+    filled = [_number(entry, number) for entry, number in zip(entries, numbers, strict=False)]
     fits = len(numbers) == len(entries) and None not in filled
     return [symbol for entry in filled for symbol in entry] if fits else None
 
 
-def _number(entry, sign, whole, decimals, power):
+def _number(entry, number):
     roles = [cell.role for cell in entry]
+    if roles == ["number"]:
+        number = f"{Decimal(number):f}" if "e" in number else number
+        return [number] if len(number) <= len(entry[0].spaces) else None
+    sign, whole, decimals, power = re.match(r"(-?)([\d/]+)\.?(\d*)e?(.*)", number).groups()
+    if "/" in whole:
+        whole, decimals = whole[: roles.count("whole")], whole[roles.count("whole") :]
     places, power = roles.count("decimal"), int(power or 0)
     if "power" in roles and len(decimals) > places:
         digits = (whole + decimals).lstrip("0")

@@ -1,12 +1,10 @@
-"""Simulated handwriting and scanning of printed pages, for the tests and the benchmark. Pages are grey arrays."""
+"""Simulated printing, handling and scanning of pages. Pages are grey arrays."""
 
 import cv2
 import numpy as np
 import pypdfium2
 
-from mlexam.scan.transcript import TICK
-from training.crossing import scribble
-from training.strokes import write
+from mlexam.frozen.sheet import PAGE_SIZES, bounds
 
 DOTS_PER_MM = 200 / 25.4
 
@@ -19,54 +17,39 @@ def print_pages(pdf, last=1):
         ]
 
 
-class Pen:
-    """One writer. `digits` gives the picture of a digit (255 is ink); by default they are synthetic."""
-
-    def __init__(self, rng, digits=None, darkness=None):
-        self.rng = rng
-        self.digits = digits or (lambda digit: write(digit, rng, wobble=0.2))
-        self.darkness = darkness or rng.uniform(0.6, 0.95)
-
-    def fill(self, page, slot, symbols):
-        """Writes one of `symbols` in each cell: a digit, `-`, TICK or nothing."""
-        for cell, symbol in zip(slot.cells, symbols, strict=True):
-            if symbol:
-                self.write(page, symbol, np.add(cell.rect.centre, self.rng.normal(0, 0.3, 2)))
-
-    def write(self, page, symbol, centre):
-        if symbol.isdigit():
-            self._stamp(page, self.digits(symbol), centre, (4.6, self.rng.uniform(4.5, 6.3)))
-        elif symbol == TICK:
-            self._stamp(page, write("x", self.rng), centre, (self.rng.uniform(3.5, 5.5),) * 2)
-        else:
-            self._line(page, centre, self.rng.uniform(2, 3.4), tilt=0.15)
-
-    def strike(self, page, rect):
-        """A line through the length of `rect`."""
-        self._line(page, rect.centre, rect.width, tilt=0.8)
-
-    def scrawl(self, page, rect, mark=scribble):
-        """`mark` is one of `training.crossing`."""
-        self._stamp(page, mark(self.rng, 3), rect.centre, (rect.width - 1, rect.height - 1))
-
-    def _line(self, page, centre, length, tilt):
-        ends = [_dots(page, np.add(centre, (side * length, self.rng.normal(0, tilt)))) for side in (-0.5, 0.5)]
-        cv2.line(page, *ends, round(255 * (1 - self.darkness)), 2, cv2.LINE_AA)
-
-    def _stamp(self, page, picture, centre, room):
-        left, top, width, height = cv2.boundingRect((picture > 64).astype(np.uint8))
-        scale = min(room[0] / width, room[1] / height) * DOTS_PER_MM
-        ink = cv2.resize(picture[top : top + height, left : left + width], None, fx=scale, fy=scale)
-        x, y = _dots(page, centre)
-        patch = page[y - len(ink) // 2 :, x - ink.shape[1] // 2 :][: len(ink), : ink.shape[1]]
-        patch[:] = np.minimum(patch, 255 - ink * self.darkness)
+def dots(page, points):
+    """Where points lie on the page, as columns and rows."""
+    return np.add(np.multiply(points, (DOTS_PER_MM, -DOTS_PER_MM)), (0, len(page)))
 
 
-def digits_from(file, rng):
-    """For a Pen: random digits from a file of `images`, where 255 is ink, and `labels`."""
-    with np.load(file) as stored:
-        images, labels = stored["images"], stored["labels"]
-    return lambda digit: cv2.resize(images[rng.choice(np.flatnonzero(labels == int(digit)))], (64, 64))
+def print_cells(page, cells, outline=0.6, dividers=0.25, width=0.25):
+    """A row of cells or a plain box. `outline` and `dividers` are the darkness of those lines."""
+    for rects, darkness in ((cells, dividers), ([bounds(cells)], outline)):
+        for rect in rects:
+            (left, top), (right, bottom) = dots(page, rect.corners[::2]).astype(int) - 1
+            thickness = max(round(width * DOTS_PER_MM), 1)
+            area = page[max(top, 0) : max(bottom + thickness, 0), max(left, 0) : max(right + thickness, 0)]
+            for line in (area[:thickness], area[-thickness:], area[:, :thickness], area[:, -thickness:]):
+                np.minimum(line, round(255 * (1 - darkness)), out=line)
+
+
+def show_through(page, back, strength=0.2, blur=1.5):
+    """With the other side of the paper shining through it."""
+    behind = cv2.GaussianBlur(255 - back[:, ::-1], (0, 0), blur)
+    return cv2.multiply(page, 255 - cv2.convertScaleAbs(behind, alpha=strength), scale=1 / 255)
+
+
+def cropped_foot(page):
+    """An A4 page printed on Letter paper."""
+    return page[: round(PAGE_SIZES["letter"][1] * DOTS_PER_MM)].copy()
+
+
+def folded(page, corner, length=35):
+    """With a corner folded over. Corners count clockwise from the top left."""
+    turned, side = np.rot90(page, corner).copy(), round(length * DOTS_PER_MM)
+    turned[:side, :side] = 240
+    cv2.fillConvexPoly(turned, np.int32([(0, 0), (side, 0), (0, side)]), 200)
+    return np.ascontiguousarray(np.rot90(turned, -corner))
 
 
 def flatbed(page, rng):
@@ -76,7 +59,7 @@ def flatbed(page, rng):
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), turn, rng.uniform(0.95, 1))
     matrix[:, 2] += rng.uniform(-2, 2, 2) * DOTS_PER_MM
     moved = cv2.warpAffine(_curled(page, rng, 0.5), matrix, (width, height), borderValue=255)
-    return _sensed(moved * np.float32(rng.uniform(0.85, 1)), rng, blur=0.7, noise=4)
+    return sensed(moved * np.float32(rng.uniform(0.85, 1)), rng, blur=0.7, noise=4)
 
 
 def black_and_white(page, rng):
@@ -100,11 +83,7 @@ def photograph(page, rng):
     shadow = np.ones((130, 98), np.float32)
     cv2.ellipse(shadow, rng.integers(0, 98, 2).tolist(), (50, 25), rng.uniform(0, 180), 0, 360, 0.7, -1)
     light *= cv2.resize(cv2.GaussianBlur(shadow, (0, 0), 1.5), size)
-    return np.rot90(_sensed(photo * light, rng, blur=rng.uniform(0.8, 1.3), noise=5), rng.integers(4))
-
-
-def _dots(page, place):
-    return round(place[0] * DOTS_PER_MM), round(len(page) - place[1] * DOTS_PER_MM)
+    return np.rot90(sensed(photo * light, rng, blur=rng.uniform(0.8, 1.3), noise=5), rng.integers(4))
 
 
 def _curled(page, rng, millimetres):
@@ -116,6 +95,6 @@ def _curled(page, rng, millimetres):
     return cv2.remap(page, *places, cv2.INTER_LINEAR, borderValue=255)
 
 
-def _sensed(light, rng, blur, noise):
+def sensed(light, rng, blur, noise):
     grain = rng.standard_normal(light.shape, np.float32) * noise
     return np.clip(cv2.GaussianBlur(light, (0, 0), blur) + grain, 0, 255).astype(np.uint8)

@@ -1,11 +1,10 @@
 """Synthetic handwriting: characters as wobbly pen strokes.
 
-MNIST has no signs, and few of the flagged ones, barred sevens and hooked nines that are usual in Europe.
+The tests write with these alone. In training they add forms that the sets of real digits have few of.
 """
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 # Styles of each character. A style is strokes parted by `|`; a stroke is points `xy` on a 10 x 10 grid, y downwards,
@@ -101,35 +100,36 @@ STYLES = {
         "60 21 03 34 62 70 70 84 87 59 08",
         "70 30 12 34 73 71 71 76 69 38",
     ],
-    "-": ["05 55 95"],
     "+": ["05 55 95|50 55 59"],
+    "=": ["03 53 93|07 57 97"],
+    "%": ["80 55 19|20 01 13 32 20|76 67 79 98 76"],
+    "?": ["12 40 81 73 45 47|49 49"],
+    "√": ["05 15 15 39 39 50 50 70 90"],
+    "π": ["02 21 51 91|31 35 29|71 76 89 98"],
+    "a": ["72 31 05 28 65 72 72 77 99"],
+    "e": ["15 64 72 41 14 28 59 88"],
+    "n": ["11 15 19 19 23 51 83 89"],
     "x": ["00 55 99|90 55 09"],
 }
-CANVAS = 64
 _STEPS = np.linspace(0, 1, 6)[:, np.newaxis] ** np.arange(4)
 _CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 
 
-def write(symbol, rng, wobble=0.4, thickness=None):
-    """A square picture of `symbol` in a random style; 255 is ink."""
+def strokes_of(symbol, rng, wobble):
+    """`symbol` in a random style, about 1 high, around (0, 0) and with y downwards."""
     styles = _styles(symbol)
-    offsets = rng.normal(0, wobble / (2 if symbol in "-+" else 1), (10, 10, 2))
-    width = rng.uniform(2.4, 4.0) if symbol.isdigit() else 4.8
-    strokes = [
-        (points + offsets[points[:, 0], points[:, 1]] - 4.5) * (width, 4.8) + CANVAS / 2
+    offsets = rng.normal(0, wobble, (10, 10, 2))
+    width = rng.uniform(0.5, 0.83) if symbol.isdigit() else 0.9
+    return [
+        (points + offsets[points[:, 0], points[:, 1]] - 4.5) * (width, 1) / 9
         for points in styles[rng.integers(len(styles))]
     ]
-    return draw(strokes, thickness or int(rng.integers(2, 6)))
 
 
-def draw(strokes, thickness):
-    """A smooth curve through the points of each stroke."""
-    picture = np.zeros((CANVAS, CANVAS), np.uint8)
-    for points in strokes:
-        spans = points[np.clip(np.arange(len(points) - 1)[:, np.newaxis] + (-1, 0, 1, 2), 0, len(points) - 1)]
-        curve = (_STEPS @ _CATMULL_ROM @ spans).reshape(-1, 2)
-        cv2.polylines(picture, [np.round(curve * 8).astype(np.int32)], False, 255, thickness, cv2.LINE_AA, shift=3)
-    return picture
+def curve(points):
+    """A smooth curve through the points."""
+    spans = points[np.clip(np.arange(len(points) - 1)[:, np.newaxis] + (-1, 0, 1, 2), 0, len(points) - 1)]
+    return (_STEPS @ _CATMULL_ROM @ spans).reshape(-1, 2)
 
 
 @cache

@@ -1,12 +1,10 @@
-"""Trains the digit model: python -m training.train MNIST_FOLDER SEMEION.npz mlexam/scan/model/digits.npz
+"""Trains a network: python -m training.train (numerals | ticks) HANDS.npz ... --out FILE.npz
 
-Needs PyTorch, which mlexam itself does not. MNIST_FOLDER holds the four uncompressed IDX files. SEMEION.npz holds
-`images` (uint8, 255 is ink) and `labels`.
+Needs PyTorch, which mlexam itself does not. A run that was stopped goes on from the checkpoint beside FILE.npz.
 """
 
 import argparse
 import time
-from itertools import chain, count, islice
 from pathlib import Path
 
 import cv2
@@ -14,70 +12,140 @@ import numpy as np
 import torch
 from torch import nn
 
-from mlexam.scan.glyphs import STRIDES, SYMBOLS
-from training.samples import Samples, read_digits
+from mlexam.scan import numerals, ticks
+from training.hands import Hands
+from training.samples import Samples
 
-CHANNELS = (1, 32, 32, 64, 64, 96)
-KERNELS = (5, 3, 3, 3, 3)
-LAST_SIDE = 4
-HIDDEN = 128
-BATCH = 128
-
-
-def network():
-    layers = []
-    for inputs, outputs, kernel, stride in zip(CHANNELS[:-1], CHANNELS[1:], KERNELS, STRIDES, strict=True):
-        convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-        layers += [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
-    hidden, output = nn.Linear(CHANNELS[-1] * LAST_SIDE**2, HIDDEN), nn.Linear(HIDDEN, len(SYMBOLS))
-    return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.1), hidden, nn.ReLU(), output)
+# Batches are made this many at a time. Each is learnt from several times, since making it is a good part of the cost.
+ROUND = 100
+PASSES = 3
 
 
-def train(model, glyphs, labels, steps):
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.08)
-    rounds = (torch.randperm(len(labels)).split(BATCH) for _ in count())
-    losses = []
-    for step, rows in enumerate(islice(chain.from_iterable(rounds), steps), 1):
-        loss = nn.functional.cross_entropy(model(glyphs[rows].unsqueeze(1) / 255), labels[rows])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-        losses.append(loss.item())
-        if step % 1000 == 0:
-            print(f"step {step}: loss {np.mean(losses[-1000:]):.4f} after {time.process_time():.0f} CPU s", flush=True)
+class Model(nn.Module):
+    """A `mlexam.scan.network.Network`, with batch normalisation."""
+
+    def __init__(self, layers):
+        super().__init__()
+        inputs = 2, *(layer.channels for layer in layers[:-1])
+        self.convolutions = nn.ModuleList(
+            nn.Conv2d(count, layer.channels, layer.kernel, layer.stride, layer.padding, bias=layer is layers[-1])
+            for count, layer in zip(inputs, layers, strict=True)
+        )
+        self.norms = nn.ModuleList(nn.BatchNorm2d(count, momentum=0.02) for count in inputs[1:])
+
+    def forward(self, views):
+        """Scores, as (example, column, channel)."""
+        values = views.permute(0, 3, 1, 2) / 255
+        for convolution, norm in zip(self.convolutions, self.norms, strict=False):
+            found = norm(convolution(values)).relu_()
+            values = found + values if found.shape == values.shape else found
+        return self.convolutions[-1](values)[:, :, 0].transpose(1, 2)
+
+    def export(self):
+        """Weights and biases in turn, as `mlexam.scan.network` reads them."""
+        self.eval()
+        fused = [*map(nn.utils.fuse_conv_bn_eval, self.convolutions, self.norms), self.convolutions[-1]]
+        tensors = (tensor for layer in fused for tensor in (layer.weight.permute(2, 3, 1, 0), layer.bias))
+        return [tensor.detach().numpy().astype(np.float16, order="C") for tensor in tensors]
 
 
-def export(model):
-    """Weights and biases in turn, in the axis order of `mlexam.scan.glyphs`, with batch normalisation folded in."""
-    convolutions, norms, (hidden, output) = (
-        [layer for layer in model if isinstance(layer, kind)] for kind in (nn.Conv2d, nn.BatchNorm2d, nn.Linear)
-    )
-    tensors = []
-    for convolution in map(nn.utils.fuse_conv_bn_eval, convolutions, norms):
-        tensors += [convolution.weight.permute(2, 3, 1, 0), convolution.bias]
-    by_place = hidden.weight.reshape(HIDDEN, -1, LAST_SIDE, LAST_SIDE).permute(2, 3, 1, 0).reshape(-1, HIDDEN)
-    tensors += [by_place, hidden.bias, output.weight.T, output.bias]
-    return [tensor.detach().numpy().astype(np.float16) for tensor in tensors]
+class Muon(torch.optim.Optimizer):
+    """Momentum, made orthogonal (K. Jordan and others, 2024). PyTorch's own takes no convolutions."""
+
+    def __init__(self, parameters, lr, decay):
+        super().__init__(parameters, {"lr": lr, "decay": decay})
+
+    @torch.no_grad()
+    def step(self):
+        (group,) = self.param_groups
+        for weights in group["params"]:
+            momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights)).lerp_(weights.grad, 0.07)
+            update = momentum.lerp(weights.grad, 0.07).flatten(1)
+            update = update / (update.norm() + 1e-9)
+            for _ in range(4):
+                square = update @ update.T
+                update = 3.4445 * update + (2.0315 * square @ square - 4.775 * square) @ update
+            weights.mul_(1 - group["lr"] * group["decay"]).sub_(update.view(weights.shape), alpha=group["lr"])
+
+
+def number_batch(samples):
+    # Narrow places hold the most writing for their cost, and the network does not mind the width.
+    widths = samples.rng.choice([0.75, 1.3, 1.9, 2.5, 3.125, 3.75, 5], p=[0.07, 0.03, 0.12, 0.27, 0.27, 0.18, 0.06])
+    views, labels = zip(*(samples.number(widths) for _ in range(24)), strict=True)
+    return _stacked(views), [[numerals.SYMBOLS.index(symbol) for symbol in label] for label in labels]
+
+
+def number_loss(scores, labels):
+    frames = scores.reshape(len(scores), -1, numerals.CLASSES).log_softmax(2).transpose(0, 1)
+    symbols = torch.tensor([symbol for label in labels for symbol in label])
+    lengths = [len(frames)] * len(labels), list(map(len, labels))
+    return nn.functional.ctc_loss(frames, symbols, *lengths, numerals.CLASSES - 1, "sum", True) / len(labels)
+
+
+def tick_batch(samples):
+    views, labels = zip(*(samples.tick() for _ in range(48)), strict=True)
+    return _stacked(views), torch.tensor(list(map(ticks.MARKS.index, labels)))
+
+
+def tick_loss(scores, labels):
+    return nn.functional.cross_entropy(scores[:, 0], labels)
+
+
+def _stacked(views):
+    width = min(view.shape[1] for view in views)
+    return torch.from_numpy(np.stack([view[:, :width] for view in views]))
+
+
+TASKS = {
+    "numerals": (numerals.NETWORK, number_batch, number_loss, 25),
+    "ticks": (ticks.NETWORK, tick_batch, tick_loss, 9),
+}
+
+
+def train(task, hands, out, rounds=None):
+    network, batch, loss_of, usual_rounds = TASKS[task]
+    rounds = rounds or usual_rounds
+    model = Model(network.layers).to(memory_format=torch.channels_last)
+    inner = [layer.weight for layer in model.convolutions[1:-1]]
+    others = [each for each in model.parameters() if all(each is not weights for weights in inner)]
+    optimisers = Muon(inner, 0.012, 0.03), torch.optim.AdamW(others, 3e-3, weight_decay=0.01)
+    done, checkpoint = 0, out.with_suffix(".pt")
+    if checkpoint.exists():
+        done, *states = torch.load(checkpoint)
+        for part, state in zip((model, *optimisers), states, strict=True):
+            part.load_state_dict(state)
+    samples = Samples(hands, np.random.default_rng(done))
+    for turn in range(done, rounds):
+        batches, losses = [batch(samples) for _ in range(ROUND)], []
+        # Each batch has one width, and so statistics of its own. The last rounds learn with those that are shipped.
+        model.train(turn < 0.8 * rounds)
+        for step, (views, labels) in enumerate(PASSES * batches, PASSES * ROUND * turn):
+            for optimiser in optimisers:
+                share = min((step + 1) / ROUND, 1, 1.4 * (1 - step / (PASSES * ROUND * rounds)))
+                optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * share
+            loss = loss_of(model(views), labels)
+            model.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(model.parameters(), 5)
+            for optimiser in optimisers:
+                optimiser.step()
+            losses.append(loss.item())
+        torch.save([turn + 1, *(part.state_dict() for part in (model, *optimisers))], checkpoint)
+        np.savez_compressed(out, *model.export())
+        print(f"round {turn + 1}: loss {np.mean(losses[:ROUND]):.4f} after {time.process_time():.0f} CPU s", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("mnist", "semeion", "out"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=20_000)
-    parser.add_argument("--samples", type=int, default=960_000)
+    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("hands", type=Path, nargs="*")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--rounds", type=int)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-
-    # Making a sample costs nearly as much as learning from it, so each is used a few times.
-    samples = Samples(read_digits(arguments.mnist, arguments.semeion, held_out=False), np.random.default_rng(0))
-    model = network().to(memory_format=torch.channels_last)
-    train(model, *map(torch.from_numpy, samples.draw(arguments.samples)), arguments.steps)
-    np.savez_compressed(arguments.out, *export(model.eval()))
+    train(arguments.task, Hands(arguments.hands, synthetic=900, wobble=0.45), arguments.out, arguments.rounds)
 
 
 if __name__ == "__main__":

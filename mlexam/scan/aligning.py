@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from mlexam.frozen.sheet import Rect
-from mlexam.scan.glyphs import Array
-from mlexam.scan.locating import SCALE, window
+from mlexam.scan.locating import SCALE, Array, window
 
 REACH = 4 * SCALE
 """The farthest that a line is sought from its place, in pixels."""

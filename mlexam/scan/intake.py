@@ -13,8 +13,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
 from mlexam.frozen.sheet import SheetLayout
 from mlexam.frozen.store import write_stored
-from mlexam.scan.glyphs import Array
-from mlexam.scan.locating import Located, locate
+from mlexam.scan.locating import Array, Located, locate
 from mlexam.scan.reading import Sheet
 from mlexam.scan.sources import load_pages
 from mlexam.scan.store import Finding, PageReading, PageRecord, Store

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from itertools import islice, product
+from typing import Any, TypeAlias
 
 from mlexam.core.earnings import part_earnings
 from mlexam.core.exact import UNDEFINED
@@ -18,16 +19,22 @@ from mlexam.frozen.reopen import Reopened
 from mlexam.frozen.sheet import Slot
 from mlexam.grader.marking.examiner import mark_question
 from mlexam.grader.marking.verdict import Status, Verdict
-from mlexam.scan.spelling import BLANK, possibilities, spell
-from mlexam.scan.transcript import DOUBTFUL, WORTHLESS, Transcript
+from mlexam.scan.spelling import BLANK, near_misses, possibilities, spell
+from mlexam.scan.transcript import CROSSED_OUT, DOUBTFUL, ILLEGIBLE, WORTHLESS, Chances, Transcript
 
-PLAUSIBLE = 0.6
-"""A reading that earns full marks stands if each of its cells has this chance: misreadings seldom hit the key."""
+PLAUSIBLE = 0.2
+"""A reading that earns full marks stands if each of its numbers has this chance: misreadings seldom hit the key."""
+WEAK_RIVAL = 0.1
+"""The weight against it of a reading that is illegible."""
 SURE = 0.95
 """A reading with this chance may feed follow-through and diagnosis. Strict mode accepts no other."""
 RISK = 1e-4
-"""A reading that loses marks stands only if the chance that the ink spells something better is below this."""
+"""A reading that loses marks stands only if the chance that the ink spells something better is below this,"""
+LIKELY = 0.8
+"""and only if it has this chance itself, with nothing crossed out."""
 MAX_POSSIBILITIES = 300
+
+Worth: TypeAlias = Callable[[Sequence[str]], float]
 
 
 def judge(
@@ -41,9 +48,14 @@ def judge(
     question = reopened.question
     problem = cache(lambda: reopened.problem(instance))
     keys = instance.key_values(question)
-    proposed, answers = {}, {}
+    proposed, answers, readings = {}, {}, {}
     for part in question.parts:
-        text, clear = _proposal(*seen[part.label], language) if part.label in seen else ("", False)
+        text, clear = "", False
+        if part.label in seen:
+            slot, transcript = seen[part.label]
+            symbols = _settled(transcript, partial(_worth, part, slot, {keys[part.id]}, language))
+            readings[part.id] = list(zip(transcript.cells, symbols, strict=True))
+            text, clear = _proposal(slot, transcript, symbols, language)
         proposed[part.id] = text
         if not clear or text == BLANK:
             answers[part.id] = text if clear else DOUBTFUL + text
@@ -54,12 +66,18 @@ def judge(
         if part.id in answers:
             continue
         (slot, transcript), verdict = seen[part.label], verdicts[part.id]
-        chances = [max(cell.values()) for cell in transcript.cells]
-        sure = math.prod(chances) >= SURE
+        chance = math.prod(cell[text] * (CROSSED_OUT not in text) for cell, text in readings[part.id])
+        sure = chance >= SURE
         if _is_full(verdict, question):
-            flag = "" if sure or (min(chances) >= PLAUSIBLE and not strict) else DOUBTFUL
-        elif strict or _could_earn_more(
-            part, slot, transcript, _targets(part, question.parts, keys, verdicts, problem), language
+            plausible = all(text in _plausible(cell) for cell, text in readings[part.id])
+            flag = "" if sure or (plausible and not strict) else DOUBTFUL
+        elif (
+            strict
+            or chance < LIKELY
+            or _could_earn_more(
+                transcript,
+                partial(_worth, part, slot, _targets(part, question.parts, keys, verdicts, problem), language),
+            )
         ):
             flag = DOUBTFUL
         elif sure:
@@ -71,9 +89,26 @@ def judge(
     return {part.label: answers[part.id] for part in question.parts}
 
 
-def _proposal(slot: Slot, transcript: Transcript, language: Language) -> tuple[str, bool]:
-    """The likeliest reading, and whether the sheet leaves it clear that this is the student's answer."""
-    text, complete = spell(slot, transcript.likeliest, language)
+def _settled(transcript: Transcript, worth: Worth) -> tuple[str, ...]:
+    """The likeliest reading, unless only another plausible one is the key."""
+    ways = list(islice(product(*map(_plausible, transcript.cells)), MAX_POSSIBILITIES))
+    if ways == [transcript.likeliest]:
+        return transcript.likeliest
+    return next((symbols for symbols in ways if worth(symbols) >= 1), transcript.likeliest)
+
+
+def _plausible(cell: Chances) -> list[str]:
+    """What looks illegible is most often a badly written number."""
+    rivals = sum(chance * (WEAK_RIVAL if ILLEGIBLE in text else 1) for text, chance in cell.items())
+    return [text for text, chance in cell.items() if chance >= PLAUSIBLE * rivals]
+
+
+def _proposal(slot: Slot, transcript: Transcript, symbols: Sequence[str], language: Language) -> tuple[str, bool]:
+    """The reading, and whether the sheet leaves it clear that this is the student's answer."""
+    text, complete = spell(slot, symbols, language)
+    if text == BLANK and not transcript.doubts:
+        # So much as a chance of writing keeps a place from being blank.
+        return (text, True) if all(cell[""] >= SURE for cell in transcript.cells) else ("", False)
     if not transcript.doubts:
         return text, complete
     # One key accepts a proposal, so what was corrected or could not be seen must not be proposed.
@@ -110,17 +145,26 @@ def _targets(
     return {value for value in targets if value is not UNDEFINED}
 
 
-def _could_earn_more(part: Part, slot: Slot, transcript: Transcript, targets: set[Any], language: Language) -> bool:
-    def worth(symbols: tuple[str, ...]) -> float:
-        try:
-            reading = part.kind.read(spell(slot, symbols, language).text, language.decimal_mark)
-        except Unreadable:
-            return 0
-        matches = [part.kind.compare(reading, target, part.accuracy) for target in targets]
-        return max((float(match.share) + match.coarse / 1000 for match in matches), default=0)
+def _worth(part: Part, slot: Slot, targets: set[Any], language: Language, symbols: Sequence[str]) -> float:
+    """The share of the marks that the cells would earn with these contents."""
+    text, complete = spell(slot, symbols, language)
+    if not complete:
+        return 0
+    try:
+        reading = part.kind.read(text, language.decimal_mark)
+    except Unreadable:
+        return 0
+    matches = [part.kind.compare(reading, target, part.accuracy) for target in targets]
+    return max((float(match.share) + match.coarse / 1000 for match in matches), default=0)
 
-    ways = possibilities(transcript.cells, RISK / 10)
+
+def _could_earn_more(transcript: Transcript, worth: Worth) -> bool:
+    ways, read = possibilities(transcript.cells, RISK / 10), transcript.likeliest
     if len(ways) > MAX_POSSIBILITIES:
         return True
-    as_read = worth(transcript.likeliest)
-    return sum(chance for symbols, chance in ways if worth(symbols) > as_read) >= RISK
+    as_read = worth(read)
+    better = sum(chance for symbols, chance in ways if worth(symbols) > as_read)
+    misses = (
+        (*read[:index], other, *read[index + 1 :]) for index, text in enumerate(read) for other in near_misses(text)
+    )
+    return better >= RISK or any(worth(symbols) > as_read for symbols in misses)

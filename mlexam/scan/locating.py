@@ -4,14 +4,17 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations, product
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 import zxingcpp
+from numpy.typing import NDArray
 
 from mlexam.frozen.sheet import Rect, SheetLayout
-from mlexam.scan.glyphs import Array
 from mlexam.sheets.code import PageCode
+
+Array: TypeAlias = NDArray[Any]
 
 SCALE = 6
 """Pixels to the millimetre on an upright sheet."""

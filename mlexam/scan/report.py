@@ -8,8 +8,12 @@ from pathlib import Path
 from mlexam.frozen.store import SCANNED_FILE
 from mlexam.scan.grid import ScannedPaper, submissions
 from mlexam.scan.scanned_pages import Page, ScannedPages
+from mlexam.scan.spelling import BLANK
 from mlexam.scan.store import PaperReading
 from mlexam.scan.transcript import DOUBTFUL
+
+# Many blanks are at least this share of a script's answers, and at least this number.
+_MANY_BLANKS = 0.25, 3
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,22 @@ def report_on(
         unassigned=tuple(submission for submission in numbered if submission.student is None),
         notices=(*scans.folder.notices, *skipped, *[kept] * bool(edited)),
     )
-    return replace(report, notices=(*report.notices, *_loose_ends(report)))
+    return replace(report, notices=(*report.notices, *_loose_ends(report), *_many_blanks(scripts)))
+
+
+def _many_blanks(scripts: Mapping[str, PaperReading]) -> Iterator[str]:
+    share, least = _MANY_BLANKS
+    counts = [
+        f"{paper} ({blanks} of {len(script.answers)})"
+        for paper, script in scripts.items()
+        if max(share * len(script.answers), least) <= (blanks := [*script.answers.values()].count(BLANK))
+        and not script.is_blank
+    ]
+    if counts:
+        yield (
+            f"Many answers are blank on the papers of: {', '.join(counts)}. Blanks get 0. "
+            "Look for answers that were written elsewhere, and type them in `mlexam review`."
+        )
 
 
 def _loose_ends(report: ScanReport) -> Iterator[str]:

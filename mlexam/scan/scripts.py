@@ -17,7 +17,7 @@ from mlexam.frozen.sheet import SheetLayout
 from mlexam.frozen.store import write_stored
 from mlexam.scan.judging import judge
 from mlexam.scan.store import PageReading, PaperReading, Store, load
-from mlexam.scan.transcript import Transcript
+from mlexam.scan.transcript import Transcript, with_fills_settled
 
 # A second copy of a page contradicts the first if it gives the first's reading less than this chance.
 _CONTRADICTED = 1e-3
@@ -57,6 +57,7 @@ def write_script(bundle: Bundle) -> None:
         else:
             store.crop(bundle.paper, label).unlink(missing_ok=True)
 
+    transcripts = with_fills_settled(transcripts)
     seen = {label: (slot, transcripts[label]) for label, slot in slots.items() if label in transcripts}
     answers: dict[str, str] = {}
     for question, instance in zip(bundle.questions, bundle.instances, strict=True):

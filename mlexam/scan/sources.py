@@ -10,7 +10,7 @@ import pypdfium2
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from mlexam.errors import MlexamError
-from mlexam.scan.glyphs import Array
+from mlexam.scan.locating import Array
 
 MAX_PIXELS = 150_000_000
 """Above a page at 1200 dots an inch, and above a photograph of 108 megapixels."""

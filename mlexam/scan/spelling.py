@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 from mlexam.core.kinds.names import cell_safe
 from mlexam.core.words import Language
-from mlexam.frozen.sheet import Entry, Role, Slot
-from mlexam.scan.transcript import Chances
+from mlexam.frozen.sheet import Entry, Slot
+from mlexam.scan.transcript import CROSSED_OUT, GAP, TICK, Chances, runs
 
 BLANK = "-"
-# A space is an empty cell. Whole digits may stand at either end of their cells, but no number has a gap.
-_NUMBER = re.compile(r" *\d* *\.\d* *e( *|-? *\d+ *)")
+_NUMBER = re.compile(r"(-?)(?:(\d+/\d+)\.?|(?=\.?\d)(\d*)\.?(\d*))")
+_POWER = re.compile(r"(-?\d+)?")
 
 
 class Spelling(NamedTuple):
-    """`complete` is false where the cells do not make one whole answer, so that `text` is at best a proposal."""
+    """`complete` is false where the cells do not make one whole answer, so that `text` is at best a proposal.
+
+    What is crossed out is no part of `text`.
+    """
 
     text: str
     complete: bool = True
@@ -56,17 +59,39 @@ def possibilities(cells: Sequence[Chances], least: float) -> list[tuple[tuple[st
     return ways
 
 
-def _number(entry: Entry, symbols: Sequence[str], language: Language) -> Spelling:
-    def written(role: Role, empty: str = "") -> str:
-        return "".join(symbol or empty for cell, symbol in zip(entry, symbols, strict=True) if cell.role == role)
+def near_misses(spelling: str) -> set[str]:
+    """What no reader can rule out: a 1 may be a slash or a slip of the pen, and a point may be a speck or be lost."""
+    others = {spelling.replace("/", "1"), spelling.replace(".", "")}
+    for index, symbol in enumerate(spelling):
+        before, after = spelling[:index], spelling[index + 1 :]
+        if symbol == "1":
+            others |= {before + after, f"{before}/{after}".replace(".", "")}
+        if "." not in spelling and symbol.isdigit():
+            others.add(f"{before}.{symbol}{after}")
+    return others - {spelling}
 
-    sign, whole, decimals, power = written("sign"), written("whole"), written("decimal"), written("power")
-    if not (whole or decimals):
+
+def _number(entry: Entry, symbols: Sequence[str], language: Language) -> Spelling:
+    remaining = iter(symbols)
+    number, power, *_ = (*(_written(run, list(islice(remaining, len(run)))) for run in runs(entry)), "")
+    found = _NUMBER.fullmatch(re.sub(r"[^-\d./]", "", number))
+    if not found:
         return Spelling("_", complete=False)
-    text = sign + (whole.lstrip("0") or "0") + (language.decimal_mark + decimals if decimals else "")
-    text += f"e{written('power_sign')}{int(power)}" if power else ""
-    cells = f"{written('whole', ' ')}.{written('decimal', ' ')}e{written('power_sign')}{written('power', ' ')}"
-    return Spelling(text, bool(_NUMBER.fullmatch(cells)))
+    sign, fraction, whole, decimals = found.groups()
+    text = sign + (fraction or (whole.lstrip("0") or "0") + (language.decimal_mark + decimals if decimals else ""))
+    if not _POWER.fullmatch(power):
+        return Spelling(text, complete=False)
+    return Spelling(text + (f"e{int(power)}" if power else ""), found[0] == number and not (fraction and power))
+
+
+def _written(run: Entry, symbols: Sequence[str]) -> str:
+    text = symbols[0]
+    if any(symbols[1:]):
+        # A character in each cell. The point is printed, and whole digits may stand at either end of their cells.
+        point = next((index for index, cell in enumerate(run) if cell.role == "decimal"), len(run))
+        spaced = "".join(symbol or GAP for symbol in symbols)
+        text = f"{text}{spaced[1:point].strip()}.{spaced[point:]}".rstrip(". ")
+    return text.replace(CROSSED_OUT, "").strip()
 
 
 def _members(slot: Slot, contents: Sequence[Sequence[str]], language: Language) -> Spelling:
@@ -80,24 +105,30 @@ def _members(slot: Slot, contents: Sequence[Sequence[str]], language: Language) 
     ]
     texts = [language.separator.join(number.text for number in member) for member in members]
     text = language.separator.join(f"({text})" if slot.columns > 1 else text for text in texts)
-    complete = all(number.complete for member in members for number in member) and not (none and members)
+    agrees = none in ("", CROSSED_OUT) if members else none == TICK
+    complete = agrees and all(number.complete for member in members for number in member)
     return Spelling(f"{{{text}}}", complete)
 
 
 def _digits(entry: Entry, symbols: Sequence[str], language: Language) -> Spelling:
-    text = "".join(symbols)
-    return Spelling(text or "_", bool(text))
+    text = "".join(symbols).replace(CROSSED_OUT, "")
+    return Spelling(re.sub(r"\D", "", text) or "_", text.isdigit() and len(text) <= len(entry))
 
 
-def _ticked(entry: Entry, symbols: Sequence[str]) -> list[str]:
-    return [cell.option for cell, symbol in zip(entry, symbols, strict=True) if symbol]
+def _ticked(entry: Entry, symbols: Sequence[str]) -> tuple[list[str], bool]:
+    """The options that are marked and not crossed out, and whether there are some and all are clearly chosen."""
+    marks = {
+        cell.option: symbol for cell, symbol in zip(entry, symbols, strict=True) if symbol not in ("", CROSSED_OUT)
+    }
+    return list(marks), set(marks.values()) == {TICK}
 
 
 def _choice(entry: Entry, symbols: Sequence[str], language: Language) -> Spelling:
-    options = _ticked(entry, symbols)
-    return Spelling(" or ".join(options) or "_", len(options) == 1)
+    options, clear = _ticked(entry, symbols)
+    return Spelling(" or ".join(options) or "_", clear and len(options) == 1)
 
 
 def _set(entry: Entry, symbols: Sequence[str], language: Language) -> Spelling:
-    options = _ticked(entry, symbols)
-    return Spelling("{" + ", ".join(filter(None, options)) + "}", options == [""] or "" not in options)
+    options, clear = _ticked(entry, symbols)
+    text = "{" + ", ".join(filter(None, options)) + "}" if options else "_"
+    return Spelling(text, clear and (options == [""] or "" not in options))

@@ -1,11 +1,11 @@
 """Tells who sat a numbered paper from the id written on it, checked against the roster."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from mlexam.scan.transcript import Transcript
+from mlexam.scan.spelling import possibilities
+from mlexam.scan.transcript import GAP, Transcript
 
 LEAST_CHANCE = 0.5
 LEAD = 1000
@@ -27,15 +27,15 @@ def identify(written: Mapping[str, Transcript], roster: Sequence[str], decided: 
 
 
 def _writer(transcript: Transcript, by_digits: Mapping[str, Sequence[str]]) -> str | None:
-    cells = [chances for chances, symbol in zip(transcript.cells, transcript.likeliest, strict=True) if symbol]
-    digits = "".join(transcript.likeliest).lstrip("0")
+    chances: dict[str, float] = defaultdict(float)
+    for symbols, chance in possibilities(transcript.cells, LEAST_CHANCE / LEAD / 10):
+        chances[_digits(symbols)] += chance
+    digits = _digits(transcript.likeliest)
     if set(transcript.doubts) - _HARMLESS or not digits or len(by_digits.get(digits, ())) != 1:
         return None
+    rival = max((chance for other, chance in chances.items() if other != digits and other in by_digits), default=0)
+    return by_digits[digits][0] if chances[digits] >= max(LEAST_CHANCE, LEAD * rival) else None
 
-    def chance(candidate: str) -> float:
-        if len(candidate) > len(cells):
-            return 0
-        return math.prod(cell.get(digit, 0) for cell, digit in zip(cells, candidate.zfill(len(cells)), strict=True))
 
-    rival = max((chance(other) for other in by_digits if other != digits), default=0)
-    return by_digits[digits][0] if chance(digits) >= max(LEAST_CHANCE, LEAD * rival) else None
+def _digits(symbols: Sequence[str]) -> str:
+    return "".join(symbols).replace(GAP, "").lstrip("0")

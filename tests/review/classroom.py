@@ -15,7 +15,8 @@ from mlexam.review.session import ReviewSession
 from mlexam.scan import scan_sheets
 from tests.support import HEAD, SCREENING
 from training.filling import symbols_for
-from training.simulation import DOTS_PER_MM, Pen, print_pages
+from training.simulation import DOTS_PER_MM, print_pages
+from training.writer import Writer
 
 TOKEN = "the-token"
 EXAM = f"""{HEAD}id_digits = 4
@@ -45,13 +46,13 @@ def scan_class(printed, folder):
     right = "0.850", "0.800", "0.889", "0.842"
     written = {"01": ("0.850", "0.700", "0.889", "0.783"), "02": right, "spare-1": right}
     for paper, answers in written.items():
-        (page,), pen = print_pages(printed / "papers" / f"{paper}.pdf", last=1), Pen(np.random.default_rng(0))
+        (page,), pen = print_pages(printed / "papers" / f"{paper}.pdf", last=1), Writer(np.random.default_rng(0))
         for slot, kind, text in zip(sheet.slots, kinds, answers, strict=False):
             pen.fill(page, slot, symbols_for(slot, kind, text))
         if paper == "01":
             first, second = (cell.rect for cell in sheet.slots[1].entries[0][-2:])
             _paint(page, first._replace(left=first.right - 2, bottom=second.centre[1], width=4, height=0.6), 0)
-            pen.write(page, "8", sheet.slots[-1].box.centre)
+            pen.write(page, "8", [sheet.slots[-1].box])
         elif paper == "02":
             _paint(page, sheet.code.grown(1), 255)
         else:

@@ -42,7 +42,9 @@ def transcript(slot, text, other, chance, doubts):
     ("recall", "f1", "usual", "strict"),
     [
         (seen("0.800"), seen("0.842"), "0.800 0.842", "0.800 0.842"),
-        (seen("0.800", "0.300", 0.2), seen("0.842", "0.342", 0.45), "0.800 ?0.842", "?0.800 ?0.842"),
+        # The key settles a reading that is plausible, even if another is likelier.
+        (seen("0.800", "0.300", 0.2), seen("0.342", "0.842", 0.45), "0.800 0.842", "?0.800 ?0.842"),
+        (seen("0.800"), seen("0.342", "0.842", 0.1), "0.800 ?0.342", "0.800 ?0.342"),
         (seen("-"), seen("0.123"), "- 0.123", "- ?0.123"),
         (None, seen("0.842"), "? 0.842", "? 0.842"),
         # Follow-through from a sure reading.
@@ -55,8 +57,8 @@ def transcript(slot, text, other, chance, doubts):
         (seen("0.300"), seen("0.949", "0.449", 1e-3), "0.300 ?0.949", "?0.300 ?0.949"),
         (seen("0.800"), seen("0.34", "0.84", 1e-3), "0.800 ?0.34", "0.800 ?0.34"),
         # What would earn marks is not known until the recall is.
-        (seen("0.300", "0.800", 0.3), seen("0.123", "0.128", 0.1), "?0.300 ?0.123", "?0.300 ?0.123"),
-        (seen("0.800", doubts=["across lines"]), seen("0.842", doubts=["writing in the box"]), "?0.800 ?", "?0.800 ?"),
+        (seen("0.300", "0.800", 0.1), seen("0.123", "0.128", 0.1), "?0.300 ?0.123", "?0.300 ?0.123"),
+        (seen("0.800", doubts=["copies differ"]), seen("0.842", doubts=["writing in the box"]), "?0.800 ?", "?0.800 ?"),
         (seen("-", doubts=["hidden"]), seen("0.84"), "? 0.84", "? ?0.84"),
     ],
 )
@@ -66,3 +68,29 @@ def test_what_goes_to_review(exam, recall, f1, usual, strict):
     for is_strict, expected in ((False, usual), (True, strict)):
         answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], transcripts, ENGLISH, is_strict)
         assert f"{answers['1a']} {answers['1c']}" == expected
+
+
+@pytest.mark.parametrize(
+    ("chances", "answer"),
+    [
+        ({"4/5": 1}, "4/5"),
+        ({"#0.8": 1}, "0.8"),
+        ({"0.3": 1}, "0.3"),
+        # A correction that loses marks, and what may be no number or no blank.
+        ({"#0.3": 1}, "?0.3"),
+        ({"#": 1}, "?_"),
+        ({"0.8?": 1}, "?0.8"),
+        ({"0.3": 0.7, "0.3?": 0.3}, "?0.3"),
+        ({"": 0.8, "7": 0.2}, "?"),
+        # A slash that looks like a 1, a slip of the pen, and a point that the scanner lost.
+        ({"415": 1}, "?415"),
+        ({"41.5": 1}, "?41.5"),
+        ({"10.8": 1}, "?10.8"),
+        ({"0800": 1}, "?800"),
+    ],
+)
+def test_a_number_that_is_read_whole(exam, chances, answer):
+    slot = exam.sheet.slots[0]
+    transcript = Transcript(cells=[chances, *[{"": 1}] * (len(slot.cells) - 1)])
+    answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], {"1a": (slot, transcript)}, ENGLISH, False)
+    assert answers["1a"] == answer

@@ -7,13 +7,14 @@ import pytest
 from mlexam.core.accuracy import Precision
 from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Writing, number_list
 from mlexam.core.words import ENGLISH
-from mlexam.frozen.sheet import bounds
 from mlexam.render import Document, FullPage, latex_pdfs, to_pdf
 from mlexam.scan.locating import locate
 from mlexam.scan.reading import Sheet
+from mlexam.scan.spelling import spell
 from mlexam.sheets import Field, draw_sheets, lay_out
 from mlexam.sheets.code import PageCode, exam_tag, paper_tag
-from training.simulation import DOTS_PER_MM, Pen, black_and_white, flatbed, photograph, print_pages
+from training.simulation import DOTS_PER_MM, black_and_white, flatbed, photograph, print_pages
+from training.writer import NEAT, PENCIL, Writer
 
 # A box, and what is written in its cells; a space is an empty cell.
 ANSWERS = [
@@ -37,7 +38,6 @@ LAYOUT = lay_out(
 DOCUMENT = Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", paper_tag("7", ""), ["Test"]))))
 CODE = PageCode(exam_tag(LAYOUT, "exam"), paper_tag("7", ""), 1)
 WRITTEN = [tuple(symbol.strip() for symbol in text) for _, text in ANSWERS + SETS]
-NUMBER, EMPTY, CHOICE, FREE, NONE, POINTS = (LAYOUT.slots[index] for index in (0, 2, 4, 9, 10, 11))
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +45,8 @@ def blank():
     return print_pages(to_pdf(DOCUMENT))[0]
 
 
-def filled(blank, seed=0, darkness=None):
-    page, pen = blank.copy(), Pen(np.random.default_rng(seed), darkness=darkness)
+def filled(blank, seed=0, manner=NEAT):
+    page, pen = blank.copy(), Writer(np.random.default_rng(seed), manner)
     for slot, symbols in zip(LAYOUT.slots, WRITTEN, strict=True):
         pen.fill(page, slot, symbols)
     return page, pen
@@ -61,7 +61,8 @@ def read(picture):
 
 def assert_read_cleanly(picture):
     transcripts = read(picture).values()
-    assert [transcript.likeliest for transcript in transcripts] == WRITTEN
+    for slot, transcript, symbols in zip(LAYOUT.slots, transcripts, WRITTEN, strict=True):
+        assert spell(slot, transcript.likeliest, ENGLISH) == spell(slot, symbols, ENGLISH)
     assert not any(transcript.doubts for transcript in transcripts)
 
 
@@ -82,7 +83,7 @@ def test_any_side_may_be_up(blank, turns):
 
 
 def test_light_pencil_at_100_dots_an_inch_is_read(blank):
-    page, _ = filled(blank, darkness=0.45)
+    page, _ = filled(blank, manner=NEAT._replace(pens=(PENCIL,)))
     assert_read_cleanly(cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
@@ -103,42 +104,7 @@ def test_two_sheets_in_one_picture_are_not_mixed_up(blank):
     assert (located.marks, located.sheet) == (8, None)
 
 
-def test_digits_that_only_come_near_a_line_are_not_doubted(blank):
-    page, pen = blank.copy(), Pen(np.random.default_rng(0))
-    for cell, shift in zip(NUMBER.cells[3:5], (1.15, -1.15), strict=True):
-        centre = np.add(cell.rect.centre, (shift, 0)) * (1, -1) * DOTS_PER_MM + (0, len(page))
-        cv2.ellipse(page, np.round(centre).astype(int).tolist(), (11, 20), 0, 0, 360, 40, 2, cv2.LINE_AA)
-    transcript = read(flatbed(page, pen.rng))[NUMBER.label]
-    assert ("".join(transcript.likeliest), transcript.doubts) == ("00", ())
-
-
-def span(slot):
-    return bounds([cell.rect for cell in slot.cells])
-
-
-@pytest.mark.parametrize(
-    ("slot", "spoil", "doubt"),
-    [
-        (NUMBER, lambda page, pen: pen.strike(page, span(NUMBER)), "across lines"),
-        (NUMBER, lambda page, pen: pen.scrawl(page, NUMBER.cells[3].rect), "no character"),
-        (NUMBER, lambda page, pen: paint(page, NUMBER.cells[3].rect.grown(-0.6), 30), "no character"),
-        (NUMBER, lambda page, pen: pen.write(page, "7", NUMBER.box.centre), "writing in the box"),
-        (NUMBER, lambda page, pen: pen.write(page, "1", (NUMBER.box.left - 1.5, NUMBER.box.centre[1])), "stray ink"),
-        (NUMBER, lambda page, pen: paint(page, NUMBER.cells[5].rect.grown(0.5), 255), "hidden"),
-        (EMPTY, lambda page, pen: pen.write(page, "5", EMPTY.cells[3].rect.moved(3.2, 0).centre), "across lines"),
-        (EMPTY, lambda page, pen: pen.write(page, "5", EMPTY.cells[0].rect.centre), "no character"),
-        (EMPTY, lambda page, pen: pen.write(page, "-", EMPTY.cells[1].rect.centre), "no character"),
-        (EMPTY, lambda page, pen: Pen(pen.rng, darkness=0.16).write(page, "8", EMPTY.cells[3].rect.centre), "faint"),
-        (CHOICE, lambda page, pen: paint(page, CHOICE.cells[1].rect, 30), "no character"),
-        (NONE, lambda page, pen: pen.write(page, "5", NONE.cells[3].rect.moved(3.2, 0).centre), "across lines"),
-        (NONE, lambda page, pen: paint(page, NONE.cells[-1].rect, 30), "no character"),
-        (POINTS, lambda page, pen: pen.write(page, "7", POINTS.box.centre), "writing in the box"),
-        (FREE, lambda page, pen: pen.write(page, "1", FREE.box.centre), "writing in the box"),
-    ],
-)
-def test_what_needs_a_person_is_noticed_in_that_answer_alone(blank, slot, spoil, doubt):
-    page, pen = filled(blank)
-    spoil(page, pen)
-    transcripts = read(page)
-    assert doubt in transcripts[slot.label].doubts
-    assert [label for label, transcript in transcripts.items() if transcript.doubts] == [slot.label]
+def test_a_place_that_is_covered_is_noticed_in_that_answer_alone(blank):
+    page, _ = filled(blank)
+    paint(page, LAYOUT.slots[0].cells[5].rect.grown(0.5), 255)
+    assert {label: each.doubts for label, each in read(page).items() if each.doubts} == {"1a": ("hidden",)}

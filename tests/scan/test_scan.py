@@ -26,7 +26,8 @@ from mlexam.scan import (
     unassign_page,
 )
 from training.filling import symbols_for
-from training.simulation import DOTS_PER_MM, Pen, print_pages
+from training.simulation import DOTS_PER_MM, print_pages
+from training.writer import Writer
 
 EXAM = """
 title = "Test"
@@ -65,7 +66,7 @@ def grid(path):
 def answer(folder, paper, student_id="", **changes):
     """The paper's two sheets, with the key written in all cells unless `changes` (`q1a="0.1"`) say otherwise."""
     exam = load_exam(folder)
-    pages, pen = print_pages(folder / "papers" / f"{paper}.pdf", last=2), Pen(np.random.default_rng(0))
+    pages, pen = print_pages(folder / "papers" / f"{paper}.pdf", last=2), Writer(np.random.default_rng(0))
     assert exam.sheet.pages == 2
     for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True):
         text = changes.get(f"q{slot.label}", grid(folder / "key.csv")[paper][slot.label])
@@ -230,6 +231,12 @@ def test_unused_papers_may_be_scanned_with_the_rest(folder, printed):
     report = scan_sheets(folder, folder / "scans")
     assert (list(scanned(folder)), report.blank, report.unassigned) == (["s303"], ("s303",), ())
     assert [notice.split(":")[1].split(".")[0] for notice in report.notices] == [" s101, s202", " s303"]
+
+
+def test_many_blanks_draw_a_warning(folder, printed, sheets):
+    hurried = answer(printed, "s202", q1b="-", q1c="-")
+    report = scan_sheets(folder, [save(folder / "a.tif", *sheets["s101"], *hurried)])
+    assert "blank on the papers of: s202 (3 of 5)." in report.notices[-1]
 
 
 def test_strict_mode_lasts_until_it_is_switched_off(folder, printed):

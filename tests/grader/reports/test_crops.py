@@ -15,7 +15,8 @@ from mlexam.scan.store import Store
 from tests.grader.reports.pages import feedback_file, page, words
 from tests.support import HEAD, questions, read_grid, write, write_grid
 from training.filling import symbols_for
-from training.simulation import Pen, print_pages
+from training.simulation import print_pages
+from training.writer import Writer
 
 LABELS = ("1a", "1b", "1c")
 
@@ -26,7 +27,7 @@ def scanned(tmp_path_factory):
     text = HEAD + questions("confusion-matrix") + 'parts = ["recall", "precision", "f1"]\n'
     roster = write(home / "class.csv", "id\ns101\ns202\n")
     folder = generate(write(home / "exam.toml", text), home / "out", roster=roster, spares=1).folder
-    exam, pen = load_exam(folder), Pen(np.random.default_rng(0))
+    exam, pen = load_exam(folder), Writer(np.random.default_rng(0))
     for paper, keys in read_grid(folder / "key.csv").items():
         (sheet,) = print_pages(folder / "papers" / f"{paper}.pdf")
         for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True):
