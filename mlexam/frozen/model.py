@@ -19,7 +19,7 @@ from mlexam.core.given import to_number
 from mlexam.core.kinds import load_kind
 from mlexam.core.parts import Part
 from mlexam.core.words import Language, Phrasebook
-from mlexam.frozen.sheet import SheetLayout
+from mlexam.frozen.sheet import Layout, SheetLayout
 from mlexam.languages import language_of
 
 FORMAT = 2
@@ -113,6 +113,7 @@ def _store_part(part: Part) -> _PartRecord:
 
 
 StoredPart = Annotated[Part, PlainValidator(_load_part), PlainSerializer(_store_part)]
+StoredLayout = Annotated[SheetLayout, PlainSerializer(lambda layout: layout.model_dump(exclude_defaults=True))]
 
 
 class Question(Record):
@@ -216,7 +217,7 @@ class Paper(Record):
     """A student's paper, or a `numbered` one that anybody may sit. `aliases` are other names for the student.
 
     `former_ids` are those that it had before a correction, the oldest first. `coded_by_id`: its sheets may have been
-    printed with format 1, whose codes have no fingerprint.
+    printed with format 1, whose codes have no fingerprint. `sheet` is the fingerprint of its layout.
     """
 
     id: str
@@ -229,6 +230,7 @@ class Paper(Record):
     large_print: bool = False
     former_ids: tuple[str, ...] = ()
     coded_by_id: bool = False
+    sheet: str | None = None
 
 
 class Front(Record):
@@ -247,6 +249,7 @@ class Front(Record):
     cover: str = ""
     appendix: str = ""
     paper: Literal["a4", "letter"] = "a4"
+    layout: Layout = "write-on"
     decimal_mark: Literal[".", ","] = "."
     language_code: str = "en"
     catalogue: str = ""
@@ -287,6 +290,7 @@ class FrozenExam(Record):
     """`variants` has an Instance for each question. Papers that share a version name the same variant.
 
     An exam exported to a learning platform has `pools`: each student drew each question from any variant.
+    `sheets` has every layout that was printed with this data, by fingerprint. Format 1 had one `sheet` for all.
     """
 
     format: int
@@ -295,7 +299,8 @@ class FrozenExam(Record):
     front: Front
     sections: tuple[Section, ...] = ()
     questions: tuple[Question, ...]
-    sheet: SheetLayout | None = None
+    sheet: StoredLayout | None = None
+    sheets: dict[str, StoredLayout] = {}
     pools: bool = False
     papers: tuple[Paper, ...]
     variants: dict[str, tuple[Instance, ...]]
@@ -307,6 +312,19 @@ class FrozenExam(Record):
     @property
     def labels(self) -> list[str]:
         return [part.label for _, part in self.parts]
+
+    @property
+    def layouts(self) -> list[SheetLayout]:
+        return [*filter(None, [self.sheet]), *self.sheets.values()]
+
+    @property
+    def most_pages(self) -> int:
+        return max((layout.pages for layout in self.layouts), default=0)
+
+    def sheet_of(self, paper: Paper | str) -> SheetLayout | None:
+        """Where the answers stand on a paper, which may be given by its id. None if it cannot be scanned."""
+        own = next((each for each in self.papers if each.id == paper), None) if isinstance(paper, str) else paper
+        return self.sheets.get(own.sheet, self.sheet) if own and own.sheet is not None else self.sheet
 
     def fingerprint(self, variant: str) -> str:
         return fingerprint(self.seed, self.questions, self.variants[variant])
@@ -338,7 +356,8 @@ class FrozenExam(Record):
                 gone = ("revision", "probes", "probe_given")
                 questions = [{key: each[key] for key in each if key not in gone} for each in data["questions"]]
                 papers = [paper | {"coded_by_id": True} for paper in data["papers"]]
-                return data | {"format": FORMAT, "questions": questions, "papers": papers}
+                front = data["front"] | {"layout": "sheet" if data.get("sheet") else "write-on"}
+                return data | {"format": FORMAT, "front": front, "questions": questions, "papers": papers}
         return data
 
     @model_validator(mode="after")

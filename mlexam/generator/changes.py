@@ -29,7 +29,7 @@ _PAPER_FIELDS = {"name": "name", "variant": "version", "details": "room or seat"
 
 
 def setting_changes(made: FrozenExam, file: ExamFile, names: bool) -> Iterator[str]:
-    settings, front = file.settings, front_page(file, read_logo(file), names)
+    settings, front = file.settings, front_page(file, read_logo(file), names, made)
     if settings.seed not in (None, made.seed):
         yield "the seed"
     built_in = {"stated", *{"instructions"}.difference(front.stated, made.front.stated)}
@@ -37,8 +37,9 @@ def setting_changes(made: FrozenExam, file: ExamFile, names: bool) -> Iterator[s
     yield from (f"the setting '{_AS_WRITTEN.get(name, name)}'" for name in after if before[name] != after[name])
     if settings.section != made.sections:
         yield "the sections"
-    if settings.answer_sheet != (made.sheet is not None) or (made.sheet and made.sheet.id_digits != settings.id_digits):
-        yield "the answer sheet"
+    printed = {layout.id_digits for paper in made.papers if paper.numbered and (layout := made.sheet_of(paper))}
+    if printed - {settings.id_digits}:
+        yield "the setting 'id_digits'"
 
 
 def paper_changes(made: FrozenExam, papers: Sequence[Paper]) -> Iterator[str]:

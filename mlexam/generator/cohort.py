@@ -117,7 +117,9 @@ class Cohort:
 
 def _continued(paper: Paper, old: Paper) -> Paper:
     aliases = tuple(dict.fromkeys((*paper.aliases, *old.former_ids)))
-    return paper.model_copy(update={"aliases": aliases, "former_ids": old.former_ids, "coded_by_id": old.coded_by_id})
+    return paper.model_copy(
+        update={"aliases": aliases, **old.model_dump(include={"former_ids", "coded_by_id", "sheet"})}
+    )
 
 
 def _checked(rename: Mapping[str, str], exam: FrozenExam, listed: set[str]) -> dict[str, str]:

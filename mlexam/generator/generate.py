@@ -8,8 +8,10 @@ from mlexam.errors import MlexamError
 from mlexam.files.roster import Roster, read_roster
 from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Paper
+from mlexam.frozen.sheet import SheetLayout
 from mlexam.frozen.store import (
     EXAM_FILE,
+    EXTRA_FILE,
     GRID_FILE,
     KEY_FILE,
     PAPERS,
@@ -21,7 +23,6 @@ from mlexam.frozen.store import (
     save_exam,
 )
 from mlexam.generator.answer_files import empty_grid, key_csv
-from mlexam.generator.answer_sheet import answer_sheet
 from mlexam.generator.changes import paper_changes, question_changes, setting_changes
 from mlexam.generator.cohort import Cohort
 from mlexam.generator.exam_file import ExamFile, read_exam_file
@@ -32,6 +33,7 @@ from mlexam.generator.replacing import carry_over, keep_replaced, own_questions_
 from mlexam.generator.seeds import random_seed, seed_notices
 from mlexam.progress import Progress, silent
 from mlexam.render import Engine, merge_pdfs
+from mlexam.sheets import extra_page
 
 
 class WouldChangePapers(MlexamError):
@@ -113,7 +115,7 @@ def generate(
         # A paper's files go unless it stays as it is. With no record of an earlier exam, those named like the new ones.
         staying = unchanged & {paper.id for paper in papers}
         outdated = [name for paper in (stored.papers if stored else papers) for name in _files(paper, staying)]
-        outdated += [PRINT_FILE] * (not unchanged)
+        outdated += [PRINT_FILE, EXTRA_FILE] * (not unchanged)
         with folder.staged(outdated) as stage:
             printing = Printing(folder, stage, staying, engine, pdf, solutions)
             solved = tuple(
@@ -134,7 +136,7 @@ def _files(paper: Paper, staying: set[str]) -> list[str]:
 
 def _stored_exam(folder: ExamFolder, force: bool) -> FrozenExam | None:
     if not folder.has_exam:
-        for name in () if force else (KEY_FILE, GRID_FILE, PRINT_FILE, PAPERS, SOLUTIONS):
+        for name in () if force else (KEY_FILE, GRID_FILE, PRINT_FILE, EXTRA_FILE, PAPERS, SOLUTIONS):
             if (folder / name).exists():
                 raise MlexamError(f"{folder} already has {name}, but no exam. Choose another folder, or use --force.")
         return None
@@ -190,23 +192,37 @@ def _make(
 ) -> FrozenExam:
     """Write the files that single papers lack, and return the whole exam."""
     notices = printing.folder.notices
-    exam = plan.frozen(sheet=answer_sheet(plan))
+    exam = plan.frozen()
     if earlier and _what_is_drawn(earlier) == _what_is_drawn(exam):
         # Sheets that are printed already go on scanning. Their fingerprints tell if the data has changed.
         exam = exam.model_copy(update={"id": earlier.id})
+    sheets: dict[str, SheetLayout] = {}
+    if earlier and (earlier.id, earlier.front.paper) == (exam.id, exam.front.paper):
+        exam, sheets = exam.model_copy(update={"sheet": earlier.sheet}), dict(earlier.sheets)
     wanted = [paper for paper in papers if printing.lacks(paper)]
     variants = dict(plan.made.variants) if plan.made else {}
     if any(paper.variant not in variants for paper in wanted):
         notices += plan.notices
     if plan.front.phrases is not None:
         notices += filter(None, [list_untranslated(plan.file, plan.questions, printing.stage)])
-    for done, (paper, instances, notice) in enumerate(make_papers(plan, exam, wanted, printing, jobs), 1):
+    by_id = {paper.id: paper for paper in papers}
+    for done, (paper, instances, layout, notice) in enumerate(make_papers(plan, exam, wanted, printing, jobs), 1):
         variants[paper.variant] = instances
+        own = layout.fingerprint if layout and layout.edition > 1 else None
+        if layout and own:
+            sheets[own] = layout
+        if paper.id not in printing.staying or (own and not paper.sheet and not exam.sheet):
+            by_id[paper.id] = paper.model_copy(update={"sheet": own})
         notices += filter(None, [notice])
         progress("Making papers", done, len(wanted))
-    return exam.model_copy(
-        update={"papers": tuple(papers), "variants": {paper.variant: variants[paper.variant] for paper in papers}}
-    )
+    if printing.pdf and exam.front.layout == "write-on" and (wanted or not (printing.folder / EXTRA_FILE).exists()):
+        front = exam.front
+        page, layout = extra_page(front.title, front.paper, exam.id, front.language, plan.file.settings.id_digits)
+        write_atomically(printing.stage / EXTRA_FILE, printing.typeset(page))
+        sheets[layout.fingerprint] = layout
+    used = {paper.variant: variants[paper.variant] for paper in papers}
+    sheets = dict(sorted(sheets.items()))
+    return exam.model_copy(update={"papers": tuple(by_id.values()), "variants": used, "sheets": sheets})
 
 
 def _what_is_drawn(exam: FrozenExam) -> object:

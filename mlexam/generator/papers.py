@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.model import FrozenExam, Instance, Paper, fingerprint
+from mlexam.frozen.sheet import SheetLayout
 from mlexam.frozen.store import PAPERS, SOLUTIONS, ExamFolder
 from mlexam.generator.answer_files import text_form
-from mlexam.generator.answer_sheet import with_canvases
 from mlexam.generator.plan import EXAM_WORDS, Plan
 from mlexam.parallel import in_parallel_with
 from mlexam.render import (
@@ -20,6 +20,7 @@ from mlexam.render import (
     Document,
     Engine,
     Logo,
+    PaperQuestion,
     Section,
     SolvedQuestion,
     Style,
@@ -31,7 +32,7 @@ from mlexam.render import (
     to_pdf,
 )
 from mlexam.render.page import pictures_in
-from mlexam.sheets import draw_sheets
+from mlexam.sheets import Printout, guide
 from mlexam.sheets.code import paper_tag
 
 Printed = TypeVar("Printed")
@@ -44,6 +45,15 @@ PAPERS_PER_JOB = 12
 MAX_VERSIONS_HELD = 100
 
 Variant = tuple[Instance, ...]
+
+
+class MadePaper(NamedTuple):
+    """`layout` is that of the files that were written, and `notice` is any warning."""
+
+    paper: Paper
+    variant: Variant
+    layout: SheetLayout | None
+    notice: str
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,9 @@ class Printing:
         names = file_names(paper, self.pdf, self.solutions)
         return [name for name in names if paper.id not in self.staying or not (self.folder / name).is_file()]
 
+    def typeset(self, document: Document) -> bytes:
+        return to_pdf(document) if self.engine == "typst" else next(latex_pdfs([document]))
+
 
 def file_names(paper: Paper, pdf: bool = True, solutions: bool = True) -> list[str]:
     """LaTeX source waits for the solutions too, unless it is all there is to print from."""
@@ -71,8 +84,8 @@ def file_names(paper: Paper, pdf: bool = True, solutions: bool = True) -> list[s
 
 def make_papers(
     plan: Plan, exam: FrozenExam, papers: Sequence[Paper], printing: Printing, jobs: int
-) -> Iterator[tuple[Paper, Variant, str]]:
-    """Write the files of each paper, and give it with its data and any warning. `exam` has the id and the sheet."""
+) -> Iterator[MadePaper]:
+    """Write the files of each paper. `exam` has the id, and any sheet of format 1."""
     for kind in (PAPERS, SOLUTIONS):
         (printing.stage / kind).mkdir()
     work, jobs = partial(_make_paper, printing, exam), min(jobs, len(papers) // PAPERS_PER_JOB)
@@ -99,22 +112,28 @@ class _Worker:
         return [solved for _, solved, _ in worked], tuple(instance for _, _, instance in worked)
 
 
-def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Paper) -> tuple[Paper, Variant, str]:
+def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Paper) -> MadePaper:
     solved, variant = (worker.worked_out if paper.variant == paper.id else worker.shared)(paper.variant)
     code = fingerprint(exam.seed, exam.questions, variant)
     candidate, notice = _candidate(paper, exam.front.names, printing.engine)
-    documents = _documents(exam, worker.plan, paper, code, candidate, solved)
-    for name in printing.lacks(paper):
-        path = printing.stage / name
-        document = documents[path.parent.name == SOLUTIONS]
+    plan, front, asked = worker.plan, exam.front, [each.question for each in solved]
+    cover, style = _cover(exam, plan.logo), Style(front.paper, paper.large_print, front.language, front.layout)
+    documents, layout = {}, None
+    lacking = [printing.stage / name for name in printing.lacks(paper)]
+    kinds = {path.parent.name for path in lacking if path.suffix != ".txt"}
+    if PAPERS in kinds:
+        documents[PAPERS], layout = _paper(exam, plan, paper_tag(paper.id, code), cover, candidate, asked, style)
+    if SOLUTIONS in kinds:
+        documents[SOLUTIONS] = solution_document(cover, candidate, _in_sections(exam, solved), style)
+    for path in lacking:
         if path.suffix == ".txt":
-            path.write_bytes(text_form(exam.front, paper, code, [each.question for each in solved]).encode())
+            path.write_bytes(text_form(front, paper, code, asked).encode())
         elif path.suffix == ".tex":
-            path.write_bytes(to_latex(document).encode())
-            _keep_pictures(document, printing.stage / PICTURES)
+            path.write_bytes(to_latex(documents[path.parent.name]).encode())
+            _keep_pictures(documents[path.parent.name], printing.stage / PICTURES)
         else:
-            path.write_bytes(to_pdf(document) if printing.engine == "typst" else next(latex_pdfs([document])))
-    return paper, variant, notice
+            path.write_bytes(printing.typeset(documents[path.parent.name]))
+    return MadePaper(paper, variant, layout, notice)
 
 
 def _keep_pictures(document: Document, folder: Path) -> None:
@@ -141,30 +160,35 @@ def _candidate(paper: Paper, names: bool, engine: Engine) -> tuple[Candidate, st
     return shown, f"paper {paper.id} shows only what can be printed of '{name or paper.id}', and its id. {remedy}."
 
 
-def _documents(
-    exam: FrozenExam, plan: Plan, paper: Paper, code: str, candidate: Candidate, solved: Sequence[SolvedQuestion]
-) -> tuple[Document, Document]:
-    front, sheet, extra = exam.front, exam.sheet, plan.extra_pages
-    cover = Cover(
-        front.title,
-        front.institution,
-        front.course,
-        front.date,
-        front.duration,
-        front.instructions,
-        plan.logo,
-        exam.max_points,
-    )
-    heading = front.title, " · ".join(filter(None, (candidate.id, candidate.name)))
-    tag = paper_tag(paper.id, code)
-    pages = draw_sheets(sheet, exam.id, tag, heading, paper.numbered, front.language) if sheet else []
-    questions = _in_sections(exam, [each.question for each in solved])
-    sheets = list(with_canvases(pages, sheet, solved)) if sheet else []
-    style = Style(front.paper, paper.large_print, front.language)
-    return (
-        paper_document(cover, candidate, questions, style, sheets, extra.cover, extra.appendix),
-        solution_document(cover, candidate, _in_sections(exam, solved) if solved[0].answers else (), style),
-    )
+def _cover(exam: FrozenExam, logo: Logo | None) -> Cover:
+    front = exam.front
+    facts = front.title, front.institution, front.course, front.date, front.duration
+    return Cover(*facts, front.instructions, logo, exam.max_points)
+
+
+def _paper(
+    exam: FrozenExam,
+    plan: Plan,
+    tag: str,
+    cover: Cover,
+    candidate: Candidate,
+    asked: Sequence[PaperQuestion],
+    style: Style,
+) -> tuple[Document, SheetLayout | None]:
+    how_to, extra = guide(style.language) if style.layout == "write-on" else (), plan.extra_pages
+    document = paper_document(cover, candidate, _in_sections(exam, asked), style, how_to, extra.cover, extra.appendix)
+    if style.layout == "compact":
+        return document, None
+    id_digits = plan.file.settings.id_digits * candidate.numbered
+    printout = Printout(document, exam.id, tag, style.language, id_digits)
+    if style.layout == "write-on":
+        return printout.write_on(plan.fields)
+    whose = " · ".join(filter(None, (candidate.id, candidate.name)))
+    kept = exam.sheet
+    is_drawn_on = any(part.canvas for question in asked for part in question.parts)
+    if kept and not (style.large_print or is_drawn_on) and id_digits in (0, kept.id_digits):
+        return printout.with_first_edition(kept, whose), kept
+    return printout.with_answer_sheets(plan.fields, whose)
 
 
 def _in_sections(exam: FrozenExam, questions: Sequence[Printed]) -> list[Printed | Section]:

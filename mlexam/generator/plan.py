@@ -12,10 +12,12 @@ from mlexam.core.words import Language, fields_of
 from mlexam.errors import MlexamError, suggestion
 from mlexam.frozen.model import FORMAT, Front, FrozenExam, Instance, Paper, Question
 from mlexam.frozen.quiz import QUIZ_WORDS
+from mlexam.frozen.sheet import Layout
 from mlexam.generator.appendix import ExtraPages, read_extra_pages
 from mlexam.generator.avoided import Avoided
 from mlexam.generator.choices import penalty_notices
 from mlexam.generator.exam_file import ExamFile
+from mlexam.generator.fields import answer_fields
 from mlexam.generator.minutes import duration_notices
 from mlexam.generator.phrases import check_names, read_language, read_phrases
 from mlexam.generator.questions import PlannedQuestion, plan_question, resume_question
@@ -26,7 +28,7 @@ from mlexam.render import SHEET_WORDS, Logo
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 from mlexam.render.practice_words import PRACTICE_WORDS
 from mlexam.render.statistical_tables import TABLE_WORDS
-from mlexam.sheets import SCAN_WORDS, SheetLayout
+from mlexam.sheets import SCAN_WORDS, Field
 
 EXAM_WORDS = {
     "minutes": "{minutes} minutes",
@@ -34,7 +36,8 @@ EXAM_WORDS = {
     "form": "Type each answer after its label and colon. Lines that start with # are not read.",
     "instruction_data": "Your paper has its own data. Use only the numbers printed on it.",
     "instruction_boxes": "Write each answer in its box, in the form and to the precision that it asks for.",
-    "instruction_sheet": "Copy your final answers to the answer sheet at the end of the paper.",
+    "instruction_sheet": "Write your answers on the answer sheet at the end of the paper. Only that sheet is marked.",
+    "instruction_labels": "Give each answer with its label, such as 1a, in the form and to the precision asked for.",
     "instruction_penalty": "Where a part says so, a wrong choice loses points. Leaving it blank loses none.",
     "instruction_not_below_zero": "Your points for a question never go below 0.",
     "instruction_below_zero": "Your points for a question can go below 0, but your total cannot.",
@@ -75,6 +78,11 @@ class Plan:
     def extra_pages(self) -> ExtraPages:
         return read_extra_pages(self.file, self.front.language)
 
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """By label."""
+        return {field.label: field for question in self.questions for field in answer_fields(question)}
+
     @property
     def notices(self) -> list[str]:
         doubts = dict.fromkeys([*front_warnings(self.file), *(each for read in self.wording for each in read.warnings)])
@@ -102,7 +110,6 @@ class Plan:
         self,
         papers: Sequence[Paper] = (),
         variants: Mapping[str, tuple[Instance, ...]] | None = None,
-        sheet: SheetLayout | None = None,
     ) -> FrozenExam:
         return FrozenExam(
             format=FORMAT,
@@ -111,7 +118,6 @@ class Plan:
             front=self.front,
             sections=self.file.settings.section,
             questions=tuple(question.frozen for question in self.questions),
-            sheet=sheet,
             papers=tuple(papers),
             variants=dict(variants or {}),
         )
@@ -129,7 +135,7 @@ def plan_exam(
     An editor's `planner` remembers the questions that have not changed.
     """
     logo = read_logo(exam)
-    front = front_page(exam, logo, names)
+    front = front_page(exam, logo, names, made)
     planned: dict[str, PlannedQuestion] = {}
     avoided = Avoided(exam)
     if made:
@@ -159,8 +165,11 @@ def _sharing_data(questions: Sequence[PlannedQuestion], avoided: Avoided) -> tup
     return tuple(replace(each, shared=shared.get(each.frozen.first.id), avoided=avoided) for each in questions)
 
 
-def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
+def front_page(exam: ExamFile, logo: Logo | None, names: bool, made: FrozenExam | None) -> Front:
     settings = exam.settings
+    # In format 1, a file that said nothing asked for answer sheets.
+    was_sheet = settings.answer_sheet is None and made and made.sheet and made.front.layout == "sheet"
+    layout = settings.layout or ("sheet" if settings.answer_sheet or was_sheet else "write-on")
     for key, phrase in settings.words.items():
         with exam.source.at(key):
             if key not in ALL_WORDS:
@@ -177,7 +186,8 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
         catalogue=catalogue,
         decimal_mark="," if mark == "," else ".",
         duration=language.say(EXAM_WORDS, "minutes", minutes=settings.duration) if minutes else settings.duration,
-        instructions=(*_instructions(exam, language), *_penalty_rules(exam, language)),
+        layout=layout,
+        instructions=(*_instructions(exam, layout, language), *_penalty_rules(exam, language)),
         logo=hashlib.sha256(logo.data).hexdigest() if logo else "",
         cover=digests["cover"],
         appendix=digests["appendix"],
@@ -189,14 +199,13 @@ def front_page(exam: ExamFile, logo: Logo | None, names: bool) -> Front:
     )
 
 
-def _instructions(exam: ExamFile, language: Language) -> Iterator[str]:
+def _instructions(exam: ExamFile, layout: Layout, language: Language) -> Iterator[str]:
     if exam.settings.instructions is not None:
         for text in exam.settings.instructions:
             yield from (" ".join(lines.split()) for lines in text.split("\n\n") if lines.strip())
         return
-    yield from (language.say(EXAM_WORDS, f"instruction_{topic}") for topic in ("data", "boxes", "method"))
-    if exam.settings.answer_sheet:
-        yield language.say(EXAM_WORDS, "instruction_sheet")
+    where = {"write-on": "boxes", "sheet": "sheet", "compact": "labels"}[layout]
+    yield from (language.say(EXAM_WORDS, f"instruction_{topic}") for topic in ("data", where, "method"))
 
 
 def _penalty_rules(exam: ExamFile, language: Language) -> Iterator[str]:

@@ -31,7 +31,7 @@ from mlexam.generator.shared_data import SharedData
 from mlexam.generator.sources import Sourced, as_json
 from mlexam.generator.unprinted import unprinted_data
 from mlexam.render import SolvedQuestion, blocks_html, blocks_text, line_html, line_text
-from mlexam.render.problems import WORKING_SPACE, Presentation, part_label
+from mlexam.render.problems import Presentation, part_label
 from mlexam.templates.own import read_question
 
 # What a family or the bank decides unless the exam file does.
@@ -177,19 +177,26 @@ def plan_question(
         options=to_jsonable_python(settings.options),
         given=stored_given(settings, template),
         text=settings.text,
-        working=WORKING_SPACE * calculation if settings.working is None else settings.working,
+        working=settings.working or 0,
         section=settings.section,
         credits=settings.credits or exam.settings.credits,
         parts=labelled,
         stated=tuple(sorted(_OPTIONAL & settings.model_fields_set)),
         also=dealer.demands.also,
     )
-    planned = PlannedQuestion(frozen, dealer, Presentation.of(frozen, language))
+    shown = Presentation.of(frozen, language)
     with exam.source.at("text", sourced.table):
-        solved = replace(planned.presentation, parts=list(map(as_calculation, labelled))).solved(dealer.sample)
+        solved = replace(shown, parts=list(map(as_calculation, labelled))).solved(dealer.sample)
         _try_wording(solved)
     minutes = part_minutes(dealer.sample, labelled, solved)
-    return replace(planned, frozen=frozen.model_copy(update={"minutes": minutes}))
+    working = _working_space(sum(minutes)) if calculation and settings.working is None else frozen.working
+    frozen = frozen.model_copy(update={"minutes": minutes, "working": working})
+    return PlannedQuestion(frozen, dealer, replace(shown, working=working))
+
+
+def _working_space(minutes: float) -> float:
+    """The least height to work in, in millimetres. What a page has left is shared out in the same proportions."""
+    return float(min(max(round(1.5 * minutes), 15), 60))
 
 
 def stored_given(settings: QuestionSettings, template: Template) -> dict[str, Any] | None:

@@ -75,7 +75,7 @@ def keep_replaced(folder: ExamFolder, stage: Path, earlier: FrozenExam | None, e
         return []
     now = exam.fingerprints
     changed = [id for id, old in earlier.fingerprints.items() if now.get(id, old) != old] if earlier else []
-    still_fit = earlier and not changed and (earlier.id, earlier.sheet) == (exam.id, exam.sheet)
+    still_fit = earlier and not changed and (earlier.id, earlier.front.paper) == (exam.id, exam.front.paper)
     home = folder.keep_exam(stage, with_marking=not still_fit)
     # Papers may have been printed and sat although the folder has no answers yet.
     remedy = f"The earlier exam is kept in {home}: to mark or scan its papers, name that folder in place of {folder}."

@@ -9,10 +9,12 @@ from mlexam.core.accuracy import Precision
 from mlexam.core.wording.macros import definition
 from mlexam.frozen.model import MAX_DIGITS_ASKED, Amount, Credits, Section
 from mlexam.frozen.settings import Limits, Settings, Text, Texts
+from mlexam.frozen.sheet import Layout
 
 MAX_QUESTIONS = 200
 MAX_PARTS = 100
 MAX_CHOICES = 8
+MAX_ID_DIGITS = 16
 MAX_APPENDICES = 20
 MAX_WORKING_SPACE = 220
 
@@ -150,8 +152,15 @@ class ExamSettings(AccuracySettings):
     also: Texts = ()
     below_zero: bool = False
     avoid: Texts = ()
-    answer_sheet: bool = True
-    id_digits: Annotated[int, Field(ge=0)] = 10
+    layout: Annotated[Layout | None, BeforeValidator(_lower)] = None
+    answer_sheet: bool | None = None
+    id_digits: Annotated[int, Field(ge=0, le=MAX_ID_DIGITS)] = 10
     template_files: Texts = ()
     question_files: Texts = ()
     section: tuple[Section, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_layout(self) -> Self:
+        if self.layout and self.answer_sheet is not None and self.answer_sheet != (self.layout == "sheet"):
+            raise ValueError(f"'answer_sheet' contradicts the layout '{self.layout}'. Remove 'answer_sheet'")
+        return self

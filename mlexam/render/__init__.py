@@ -6,6 +6,7 @@
 
 from mlexam.core.document import Picture
 from mlexam.core.mathml import check_math
+from mlexam.frozen.sheet import PAGE_SIZES
 from mlexam.render.compose import paper_document, practice_document, solution_document
 from mlexam.render.html import STYLESHEET, blocks_html, line_html, to_html
 from mlexam.render.latex.engine import latex_pdfs
@@ -13,8 +14,6 @@ from mlexam.render.latex.escape import latex_can_print
 from mlexam.render.latex.source import to_latex
 from mlexam.render.merge import merge_pdfs
 from mlexam.render.page import (
-    PAGE_SIZES,
-    AnswerBox,
     CandidateBlock,
     Document,
     Engine,
@@ -25,7 +24,7 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
-    PaperSize,
+    PartPrompt,
     Title,
     WorkingSpace,
 )
@@ -49,7 +48,6 @@ __all__ = [
     "PAGE_SIZES",
     "SHEET_WORDS",
     "STYLESHEET",
-    "AnswerBox",
     "Candidate",
     "CandidateBlock",
     "Cover",
@@ -64,7 +62,7 @@ __all__ = [
     "PageBreak",
     "PaperPart",
     "PaperQuestion",
-    "PaperSize",
+    "PartPrompt",
     "Picture",
     "Section",
     "SolvedQuestion",

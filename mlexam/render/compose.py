@@ -1,21 +1,25 @@
 """Papers, solution sheets and practice sets as documents."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Table, Text
+from mlexam.core.kinds.widgets import PickMany, PickOne
+from mlexam.core.numerals import with_minus_sign
 from mlexam.core.words import Language
+from mlexam.frozen.sheet import Layout
 from mlexam.render.page import (
-    AnswerBox,
     CandidateBlock,
     Document,
-    FullPage,
     Heading,
     Keep,
     MarkerGrid,
     PageBlock,
     PageBreak,
+    PartPrompt,
+    PromptPair,
     Title,
     WorkingSpace,
 )
@@ -23,6 +27,7 @@ from mlexam.render.sheets import (
     SHEET_WORDS,
     Candidate,
     Cover,
+    PaperPart,
     PaperQuestion,
     Points,
     Section,
@@ -31,10 +36,9 @@ from mlexam.render.sheets import (
     WorkedStep,
 )
 
-OWN_PAGE = 40
-"""A question that wants this many millimetres of working space, or more, starts a page and fills its last one."""
-
 _STANDARD = Style()
+# On a question paper without cells, working space cannot grow to fill its page.
+_LEAST_WORKING = 35
 
 
 @dataclass(frozen=True)
@@ -56,33 +60,40 @@ def paper_document(
     candidate: Candidate,
     questions: Sequence[PaperQuestion | Section],
     style: Style = _STANDARD,
-    answer_sheets: Sequence[FullPage] = (),
+    guide: Blocks = (),
     before: Sequence[PageBlock] = (),
     appendix: Sequence[PageBlock] = (),
 ) -> Document:
+    """The questions, still without places for the answers. `guide` follows the instructions."""
     say = _Words(style.language)
     asked = [question for question in questions if isinstance(question, PaperQuestion)]
     total = sum(question.points for question in asked) if cover.total_points is None else cover.total_points
-    columns = [(str(question.number), say.number(question.points)) for question in asked]
-    labels = (say("grid_question"), say("grid_points"), say("grid_mark"))
-    grid = MarkerGrid(labels, (*columns, (say("grid_total"), say.number(total))))
-    blocks: list[PageBlock] = [
-        _title(cover, say, say("total_points", points=say.points(total))),
-        _candidate_block(candidate, say),
-        *_instructions(cover, say),
-        Keep((Heading((Text(say("for_marker")),), 1), grid)),
-        PageBreak(),
-    ]
+    title = _title(cover, say, say("total_points", points=say.points(total)))
+    blocks: list[PageBlock]
+    if style.layout == "compact":
+        blocks = _compact_heading(title, _candidate_block(candidate, say), cover.instructions, say)
+    else:
+        columns = [(str(question.number), say.number(question.points)) for question in asked]
+        labels = (say("grid_question"), say("grid_points"), say("grid_mark"))
+        grid = MarkerGrid(labels, (*columns, (say("grid_total"), say.number(total))))
+        marker = Keep((Heading((Text(say("for_marker")),), 1), grid))
+        blocks = [
+            title,
+            _candidate_block(candidate, say),
+            *_instructions(cover, say),
+            *[Keep(guide)] * bool(guide),
+            marker,
+            PageBreak(),
+        ]
     section: list[PageBlock] = []
     for question in questions:
         if isinstance(question, Section):
             section += _section(question)
         else:
-            blocks += _paper_question(question, section, say)
+            blocks += _paper_question(question, section, style.layout, say)
             section = []
-    return _document(
-        cover, [*before, *blocks, *section, *appendix, *answer_sheets], style, say("paper_id", id=candidate.id)
-    )
+    document = _document(cover, [*before, *blocks, *section, *appendix], style, say("paper_id", id=candidate.id))
+    return replace(document, small_print=style.layout == "compact")
 
 
 def solution_document(
@@ -155,6 +166,14 @@ def _candidate_block(candidate: Candidate, say: _Words) -> CandidateBlock:
     return CandidateBlock((*fields, *candidate.details, *signature))
 
 
+def _compact_heading(title: Title, whose: CandidateBlock, instructions: Sequence[str], say: _Words) -> list[PageBlock]:
+    """Answers go elsewhere, so nobody signs."""
+    fields = [f"{label}: {value or '_' * 18}" for label, value in whose.fields if label != say("signature")]
+    above, below = [" · ".join(title.above)] * bool(title.above), (*title.below, " · ".join(fields))
+    notes = [Paragraph((Text(" ".join(instructions)),))] * bool(instructions)
+    return [replace(title, above=tuple(above), below=below, size=1.4), *notes]
+
+
 def _instructions(cover: Cover, say: _Words) -> list[PageBlock]:
     if not cover.instructions:
         return []
@@ -171,17 +190,44 @@ def _heading(question: PaperQuestion, say: _Words, word: str, aside: str = "") -
     return Heading((Text(f"{name}: {question.title}" if question.title else name),), 2, aside)
 
 
-def _paper_question(question: PaperQuestion, section: list[PageBlock], say: _Words) -> list[PageBlock]:
-    opening = (*section, _heading(question, say, "question", say.points(question.points)), *question.statement)
-    boxes = [
-        AnswerBox(part.label, part.prompt, part.request, part.widget, points, part.below)
-        for part in question.parts
+def _paper_question(question: PaperQuestion, section: list[PageBlock], layout: Layout, say: _Words) -> list[PageBlock]:
+    opening = [*section, _heading(question, say, "question", say.points(question.points)), *question.statement]
+    requests = [part.request if layout == "write-on" else _with_options(part) for part in question.parts]
+    usual = next((each for each, count in Counter(requests).most_common(1) if count > 1 and all(requests)), "")
+    if usual:
+        opening.append(Paragraph((Text(say("usual_request", request=usual), italic=True),)))
+    prompts = [
+        PartPrompt(part.label, part.prompt, request * (request != usual), points, part.below_once_answered, part.canvas)
+        for part, request in zip(question.parts, requests, strict=True)
         for points in [say("part_points", points=say.number(part.points))]
     ]
-    if question.working >= OWN_PAGE:
-        return [PageBreak(), Keep(opening), *boxes, WorkingSpace(say("working"), question.working, fill=True)]
-    working = [WorkingSpace(say("working"), question.working)] if question.working else []
-    return [Keep((*opening, *boxes, *working))]
+    least = max(question.working, _LEAST_WORKING) if layout == "sheet" else question.working
+    working = [WorkingSpace(f"{say('question', number=question.number)}: {say('working')}", least)] * bool(
+        question.working
+    )
+    if layout == "compact":
+        first, *others = _in_pairs(prompts)
+        return [Keep((*opening, first)), *others]
+    if layout == "sheet":
+        return [Keep((*opening, *prompts, *working))]
+    return [Keep((*opening, prompts[0])), *prompts[1:], *working]
+
+
+def _with_options(part: PaperPart) -> str:
+    """The request for a paper that has no tick boxes to show the options."""
+    options = part.widget.options if isinstance(part.widget, PickOne | PickMany) else ()
+    return f"{part.request} ({', '.join(map(with_minus_sign, options))})" if options else part.request
+
+
+def _in_pairs(prompts: Sequence[PartPrompt]) -> list[PageBlock]:
+    blocks: list[PageBlock] = []
+    for prompt in prompts:
+        last = blocks[-1] if blocks else None
+        if isinstance(last, PartPrompt) and not any(each.below or each.canvas for each in (last, prompt)):
+            blocks[-1] = PromptPair((last, prompt))
+        else:
+            blocks.append(prompt)
+    return blocks
 
 
 def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:

@@ -26,7 +26,6 @@ from mlexam.core.figure import Figure
 from mlexam.core.mathml import mathml
 from mlexam.render import page
 from mlexam.render.characters import is_right_to_left
-from mlexam.render.layout.boxes import box_figures
 from mlexam.render.maths.breaks import SHORT, wrapped
 from mlexam.render.svg import figure_svg
 
@@ -35,7 +34,7 @@ STYLESHEET = (files(__package__) / "blocks.css").read_text(encoding="utf-8")
 
 _PAGE_STYLESHEET = (files(__package__) / "page.css").read_text(encoding="utf-8")
 _STOPPED_FORMULA = re.compile(r"<math>(?:(?!</math>).)*</math>[.,;:?!)]+")
-_BOX_ROOM = 140
+
 _MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "jpeg": "image/jpeg"}
 
 
@@ -155,7 +154,7 @@ def _page_block(block: page.PageBlock) -> str:
             return (
                 f'<div class="heading"><h{level + 1}>{line_html(line)}</h{level + 1}><span>{_text(aside)}</span></div>'
             )
-        case page.Keep(blocks):
+        case page.Keep(blocks) | page.PromptPair(blocks):
             return f'<div class="keep">{_page_blocks(blocks)}</div>'
         case page.Region(blocks, anchor, style):
             name = f' id="{escape(anchor)}"' if anchor else ""
@@ -164,20 +163,18 @@ def _page_block(block: page.PageBlock) -> str:
             return '<div class="new-page"></div>'
         case page.WorkingSpace(label, height):
             return f'<div class="working" style="height:{height:g}mm">{_text(label)}</div>'
-        case page.AnswerBox(label, prompt, request, widget, aside, below):
+        case page.PartPrompt(label, prompt, request, aside, below, canvas):
             return (
                 f'<div class="answer"><b>{_text(label)}</b><div>{line_html(prompt)}<small>{_text(request)}</small>'
-                f"{blocks_html(below + box_figures(widget, _BOX_ROOM))}</div><span>{_text(aside)}</span></div>"
+                f"{blocks_html((*below, *filter(None, [canvas])))}</div><span>{_text(aside)}</span></div>"
             )
         case page.CandidateBlock(fields):
             return _HTML.labelled((label, _text(value or "_" * 24)) for label, value in fields)
         case page.MarkerGrid(labels, columns):
             rows = zip(labels, *((*column, "") for column in columns), strict=True)
             return _HTML.table(Table((), tuple(tuple((Text(text),) for text in row) for row in rows), True))
-        case page.PdfPage():
+        case page.PdfPage() | page.FullPage():
             return ""
-        case page.FullPage(figure):
-            return f'<div class="new-page">{_HTML.block(figure)}</div>'
     return _HTML.block(block)
 
 

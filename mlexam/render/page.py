@@ -6,17 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 from mlexam.core.document import Block, Blocks, Bullets, Line, Picture
-from mlexam.core.figure import Figure, Position
-from mlexam.core.kinds.widgets import Widget
+from mlexam.core.figure import Figure
 from mlexam.errors import MlexamError
+from mlexam.frozen.sheet import PageSize, Rect
 
-PaperSize: TypeAlias = Literal["a4", "letter"]
+if TYPE_CHECKING:
+    from mlexam.render.layout.elements import FlowItem
+
 Engine: TypeAlias = Literal["typst", "latex"]
 
-PAGE_SIZES: dict[PaperSize, tuple[float, float]] = {"a4": (210, 297), "letter": (215.9, 279.4)}
 MAX_LOGO_BYTES = 5_000_000
 MAX_LOGO_PIXELS = 50_000_000
 _SIGNATURES = {b"\x89PNG\r\n\x1a\n": "png", b"\xff\xd8\xff": "jpg", b"%PDF-": "pdf"}
@@ -60,6 +61,7 @@ class Title:
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
     logo: Logo | None = None
+    size: float = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,23 +96,29 @@ class PageBreak:
 
 @dataclass(frozen=True, slots=True)
 class WorkingSpace:
-    """A frame at least `height` high. With `fill`, it takes the rest of its page."""
+    """A frame at least `height` high."""
 
     label: str
     height: float
-    fill: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class AnswerBox:
-    """A part of a question with the place for its answer. `aside`, such as the points, stands at the right."""
+class PartPrompt:
+    """What a part asks. `aside`, such as the points, stands at the right. A drawing is made on the `canvas`."""
 
     label: str
-    prompt: Line
-    request: str
-    widget: Widget
+    prompt: Line = ()
+    request: str = ""
     aside: str = ""
     below: Blocks = ()
+    canvas: Figure | Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PromptPair:
+    """Two prompts side by side, with nothing below them."""
+
+    parts: tuple[PartPrompt, PartPrompt]
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,16 +137,24 @@ class MarkerGrid:
 
 
 @dataclass(frozen=True, slots=True)
+class Panel:
+    """Items at a fixed place. Should they turn out too tall for it, they shrink, and so never cover anything else."""
+
+    place: Rect
+    items: "tuple[FlowItem, ...]"
+
+
+@dataclass(frozen=True, slots=True)
 class FullPage:
-    """A page of its own, with the figure's origin at the bottom left corner of the paper, never scaled.
+    """A page of its own, with panels that are placed from the bottom left corner of the paper.
 
     All that is added is one line with the paper's id and the page number, centred 7 to 11 mm above the bottom edge.
-    The first of several starts on an odd page, so that it is never the back of a question.
-    Each of the `pictures` comes with the place of its bottom left corner.
+    A `new_sheet` is an odd page, so that it is never the back of another. The `panels` show the `pictures`.
     """
 
-    figure: Figure
-    pictures: tuple[tuple[Position, Picture], ...] = ()
+    panels: tuple[Panel, ...]
+    pictures: "tuple[Logo | Picture | PdfPage, ...]" = ()
+    new_sheet: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +168,7 @@ class PdfPage:
         return f"{hashlib.sha256(self.data).hexdigest()[:24]}.pdf"
 
 
-FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | AnswerBox | CandidateBlock | MarkerGrid
+FlowingBlock: TypeAlias = Block | Title | Heading | WorkingSpace | PartPrompt | PromptPair | CandidateBlock | MarkerGrid
 PageBlock: TypeAlias = FlowingBlock | Keep | Region | PageBreak | FullPage | PdfPage
 
 
@@ -165,9 +181,10 @@ class Document:
     paper_id: str = ""
     marking: str = ""
     page_label: str = "Page {page} of {pages}"
-    size: PaperSize = "a4"
+    size: PageSize = "a4"
     large_print: bool = False
     language: str = "en"
+    small_print: bool = False
 
 
 @contextmanager
@@ -186,9 +203,9 @@ def pictures_in(blocks: Iterable[PageBlock]) -> Iterator[Logo | Picture | PdfPag
         elif isinstance(block, Bullets):
             yield from pictures_in(inner for blocks in block.below for inner in blocks)
         elif isinstance(block, FullPage):
-            yield from (picture for _, picture in block.pictures)
-        elif isinstance(block, AnswerBox):
-            yield from pictures_in(block.below)
+            yield from block.pictures
+        elif isinstance(block, PartPrompt):
+            yield from pictures_in((*block.below, *filter(None, [block.canvas])))
         elif isinstance(block, Picture | PdfPage):
             yield block
         elif isinstance(block, Title) and block.logo:

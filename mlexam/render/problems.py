@@ -17,7 +17,6 @@ from mlexam.frozen.model import Question
 from mlexam.render.sheets import SHEET_WORDS, PaperPart, PaperQuestion, SolvedQuestion, WorkedStep
 from mlexam.render.text import line_text
 
-WORKING_SPACE = 45
 _GAP = "\u00a0" * 7 + " "
 
 
@@ -42,7 +41,7 @@ class Presentation:
     language: Language = ENGLISH
     title: str | None = None
     text: str = ""
-    working: float = WORKING_SPACE
+    working: float = 0
     earlier: int | None = None
 
     @classmethod

@@ -8,7 +8,8 @@ from mlexam.core.document import Blocks, Line, Picture
 from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import Canvas, Widget
 from mlexam.core.words import ENGLISH, Language
-from mlexam.render.page import Logo, PaperSize
+from mlexam.frozen.sheet import Layout, PageSize
+from mlexam.render.page import Logo
 
 Points: TypeAlias = Fraction | float
 
@@ -34,6 +35,7 @@ SHEET_WORDS = {
     "question": "Question {number}",
     "exercise": "Exercise {number}",
     "data_from": "This question uses the data of question {number}.",
+    "usual_request": "Unless a part says otherwise: {request}.",
     "working": "Working",
     "solutions": "SOLUTIONS",
     "not_for_candidates": "Worked solutions. Do not hand out before the exam is over.",
@@ -47,9 +49,10 @@ SHEET_WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    size: PaperSize = "a4"
+    size: PageSize = "a4"
     large_print: bool = False
     language: Language = ENGLISH
+    layout: Layout = "write-on"
 
 
 @dataclass(frozen=True, slots=True)

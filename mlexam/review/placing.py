@@ -105,7 +105,7 @@ def _record(summary: str, address: str, look: Callable[[], object], revert: Call
 
 def _putting_back(page: Page) -> Callable[[], None]:
     folder = state().session.folder
-    if page.decided and page.paper and page.page_number:
+    if page.decided and page.paper and page.page_number is not None:
         return partial(assign_page, folder, page.id, page.paper, page.page_number)
     return partial(set_page_aside if page.decided else unassign_page, folder, page.id)
 
@@ -114,11 +114,11 @@ def _standing(*pages: Page) -> str:
     """A decision made while looking at one page still applies if the page in its place is read alike."""
     session, papers = state().session, {page.paper for page in pages}
     with session.current():
-        layout = session.scheme.exam.sheet
         decided = {
             f"{slot.label} of {script.submission.student}": None
             for script in session.scripts.values()
-            if layout and (sheet := script.sheet or script.submission.paper) in papers
+            if (sheet := script.sheet or script.submission.paper) in papers
+            and (layout := session.scheme.exam.sheet_of(sheet or ""))
             for page in pages
             if page.paper == sheet and page.page_number
             for slot in layout.on_page(page.page_number)

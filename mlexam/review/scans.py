@@ -59,7 +59,7 @@ class Scans:
         scans = ScannedPages.open(ExamFolder.open(self._folder))
         scripts = current_scripts(scans)
         lacking = {
-            paper: sorted({slot.page for slot in scans.layout.slots} - scans.copies[paper].keys()) for paper in scripts
+            paper: sorted({*scans.printed[paper].answer_pages} - scans.copies[paper].keys()) for paper in scripts
         }
         return Scanned(
             {page.id: page for page in scans.pages},

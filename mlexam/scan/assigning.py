@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError, suggestion
 from mlexam.files.identity import Directory
+from mlexam.frozen.sheet import EXTRA_PAGE, SheetLayout
 from mlexam.frozen.store import ExamFolder
 from mlexam.scan.grid import ScannedPaper, current_scripts, submissions, update_scripts, write_grid
 from mlexam.scan.run import require_extra
@@ -28,21 +29,22 @@ def numbered_papers(directory: Path | str) -> list[ScannedPaper]:
 
 
 def assign_page(directory: Path | str, page: str, paper_id: str, page_number: int) -> None:
-    """Reads the page with the id `page` as that page of a paper's answer sheets, in place of any other copy."""
+    """Reads the page with the id `page` as that page of a paper, in place of any other copy.
+
+    As page 0, any page is tied to the paper as extra working.
+    """
     with _deciding(directory) as scans:
         if _page(scans, page).picture is None:
             raise MlexamError("That page could not be opened, so it cannot be assigned. Scan it again.")
         _check_paper(scans, paper_id)
-        if not 1 <= page_number <= scans.layout.pages:
-            raise MlexamError(f"The answer sheets have pages 1 to {scans.layout.pages}, not page {page_number}.")
-        if any(place == (paper_id, page_number) for other, place in scans.decisions.pages.items() if other != page):
-            raise MlexamError(f"Another page is assigned as page {page_number} of {paper_id}. Undo that first.")
-        is_current = any(record.id == page and record.exam == scans.decisions.exam for record in scans.records)
-        if not (is_current and scans.store.reading_file(page, page_number).exists()):
-            require_extra()
-            from mlexam.scan.intake import read_as
-
-            read_as(scans.store, page, page_number, scans.layout, scans.exam.front.language)
+        if (layout := scans.printed.get(paper_id)) is None:
+            raise MlexamError(f"Paper {paper_id} has no places to scan. Type its answers in `mlexam review`.")
+        if not EXTRA_PAGE <= page_number <= layout.pages:
+            raise MlexamError(
+                f"Paper {paper_id} has pages 1 to {layout.pages}, not page {page_number}. Give 0 for extra working."
+            )
+        if page_number != EXTRA_PAGE:
+            _read_as(scans, page, (paper_id, page_number), layout)
         scans.decisions.pages[page] = paper_id, page_number
 
 
@@ -88,6 +90,19 @@ def _deciding(directory: Path | str) -> Iterator[ScannedPages]:
         scans = replace(scans)
         update_scripts(scans)
         write_grid(scans, current_scripts(scans))
+
+
+def _read_as(scans: ScannedPages, page: str, place: tuple[str, int], layout: SheetLayout) -> None:
+    paper, number = place
+    if any(at == place for other, at in scans.decisions.pages.items() if other != page):
+        raise MlexamError(f"Another page is assigned as page {number} of {paper}. Undo that first.")
+    is_current = any(record.id == page and record.exam == scans.decisions.exam for record in scans.records)
+    if not (is_current and scans.store.reading_file(page, number, layout).exists()):
+        require_extra()
+        from mlexam.scan.intake import read_as
+
+        asked = layout if scans.papers[paper].numbered else layout.model_copy(update={"student": None})
+        read_as(scans.store, page, number, asked, scans.exam.front.language)
 
 
 def _page(scans: ScannedPages, page: str) -> Page:

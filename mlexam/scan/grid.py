@@ -46,7 +46,7 @@ def update_scripts(scans: ScannedPages, jobs: int = 1, progress: Progress = sile
             template_files=scans.template_files,
             strict=scans.decisions.strict,
             store=scans.store,
-            layout=scans.layout,
+            layout=scans.printed[paper],
             language=scans.exam.front.language,
         )
         for paper in stale

@@ -1,6 +1,5 @@
 """Takes in the pages of scanned files: says what each one is, reads it if it can, and keeps it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
 from mlexam.files.storage import write_atomically
-from mlexam.frozen.sheet import SheetLayout
+from mlexam.frozen.sheet import EXTRA_PAGE, SheetLayout
 from mlexam.frozen.store import write_stored
 from mlexam.scan.locating import Array, Located, locate
 from mlexam.scan.reading import Sheet
@@ -26,12 +25,15 @@ _FEWEST_MARKS = 2
 
 @dataclass(frozen=True)
 class PageBatch:
-    """Some pages of one file, with their records still to be filled in. `numbered` has the tags of numbered papers."""
+    """Some pages of one file, with their records still to be filled in.
+
+    `layouts` are by their tags in the codes, and `numbered` has the tags of numbered papers.
+    """
 
     path: Path
     records: tuple[PageRecord, ...]
     store: Store
-    layout: SheetLayout
+    layouts: dict[str, SheetLayout]
     language: Language
     numbered: frozenset[str]
 
@@ -41,27 +43,29 @@ class PageBatch:
 def take_in(batch: PageBatch) -> int:
     """Returns the number of pages."""
     cv2.setNumThreads(1)
+    any_layout = next(iter(batch.layouts.values()))
     pictures = load_pages(batch.path, [record.number for record in batch.records])
     for record, picture in zip(batch.records, pictures, strict=True):
-        for number in range(1, batch.layout.pages + 1):
+        for stale in batch.store.picture(record.id).parent.glob(f"{record.id}.*.cells"):
             # Left from a scan of the same file for an exam that has since been replaced.
-            batch.store.reading_file(record.id, number).unlink(missing_ok=True)
+            stale.unlink()
         if isinstance(picture, MlexamError):
             found: dict[str, object] = {"finding": "unreadable", "reason": str(picture)}
         else:
-            located = locate(picture, batch.layout)
-            finding, reason = _finding(located, record.exam, batch.layout)
+            located = locate(picture, any_layout.width, any_layout.height)
+            layout = batch.layouts.get(located.code.exam) if located.code else None
+            finding, reason = _finding(located, layout)
             found = {"finding": finding, "reason": reason, "code": located.code}
             _, kept = cv2.imencode(
                 ".jpg", picture if located.sheet is None else located.sheet, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
             )
             write_atomically(batch.store.picture(record.id), kept.tobytes())
-            # Cells that are sought where none are printed pull their neighbours out of place.
-            asks_id = located.code is None or located.code.paper in batch.numbered
-            layout = batch.layout if asks_id else batch.layout.model_copy(update={"student": None})
-            for number in _page_numbers(located, finding, batch.layout):
-                reading = _read(picture, located, number, layout, batch.language)
-                write_stored(batch.store.reading_file(record.id, number), reading)
+            if located.code and layout and finding != "foreign":
+                if layout.edition == 1 and located.code.paper not in batch.numbered:
+                    # Cells that are sought where none are printed pull their neighbours out of place.
+                    layout = layout.model_copy(update={"student": None})
+                reading = _read(picture, located, located.code.page, layout, batch.language)
+                write_stored(batch.store.reading_file(record.id, located.code.page, layout), reading)
         write_stored(batch.store.record_file(record.id), record.model_copy(update=found))
     return len(batch.records)
 
@@ -71,29 +75,22 @@ def read_as(store: Store, page: str, page_number: int, layout: SheetLayout, lang
     picture = cv2.imdecode(np.fromfile(store.picture(page), np.uint8), cv2.IMREAD_GRAYSCALE)
     if picture is None:
         raise MlexamError(f"{store.picture(page)} is damaged. Scan that page again.")
-    reading = _read(picture, locate(picture, layout), page_number, layout, language)
-    write_stored(store.reading_file(page, page_number), reading)
+    reading = _read(picture, locate(picture, layout.width, layout.height), page_number, layout, language)
+    write_stored(store.reading_file(page, page_number, layout), reading)
 
 
-def _finding(located: Located, exam: str, layout: SheetLayout) -> tuple[Finding, str]:
-    if located.code and (located.code.exam != exam or not 1 <= located.code.page <= layout.pages):
-        return "foreign", "It is an answer sheet of another exam, or of another version of this one."
+def _finding(located: Located, layout: SheetLayout | None) -> tuple[Finding, str]:
+    if located.code and not (layout and EXTRA_PAGE <= located.code.page <= layout.pages):
+        return "foreign", "It is a page of another exam, or of another version of this one."
     if located.sheet is not None:
         return ("read", "") if located.code else ("unidentified", "Its QR code cannot be read.")
     if located.code or located.marks >= _FEWEST_MARKS:
         return "unreadable", "Its corner marks do not frame one sheet. Scan it again alone, whole and flat."
-    return "other", "It has no corner marks or QR code, like a question page."
-
-
-def _page_numbers(located: Located, finding: Finding, layout: SheetLayout) -> Sequence[int]:
-    """A sheet without its code is read as every page that it may be, so that assigning it needs no extra."""
-    if finding == "unidentified":
-        return range(1, layout.pages + 1)
-    return [located.code.page] if located.code and finding != "foreign" else []
+    return "other", "It has no corner marks or QR code, like a page that takes no answers."
 
 
 def _read(picture: Array, located: Located, page_number: int, layout: SheetLayout, language: Language) -> PageReading:
-    slots = layout.on_page(page_number) + ([layout.student] if layout.student and page_number == 1 else [])
+    slots = layout.on_page(page_number) + [slot for slot in [layout.student] if slot and slot.page == page_number]
     if located.sheet is None:
         # No answer can be cut out, so the whole picture stands for each. A person can still read it.
         small: Array = cv2.resize(picture, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)

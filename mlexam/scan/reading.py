@@ -96,10 +96,10 @@ class Sheet:
     def _around(self, slot: Slot) -> Iterator[Array]:
         """Where a student may have put an answer that is not in its place. Only a bare sheet has room beyond frames."""
         yield self._within(slot.frame, [slot.box] if slot.box else [])
-        if slot.working:
+        if not slot.labelled:
             return
         layout, near = self._layout, slot.frame.grown(_NEAR)
-        printed = [layout.code, *layout.marks]
+        printed = [layout.code, *layout.marks.values()]
         bottom = max(near.bottom, min(rect.top for rect in printed) + 1)
         top = min(near.top, max(each.frame.top for each in self._slots))
         left, right = max(near.left, _EDGE), min(near.right, layout.width - _EDGE)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mlexam.frozen.sheet import EXTRA_PAGE
 from mlexam.frozen.store import SCANNED_FILE
 from mlexam.scan.grid import ScannedPaper, submissions
 from mlexam.scan.scanned_pages import Page, ScannedPages
@@ -58,7 +59,7 @@ def report_on(
         missing=tuple(
             (paper, number)
             for paper in scripts
-            for number in range(1, scans.layout.pages + 1)
+            for number in scans.printed[paper].answer_pages
             if number not in scans.copies[paper]
         ),
         absent=tuple(paper.id for paper in scans.exam.papers if paper.id not in present and not paper.spare),
@@ -92,9 +93,11 @@ def _loose_ends(report: ScanReport) -> Iterator[str]:
     for (source, status, reason), numbers in troubled.items():
         yield f"{source}, page{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {status}. {reason}"
     for paper, number in report.missing:
-        yield f"Page {number} of the answer sheets of paper {paper} is missing. Its answers wait for review."
+        yield f"Page {number} of paper {paper} is missing. Its answers wait for review."
+    if extra := sorted({page.paper for page in report.pages if page.paper and page.page_number == EXTRA_PAGE}):
+        yield f"Extra working was handed in with: {', '.join(extra)}. It is not read. See it in `mlexam review`."
     if report.absent:
-        yield f"No answer sheet has been scanned for: {', '.join(report.absent)}."
+        yield f"No page has been scanned for: {', '.join(report.absent)}."
     if report.blank:
         yield (
             f"No answer is written on the sheets of: {', '.join(report.blank)}. They will get 0. "

@@ -80,7 +80,7 @@ def _take_in(scans: ScannedPages, files: Sequence[Path], jobs: int, progress: Pr
 
     skipped: list[str] = []
     numbered = frozenset(tag for tag, paper in scans.by_tag.items() if scans.papers[paper].numbered)
-    setting = scans.store, scans.layout, scans.exam.front.language, numbered
+    setting = scans.store, scans.layouts, scans.exam.front.language, numbered
     batches = [
         PageBatch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
         for path, records in _new_pages(scans, files, skipped)
@@ -122,6 +122,7 @@ def _new_pages(
 
 
 def _is_whole(record: PageRecord, scans: ScannedPages) -> bool:
-    if record.code is None or record.finding == "foreign":
+    if record.code is None or (layout := scans.layouts.get(record.code.exam)) is None:
         return True
-    return scans.store.reading_file(record.id, record.code.page).exists()
+    # It may have been foreign until its layout was added.
+    return scans.store.reading_file(record.id, record.code.page, layout).exists()

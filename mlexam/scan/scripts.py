@@ -44,7 +44,7 @@ def write_script(bundle: Bundle) -> None:
     # Until the new script is written, none vouches for the crops.
     store.script_file(bundle.paper).unlink(missing_ok=True)
     for number, pages in bundle.copies.items():
-        readings = [load(store.reading_file(page, number), PageReading) for page in pages]
+        readings = [load(store.reading_file(page, number, bundle.layout), PageReading) for page in pages]
         # An unused spare copy must not hide the one that was written on.
         readings.sort(key=lambda reading: not any(each.is_written for each in reading.transcripts.values()))
         for label in readings[0].transcripts:

@@ -2,7 +2,7 @@
 
 pages/<id>.json           what the page is and where it came from
 pages/<id>.jpg            its picture, upright if the corner marks were found
-pages/<id>.<n>.cells      what it says when read as page n of the answer sheets, with the crops
+pages/<id>.<n>.cells      what it says when read as page n of a layout, with the crops; <n> ends with the layout
 papers/<paper>.json       the paper's answers, as judged from its pages
 crops/<paper>/<label>.png
 decisions.json            what people have decided, and the roster for numbered papers
@@ -16,6 +16,7 @@ from typing import Literal, TypeAlias, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from mlexam.files.storage import safe_file_name
+from mlexam.frozen.sheet import SheetLayout
 from mlexam.frozen.store import SCANS, ExamFolder, read_stored, write_stored
 from mlexam.scan.spelling import BLANK
 from mlexam.scan.transcript import Transcript
@@ -87,8 +88,9 @@ class Store:
     def record_file(self, page: str) -> Path:
         return self.folder / "pages" / f"{page}.json"
 
-    def reading_file(self, page: str, page_number: int) -> Path:
-        return self.folder / "pages" / f"{page}.{page_number}.cells"
+    def reading_file(self, page: str, page_number: int, layout: SheetLayout) -> Path:
+        which = f"-{layout.fingerprint}" * (layout.edition > 1)
+        return self.folder / "pages" / f"{page}.{page_number}{which}.cells"
 
     def script_file(self, paper: str) -> Path:
         return self.folder / "papers" / f"{safe_file_name(paper)}.json"

@@ -1,4 +1,4 @@
-"""What the QR code on an answer sheet says. Digests keep it small and of one size, whatever the ids are."""
+"""What the QR code on a page says. Digests keep it small and of one size, whatever the ids are."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,9 @@ from typing import Self
 
 from mlexam.frozen.model import FrozenExam, digest
 from mlexam.frozen.sheet import SheetLayout
+
+NO_PAPER = "A" * 10
+"""The paper's tag on a page for extra working, which anybody may use."""
 
 
 def exam_tag(layout: SheetLayout, exam_id: str) -> str:

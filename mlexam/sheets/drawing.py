@@ -1,21 +1,35 @@
-"""Draws the answer sheets of one paper, each as a figure that covers the whole page."""
+"""Draws what a scanner looks for: the marks, the QR code and the places for answers."""
 
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
 import segno
 
-from mlexam.core.figure import Figure, Label, Polygon, Shape
+from mlexam.core.drawing.marks import placed
+from mlexam.core.figure import Figure, Label, Polygon, Polyline, Shape
+from mlexam.core.numerals import with_minus_sign
 from mlexam.core.words import ENGLISH, Language
-from mlexam.frozen.sheet import MARGIN, Entry, Rect, SheetLayout, Slot
-from mlexam.sheets.code import PageCode, exam_tag
-from mlexam.sheets.placing import ID_LABEL_WIDTH, LABEL_WIDTH, PADDING
-from mlexam.sheets.shaping import BRACKET_WIDTH, CAPTION_SIZE, CELL_HEIGHT, HINT_WIDTH, LETTER_WIDTH, caption_width
+from mlexam.frozen.sheet import Entry, Rect, SheetLayout, Slot
+from mlexam.sheets.code import PageCode
+from mlexam.sheets.shaping import BRACKET_WIDTH, CAPTION_SIZE, LETTER_WIDTH, caption_width
+from mlexam.sheets.slots import ID_LABEL_WIDTH, LABEL_WIDTH
 
 SCAN_WORDS = {
     "sheet_title": "Answer sheet, page {page} of {pages}",
+    "sheet_only": "Only this sheet is marked. Nothing that you write on the question pages counts.",
+    "sheet_cells": (
+        "Use a dark pen. Write one character in each cell: a minus sign, a decimal mark or the / of a fraction takes "
+        "a cell of its own. Choose with a cross. To change an answer, or if it does not fit, strike it out and write "
+        "the whole answer in the correction box, or next to the cells if there is no box."
+    ),
+    "sheet_example": "Examples:",
+    "sheet_extra": "Extra working",
+    "sheet_extra_instructions": (
+        "Write the id that is printed at the top of your paper, and your name. Say which question each piece of "
+        "working is for. Final answers belong in their places on the paper."
+    ),
+    # For the sheets of format 1, which late students still get.
     "sheet_instructions": (
         "Use a dark pen. Write one digit in each cell, clear of the lines. The narrow cell is for a minus sign, and "
         "the decimal mark is already printed. Choose with a cross. To change an answer, or if it does not fit the "
@@ -30,74 +44,61 @@ SCAN_WORDS = {
     "sheet_name": "Name",
 }
 
-LINE_WIDTH = 0.25
-# Markers 0 to 3 of OpenCV's ArUco dictionary DICT_4X4_50, row by row; `#` is black.
-_MARKS = (
-    ("######", "#.#..#", "##.#.#", "###..#", "###.##", "######"),
-    ("######", "######", "#....#", "#.##.#", "#.#.##", "######"),
-    ("######", "###..#", "###..#", "###.##", "#..#.#", "######"),
-    ("######", "#.##.#", "#.##.#", "##.###", "##..##", "######"),
-)
+LINE_WIDTH = 0.2
+# The first markers of OpenCV's ArUco dictionary DICT_4X4_50: the rows within the black border, with 1 for white.
+_MARKS = ("b532", "0f9a", "332d", "9946", "549e", "79cd", "9e2e", "c4f2", "feda", "cf56")
 _POINT = 25.4 / 72
-_INSTRUCTION_SIZE = 7.5
-_INSTRUCTION_LINES = 3
+_HINT_WIDTH = 56.0
 
 
-def draw_sheets(
-    layout: SheetLayout,
-    exam_id: str,
-    paper_tag: str,
-    heading: Sequence[str],
-    numbered: bool = False,
-    language: Language = ENGLISH,
-) -> list[Figure]:
-    """`heading` is up to two lines: the exam's title, and whose paper it is. A `numbered` paper asks for an id."""
-    figures = []
-    for page in range(1, layout.pages + 1):
-        title = language.say(SCAN_WORDS, "sheet_title", page=page, pages=layout.pages)
-        code = PageCode(exam_tag(layout, exam_id), paper_tag, page)
-        shapes: list[Shape] = [*_modules(segno.make_qr(code.text, error="q").matrix, layout.code)]
-        shapes += _header(layout, page, [*heading, title], language)
-        shapes += _same_for_all(layout, page, numbered, language)
-        figures.append(Figure(layout.width, layout.height, tuple(shapes), title))
-    return figures
+def code_figure(code: PageCode, side: float) -> Figure:
+    # Trying all the masks takes longer than the rest of the page, and digests leave little to choose between them.
+    matrix = segno.make_qr(code.text, error="q", mask=2).matrix
+    return Figure(side, side, tuple(_modules(matrix, Rect(0, 0, side, side))), "")
 
 
-@lru_cache(maxsize=32)
-def _same_for_all(layout: SheetLayout, page: int, numbered: bool, language: Language) -> tuple[Shape, ...]:
-    shapes: list[Shape] = []
-    for rows, place in zip(_MARKS, layout.marks, strict=True):
-        shapes += _modules([[module == "#" for module in row] for row in rows], place)
-    if numbered and page == 1 and layout.student:
-        shapes += slot_shapes(layout.student, language)
-    for slot in layout.on_page(page):
-        shapes += slot_shapes(slot, language)
-    return tuple(shapes)
+def page_shapes(layout: SheetLayout, page: int, language: Language) -> Iterator[Shape]:
+    """The marks and the places for answers."""
+    for number, place in layout.marks.items():
+        rows = [[True, *(bit == "0" for bit in f"{int(row, 16):04b}"), True] for row in _MARKS[number]]
+        yield from _modules([[True] * 6, *rows, [True] * 6], place)
+    slots = [slot for slot in (layout.student, *layout.slots) if slot and slot.page == page]
+    # Shapes of one sort are quicker to print when they follow one another.
+    yield from sorted((shape for slot in slots for shape in slot_shapes(slot, language)), key=_sort)
 
 
-def slot_shapes(slot: Slot, language: Language = ENGLISH) -> Iterator[Polygon | Label]:
+def _sort(shape: Shape) -> int:
+    return (Polyline, Polygon, Label).index(type(shape))
+
+
+@lru_cache(maxsize=2048)
+def slot_shapes(slot: Slot, language: Language = ENGLISH) -> tuple[Shape, ...]:
     """All that is printed in a slot."""
-    for rect in slot.outlines:
-        yield Polygon(rect.corners, width=LINE_WIDTH)
-    at = slot.frame.left + 0.5, slot.frame.top - PADDING - CELL_HEIGHT / 2
-    if slot.label:
-        yield Label(at, slot.label, "start", _size(slot.label, 9, LABEL_WIDTH - 1.5), bold=True)
-    else:
+    shapes: list[Shape] = [Polyline(guide.corners[::2], "light") for guide in slot.guides]
+    shapes += (Polygon(rect.corners, width=LINE_WIDTH) for rect in slot.outlines)
+    captions = _captions(slot.mapped(lambda rect: rect.scaled(1 / slot.zoom)), language)
+    return *shapes, *placed(Figure(0, 0, tuple(captions), ""), 0, 0, slot.zoom)
+
+
+def _captions(slot: Slot, language: Language) -> Iterator[Label]:
+    at = slot.frame.left + 0.5, slot.frame.top - 5.85
+    if not slot.label:
         text = language.say(SCAN_WORDS, "sheet_id")
         yield Label(at, text, "start", _size(text, CAPTION_SIZE, ID_LABEL_WIDTH))
-    if slot.entries:
+    elif slot.labelled:
+        yield Label(at, slot.label, "start", _size(slot.label, 9, LABEL_WIDTH - 1.5), bold=True)
+    if slot.entries and slot.box:
         text = language.say(SCAN_WORDS, "sheet_correction" if slot.label else "sheet_name")
         yield Label((slot.box.left + 0.8, slot.box.top - 1.3), text, "start", _size(text, 5, slot.box.width - 2))
-    if slot.form == "numbers":
-        for entry in slot.entries:
-            yield from _punctuation(entry, language)
-    elif slot.form == "members":
+    for entry in slot.entries:
+        yield from _punctuation(entry, language)
+    if slot.form == "members":
         yield from _member_captions(slot, language)
     elif slot.form == "one" and len(slot.entries) > 1:
         yield from _table_captions(slot.entries)
     elif slot.form in ("one", "many"):
         for _, rect, option in slot.entries[0]:
-            text = option or language.say(SCAN_WORDS, "sheet_none")
+            text = with_minus_sign(option) or language.say(SCAN_WORDS, "sheet_none")
             size = _size(text, CAPTION_SIZE, caption_width(option))
             yield Label((rect.right + 1.5, rect.centre[1]), text, "start", size, italic=not option)
 
@@ -118,6 +119,7 @@ def _size(text: str, largest: float, room: float) -> float:
 
 
 def _punctuation(entry: Entry, language: Language) -> Iterator[Label]:
+    """What format 1 printed between the cells of a number."""
     for before, after in pairwise(entry):
         middle = (before.rect.right + after.rect.left) / 2
         if (before.role, after.role) == ("whole", "decimal"):
@@ -128,8 +130,6 @@ def _punctuation(entry: Entry, language: Language) -> Iterator[Label]:
 
 def _member_captions(slot: Slot, language: Language) -> Iterator[Label]:
     *numbers, (none,) = slot.entries
-    for entry in numbers:
-        yield from _punctuation(entry, language)
     if slot.columns > 1:
         for first, last in zip(numbers[:: slot.columns], numbers[slot.columns - 1 :: slot.columns], strict=True):
             level = first[0].rect.centre[1]
@@ -138,9 +138,9 @@ def _member_captions(slot: Slot, language: Language) -> Iterator[Label]:
     left, level = none.rect.right + 1.5, none.rect.centre[1]
     text = language.say(SCAN_WORDS, "sheet_none")
     yield Label((left, level), text, "start", _size(text, CAPTION_SIZE, caption_width("")), italic=True)
-    left += caption_width("") + 2
-    text = language.say(SCAN_WORDS, "sheet_members")
-    yield Label((left, level), text, "start", _size(text, 7, HINT_WIDTH - 2))
+    if numbers[0][0].role != "number":
+        text = language.say(SCAN_WORDS, "sheet_members")
+        yield Label((left + caption_width("") + 2, level), text, "start", _size(text, 7, _HINT_WIDTH - 2))
 
 
 def _table_captions(entries: Sequence[Entry]) -> Iterator[Label]:
@@ -152,34 +152,7 @@ def _table_captions(entries: Sequence[Entry]) -> Iterator[Label]:
         yield Label((first.rect.centre[0], first.rect.top + 2.3), str(number), size=7)
 
 
-def _header(layout: SheetLayout, page: int, lines: Sequence[str], language: Language) -> Iterator[Label]:
-    left, top = layout.marks[0].right + 5, layout.marks[0].top
-    room = layout.code.left - 6 - left
-    for row, line in enumerate(lines):
-        text = textwrap.shorten(line, 110, placeholder="...") if " " in line else line[:110]
-        yield Label((left, top - 2.5 - 6 * row), text, "start", _size(text, 10 if row else 12, room), bold=not row)
-
-    instructions = language.say(SCAN_WORDS, "sheet_instructions")
-    per_line = max(130, len(instructions) // _INSTRUCTION_LINES + 15)
-    wrapped = textwrap.wrap(instructions, per_line)
-    size = _size(max(wrapped, key=len, default=""), _INSTRUCTION_SIZE, 1.15 * (layout.width - 2 * MARGIN))
-    for row, line in enumerate(wrapped):
-        yield Label((MARGIN, top - 25 - 3.4 * row), line, "start", size)
-
-    footer = " ".join(language.say(SCAN_WORDS, key) for key in _hints(layout.on_page(page)))
-    if footer:
-        room = layout.marks[2].left - layout.marks[3].right - 6
-        yield Label((layout.width / 2, MARGIN + 3), footer, size=_size(footer, _INSTRUCTION_SIZE, 1.15 * room))
-
-
-def _hints(slots: Sequence[Slot]) -> Iterator[str]:
-    if any(len(slot.entries) > 1 and slot.form != "members" for slot in slots):
-        yield "sheet_order"
-    if any(cell.role == "power" for slot in slots for cell in slot.cells):
-        yield "sheet_powers"
-
-
-def _modules(rows: Sequence[Iterable[int]], place: Rect) -> Iterator[Polygon]:
+def _modules(rows: Sequence[Iterable[int]], place: Rect) -> Iterator[Polyline]:
     """A square pattern as runs of black."""
     for row, modules in enumerate(rows):
         column = 0
@@ -191,8 +164,8 @@ def _modules(rows: Sequence[Iterable[int]], place: Rect) -> Iterator[Polygon]:
 
 
 @lru_cache(maxsize=8192)
-def _run(place: Rect, size: int, row: int, column: int, length: int) -> Polygon:
+def _run(place: Rect, size: int, row: int, column: int, length: int) -> Polyline:
     """Runs overlap slightly, or viewers would show seams between the rows."""
     side = place.width / size
-    rect = Rect(place.left + column * side, place.top - (row + 1) * side, length * side, side)
-    return Polygon(rect.grown(0.02).moved(0, 0).corners, fill="black", outline=None)
+    left, level = place.left + column * side, place.top - (row + 0.5) * side
+    return Polyline(((left, level), (left + length * side, level)), width=side + 0.04)

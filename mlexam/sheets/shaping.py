@@ -1,15 +1,11 @@
 """The cells that each form of answer gets. They are built downwards and rightwards from (0, 0)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.kinds.widgets import NumberGrid, NumberList, PickEach, PickMany, PickOne, Widget
-from mlexam.frozen.sheet import Cell, Entry, Form, Rect, Role, bounds
+from mlexam.frozen.sheet import CELL_HEIGHT, CELL_WIDTH, Cell, Entry, Form, Rect, Role, bounds
 
-CELL_WIDTH = 6.5
-CELL_HEIGHT = 8.5
-SIGN_WIDTH = 5.0
 TICK_SIDE = 4.5
 CAPTION_SIZE = 8
 # A little above the mean width of a letter at the caption size; longer captions are set smaller.
@@ -17,33 +13,30 @@ LETTER_WIDTH = 1.7
 _LONGEST_CAPTION = 70.0
 _SHORTEST_CAPTION = 5.0
 _NONE_CAPTION = 16.0
-_GAPS: dict[tuple[Role, Role], float] = {
-    ("sign", "whole"): 0.8,
-    ("whole", "decimal"): 2.6,
-    ("decimal", "power_sign"): 7.5,
-    ("power_sign", "power"): 0.8,
-}
+_TICK_PITCH = 8.5
 # Most people write 0.00512 in full, and would round it if it did not fit.
 _LEADING_ZEROS = 2
-_ENTRY_GAP = 4.0
+_ENTRY_GAP = 2.5
 _ROW_GAP = 2.0
 BRACKET_WIDTH = 3.0
-HINT_WIDTH = 56.0
 # The same in every exam, so that they say nothing of how many members a set has.
 _NUMBERS_IN_A_SET = 6
 _POINTS_IN_A_SET = 5
-# A set that outgrows its cells is written in the box, which therefore needs more width than a correction.
-_OVERFLOW_WIDTH = 30.0
 
 
 @dataclass(frozen=True)
 class Field:
-    """A part that needs a place. `whole_digits` must not depend on any one student's key."""
+    """A part that needs a place. The sizes must not depend on any one student's key.
+
+    A number has room for `whole_digits` before its point, and one more cell if it may be `signed`.
+    """
 
     label: str
     widget: Widget
     precision: Precision
     whole_digits: int = 2
+    signed: bool = True
+    member_cells: int = 5
 
 
 @dataclass(frozen=True)
@@ -61,13 +54,13 @@ def shape(field: Field, room: float) -> Block:
     """The cells for `field` within a width of `room`; none if they do not fit."""
     match widget := field.widget:
         case NumberGrid():
-            return _grid("numbers", _number(field, widget), widget, room)
+            return _grid("numbers", _number(_cells(field, widget)), widget, room)
         case NumberList() if dimension := member_width(widget):
             return _members(field, dimension, room)
         case PickOne(options) | PickMany(options) if options:
             return _ticks(widget, room)
         case PickEach(options) if set(options) <= set("0123456789"):
-            return _grid("digits", _row(["digit"]), widget, room, gap=1.5)
+            return _grid("digits", _row("digit", 1), widget, room, gap=2)
         case PickEach():
             return _tick_table(widget, room)
     return Block("free")
@@ -79,7 +72,7 @@ def member_width(widget: Widget) -> int | None:
 
 
 def digit_row(count: int) -> Block:
-    return Block("digits", (_row(["digit"] * count),), 1, count * CELL_WIDTH, CELL_HEIGHT)
+    return Block("digits", (_row("digit", count),), 1, count * CELL_WIDTH, CELL_HEIGHT)
 
 
 def caption_width(option: str) -> float:
@@ -90,30 +83,22 @@ def moved(entry: Entry, right: float, up: float) -> Entry:
     return tuple(cell._replace(rect=cell.rect.moved(right, up)) for cell in entry)
 
 
-def _number(field: Field, grid: NumberGrid) -> Entry:
-    roles: list[Role] = ["sign"]
-    roles.extend("whole" for _ in range(max(field.whole_digits, 1)))
-    if not grid.whole:
-        roles.extend("decimal" for _ in range(field.precision.digits))
-        if field.precision.significant:
-            if grid.size == 1:
-                roles.extend("decimal" for _ in range(_LEADING_ZEROS))
-            roles += ["power_sign", "power", "power"]
-    return _row(roles)
+def _cells(field: Field, grid: NumberGrid) -> int:
+    decimals = 0 if grid.whole else 1 + field.precision.digits + _LEADING_ZEROS * field.precision.significant
+    return field.signed + max(field.whole_digits, 1) + decimals
 
 
-def _row(roles: Sequence[Role]) -> Entry:
-    cells: list[Cell] = []
-    for role in roles:
-        left = cells[-1].rect.right + _GAPS.get((cells[-1].role, role), 0) if cells else 0
-        width = SIGN_WIDTH if role in ("sign", "power_sign") else CELL_WIDTH
-        cells.append(Cell(role, Rect(left, -CELL_HEIGHT, width, CELL_HEIGHT)))
-    return tuple(cells)
+def _number(cells: int) -> Entry:
+    return (Cell("number", Rect(0, -CELL_HEIGHT, cells * CELL_WIDTH, CELL_HEIGHT)),)
+
+
+def _row(role: Role, count: int) -> Entry:
+    return tuple(Cell(role, Rect(at * CELL_WIDTH, -CELL_HEIGHT, CELL_WIDTH, CELL_HEIGHT)) for at in range(count))
 
 
 def _grid(form: Form, entry: Entry, box: Widget, room: float, gap: float = _ENTRY_GAP) -> Block:
     pitch = entry[-1].rect.right + gap
-    across = min(box.columns, int((room + gap) // pitch))
+    across = min(box.columns, int((room + gap + 0.01) // pitch))
     # A long vector may run on to further lines, but a matrix must keep its shape.
     if across < (box.columns if box.rows > 1 else 1):
         return Block("free")
@@ -125,33 +110,35 @@ def _grid(form: Form, entry: Entry, box: Widget, room: float, gap: float = _ENTR
 
 
 def _members(field: Field, dimension: int, room: float) -> Block:
-    """Numbers run on from line to line, and a point has a line of its own, in brackets. Below them is "none"."""
-    if dimension == 1:
-        box, margin = NumberGrid((_NUMBERS_IN_A_SET,)), 0.0
-        room -= _OVERFLOW_WIDTH
-    else:
-        box, margin = NumberGrid((_POINTS_IN_A_SET, dimension)), BRACKET_WIDTH
-    grid = _grid("members", _number(field, box), box, room - 2 * margin)
-    if not grid.entries:
-        return grid
-    height = grid.height + _ROW_GAP + 1 + TICK_SIDE
-    none = Cell("tick", Rect(margin, -height, TICK_SIDE, TICK_SIDE))
-    width = margin + TICK_SIDE + 1.5 + _NONE_CAPTION + HINT_WIDTH
-    entries = (*(moved(entry, margin, 0) for entry in grid.entries), (none,))
-    return Block("members", entries, dimension, max(grid.width + 2 * margin, width), height)
+    """The members run on from line to line, each point in brackets. The last place is for "none"."""
+    count, margin = (_NUMBERS_IN_A_SET, 0.0) if dimension == 1 else (_POINTS_IN_A_SET, BRACKET_WIDTH)
+    member = _grid("members", _number(field.member_cells), NumberGrid((dimension,)), room - 2 * margin)
+    if not member.entries or member.height > CELL_HEIGHT:
+        return Block("free")
+    pitch = member.width + 2 * margin + _ENTRY_GAP
+    across = int((room + _ENTRY_GAP) // pitch)
+    places = [(at % across * pitch + margin, -(at // across) * (CELL_HEIGHT + _ROW_GAP)) for at in range(count + 1)]
+    entries = [moved(entry, *place) for place in places[:-1] for entry in member.entries]
+    none = Cell("tick", Rect(1, -(CELL_HEIGHT + TICK_SIDE) / 2, TICK_SIDE, TICK_SIDE).moved(*places[-1]))
+    extent = bounds([none.rect, *(entry[0].rect for entry in entries)])
+    width = max(extent.right + margin, none.rect.right + 1.5 + _NONE_CAPTION)
+    return Block("members", (*entries, (none,)), dimension, width, -extent.bottom)
 
 
 def _ticks(box: PickOne | PickMany, room: float) -> Block:
     """Each caption stands to the right of its tick box. A set gets one more, to tell the empty set from a blank."""
-    cells, left, line, widest = [], 0.0, 0, 0.0
+    cells: list[Cell] = []
+    left, line, widest = 1.0, 0, 0.0
     for option in (*box.options, "") if isinstance(box, PickMany) else box.options:
         width = TICK_SIDE + 1.5 + caption_width(option)
-        if left and left + width > room:
-            left, line = 0, line + 1
-        cells.append(Cell("tick", Rect(left, -TICK_SIDE - 2 - line * CELL_HEIGHT, TICK_SIDE, TICK_SIDE), option))
+        if cells and left + width > room + 0.01:
+            left, line = 1, line + 1
+        cells.append(Cell("tick", Rect(left, -TICK_SIDE - 2 - line * _TICK_PITCH, TICK_SIDE, TICK_SIDE), option))
         widest = max(widest, left + width)
         left += width + 1.5
-    return Block("many" if isinstance(box, PickMany) else "one", (tuple(cells),), 1, widest, (line + 1) * CELL_HEIGHT)
+    if widest > room + 0.01:
+        return Block("free")
+    return Block("many" if isinstance(box, PickMany) else "one", (tuple(cells),), 1, widest, (line + 1) * _TICK_PITCH)
 
 
 def _tick_table(box: PickEach, room: float) -> Block:
@@ -159,7 +146,7 @@ def _tick_table(box: PickEach, room: float) -> Block:
     pitch, heading = TICK_SIDE + 2.5, 4.0
     left = max(map(caption_width, box.options)) + 1.5
     width = left + box.columns * pitch
-    if width > room:
+    if width > room + 0.01:
         return Block("free")
     entries = tuple(
         tuple(

@@ -6,7 +6,9 @@ import shutil
 from functools import wraps
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from mlexam import export_quiz, generate, grade, scan_sheets
 from mlexam.authoring import Mistake, Unfair
@@ -14,6 +16,9 @@ from mlexam.frozen.store import load_exam
 from mlexam.templates.catalogue import find_template
 from mlexam.templates.regression import least_squares
 from tests.support import read_grid, write
+from training.filling import symbols_for
+from training.simulation import cropped_foot, print_pages
+from training.writer import Writer
 
 RELEASED = Path(__file__).parents[1] / "data/released"
 GRADED = {
@@ -160,6 +165,19 @@ def test_an_improved_family_gives_a_late_student_the_old_parts(samples, improved
     )
     assert all(each.points == each.max_points for each in grade(folder, folder / "key.csv", reports=False).students)
     assert scan_sheets(folder, folder / "sheet-0002.png").papers == 2
+
+
+def test_a_late_student_gets_the_released_sheet_and_it_scans_without_its_foot(samples):
+    folder = samples / "0.1.0/printed"
+    add_late_student(folder, solutions=False)
+    exam, keys = load_exam(folder), read_grid(folder / "key.csv")["0004"]
+    (page,), writer = print_pages(folder / "papers/0004.pdf"), Writer(np.random.default_rng(0))
+    assert exam.sheet_of("0004") is exam.sheet
+    slot, (_, part) = exam.sheet.slots[0], next(exam.parts)
+    writer.fill(page, slot, symbols_for(slot, part.kind, keys["1a"]))
+    Image.fromarray(cropped_foot(page)).save(folder / "late.png")
+    scan_sheets(folder, folder / "late.png")
+    assert read_grid(folder / "scanned.csv")["0004"]["1a"] == keys["1a"]
 
 
 def test_a_late_student_shares_data_if_the_family_no_longer_draws_such_data(samples, monkeypatch):

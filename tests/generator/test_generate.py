@@ -36,7 +36,7 @@ def test_writes_every_file_and_the_key_earns_full_marks(tmp_path):
     assert run("generate", exam, "--count", 2, "--out", out).exit_code == 0
     per_paper = ["papers/{}.pdf", "papers/{}.tex", "papers/{}.txt", "solutions/{}.pdf", "solutions/{}.tex"]
     expected = {name.format(id) for name in per_paper for id in ("001", "002")}
-    assert set(digests(out)) == expected | {"exam.json", "key.csv", "answers.xlsx", "print.pdf"}
+    assert set(digests(out)) == expected | {"exam.json", "key.csv", "answers.xlsx", "print.pdf", "extra-page.pdf"}
     for student in grade(out, out / "key.csv").students:
         assert student.points == student.max_points
     paper = pages(out / "papers" / "001.pdf")
@@ -90,8 +90,7 @@ def test_a_paper_does_not_change_when_its_keys_do(tmp_path, monkeypatch):
         return problem
 
     monkeypatch.setattr(Dealer, "deal", deal_with_other_keys)
-    monkeypatch.setattr("mlexam.render.problems.worked_solution", lambda *arguments: [])
-    tampered = digests(generate(exam, tmp_path / "tampered", count=1, pdf=False).folder)
+    tampered = digests(generate(exam, tmp_path / "tampered", count=1, pdf=False, solutions=False).folder)
     assert tampered["key.csv"] != honest["key.csv"]
     assert [tampered[f"papers/001.{ending}"] for ending in ("tex", "txt")] == [
         honest[f"papers/001.{e}"] for e in ("tex", "txt")

@@ -143,16 +143,16 @@ class Lecturer:
             Image.new("L", (400, 400 + person), 255).save(path)
             cells = {
                 slot.label: Transcript(cells=[{each: 1} for each in symbols_for(slot, part.kind, answers[slot.label])])
-                for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True)
+                for slot, (_, part) in zip(exam.sheet_of(paper).slots, exam.parts, strict=True)
             }
-            code = PageCode(exam_tag(exam.sheet, exam.id), paper_tag(paper, fingerprint), 1)
+            code = PageCode(exam_tag(exam.sheet_of(paper), exam.id), paper_tag(paper, fingerprint), 1)
             reading = PageReading(transcripts=cells, crops=dict.fromkeys(cells, b""))
             self.handed_in.append(sheet := HandedIn(person, answers, path, code=code, cells=reading))
             self.attempt(fault, self.scan_into, self.out, sheet)
 
     def scan_into(self, folder, sheet):
         with (
-            patch("mlexam.scan.intake.locate", lambda picture, _: Located(4, picture, sheet.code)),
+            patch("mlexam.scan.intake.locate", lambda picture, *_: Located(4, picture, sheet.code)),
             patch("mlexam.scan.intake._read", lambda *_: sheet.cells),
         ):
             scan_sheets(folder, sheet.file)

@@ -188,7 +188,7 @@ FULL = EXAM + 'points = 4\ntitle = "T"\npart.recall = { points = 1, text = "R" }
         (DRAWN, "", "number of questions"),
         ("seed", 'instructions = "Go."\nseed', "instructions"),
         ("seed", "significant = 3\nseed", "decimals"),
-        ("seed", "id_digits = 5\nseed", "answer sheet"),
+        ("seed", "answer_sheet = true\nseed", "layout"),
     ],
 )
 def test_every_change_of_the_exam_file_is_named(make, old, new, named):

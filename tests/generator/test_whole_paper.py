@@ -44,7 +44,7 @@ def home(tmp_path):
 
 @pytest.mark.parametrize("engine", ["typst", "latex"])
 def test_the_pages_are_in_order_and_the_answer_sheet_is_a_sheet_of_its_own(home, engine):
-    made(home, "exam", PAGES + SCREENING, pdf=True, engine=engine)
+    made(home, "exam", 'layout = "sheet"\n' + PAGES + SCREENING, pdf=True, engine=engine)
     pages = [page.extract_text() for page in PdfReader(home / "exam/papers/001.pdf").pages]
     words = "Faculty", "Instructions", "Question 1:", "Remember", "Sideways", "Answer sheet"
     assert [next(at for at, page in enumerate(pages) if word in page) for word in words] == [0, 1, 2, 3, 4, 6]

@@ -10,6 +10,9 @@ from mlexam import render
 from mlexam.core.document import Beside, Bullets, Equation, Math, Paragraph, Table, Text
 from mlexam.core.figure import Circle, Figure, Label, Polygon, Polyline
 from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickOne, Writing
+from mlexam.frozen.sheet import Rect
+from mlexam.render.layout.elements import Drawing, FlowItem
+from mlexam.render.page import Panel
 
 PIXELS_PER_MM = 4
 COVER = render.Cover(
@@ -111,18 +114,12 @@ def asked(questions):
     return [getattr(question, "question", question) for question in questions]
 
 
-def answer_sheet(size):
+def answer_sheet(size, new_sheet=True):
     width, height = render.PAGE_SIZES[size]
     corners = [(x, y) for x in (10, width / 4, width * 3 / 4, width - 15) for y in (10, height - 15)]
     squares = (Polygon(((x, y), (x + 5, y), (x + 5, y + 5), (x, y + 5)), "black", None) for x, y in corners)
-    return render.FullPage(
-        Figure(
-            width,
-            height,
-            (*squares, *plot([(4, 4)]).shapes[2:], Label((100, 200), "Answer sheet", size=14)),
-            "Answer sheet",
-        )
-    )
+    figure = Figure(width, height, (*squares, *plot([(4, 4)]).shapes[2:], Label((100, 200), "Answer sheet")), "")
+    return render.FullPage((Panel(Rect(0, 0, width, height), (FlowItem(Drawing(figure), 0),)),), new_sheet=new_sheet)
 
 
 def pages(pdf):

@@ -47,7 +47,7 @@ def test_an_unreadable_file_is_named_and_the_old_output_stays(files, tmp_path, s
 
 def test_merged_pages_are_valid_and_look_the_same(pdf, files, tmp_path):
     paper, out = tmp_path / "paper.pdf", tmp_path / "print.pdf"
-    paper.write_bytes(pdf(render.paper_document(COVER, CANDIDATE, asked(solved()), answer_sheets=[answer_sheet("a4")])))
+    paper.write_bytes(pdf(render.paper_document(COVER, CANDIDATE, asked(solved(0, 1)), appendix=[answer_sheet("a4")])))
     render.merge_pdfs([files[0], paper], out)
-    assert len(pages(out)) == 8
-    assert all((ink(out, 2 + page) == ink(paper, page)).all() for page in range(5))
+    assert len(pages(out)) == 6
+    assert all((ink(out, 2 + page) == ink(paper, page)).all() for page in range(3))

@@ -8,9 +8,12 @@ from PIL import Image, ImageColor
 from mlexam import render
 from mlexam.core.document import Equation, Paragraph, Text
 from mlexam.core.figure import Figure, Label
-from mlexam.core.kinds.widgets import PickEach, PickMany, PickOne
+from mlexam.core.kinds.widgets import PickOne
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
+from mlexam.frozen.sheet import Rect
+from mlexam.render.layout.elements import FlowItem, Prose
+from mlexam.render.page import Panel
 from tests.render.samples import CANDIDATE, COVER, PIXELS_PER_MM, answer_sheet, asked, ink, line, pages, solved, table
 
 SYNTAX = r"""a_b & 5% $x$ #1 {q} \input{x} -- << 'a' "c" <b> *d* @x // ] #eval("1") {{ 7 }} <% if %>"""
@@ -21,13 +24,15 @@ def paragraphs(count):
 
 
 def test_paper(pdf):
-    document = render.paper_document(COVER, CANDIDATE, asked(solved()), answer_sheets=[answer_sheet("a4")])
+    document = render.paper_document(
+        COVER, CANDIDATE, asked(solved()), render.Style(layout="sheet"), appendix=[answer_sheet("a4")]
+    )
     printed = pages(pdf(document))
     expected = [
         ("University of Example", "José García Núñez", "Room B12", "Total: 22 points", "Points 10 10 1 1 22"),
         ("Question 1: Least squares", "10 points", "1d", "[2.5]", "3 decimal places", "Working"),
-        ("Question 2", "2d", "Working"),
-        ("Answer any 1 of the following 2.", "Question 3", "Question 4"),
+        ("Question 2", "2d", "Working", "Answer any 1 of the following 2.", "Question 3", "Question 4"),
+        (),
         ("Answer sheet",),
     ]
     for number, (page, phrases) in enumerate(zip(printed, expected, strict=True), 1):
@@ -61,7 +66,7 @@ def test_every_fixed_word_can_be_replaced():
         render.practice_document(COVER, solved()[:1], style),
     ]
     source = "".join(map(render.to_typst, documents))
-    assert [key for key in render.SHEET_WORDS if f"«{key}»" not in source] == []
+    assert [key for key in render.SHEET_WORDS if f"«{key}»" not in source] == ["data_from"]
 
 
 def test_users_text_stays_text(pdf):
@@ -81,8 +86,7 @@ def test_nothing_runs_into_the_margins(pdf, size, large_print):
         table(["Words", "Sum"], [["word " * 40, f"${'+'.join(['0.123'] * 20)}$"]]),
         Equation("S = " + " + ".join(["(10 - 3.25)^2"] * 12) + rf" = \frac{{{'+'.join(['12.5'] * 20)}}}{{20}}"),
         Paragraph(line(f"${', '.join(map(str, range(60)))}$")),
-        render.AnswerBox("1a", line("Labels"), "", PickEach(("yes", "no"), 30)),
-        render.AnswerBox("1b", line("Ticks"), "", PickMany(("A rather long option",) * 7)),
+        render.PartPrompt("1a", line("A long prompt " * 30), "a number", "[10]"),
         render.MarkerGrid(("Question", "Points", "Mark"), (("10", "12.5"),) * 25),
     )
     output = pdf(render.Document("A long title " * 20, blocks, "7", size=size, large_print=large_print))
@@ -109,13 +113,23 @@ def test_kept_blocks_move_together_and_long_ones_still_break(pdf):
 
 @pytest.mark.parametrize(("size", "large_print"), [("a4", False), ("letter", True)])
 def test_a_full_page_is_at_exact_coordinates(pdf, size, large_print):
-    blocks = (*paragraphs(1), answer_sheet(size), answer_sheet(size), *paragraphs(1))
+    blocks = (*paragraphs(1), answer_sheet(size), answer_sheet(size, new_sheet=False), *paragraphs(1))
     output = pdf(render.Document("", blocks, size=size, large_print=large_print))
     # The first sheet is not the back of another page.
     assert ["Answer sheet" in page for page in pages(output)] == [False, False, True, True, False]
     rows, columns = np.nonzero(ink(output, 2)[:100, -100:])
     edges = [rows.min(), rows.max() + 1, 100 - columns.max() - 1, 100 - columns.min()]
     assert np.array(edges) / PIXELS_PER_MM == pytest.approx([10, 15, 10, 15], abs=0.3)
+
+
+def test_text_that_is_too_tall_for_its_panel_shrinks_into_it(pdf):
+    items = tuple(FlowItem(Prose(line(f"Line {number}.")), 0) for number in range(20))
+    panels = Panel(Rect(20, 237, 100, 40), items), Panel(Rect(130, 237, 60, 40), items[:2])
+    output = pdf(render.Document("", (render.FullPage(panels),), page_label=""))
+    marks = ink(output, 0)
+    rows = [np.nonzero(half)[0].max() / PIXELS_PER_MM for half in np.array_split(marks, 2, axis=1)]
+    assert rows == pytest.approx([59, 28], abs=1.5)
+    assert "Line 19." in pages(output)[0]
 
 
 def test_the_same_document_gives_the_same_bytes(pdf):

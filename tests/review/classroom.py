@@ -20,6 +20,7 @@ from training.writer import Writer
 
 TOKEN = "the-token"
 EXAM = f"""{HEAD}id_digits = 4
+layout = "sheet"
 {SCREENING}
 [[question]]
 kind = "open"
@@ -42,16 +43,16 @@ def scan_class(printed, folder):
     """01 has a smudged recall and an essay. The code on 02's page is torn off. The spare bears an unknown id."""
     shutil.copy(printed / "exam.json", folder)
     exam = load_exam(folder)
-    sheet, kinds = exam.sheet, [part.kind for _, part in exam.parts]
+    kinds = [part.kind for _, part in exam.parts]
     right = "0.850", "0.800", "0.889", "0.842"
     written = {"01": ("0.850", "0.700", "0.889", "0.783"), "02": right, "spare-1": right}
     for paper, answers in written.items():
         (page,), pen = print_pages(printed / "papers" / f"{paper}.pdf", last=1), Writer(np.random.default_rng(0))
+        sheet = exam.sheet_of(paper)
         for slot, kind, text in zip(sheet.slots, kinds, answers, strict=False):
             pen.fill(page, slot, symbols_for(slot, kind, text))
         if paper == "01":
-            first, second = (cell.rect for cell in sheet.slots[1].entries[0][-2:])
-            _paint(page, first._replace(left=first.right - 2, bottom=second.centre[1], width=4, height=0.6), 0)
+            pen.write(page, "7", [sheet.slots[1].box.grown(-1)])
             pen.write(page, "8", [sheet.slots[-1].box])
         elif paper == "02":
             _paint(page, sheet.code.grown(1), 255)

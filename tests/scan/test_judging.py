@@ -63,7 +63,7 @@ def transcript(slot, text, other, chance, doubts):
     ],
 )
 def test_what_goes_to_review(exam, recall, f1, usual, strict):
-    readings = zip(exam.sheet.slots, (recall, seen("0.889"), f1), strict=True)
+    readings = zip(exam.sheet_of("001").slots, (recall, seen("0.889"), f1), strict=True)
     transcripts = {slot.label: (slot, transcript(slot, *reading)) for slot, reading in readings if reading}
     for is_strict, expected in ((False, usual), (True, strict)):
         answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], transcripts, ENGLISH, is_strict)
@@ -90,7 +90,7 @@ def test_what_goes_to_review(exam, recall, f1, usual, strict):
     ],
 )
 def test_a_number_that_is_read_whole(exam, chances, answer):
-    slot = exam.sheet.slots[0]
+    slot = exam.sheet_of("001").slots[0]
     transcript = Transcript(cells=[chances, *[{"": 1}] * (len(slot.cells) - 1)])
     answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], {"1a": (slot, transcript)}, ENGLISH, False)
     assert answers["1a"] == answer

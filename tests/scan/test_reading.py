@@ -7,37 +7,31 @@ import pytest
 from mlexam.core.accuracy import Precision
 from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Writing, number_list
 from mlexam.core.words import ENGLISH
-from mlexam.render import Document, FullPage, latex_pdfs, to_pdf
+from mlexam.render import latex_pdfs, to_pdf
 from mlexam.scan.locating import locate
 from mlexam.scan.reading import Sheet
 from mlexam.scan.spelling import spell
-from mlexam.sheets import Field, draw_sheets, lay_out
+from mlexam.sheets import Field
 from mlexam.sheets.code import PageCode, exam_tag, paper_tag
+from tests.sheets.printing import answer_sheets
 from training.simulation import DOTS_PER_MM, black_and_white, flatbed, photograph, print_pages
 from training.writer import NEAT, PENCIL, Writer
 
-# A box, and what is written in its cells; a space is an empty cell.
+# A widget, and what is written in each of its cells.
 ANSWERS = [
-    (NumberGrid(), "-12345"),
-    (NumberGrid(), "  0678"),
-    (NumberGrid(), "      "),
-    (NumberGrid(whole=True), "  9"),
-    (PickOne(("WEST", "Mm")), " x"),
-    (PickMany(tuple("ABC")), "x x "),
-    (NumberGrid((2, 2), whole=True), "  1- 2 30  4"),
+    (NumberGrid(), ["-12.345"]),
+    (NumberGrid(), [""]),
+    (PickOne(("WEST", "Mm")), ["", "x"]),
+    (PickMany(tuple("ABC")), ["x", "", "x", ""]),
+    (NumberGrid((2, 2), whole=True), ["1", "-2", "30", "4"]),
     (PickEach(("1", "2"), 4), "1221"),
-    (PickEach(("core", "noise"), 3), "x  xx "),
-    (Writing(4), ""),
+    (PickEach(("core", "noise"), 3), ["x", "", "", "x", "x", ""]),
+    (Writing(1), []),
+    (number_list(1, False), ["12", "-3.5", *[""] * 5]),
 ]
-# The same for sets, by the numbers in a member. The last cell is the tick for "none".
-SETS = [(1, "x".rjust(37)), (2, " 12   - 35  ".ljust(61))]
-LAYOUT = lay_out(
-    [Field(f"1{chr(97 + index)}", box, Precision()) for index, (box, _) in enumerate(ANSWERS)]
-    + [Field(f"2{chr(96 + size)}", number_list(1, False, width=size), Precision()) for size, _ in SETS]
-)
-DOCUMENT = Document("Test", tuple(map(FullPage, draw_sheets(LAYOUT, "exam", paper_tag("7", ""), ["Test"]))))
+DOCUMENT, LAYOUT = answer_sheets([Field(f"1{chr(97 + at)}", box, Precision()) for at, (box, _) in enumerate(ANSWERS)])
 CODE = PageCode(exam_tag(LAYOUT, "exam"), paper_tag("7", ""), 1)
-WRITTEN = [tuple(symbol.strip() for symbol in text) for _, text in ANSWERS + SETS]
+WRITTEN = [tuple(symbols) for _, symbols in ANSWERS]
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +47,7 @@ def filled(blank, seed=0, manner=NEAT):
 
 
 def read(picture):
-    located = locate(picture, LAYOUT)
+    located = locate(picture, LAYOUT.width, LAYOUT.height)
     assert located.code == CODE
     sheet = Sheet(located.sheet, LAYOUT.slots, LAYOUT, ENGLISH)
     return {slot.label: sheet.read(slot) for slot in LAYOUT.slots}
@@ -92,19 +86,20 @@ def test_latex_prints_the_same_layout(pdflatex):
     assert_read_cleanly(filled(print_pages(pdf)[0])[0])
 
 
-@pytest.mark.parametrize("corner", range(4))
-def test_one_corner_may_be_torn_off(blank, corner):
+@pytest.mark.parametrize("marks", [(4, 5), (7, 8), (4, 7)])
+def test_two_corners_may_be_torn_off(blank, marks):
     page, pen = filled(blank)
-    paint(page, LAYOUT.marks[corner].grown(2), 255)
+    for mark in marks:
+        paint(page, LAYOUT.marks[mark].grown(2), 255)
     assert_read_cleanly(flatbed(page, pen.rng))
 
 
 def test_two_sheets_in_one_picture_are_not_mixed_up(blank):
-    located = locate(np.hstack([blank, blank]), LAYOUT)
-    assert (located.marks, located.sheet) == (8, None)
+    located = locate(np.hstack([blank, blank]), LAYOUT.width, LAYOUT.height)
+    assert (located.marks, located.sheet) == (12, None)
 
 
 def test_a_place_that_is_covered_is_noticed_in_that_answer_alone(blank):
     page, _ = filled(blank)
-    paint(page, LAYOUT.slots[0].cells[5].rect.grown(0.5), 255)
+    paint(page, LAYOUT.slots[0].cells[0].rect.grown(0.5), 255)
     assert {label: each.doubts for label, each in read(page).items() if each.doubts} == {"1a": ("hidden",)}

@@ -33,6 +33,7 @@ EXAM = """
 title = "Test"
 seed = {seed}
 id_digits = 4
+layout = "sheet"
 
 [[question]]
 template = "confusion-matrix"
@@ -41,7 +42,7 @@ parts = ["recall", "precision", "f1"]
 [[question]]
 kind = "open"
 text = "Why?"
-lines = 22
+lines = 17
 model_answer = "Because."
 rubric = [{{ points = 1, text = "A reason" }}]
 
@@ -54,7 +55,7 @@ parts = ["slope"]
 def make_exam(folder, seed):
     (folder / "exam.toml").write_text(EXAM.format(seed=seed), encoding="utf-8")
     (folder / "roster.csv").write_text("id\ns101\ns202\ns303\n", encoding="utf-8")
-    generate(folder / "exam.toml", folder, roster=folder / "roster.csv", spares=1)
+    generate(folder / "exam.toml", folder, roster=folder / "roster.csv", spares=1, solutions=False)
     return folder
 
 
@@ -67,12 +68,14 @@ def answer(folder, paper, student_id="", **changes):
     """The paper's two sheets, with the key written in all cells unless `changes` (`q1a="0.1"`) say otherwise."""
     exam = load_exam(folder)
     pages, pen = print_pages(folder / "papers" / f"{paper}.pdf", last=2), Writer(np.random.default_rng(0))
-    assert exam.sheet.pages == 2
-    for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True):
+    layout = exam.sheet_of(paper)
+    assert layout.pages == 2
+    for slot, (_, part) in zip(layout.slots, exam.parts, strict=True):
         text = changes.get(f"q{slot.label}", grid(folder / "key.csv")[paper][slot.label])
         if symbols := symbols_for(slot, part.kind, text):
             pen.fill(pages[slot.page - 1], slot, symbols)
-    pen.fill(pages[0], exam.sheet.student, [digit.strip() for digit in student_id.ljust(4)])
+    if layout.student:
+        pen.fill(pages[0], layout.student, [digit.strip() for digit in student_id.ljust(4)])
     return pages
 
 
@@ -158,7 +161,7 @@ def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed,
 
 
 def test_a_page_without_its_code_waits_for_a_person(folder, sheets, right):
-    torn = save(folder / "torn.jpg", without(sheets["s101"][0], load_exam(folder).sheet.code))
+    torn = save(folder / "torn.jpg", without(sheets["s101"][0], load_exam(folder).sheet_of("s101").code))
     scan_sheets(folder, [torn])
     (page,) = stray(folder)
     assert (page.status, scanned(folder)) == ("unidentified", {})
@@ -180,7 +183,7 @@ def test_a_page_without_its_code_waits_for_a_person(folder, sheets, right):
 
 
 def test_an_unreadable_page_goes_to_review_until_it_is_scanned_again(folder, sheets, right):
-    cut = without(sheets["s101"][0], *load_exam(folder).sheet.marks[2:])
+    cut = without(sheets["s101"][0], *list(load_exam(folder).sheet_of("s101").marks.values())[1:])
     (page,) = scan_sheets(folder, [save(folder / "cut.jpg", cut)]).pages
     assert (page.status, page.paper) == ("unreadable", "s101")
     assert set(scanned(folder)["s101"].values()) == {"?"}
@@ -275,13 +278,11 @@ def test_an_edited_file_is_kept(folder, sheets):
     assert (folder / "scans" / "edited-1.csv").read_text(encoding="utf-8") == "my own work"
 
 
-def test_without_the_extra_pages_are_placed_and_scanning_says_what_to_install(folder, sheets, right):
-    first, second = sheets["s101"]
-    scan_sheets(folder, save(folder / "a.tif", without(first, load_exam(folder).sheet.code), second, sheets["s202"][1]))
+def test_without_the_extra_pages_are_set_aside_and_scanning_says_what_to_install(folder, sheets, right):
+    scan_sheets(folder, save(folder / "a.tif", *sheets["s101"], sheets["s202"][1]))
     program = (
         "import sys; sys.modules.update(dict.fromkeys(['cv2', 'pypdfium2', 'zxingcpp']));"
-        "from mlexam.scan import *; torn, _, other = all_pages('.');"
-        "assign_page('.', torn.id, 's101', 1); set_page_aside('.', other.id);"
+        "from mlexam.scan import *; set_page_aside('.', all_pages('.')[-1].id);"
         "from mlexam.cli import main; main(['scan', '.', 'a.tif'])"
     )
     result = subprocess.run([sys.executable, "-c", program], cwd=folder, capture_output=True, text=True)

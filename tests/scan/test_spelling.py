@@ -3,15 +3,30 @@ import pytest
 from mlexam.core.accuracy import Precision
 from mlexam.core.exact import exact
 from mlexam.core.kinds import Choice, Count, Labels, Matrix, Members, Number, NumberSet, PointSet, Vector
+from mlexam.core.kinds.widgets import NumberGrid
 from mlexam.core.words import ENGLISH, Language
+from mlexam.frozen.sheet import Cell
 from mlexam.scan.spelling import possibilities, spell
-from mlexam.sheets import Field, lay_out
+from mlexam.sheets import Field
+from tests.sheets.printing import answer_sheets
 
 PLACES, FIGURES = Precision(3), Precision(3, significant=True)
 
 
+def as_in_format_1(entry, widget, precision):
+    """A cell for each character of a number."""
+    if entry[0].role != "number":
+        return entry
+    roles = ["sign", "whole", "whole"]
+    if not getattr(widget, "whole", False):
+        roles += ["decimal"] * (precision.digits + 2 * (precision.significant and widget == NumberGrid()))
+        roles += ["power_sign", "power", "power"] * precision.significant
+    return tuple(Cell(role, entry[0].rect) for role in roles)
+
+
 def spelled(kind, precision, cells, language=ENGLISH):
-    (slot,) = lay_out([Field("1a", kind.widget(), precision)]).slots
+    (slot,) = answer_sheets([Field("1a", kind.widget(), precision)])[1].slots
+    slot = slot.model_copy(update={"entries": [as_in_format_1(one, kind.widget(), precision) for one in slot.entries]})
     if slot.form == "members":
         cells = cells.removesuffix("x").ljust(len(slot.cells) - 1) + ("x" if cells.endswith("x") else " ")
     return spell(slot, [symbol.strip() for symbol in cells], language)

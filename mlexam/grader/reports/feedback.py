@@ -237,12 +237,11 @@ class Feedback:
         return mark.reading or mark.typed.removeprefix(DOUBTFUL).removeprefix(UNCHECKED)
 
     def _crop(self, label: str) -> Picture | None:
-        exam = self.scheme.exam
-        if not exam.sheet or label not in self.recipient.crops:
+        slots = (slot for layout in self.scheme.exam.layouts for slot in layout.slots if slot.label == label)
+        if label not in self.recipient.crops or (slot := next(slots, None)) is None:
             return None
-        width = next(slot.frame.width for slot in exam.sheet.slots if slot.label == label)
         description = self._say("feedback_crop", part=label)
-        return Picture(self.recipient.crops[label], _CROP_SCALE * width, description)
+        return Picture(self.recipient.crops[label], _CROP_SCALE * slot.frame.width, description)
 
     def _shown(self, text: str) -> str:
         """Whatever a student typed must fit on the page, and a character that no font has must not stop the PDF."""

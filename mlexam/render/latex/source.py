@@ -8,6 +8,7 @@ from typing import assert_never
 
 from mlexam.core.document import Inline, Line, Picture, Text
 from mlexam.core.figure import PALETTE
+from mlexam.frozen.sheet import PAGE_SIZES, PageSize
 from mlexam.render.latex.escape import latex_math, latex_text
 from mlexam.render.latex.figures import latex_figure
 from mlexam.render.layout import elements
@@ -28,7 +29,7 @@ from mlexam.render.layout.flow import flow
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PaperSize, PdfPage
+from mlexam.render.page import Document, FullPage, Logo, PageBreak, Panel, PdfPage
 
 _PACKAGES = ("amsmath", "amssymb", "mathtools", "array", "longtable", "graphicx", "color", "pict2e")
 _COUNTERS = {"{page}": r"\number\Page{}", "{pages}": r"\number\Pages{}"}
@@ -39,17 +40,15 @@ def to_latex(document: Document) -> str:
     """A character that pdflatex cannot print appears as its code, such as [U+738B]."""
     area = TextArea.of(document)
     lines = [r"\Size{1}"]
-    entries = flow(document)
+    entries = flow(document.blocks, area)
     for position, entry in enumerate(entries):
         if isinstance(entry, PageBreak):
             lines.append(r"\penalty-10000")
         elif isinstance(entry, PdfPage):
             lines.append(rf"\PdfPage{{{entry.filename}}}")
         elif isinstance(entry, FullPage):
-            if not lines[-1].startswith(r"\FullPage"):
-                lines.append(r"\FreshSheet")
-            pictures = (rf"\rlap{{\kern{x:.2f}mm\raise{y:.2f}mm{_element(one)}}}" for (x, y), one in entry.pictures)
-            lines.append(rf"\FullPage{{{''.join(pictures)}{latex_figure(entry.figure)}}}")
+            lines += [r"\FreshSheet"] * entry.new_sheet
+            lines.append(rf"\FullPage{{{''.join(map(_panel, entry.panels))}}}")
         else:
             if isinstance(entry.element, SetTable) and entry.element.long and (lead := _lead_in(entries[:position])):
                 # longtable lets a page end just before it, whatever the penalty there.
@@ -64,6 +63,15 @@ def to_latex(document: Document) -> str:
     return before + "\n".join(lines) + after + "\n"
 
 
+@lru_cache(maxsize=1024)
+def _panel(panel: Panel) -> str:
+    first, *others = panel.items
+    left, _, width, height = panel.place
+    lengths = "".join(f"{{{length:.2f}}}" for length in (left, panel.place.top, width, height))
+    body = "\n".join(map(_item, (first._replace(above=0), *others)))
+    return f"\\Panel{lengths}{{{body}}}%\n"
+
+
 def _lead_in(entries: Flow) -> list[FlowItem]:
     """The last of `entries` that are tied to what follows."""
     tied = takewhile(lambda entry: isinstance(entry, FlowItem) and entry.sticky, reversed(entries))
@@ -71,7 +79,7 @@ def _lead_in(entries: Flow) -> list[FlowItem]:
 
 
 @cache
-def _skeleton(size: PaperSize, area: TextArea) -> str:
+def _skeleton(size: PageSize, area: TextArea) -> str:
     """Everything around the body, made once: PyLaTeX is too slow to build each student's document."""
     import jinja2
     import pylatex
@@ -132,8 +140,8 @@ def _element(element: Element) -> str:
             return rf"\hbox{{{row}}}"
         case Divider(thickness):
             return rf"\Rule{{{thickness}}}"
-        case Frame(label, height, fill):
-            return rf"\Frame{{{latex_text(label)}}}{{{height:.1f}}}" + (r"\Rest" if fill else "{}")
+        case Frame(label, height):
+            return rf"\Frame{{{latex_text(label)}}}{{{height:.1f}}}"
         case Logo():
             return rf"\Logo{{{element.filename}}}"
         case Picture():

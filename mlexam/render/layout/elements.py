@@ -8,13 +8,15 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mlexam.core.document import Line, Picture, Text
 from mlexam.core.figure import Figure
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PdfPage
+from mlexam.frozen.sheet import PAGE_SIZES
+from mlexam.render.page import Document, FullPage, Logo, PageBreak, PdfPage
 
 Align: TypeAlias = Literal["left", "center", "right"]
 
 POINT = 25.4 / 72
 BODY_POINTS = 10.5
 LARGE_POINTS = 16
+SMALL_POINTS = 9.5
 SIDE_MARGIN = 20
 TOP_MARGIN = 24
 BOTTOM_MARGIN = 20
@@ -33,7 +35,7 @@ class TextArea(NamedTuple):
     @classmethod
     def of(cls, document: Document) -> "TextArea":
         width, height = PAGE_SIZES[document.size]
-        points = LARGE_POINTS if document.large_print else BODY_POINTS
+        points = LARGE_POINTS if document.large_print else SMALL_POINTS if document.small_print else BODY_POINTS
         return cls(width - 2 * SIDE_MARGIN, height - TOP_MARGIN - BOTTOM_MARGIN, points)
 
     @property
@@ -102,11 +104,10 @@ class Divider:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Frame:
-    """Empty space in a light frame. With `fill`, it goes on to the foot of the page."""
+    """Empty space in a light frame."""
 
     label: str
     height: float
-    fill: bool
 
 
 Element: TypeAlias = Prose | MathLine | SetTable | Drawing | Columns | Divider | Frame | Logo | Picture

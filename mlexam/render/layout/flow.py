@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import takewhile
 from typing import assert_never
 
 from mlexam.core.document import Beside, Bullets, Code, Equation, Paragraph, Picture, Table, Text
@@ -24,13 +25,11 @@ from mlexam.render.layout.elements import (
 )
 from mlexam.render.layout.heights import height
 from mlexam.render.layout.lines import bold
-from mlexam.render.layout.page_frame import answer_box, candidate_block, marker_grid, title
+from mlexam.render.layout.page_frame import candidate_block, marker_grid, part_prompt, title
 from mlexam.render.layout.tables import grids
 from mlexam.render.maths.breaks import wrapped
 from mlexam.render.page import (
-    AnswerBox,
     CandidateBlock,
-    Document,
     FlowingBlock,
     FullPage,
     Heading,
@@ -38,7 +37,9 @@ from mlexam.render.page import (
     MarkerGrid,
     PageBlock,
     PageBreak,
+    PartPrompt,
     PdfPage,
+    PromptPair,
     Region,
     Title,
     WorkingSpace,
@@ -51,15 +52,15 @@ _CODE_KEPT_WHOLE = 25
 # In ems.
 _TEXT_GAP = 0.45
 _DISPLAY_GAP = 0.8
+_PARAGRAPH_GAP = Prose((), _TEXT_GAP / 1.26)
 _INDENT = 1.5
-_HEADINGS = {1: (1.4, 2.0), 2: (1.2, 1.8), 3: (1.0, 0.9)}
+_HEADINGS = {1: (1.4, 2.0), 2: (1.2, 1.5), 3: (1.0, 0.9)}
 """The size of each level, and the space above it."""
 
 
-def flow(document: Document) -> Flow:
-    area = TextArea.of(document)
+def flow(blocks: Iterable[PageBlock], area: TextArea) -> Flow:
     result: Flow = []
-    for entry in _entries(document.blocks, area):
+    for entry in _entries(blocks, area):
         previous = result[-1] if result else None
         if isinstance(previous, FlowItem):
             result[-1:] = _joined(previous, entry, area)
@@ -98,13 +99,42 @@ def _entries(blocks: Iterable[PageBlock], area: TextArea) -> Flow:
 
 
 def _kept(keep: Keep, area: TextArea) -> Flow:
-    entries = _entries(keep.blocks, area)
+    entries = _text_beside_display(_entries(keep.blocks, area), area)
     # Ties that no page can hold all give way alike, even that of a sentence to its table or figure.
     has_display = any(isinstance(block, Table | Figure | Beside | Picture) for block in keep.blocks)
     if has_display and height((one for one in entries if isinstance(one, FlowItem)), area) > _FULL_PAGE * area.height:
         return entries
     tied = [FlowItem(one.element, one.above, sticky=True) if isinstance(one, FlowItem) else one for one in entries[:-1]]
     return tied + entries[-1:]
+
+
+def _text_beside_display(entries: Flow, area: TextArea) -> Flow:
+    """The paragraphs round a tall, narrow table or figure move to its left, if there is only one."""
+    elements = [entry.element if isinstance(entry, FlowItem) else None for entry in entries]
+    displays = [(at, one) for at, one in enumerate(elements) if isinstance(one, SetTable | Drawing)]
+    if len(displays) != 1 or _width(displays[0][1], area) > area.width / 2:
+        return entries
+    at, display = displays[0]
+    is_text = [isinstance(one, Prose) and one.size == 1 and one.align == "left" for one in elements]
+    start = at - sum(1 for _ in takewhile(bool, reversed(is_text[:at])))
+    end = at + 1 + sum(1 for _ in takewhile(bool, is_text[at + 1 :]))
+    items = tuple(entry for entry in entries[start:end] if isinstance(entry, FlowItem))
+    return [*entries[:start], *_side_by_side(items, display, area), *entries[end:]]
+
+
+@lru_cache(maxsize=256)
+def _side_by_side(items: tuple[FlowItem, ...], display: SetTable | Drawing, area: TextArea) -> tuple[FlowItem, ...]:
+    text = [element for item in items if item.element is not display for element in (_PARAGRAPH_GAP, item.element)]
+    width = _width(display, area) + 1
+    widths = area.width - width - area.em, area.em, width
+    both = (FlowItem(Columns(widths, (tuple(text[1:]), (), (display,))), _DISPLAY_GAP * area.em),)
+    return both if height(both, area) < min(height(items, area) - 1.5 * area.em, area.height / 2) else items
+
+
+def _width(element: SetTable | Drawing, area: TextArea) -> float:
+    if isinstance(element, Drawing):
+        return element.figure.width * element.scale
+    return area.width if element.long else sum(element.widths)
 
 
 @lru_cache(maxsize=1024)
@@ -129,11 +159,15 @@ def _arranged(block: FlowingBlock, area: TextArea) -> Sequence[Entry]:
             return [
                 FlowItem(replace(block, width=block.width * scale, height=block.height * scale), _TEXT_GAP * area.em)
             ]
-        case AnswerBox():
-            return answer_box(block, area, _entries)
-        case WorkingSpace(label, least, fill):
-            frame = FlowItem(Frame(label, min(least, area.height - 10), fill), 1.2 * area.em)
-            return [frame, PageBreak()] if fill else [frame]
+        case PartPrompt():
+            return part_prompt(block, area, _entries)
+        case PromptPair(parts):
+            half = area._replace(width=area.width / 2 - area.em)
+            left, right = (part_prompt(part, half, _entries)[0] for part in parts)
+            stacks = (left.element,), (), (right.element,)
+            return [left._replace(element=Columns((half.width, 2 * area.em, half.width), stacks))]
+        case WorkingSpace(label, least):
+            return [FlowItem(Frame(label, min(least, area.height - 10)), 1.2 * area.em)]
         case Title():
             return title(block, area)
         case CandidateBlock():
@@ -174,11 +208,7 @@ def _displayed(block: Table | Figure, area: TextArea) -> list[SetTable] | list[D
 
 
 def _beside(elements: list[SetTable | Drawing], area: TextArea) -> list[FlowItem]:
-    def width(element: SetTable | Drawing) -> float:
-        if isinstance(element, Drawing):
-            return element.figure.width * element.scale
-        return area.width if element.long else sum(element.widths)
-
+    width = partial(_width, area=area)
     rows: list[list[SetTable | Drawing]] = []
     for element in elements:
         if rows and sum(width(other) + area.em for other in rows[-1]) + width(element) <= area.width:

@@ -1,10 +1,10 @@
-"""How much of a page some items take. The estimates err on the high side."""
+"""How much of a page some items take. The estimates err a little on the high side."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 from math import ceil
 
-from mlexam.core.document import Line, Picture
+from mlexam.core.document import Line, Math, Picture
 from mlexam.render.layout.elements import (
     Columns,
     Divider,
@@ -18,11 +18,11 @@ from mlexam.render.layout.elements import (
     TextArea,
 )
 from mlexam.render.layout.lines import line_width
+from mlexam.render.maths.measure import math_height
 
 # In ems.
-_LINE = 1.3
-_FORMULA = 2.6
-_PICTURE = 6
+_LINE = 1.27
+_LOGO_MILLIMETRES = 20
 
 
 def height(items: Iterable[FlowItem], area: TextArea) -> float:
@@ -32,7 +32,10 @@ def height(items: Iterable[FlowItem], area: TextArea) -> float:
 @lru_cache(maxsize=1024)
 def _height(element: Element, width: float, em: float) -> float:
     def wrapped(line: Line, room: float, size: float) -> float:
-        return max(1, ceil(1.05 * line_width(line) * size * em / max(1, room))) * _LINE * size * em
+        # Half a word is lost at the end of each line but the last.
+        ems = max(2, room / size / em)
+        lines = 1 + max(0, ceil((1.01 * line_width(line) - ems) / max(ems - 2, ems / 2)))
+        return (lines * _LINE + sum(sorted(_overhangs(line))[-lines:])) * size * em
 
     match element:
         case Prose(line, size):
@@ -40,7 +43,8 @@ def _height(element: Element, width: float, em: float) -> float:
         case SetTable(widths, _, header, rows, size, padding):
             rows = (header, *rows) if header else rows
             if not element.wraps:
-                return len(rows) * (_LINE + 2 * padding) * size * em
+                taller = sum(max(_overhangs(sum(row, ())), default=0) for row in rows)
+                return (len(rows) * (_LINE + 2 * padding) + taller + 2 * padding) * size * em
             tallest = (max(wrapped(*cell, size) for cell in zip(row, widths, strict=True)) for row in rows)
             return sum(tallest) + len(rows) * 2 * padding * em
         case Columns(widths, stacks):
@@ -54,4 +58,11 @@ def _height(element: Element, width: float, em: float) -> float:
             return element.height
         case Divider(thickness):
             return thickness
-    return (_FORMULA if isinstance(element, MathLine) else _PICTURE) * em
+        case MathLine(latex, _, size):
+            return max(_LINE, math_height(latex, display=True)) * size * em
+    return _LOGO_MILLIMETRES
+
+
+def _overhangs(line: Line) -> list[float]:
+    """How much taller than a line of text each formula is."""
+    return [max(0, math_height(inline.latex) - _LINE) for inline in line if isinstance(inline, Math)]

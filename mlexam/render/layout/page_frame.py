@@ -1,17 +1,14 @@
-"""The layout of what surrounds the questions: title, candidate block, marker's grid, answer boxes, running head."""
+"""The layout of what surrounds the questions: title, candidate block, marker's grid, prompts, running head."""
 
 from collections.abc import Callable
 from math import ceil
 
 from mlexam.core.document import Blocks, Line, Text
 from mlexam.render.characters import text_width
-from mlexam.render.layout.boxes import BOX_WIDTH, box_figures
 from mlexam.render.layout.elements import (
     Align,
     Columns,
     Divider,
-    Drawing,
-    Element,
     Flow,
     FlowItem,
     Prose,
@@ -19,7 +16,7 @@ from mlexam.render.layout.elements import (
     TextArea,
 )
 from mlexam.render.layout.lines import shortened
-from mlexam.render.page import AnswerBox, CandidateBlock, Document, MarkerGrid, Title
+from mlexam.render.page import CandidateBlock, Document, MarkerGrid, PartPrompt, Title
 
 SMALL = 0.85
 """The size of running heads and other small print."""
@@ -31,8 +28,11 @@ def title(block: Title, area: TextArea) -> list[FlowItem]:
 
     return [
         *([FlowItem(block.logo, 0, sticky=True)] if block.logo else []),
-        *(centred(line, 1.15, 0.3) if index else centred(line, 1.4, 0.8) for index, line in enumerate(block.above)),
-        centred(block.title, 2 if area.zoom == 1 else 1.6, 0.9, bold=True),
+        *(
+            centred(line, 1.15, 0.3) if index else centred(line, max(1.15, 0.7 * block.size), 0.8)
+            for index, line in enumerate(block.above)
+        ),
+        centred(block.title, block.size if area.zoom <= 1 else min(block.size, 1.6), 0.9, bold=True),
         *(centred(line, 1, 0.3 if index else 0.7) for index, line in enumerate(block.below)),
         FlowItem(Divider(0.35), area.em),
     ]
@@ -69,32 +69,25 @@ def marker_grid(block: MarkerGrid, area: TextArea) -> list[FlowItem]:
     return items
 
 
-def answer_box(block: AnswerBox, area: TextArea, arrange: Callable[[Blocks, TextArea], Flow]) -> list[FlowItem]:
-    """The box stands beside its prompt where both have room, and otherwise under it. `arrange` sets what is between."""
-    left = max(2.6, text_width(block.label, True) + 0.7) * area.em
-    right = max(2.4, text_width(block.aside) * SMALL + 0.7) * area.em
-    middle = area.width - left - right
-    figures = box_figures(block.widget, middle / area.zoom)
-    label: tuple[Element, ...] = (Prose((Text(block.label, bold=True),)),)
-    aside: tuple[Element, ...] = (Prose((Text(block.aside),), SMALL, "right"),)
-    prompt: tuple[Element, ...] = (Prose(block.prompt),) if block.prompt else ()
-    if block.request:
-        prompt += (Prose((Text(block.request, italic=True),), SMALL),)
-    width = max([BOX_WIDTH, *(figure.width for figure in figures)]) * area.zoom + area.em
-    if len(figures) == 1 and not block.below and middle - width >= 14 * area.em:
-        box = Drawing(figures[0], area.zoom, "right")
-        return [FlowItem(Columns((left, middle - width, width, right), (label, prompt, (box,), aside)), 0.85 * area.em)]
-    items = [FlowItem(Columns((left, middle, right), (label, prompt, aside)), 0.85 * area.em, sticky=True)]
-    for item in arrange(block.below, area._replace(width=middle)):
+def part_prompt(block: PartPrompt, area: TextArea, arrange: Callable[[Blocks, TextArea], Flow]) -> list[FlowItem]:
+    """`arrange` sets the blocks under the prompt."""
+    left = max(2.1, text_width(block.label, True) + 0.6) * area.em
+    right = (text_width(block.aside) * SMALL + 0.6) * area.em
+    middle = max(area.width - left - right, 1)
+    request = [Text(" — " * bool(block.prompt) + block.request, italic=True)] * bool(block.request)
+    stacks = (
+        (Prose((Text(block.label, bold=True),)),),
+        (Prose((*block.prompt, *request)),),
+        (Prose((Text(block.aside),), SMALL, "right"),),
+    )
+    items = [FlowItem(Columns((left, middle, right), stacks), 0.45 * area.em, sticky=True)]
+    for item in arrange((*block.below, *filter(None, [block.canvas])), area._replace(width=middle)):
         if isinstance(item, FlowItem):
             # A table that runs over pages cannot stand in a column.
             is_long = isinstance(item.element, SetTable) and item.element.long
             items.append(
                 item if is_long else FlowItem(Columns((left, middle), ((), (item.element,))), item.above, True)
             )
-    for index, figure in enumerate(figures):
-        strip = Columns((left, middle), ((), (Drawing(figure, area.zoom, "left"),)))
-        items.append(FlowItem(strip, 0 if index else 0.3 * area.em, sticky=True))
     return [*items[:-1], items[-1]._replace(sticky=False)]
 
 

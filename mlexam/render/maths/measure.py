@@ -1,4 +1,4 @@
-"""About how wide a formula is, in ems."""
+"""About how wide and how tall a formula is, in ems."""
 
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -15,6 +15,34 @@ _SCRIPT = 0.8
 def math_width(latex: str, display: bool = False) -> float:
     check_math(latex)
     return _shape_width(shape(latex), display)
+
+
+@lru_cache(maxsize=8192)
+def math_height(latex: str, display: bool = False) -> float:
+    check_math(latex)
+    return _shape_height(shape(latex), display)
+
+
+@lru_cache(maxsize=8192)
+def _shape_height(latex: str, display: bool) -> float:
+    return _height(tree(latex, display), display)
+
+
+def _height(node: Element, display: bool) -> float:
+    display = node.get("displaystyle", str(display).lower()) == "true"
+    heights = [_height(child, display and node.tag != "mfrac") for child in node]
+    match node.tag:
+        case "mo" if display and node.text in ("∑", "∏", "∫"):
+            return 1.6
+        case "mfrac":
+            return (sum(heights) + 0.4) * (1 if display else 0.65)
+        case "msub" | "msup" | "msubsup":
+            return heights[0] + sum(_SCRIPT * script - 0.6 for script in heights[1:])
+        case "munder" | "mover" | "munderover":
+            return heights[0] + (_SCRIPT if display and node[0].tag == "mo" else 0.2) * sum(heights[1:])
+        case "mtable":
+            return sum(heights) + 0.3 * len(heights)
+    return max(heights, default=1) + 0.25 * (node.tag in ("msqrt", "mroot", "menclose"))
 
 
 def ems(length: str) -> float:

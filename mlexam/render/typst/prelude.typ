@@ -12,10 +12,13 @@
 #let center-cell(width, body) = box(width: width, h(1fr) + body + h(1fr))
 #let (outer-rule, head-rule, inner-rule) = (.3mm, .18mm, .1mm + luma(218)).map(pen => line(length: 100%, stroke: pen))
 #let boxed(body) = box(stroke: .4pt, inset: (x: .3em), outset: (y: .1em), body)
-#let frame(label, height, fill, above) = {
-  let edge = .2mm + luma(170)
-  let head = text(.85em, luma(110), style: "italic", label)
-  block(above: above, width: 100%, height: height, inset: 2mm, breakable: false, head,
-    stroke: (rest: edge, bottom: if fill { none } else { edge }))
-  if fill { block(width: 100%, height: 1fr, stroke: (rest: edge, top: none)) }
+#let frame(label, height) = block(width: 100%, height: height, inset: 2mm, stroke: .2mm + luma(170),
+  text(.85em, luma(110), style: "italic", label))
+// `measure` would lay every panel out twice. The place of its end in Typst's previous pass tells as much.
+#let panel(width, height, body) = context {
+  let end = query(selector(<panel-end>).after(here())).at(0, default: none)
+  let needed = if end == none { 0mm } else { (end.location().position().y - here().position().y) / end.value }
+  let size = if needed > height + .3mm { calc.floor(height / needed * 100) / 100 } else { 1 }
+  let whole = block(width: width, body + block[#metadata(size)<panel-end>])
+  if size < 1 { scale(size * 100%, origin: top + left, whole) } else { whole }
 }

@@ -1,11 +1,14 @@
 """A document as Typst source."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
+from itertools import groupby
 from typing import assert_never
 
 from mlexam.core.document import Inline, Line, Picture, Text
+from mlexam.frozen.sheet import PAGE_SIZES
 from mlexam.render.characters import is_right_to_left
 from mlexam.render.layout import elements
 from mlexam.render.layout.elements import (
@@ -24,7 +27,7 @@ from mlexam.render.layout.flow import flow
 from mlexam.render.layout.page_frame import SMALL, running_head
 from mlexam.render.maths.breaks import phrases
 from mlexam.render.maths.typst import typst_math
-from mlexam.render.page import PAGE_SIZES, Document, FullPage, Logo, PageBreak, PdfPage
+from mlexam.render.page import Document, FullPage, Logo, Panel, PdfPage
 from mlexam.render.typst.figures import COLOURS, typst_figure
 from mlexam.render.typst.literals import mm, string
 
@@ -47,6 +50,7 @@ def to_typst(document: Document) -> str:
     settings = [
         PRELUDE,
         f"#let number = context {'+'.join(_COUNTERS.get(part) or string(part) for part in parts)}",
+        f'#let evaluated(lines) = for line in lines.split("\\n") {{eval(line,mode:"markup",scope:({_SCOPE}))}}',
         f"#set document(title:{string(document.title)},date:none)",
         f"#set text({area.points}pt)",
         f"#set page(width:{mm(width)},height:{mm(height)},header-ascent:6mm,footer-descent:6mm,"
@@ -55,46 +59,46 @@ def to_typst(document: Document) -> str:
         f"footer:align(center,text({SMALL}em,number)))",
     ]
     foot = f"place(bottom+center,dy:-7mm,text(8pt,{string(document.paper_id)}+h(2em)+number))"
-    lines, entries = [], flow(document)
-    for position, entry in enumerate(entries):
-        if isinstance(entry, PageBreak):
-            lines.append("#pagebreak()")
-        elif isinstance(entry, PdfPage):
-            page = f'place(image("{entry.filename}",width:100%,height:100%,fit:"contain"))'
-            lines.append(f"#page(margin:0mm,header:none,footer:none,{page}+{foot})")
-        elif isinstance(entry, FullPage):
-            if position and not isinstance(entries[position - 1], FullPage):
-                lines.append('#pagebreak(weak:true,to:"odd")')
-            pictures = (f"+place(bottom+left,dx:{mm(x)},dy:{mm(-y)},{_element(one)})" for (x, y), one in entry.pictures)
-            lines.append(
-                f"#page(margin:0mm,header:none,footer:none,place(bottom+left,{typst_figure(entry.figure)})"
-                f"{''.join(pictures)}+{foot})"
-            )
-        else:
-            lines.append(_item(entry))
-    lines.append(f"#metadata({_line(left)}+h(1fr)+{_line(right)})<running-head>")
-    return "\n".join([*settings, _remembered(lines)]) + "\n"
+    lines = []
+    for is_full, run in groupby(flow(document.blocks, area), lambda entry: isinstance(entry, FullPage | PdfPage)):
+        if not is_full:
+            lines.append("#" + _remembered(_item(one) if isinstance(one, FlowItem) else "#pagebreak()" for one in run))
+            continue
+        for page in run:
+            if isinstance(page, FullPage):
+                lines += ['#pagebreak(weak:true,to:"odd")'] * page.new_sheet
+                content = _remembered(_panel(one, height) for one in page.panels)
+            elif isinstance(page, PdfPage):
+                content = f'place(image("{page.filename}",width:100%,height:100%,fit:"contain"))'
+            lines.append(f"#page(margin:0mm,header:none,footer:none,{content}+{foot})")
+    lines.append("#" + _remembered([f"#metadata({_line(left)}+h(1fr)+{_line(right)})<running-head>"]))
+    return "\n".join([*settings, *lines]) + "\n"
 
 
-def _remembered(lines: list[str]) -> str:
+def _remembered(lines: Iterable[str]) -> str:
     """Typst remembers its work by content and place in the source. Within `eval` all lines have one place, so those
     that students have in common are read and laid out once."""
     quoted = "\n".join(lines).replace("\\", "\\\\").replace('"', '\\"')
-    return f'#let names=({_SCOPE})\n#for line in "{quoted}".split("\\n") {{eval(line,mode:"markup",scope:names)}}'
+    return f'evaluated("{quoted}")'
+
+
+@lru_cache(maxsize=1024)
+def _panel(panel: Panel, page_height: float) -> str:
+    left, _, width, height = panel.place
+    body = f"panel({mm(width)},{mm(height)},[{''.join(map(_item, panel.items))}])"
+    return f"#place(top+left,dx:{mm(left)},dy:{mm(page_height - panel.place.top)},{body})"
 
 
 @lru_cache(maxsize=1024)
 def _item(item: FlowItem) -> str:
     element = item.element
-    if isinstance(element, Frame):
-        return f"#{_element(element, item.above)}"
     options = ",sticky:true" * item.sticky + ",breakable:false" * (not item.breakable)
     if isinstance(element, MathLine):
         options += f",inset:(left:{mm(element.indent)})"
     return f"#block(width:100%,above:{mm(item.above)}{options},{_element(element)})"
 
 
-def _element(element: Element, above: float = 0) -> str:
+def _element(element: Element) -> str:
     match element:
         case Prose(line, size, align):
             text = _sized(_line(line), size)
@@ -111,8 +115,8 @@ def _element(element: Element, above: float = 0) -> str:
             return f"grid(columns:({_lengths(widths)}),{'align:horizon,' * middle}{','.join(cells)})"
         case Divider(thickness):
             return f"line(length:100%,stroke:{mm(thickness)})"
-        case Frame(label, height, fill):
-            return f"frame({string(label)},{mm(height)},{str(fill).lower()},{mm(above)})"
+        case Frame(label, height):
+            return f"frame({string(label)},{mm(height)})"
         case Logo():
             return f'align(center,image("{element.filename}",width:70mm,height:20mm,fit:"contain"))'
         case Picture():

@@ -30,7 +30,7 @@ def scanned(tmp_path_factory):
     exam, pen = load_exam(folder), Writer(np.random.default_rng(0))
     for paper, keys in read_grid(folder / "key.csv").items():
         (sheet,) = print_pages(folder / "papers" / f"{paper}.pdf")
-        for slot, (_, part) in zip(exam.sheet.slots, exam.parts, strict=True):
+        for slot, (_, part) in zip(exam.sheet_of(paper).slots, exam.parts, strict=True):
             pen.fill(sheet, slot, symbols_for(slot, part.kind, keys[slot.label]))
         Image.fromarray(sheet).save(home / f"{paper}.png")
     scan_sheets(folder, sorted(home.glob("*.png")))

@@ -1,0 +1,135 @@
+"""Breaks a paper into pages before it is typeset, so that every engine puts each answer in the same, known place."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from math import ceil, inf
+
+from mlexam.frozen.sheet import Rect, Slot
+from mlexam.render.layout.elements import FlowItem, SetTable, TextArea
+from mlexam.render.layout.heights import height
+from mlexam.render.page import Panel
+
+# What a break after a band costs, where one more page costs 1.
+EASY, RELUCTANT, TIED = 0.08, 0.25, 3.0
+_EMPTY_PAGE = 0.25
+_SMALLEST_WORKING = 15.0
+_WORKING_GAP = 2.5
+_WORKING_LABEL = 4.0
+
+
+@dataclass(frozen=True)
+class Band:
+    """A strip across the page, built downwards from (0, 0). `tie` is what it costs to end a page after it.
+
+    A band with an `item` is running text. One with a label for `working` shares the room that its page has left.
+    """
+
+    height: float
+    above: float = 0
+    tie: float = EASY
+    item: FlowItem | None = None
+    panels: tuple[Panel, ...] = ()
+    slots: tuple[Slot, ...] = ()
+    working: str = ""
+
+
+@dataclass
+class PlacedPage:
+    panels: list[Panel] = field(default_factory=list)
+    slots: list[Slot] = field(default_factory=list)
+    working: list[tuple[Rect, str]] = field(default_factory=list)
+
+
+def text_bands(items: Iterable[FlowItem], area: TextArea) -> Iterator[Band]:
+    for item in items:
+        for piece in _pieces(item, area):
+            yield Band(
+                min(height([piece], area) - piece.above, area.height),
+                piece.above,
+                TIED if piece.sticky else EASY,
+                piece,
+            )
+
+
+def _pieces(item: FlowItem, area: TextArea) -> list[FlowItem]:
+    """A table that no page can hold becomes several, each with the header."""
+    table = item.element
+    if not (isinstance(table, SetTable) and table.long):
+        return [item]
+    step = ceil(len(table.rows) / ceil(height([item], area) / (0.8 * area.height)))
+    starts = range(0, len(table.rows), step)
+    return [FlowItem(replace(table, rows=table.rows[at : at + step], long=False), item.above) for at in starts]
+
+
+def paginate(groups: Sequence[Sequence[Band]], place: Rect, first_page: int) -> list[PlacedPage]:
+    """Fills `place` on as many pages as it takes. A group is a question, and is kept whole where that costs little."""
+    bands = [(number, band) for number, group in enumerate(groups) for band in group]
+    costs = [band.tie * (band is not group[-1] or band.tie > EASY) for group in groups for band in group]
+    sizes = tuple((band.above, band.height, cost) for (_, band), cost in zip(bands, costs, strict=True))
+    pages = []
+    for page, (start, end) in enumerate(_breaks(sizes, place.height), first_page):
+        own = bands[start:end]
+        number, last = own[-1]
+        # Room at the foot of a page goes to a question whose working space is overleaf.
+        label = next((band.working for group, band in bands[end:] if group == number and band.working), "")
+        if label and last.slots and place.height - _height(own) >= _SMALLEST_WORKING + _WORKING_GAP:
+            own.append((number, working_band(_SMALLEST_WORKING, label)))
+        pages.append(_placed(own, place, page))
+    return pages
+
+
+def working_band(least: float, label: str) -> Band:
+    return Band(least, _WORKING_GAP, working=label)
+
+
+@lru_cache(maxsize=256)
+def _breaks(sizes: tuple[tuple[float, float, float], ...], room: float) -> list[tuple[int, int]]:
+    """The cheapest way to share the bands among pages. Each has the space above it, its height, and a break's cost."""
+    best: list[tuple[float, list[tuple[int, int]]]] = [(0, [])]
+    for end in range(1, len(sizes) + 1):
+        cheapest, chosen, taken = inf, end - 1, 0.0
+        for start in reversed(range(end)):
+            above, tall, _ = sizes[start]
+            taken += tall
+            if taken > room and start < end - 1:
+                break
+            cost = best[start][0] + 1 + _EMPTY_PAGE * (1 - taken / room) ** 2 + sizes[end - 1][2]
+            cheapest, chosen = min((cheapest, chosen), (cost, start))
+            taken += above
+        best.append((cheapest, [*best[chosen][1], (chosen, end)]))
+    return best[-1][1]
+
+
+def _height(bands: Sequence[tuple[int, Band]]) -> float:
+    return sum(band.above + band.height for _, band in bands) - bands[0][1].above
+
+
+def _placed(bands: Sequence[tuple[int, Band]], place: Rect, number: int) -> PlacedPage:
+    wanted = sum(band.height for _, band in bands if band.working)
+    stretch = 1 + max(place.height - _height(bands), 0) / wanted if wanted else 1
+    page, top, in_text = PlacedPage(), place.top + bands[0][1].above, False
+    slots: list[tuple[int, Slot, float]] = []
+    working: dict[int, Rect] = {}
+    for group, band in bands:
+        top -= band.above
+        tall = band.height * stretch if band.working else band.height
+        strip = Rect(place.left, top - tall, place.width, tall).moved(0, 0)
+        if band.item:
+            # Text runs on in one panel, so that what its estimates have to spare gathers below it.
+            earlier = page.panels.pop() if in_text else Panel(strip, ())
+            whole = strip._replace(height=earlier.place.top - strip.bottom)
+            page.panels.append(Panel(whole, (*earlier.items, band.item)))
+        if band.working:
+            page.working.append((strip, band.working))
+            working[group] = strip._replace(height=tall - _WORKING_LABEL).grown(-_WORKING_GAP).moved(0, 0)
+        page.panels += (Panel(panel.place.moved(place.left, top), panel.items) for panel in band.panels)
+        slots += ((group, slot, top) for slot in band.slots)
+        top, in_text = top - tall, bool(band.item)
+    page.slots = [_slot_at(slot, number, place.left, top, working.get(group)) for group, slot, top in slots]
+    return page
+
+
+@lru_cache(maxsize=4096)
+def _slot_at(slot: Slot, page: int, left: float, top: float, working: Rect | None) -> Slot:
+    return slot.mapped(lambda rect: rect.moved(left, top), page=page, working=working)
