@@ -1,12 +1,13 @@
 """Time the installed commands on an exam of the seven core families. Needs pdflatex, and Linux or macOS.
 
-Usage: python benchmarks/speed.py [--students 300] [--large 3000]
+Usage: python benchmarks/speed.py [--students 300] [--large 3000] [--only-generate]
 """
 
 import argparse
 import csv
 import os
 import platform
+import re
 import subprocess
 import sys
 import time
@@ -20,7 +21,7 @@ from mlexam.frozen.store import load_exam
 from mlexam.grader.simulation import simulated_class
 from mlexam.parallel import all_cores
 
-BASELINE_STUDENTS = 30
+BASELINE_STUDENTS = 5
 MLEXAM = (sys.executable, "-m", "mlexam")
 
 
@@ -66,10 +67,22 @@ def write_answers(exam: Path, answers: Path) -> None:
         writer.writerows({"student": student, **script} for student, script in simulated_class(frozen))
 
 
-def time_class(exam_file: Path, exam: Path, students: int) -> Cost:
-    making = cost(*MLEXAM, "generate", exam_file, "--count", students, "--out", exam)
-    disk = sum(path.stat().st_size for path in exam.rglob("*")) / 1e6
-    report(f"Generate {students:,} papers and solutions", f"{making}; {disk:.0f} MB on disk")
+def time_generating(exam_file: Path, scratch: Path, students: int) -> None:
+    """A class of one gives the start-up, so that what each further student costs can be told from a small class."""
+    baseline = 0.0
+    for job, flags in (("Papers and solutions", ()), ("Papers, --no-solutions", ("--no-solutions",))):
+        one, whole = (
+            cost(*MLEXAM, "generate", exam_file, "--count", count, "--out", scratch / f"{count}-{len(flags)}", *flags)
+            for count in (1, students)
+        )
+        baseline = baseline or pdflatex_seconds_per_student(scratch / f"{students}-0", scratch)
+        each = (whole.cpu - one.cpu) / (students - 1)
+        report(job, f"{whole}; start-up {one.cpu:.1f} CPU s, then {each:.3f} CPU s a student")
+        ratios = f"{baseline / each:.1f} times as fast in CPU, {students * baseline / whole.seconds:.1f} by the clock"
+        report(f"  against pdflatex, {baseline:.2f} CPU s a student", ratios)
+
+
+def time_grading(exam: Path, students: int) -> None:
     # A child inherits its parent's peak memory, so this process must never hold a class.
     call = "from speed import *; write_answers(*map(Path, sys.argv[1:]))"
     cost(sys.executable, "-c", call, exam, exam / "simulated.csv", folder=Path(__file__).parent)
@@ -77,29 +90,33 @@ def time_class(exam_file: Path, exam: Path, students: int) -> Cost:
         f"Grade {students:,} scripts, --no-reports",
         str(cost(*MLEXAM, "grade", exam, exam / "simulated.csv", "--no-reports")),
     )
-    return making
 
 
-def main(students: int, large: int, scratch: Path) -> None:
+def main(students: int, large: int, only_generate: bool, scratch: Path) -> None:
     print(f"{platform.platform()}, Python {platform.python_version()}, {all_cores()} cores")
     exam_file = scratch / "exam.toml"
-    exam_file.write_bytes(files("mlexam.demo").joinpath("demo.toml").read_bytes())
+    demo = files("mlexam.demo").joinpath("demo.toml").read_text(encoding="utf-8")
+    exam_file.write_text(re.sub("(?m)^also = .*", "", demo), encoding="utf-8")
     report("mlexam --help", f"{median(cost(*MLEXAM, '--help').cpu for _ in range(5)):.2f} CPU s")
 
-    making = time_class(exam_file, scratch / "small", students)
-    baseline = students * pdflatex_seconds_per_student(scratch / "small", scratch)
-    report("Generating, against pdflatex in series", f"{making.cpu / baseline:.2f} times its {baseline:.0f} CPU s")
-
+    time_generating(exam_file, scratch, students)
+    if only_generate:
+        return
+    time_grading(scratch / f"{students}-0", students)
     export = cost(*MLEXAM, "export", exam_file, "--to", "moodle", "--count", students, "--out", scratch / "quiz.xml")
     report(f"Export {students:,} variants to Moodle", str(export))
     if large:
-        time_class(exam_file, scratch / "large", large)
+        making = cost(*MLEXAM, "generate", exam_file, "--count", large, "--out", scratch / "large")
+        disk = sum(path.stat().st_size for path in (scratch / "large").rglob("*")) / 1e6
+        report(f"{large:,} papers and solutions", f"{making}; {disk:.0f} MB on disk")
+        time_grading(scratch / "large", large)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--large", type=int, default=0, help="the size of a second class")
+    parser.add_argument("--only-generate", action="store_true")
     options = parser.parse_args()
     with TemporaryDirectory() as temporary:
-        main(options.students, options.large, Path(temporary))
+        main(options.students, options.large, options.only_generate, Path(temporary))
