@@ -37,6 +37,7 @@ from mlexam.render.sheets import (
 )
 
 _STANDARD = Style()
+_POINTS = {"write-on": 10, "compact": 9.5}
 # On a question paper without cells, working space cannot grow to fill its page.
 _LEAST_WORKING = 35
 
@@ -93,7 +94,7 @@ def paper_document(
             blocks += _paper_question(question, section, style.layout, say)
             section = []
     document = _document(cover, [*before, *blocks, *section, *appendix], style, say("paper_id", id=candidate.id))
-    return replace(document, small_print=style.layout == "compact")
+    return replace(document, points=_POINTS.get(style.layout))
 
 
 def solution_document(

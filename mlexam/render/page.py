@@ -184,7 +184,8 @@ class Document:
     size: PageSize = "a4"
     large_print: bool = False
     language: str = "en"
-    small_print: bool = False
+    points: float | None = None
+    """The size of the text, if it is not the usual one. Large print ignores it."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Arranges the parts of a question with the places for their answers: alone, in pairs, or as a table to fill in."""
+"""Arranges the parts of a question with the places for their answers: alone, side by side, or as a table to fill in."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -66,14 +66,16 @@ class Rows:
         return Band(slot.frame.height, _ROW_GAP, panels=(panel,), slots=(slot,))
 
     def _loose(self, parts: Sequence[PartPrompt]) -> Iterator[Band]:
-        half = (self.area.width - _GUTTER) / 2
+        widths = {count: (self.area.width - _GUTTER * (count - 1)) / count for count in (3, 2)}
         waiting = list(parts)
         while waiting:
-            if len(waiting) > 1 and all(self._fits(part, half) for part in waiting[:2]):
-                yield self._tiles(waiting[:2], (half, half))
-                del waiting[:2]
+            for count, width in widths.items():
+                if len(waiting) >= count and all(self._fits(part, width) for part in waiting[:count]):
+                    yield self._tiles(waiting[:count], [width] * count)
+                    del waiting[:count]
+                    break
             else:
-                yield from self._alone(waiting.pop(0), half)
+                yield from self._alone(waiting.pop(0), widths[2])
 
     def _alone(self, part: PartPrompt, half: float) -> Iterator[Band]:
         least = least_width(self.fields[part.label], self.zoom)

@@ -84,7 +84,10 @@ def moved(entry: Entry, right: float, up: float) -> Entry:
 
 
 def _cells(field: Field, grid: NumberGrid) -> int:
-    decimals = 0 if grid.whole else 1 + field.precision.digits + _LEADING_ZEROS * field.precision.significant
+    decimals = 1 + field.precision.digits + _LEADING_ZEROS * field.precision.significant
+    if grid.whole or field.precision.whole:
+        # Only counts are whole even when they are wrong.
+        decimals = 0 if grid.whole else 1
     return field.signed + max(field.whole_digits, 1) + decimals
 
 

@@ -16,7 +16,6 @@ Align: TypeAlias = Literal["left", "center", "right"]
 POINT = 25.4 / 72
 BODY_POINTS = 10.5
 LARGE_POINTS = 16
-SMALL_POINTS = 9.5
 SIDE_MARGIN = 20
 TOP_MARGIN = 24
 BOTTOM_MARGIN = 20
@@ -35,7 +34,7 @@ class TextArea(NamedTuple):
     @classmethod
     def of(cls, document: Document) -> "TextArea":
         width, height = PAGE_SIZES[document.size]
-        points = LARGE_POINTS if document.large_print else SMALL_POINTS if document.small_print else BODY_POINTS
+        points = LARGE_POINTS if document.large_print else document.points or BODY_POINTS
         return cls(width - 2 * SIDE_MARGIN, height - TOP_MARGIN - BOTTOM_MARGIN, points)
 
     @property

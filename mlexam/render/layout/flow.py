@@ -46,6 +46,7 @@ from mlexam.render.page import (
 )
 
 _FULL_PAGE = 0.95
+_WIDEST_BESIDE_TEXT = 0.62
 _SMALLEST_CODE = 0.75
 _CODE_KEPT_WHOLE = 25
 
@@ -112,7 +113,7 @@ def _text_beside_display(entries: Flow, area: TextArea) -> Flow:
     """The paragraphs round a tall, narrow table or figure move to its left, if there is only one."""
     elements = [entry.element if isinstance(entry, FlowItem) else None for entry in entries]
     displays = [(at, one) for at, one in enumerate(elements) if isinstance(one, SetTable | Drawing)]
-    if len(displays) != 1 or _width(displays[0][1], area) > area.width / 2:
+    if len(displays) != 1 or _width(displays[0][1], area) > _WIDEST_BESIDE_TEXT * area.width:
         return entries
     at, display = displays[0]
     is_text = [isinstance(one, Prose) and one.size == 1 and one.align == "left" for one in elements]
