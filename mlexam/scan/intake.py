@@ -25,25 +25,21 @@ _FEWEST_MARKS = 2
 
 @dataclass(frozen=True)
 class PageBatch:
-    """Some pages of one file, with their records still to be filled in.
-
-    `layouts` are by their tags in the codes, and `numbered` has the tags of numbered papers.
-    """
+    """Some pages of one file, with their records still to be filled in. `numbered` has the tags of numbered papers."""
 
     path: Path
     records: tuple[PageRecord, ...]
     store: Store
-    layouts: dict[str, SheetLayout]
     language: Language
     numbered: frozenset[str]
 
 
 # Each core has a process of its own, and threads that wait for small products only burn time.
 @ThreadpoolController().wrap(limits=1)  # type: ignore[untyped-decorator]
-def take_in(batch: PageBatch) -> int:
-    """Returns the number of pages."""
+def take_in(layouts: dict[str, SheetLayout], batch: PageBatch) -> int:
+    """Returns the number of pages. `layouts` are by their tags in the codes."""
     cv2.setNumThreads(1)
-    any_layout = next(iter(batch.layouts.values()))
+    any_layout = next(iter(layouts.values()))
     pictures = load_pages(batch.path, [record.number for record in batch.records])
     for record, picture in zip(batch.records, pictures, strict=True):
         for stale in batch.store.picture(record.id).parent.glob(f"{record.id}.*.cells"):
@@ -53,7 +49,7 @@ def take_in(batch: PageBatch) -> int:
             found: dict[str, object] = {"finding": "unreadable", "reason": str(picture)}
         else:
             located = locate(picture, any_layout.width, any_layout.height)
-            layout = batch.layouts.get(located.code.exam) if located.code else None
+            layout = layouts.get(located.code.exam) if located.code else None
             finding, reason = _finding(located, layout)
             found = {"finding": finding, "reason": reason, "code": located.code}
             _, kept = cv2.imencode(

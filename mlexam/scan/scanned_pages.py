@@ -12,7 +12,7 @@ from mlexam.frozen.sheet import EXTRA_PAGE, SheetLayout, Slot
 from mlexam.frozen.store import REPLACED, ExamFolder
 from mlexam.scan.store import Decisions, Finding, PageReading, PageRecord, Store, load
 from mlexam.scan.students import identify
-from mlexam.sheets.code import exam_tag, papers_by_tag
+from mlexam.sheets.code import exam_tag, layouts_by_tag, papers_by_tag
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,7 @@ class ScannedPages:
             raise MlexamError(f"The papers in {folder} have no places to scan. Type the answers in `mlexam review`.")
         by_tag = papers_by_tag(exam)
         decisions = store.decisions(exam_tag(exam.sheet, exam.id) if exam.sheet else exam.id, by_tag)
-        layouts = {exam_tag(layout, exam.id): layout for layout in exam.layouts}
-        return cls(folder, exam, layouts, by_tag, tuple(store.records()), decisions)
+        return cls(folder, exam, layouts_by_tag(exam), by_tag, tuple(store.records()), decisions)
 
     @property
     def store(self) -> Store:

@@ -21,6 +21,10 @@ def paper_tag(paper_id: str, fingerprint: str) -> str:
     return digest(paper_id + fingerprint, 10)
 
 
+def layouts_by_tag(exam: FrozenExam) -> dict[str, SheetLayout]:
+    return {exam_tag(layout, exam.id): layout for layout in exam.layouts}
+
+
 def papers_by_tag(exam: FrozenExam) -> dict[str, str]:
     """The id of the paper for each tag that may be printed on a sheet with that paper's data."""
     fingerprints = exam.fingerprints
