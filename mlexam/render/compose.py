@@ -217,7 +217,9 @@ def _paper_question(question: PaperQuestion, section: list[PageBlock], layout: L
 def _with_options(part: PaperPart) -> str:
     """The request for a paper that has no tick boxes to show the options."""
     options = part.widget.options if isinstance(part.widget, PickOne | PickMany) else ()
-    return f"{part.request} ({', '.join(map(with_minus_sign, options))})" if options and not part.below else part.request
+    return (
+        f"{part.request} ({', '.join(map(with_minus_sign, options))})" if options and not part.below else part.request
+    )
 
 
 def _in_pairs(prompts: Sequence[PartPrompt]) -> list[PageBlock]:
