@@ -67,19 +67,21 @@ def write_answers(exam: Path, answers: Path) -> None:
         writer.writerows({"student": student, **script} for student, script in simulated_class(frozen))
 
 
-def time_generating(exam_file: Path, scratch: Path, students: int) -> None:
+def time_generating(exam_file: Path, scratch: Path, students: int, by_the_clock: bool) -> None:
     """A class of one gives the start-up, so that what each further student costs can be told from a small class."""
     baseline = 0.0
-    for job, flags in (("Papers and solutions", ()), ("Papers, --no-solutions", ("--no-solutions",))):
-        one, whole = (
-            cost(*MLEXAM, "generate", exam_file, "--count", count, "--out", scratch / f"{count}-{len(flags)}", *flags)
-            for count in (1, students)
-        )
-        baseline = baseline or pdflatex_seconds_per_student(scratch / f"{students}-0", scratch)
+    for job, flag in (("Papers and solutions", "--solutions"), ("Papers, --no-solutions", "--no-solutions")):
+        command = *MLEXAM, "generate", exam_file, flag, "--count"
+        one, whole = (cost(*command, n, "--jobs", 1, "--out", scratch / f"{n}{flag}") for n in (1, students))
+        baseline = baseline or pdflatex_seconds_per_student(scratch / f"{students}{flag}", scratch)
         each = (whole.cpu - one.cpu) / (students - 1)
-        report(job, f"{whole}; start-up {one.cpu:.1f} CPU s, then {each:.3f} CPU s a student")
-        ratios = f"{baseline / each:.1f} times as fast in CPU, {students * baseline / whole.seconds:.1f} by the clock"
-        report(f"  against pdflatex, {baseline:.2f} CPU s a student", ratios)
+        report(job, f"{one.cpu:.1f} CPU s to start, then {each:.3f} a student; {whole.megabytes:.0f} MB")
+        report(f"  against pdflatex, {baseline:.2f} CPU s a student", f"{baseline / each:.1f} times as fast")
+        if by_the_clock:
+            spread = cost(*command, students, "--out", scratch / f"all-cores{flag}")
+            report(
+                "  by the clock, on all cores", f"{spread}; {students * baseline / spread.seconds:.1f} times as fast"
+            )
 
 
 def time_grading(exam: Path, students: int) -> None:
@@ -99,10 +101,10 @@ def main(students: int, large: int, only_generate: bool, scratch: Path) -> None:
     exam_file.write_text(re.sub("(?m)^also = .*", "", demo), encoding="utf-8")
     report("mlexam --help", f"{median(cost(*MLEXAM, '--help').cpu for _ in range(5)):.2f} CPU s")
 
-    time_generating(exam_file, scratch, students)
+    time_generating(exam_file, scratch, students, by_the_clock=not only_generate)
     if only_generate:
         return
-    time_grading(scratch / f"{students}-0", students)
+    time_grading(scratch / f"{students}--solutions", students)
     export = cost(*MLEXAM, "export", exam_file, "--to", "moodle", "--count", students, "--out", scratch / "quiz.xml")
     report(f"Export {students:,} variants to Moodle", str(export))
     if large:
@@ -116,7 +118,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--large", type=int, default=0, help="the size of a second class")
-    parser.add_argument("--only-generate", action="store_true")
+    parser.add_argument("--only-generate", action="store_true", help="in processor time only")
     options = parser.parse_args()
     with TemporaryDirectory() as temporary:
         main(options.students, options.large, options.only_generate, Path(temporary))
