@@ -74,9 +74,9 @@ def sit_exam(printed, folder, habits, digits, seed):
         own = answers[paper.id] = {}
         for each, instance in zip(reopened, exam.variants[paper.variant], strict=True):
             own |= simulated_answers(each.problem(instance), each.question, rng)
-        pages = print_pages(printed / "papers" / f"{paper.id}.pdf", last=exam.sheet.pages)
+        pages = print_pages(printed / "papers" / f"{paper.id}.pdf", last=exam.sheet_of(paper).pages)
         writer = Writer(rng, CLASSES[habits].manner, hands)
-        for slot in exam.sheet.slots:
+        for slot in exam.sheet_of(paper).slots:
             if (text := own[slot.label]) != "-":
                 own[slot.label] = CLASSES[habits].answer(writer, pages[slot.page - 1], slot, kinds[slot.label], text)
         degrade, suffix, options = list(CONDITIONS.values())[turn % len(CONDITIONS)]

@@ -174,7 +174,7 @@ def test_a_late_student_gets_the_released_sheet_and_it_scans_without_its_foot(sa
     (page,), writer = print_pages(folder / "papers/0004.pdf"), Writer(np.random.default_rng(0))
     assert exam.sheet_of("0004") is exam.sheet
     slot, (_, part) = exam.sheet.slots[0], next(exam.parts)
-    writer.fill(page, slot, symbols_for(slot, part.kind, keys["1a"]))
+    writer.fill(page, slot, symbols_for(slot, part.kind, keys["1a"].replace(",", ".")))
     Image.fromarray(cropped_foot(page)).save(folder / "late.png")
     scan_sheets(folder, folder / "late.png")
     assert read_grid(folder / "scanned.csv")["0004"]["1a"] == keys["1a"]

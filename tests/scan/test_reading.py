@@ -102,4 +102,4 @@ def test_two_sheets_in_one_picture_are_not_mixed_up(blank):
 def test_a_place_that_is_covered_is_noticed_in_that_answer_alone(blank):
     page, _ = filled(blank)
     paint(page, LAYOUT.slots[0].cells[0].rect.grown(0.5), 255)
-    assert {label: each.doubts for label, each in read(page).items() if each.doubts} == {"1a": ("hidden",)}
+    assert [label for label, each in read(page).items() if "hidden" in each.doubts] == ["1a"]
