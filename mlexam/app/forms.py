@@ -13,7 +13,9 @@ from mlexam.app.exam_text import Values
 from mlexam.app.fields import ByKind, Field, Group, Input, NamedRows, Rows, Ticks, group_of, places
 from mlexam.core.dealer import Dealer
 from mlexam.core.document import Line
+from mlexam.core.problem import Problem
 from mlexam.core.steps import CLOSING_PARTS
+from mlexam.core.template import Template
 from mlexam.core.wording.writer import prompt_and_below
 from mlexam.errors import MlexamError
 from mlexam.generator.exam_file import SettingError
@@ -96,7 +98,7 @@ def question_form(values: Values, draft: Draft | None = None, index: int = 0) ->
     fields["data_from"] = Input(is_text=True, suggestions=earlier)
     fields["section"] = Input(is_text=True, suggestions=sections)
     if "template" in values:
-        return _family_form(fields, values, planned if draft else None, with_choices=draft is not None)
+        return _family_form(fields, values, draft, index)
     if "bank" in values:
         return _form(fields, ("points",))
     if "topic" in values and not values.keys() & {"kind", "text"}:
@@ -114,9 +116,7 @@ def question_form(values: Values, draft: Draft | None = None, index: int = 0) ->
 _BY_SOURCE = ("topic", "definition", "additions", "count", "kinds", "parts", "also", "options", "given")
 
 
-def _family_form(
-    fields: dict[str, Field], values: Values, planned: PlannedQuestion | None, with_choices: bool
-) -> Group:
+def _family_form(fields: dict[str, Field], values: Values, draft: Draft | None, index: int) -> Group:
     is_known = values["template"] in template_ids()
     template = find_template(values["template"]) if is_known else None
     options = group_of(template.options).fields if template else {}
@@ -128,19 +128,24 @@ def _family_form(
     fields["given"] = Group(dict.fromkeys(group_of(template.stated_data).fields, Input()) if template else {})
     parts: dict[str, Line] = {}
     closing: list[str] = []
+    asked, also = values.get("parts"), values.get("also")
     with SOLVING, suppress(MlexamError):
-        dealer = planned.dealer if planned else None
-        if with_choices and template and not dealer:  # A part that other options took away must not hide the others.
-            dealer = Dealer(template, values.get("options", {}), given=values.get("given"))
-        if dealer:
-            sample = dealer.sample
+        if draft and draft.plan and (template or draft.tables[index]):
+            sample = _sample(template, values, draft.tables[index])
             nodes = [node for node in sample.in_working_order(sample.parts) if node in sample.parts]
-            closing = [name for name in CLOSING_PARTS if sample.closing_parts([name])]
             parts = {node.id: prompt_and_below(sample, node.id)[0] for node in nodes}
-    asked = [part.id for part in planned.frozen.parts if part.id in parts] if planned else values.get("parts")
-    also = [name for name in planned.frozen.also if name in closing] if planned else values.get("also")
+            closing = [name for name in CLOSING_PARTS if sample.closing_parts([name])]
+            also = [name for name in draft.plan.file.settings.also if name in closing] if also is None else also
+            asked = [node.id for node in sample.select(map(str, as_list(asked or [])))]
     fields |= {"parts": _ticks(parts, asked), "also": _ticks(closing, also)}
     return _form(fields, ("title", "points", "options", *loose, "parts", "also", "part"))
+
+
+def _sample(template: Template | None, values: Values, planned: Sequence[PlannedQuestion]) -> Problem:
+    """A fault elsewhere in the question must not hide its parts."""
+    if planned or template is None:
+        return planned[0].dealer.sample
+    return Dealer(template, values.get("options", {}), given=values.get("given")).sample
 
 
 def _form(fields: Mapping[str, Field], first: Sequence[str]) -> Group:

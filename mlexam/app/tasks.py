@@ -30,7 +30,7 @@ def collect(folder: Path, files: Sequence[Path], add: bool, roster: Path | None,
     if scans:
         report = mlexam.scan_sheets(folder, scans, roster=roster, jobs=all_cores(), **options)
         if not (report.papers or typed):
-            raise mlexam.MlexamError(" ".join(["No page of this exam was found.", *report.notices[:2]]))
+            raise mlexam.MlexamError(" ".join(["No script of this exam was found.", *report.notices[:2]]))
         notices += report.notices
     notices += mark(folder, files=typed, add=add or not typed, reports=False, **options)
     # The Return page asks for new reports by itself.

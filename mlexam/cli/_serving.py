@@ -32,7 +32,7 @@ def serve(site: "Site", folder: Path, host: str, port: int, no_browser: bool) ->
 
     server = listen(site, port, host)
     click.echo(server.address)
-    click.echo("Open that address, and keep it to yourself. Each change is saved at once. Ctrl+C stops.", err=True)
+    click.echo("Open that address, and keep it to yourself. Each mark is saved at once. Ctrl+C stops.", err=True)
     if host != _HOST:
         click.echo("The connection is not encrypted, so use --host only on a network that you trust.", err=True)
     with nullcontext() if no_browser else opened_in_browser(server.address, folder):

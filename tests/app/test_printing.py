@@ -76,7 +76,7 @@ def test_a_class_list_is_shown_as_it_was_read(tmp_path, open_page):
 def test_answers_are_added_and_the_gradebook_is_filled(quiz, client, open_page):
     page = open_page(COLLECT, {"files": upload("student,1a,1b\n01,0.85,0.8\n", "answers.csv")})
     assert page.text("#missing tbody") == "02 <b>Ben</b>"
-    assert "No page of this exam" in open_page(COLLECT, {"files": upload("torn", "scan.pdf")}).text("#job")
+    assert "No script of this exam" in open_page(COLLECT, {"files": upload("torn", "scan.pdf")}).text("#job")
     page = open_page(COLLECT, {"files": upload("student,1a\n02,0.85\n", "answers.csv")})
     assert "Nobody is missing" in page.text("main")
 
@@ -90,6 +90,14 @@ def test_answers_are_added_and_the_gradebook_is_filled(quiz, client, open_page):
     write(quiz / "marking.toml", "[part.1c]\nfull_marks = true")
     page = open_page(RETURN)
     assert "Marking has gone on" in page.text("main") and "Download all" not in page.text("main")
+
+
+def test_scans_are_read_and_marked(tmp_path, open_page):
+    exam, roster = write(tmp_path / "quiz.toml", HEAD + SCREENING), write(tmp_path / "class.csv", CLASS)
+    generate(exam, tmp_path / "quiz", roster=roster, solutions=False)
+    page = open_page(COLLECT, {"files": (io.BytesIO((tmp_path / "quiz/papers/02.pdf").read_bytes()), "Scan.PDF")})
+    assert "No answer is written" in page.text("#job")
+    assert page.text("#missing tbody") == "01 Ada"
 
 
 def test_totals_follow_the_address(quiz, tmp_path, open_page):

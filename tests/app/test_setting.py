@@ -173,6 +173,12 @@ def test_the_preview_and_the_totals_follow_the_form(quiz, open_page):
     assert page.send(do="variant").text(".paper") != page.text(".paper")
 
 
+@pytest.mark.parametrize("points", ["8", "many"])
+def test_the_asked_parts_are_ticked_even_beside_a_fault(quiz, open_page, points):
+    page = open_page(f"{EDIT}?table=0").send({"f.points": points})
+    assert {tick["value"] for tick in page.soup.select(".ticks [checked]")} == {"precision", "recall"}
+
+
 def test_one_faulty_question_does_not_hide_the_others(quiz, open_page):
     write(quiz, QUIZ.replace("right = true", "rihgt = true"))
     page = open_page("exams/quiz/set")

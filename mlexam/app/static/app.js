@@ -9,6 +9,7 @@ let latest = 0;
 let typing;
 let sending = false;
 let edits = 0;
+let reshaping;
 
 // Gives the page, or nothing if it is refused. Then the reason is shown, and all that was typed stays.
 async function load(address, body) {
@@ -53,6 +54,9 @@ async function edit(action) {
   if (sending) return;
   const form = find("#editor");
   const body = new URLSearchParams(new FormData(form));
+  // It is asked for again with each keystroke until its answer is shown, so that the new form has all that was typed.
+  if (action && !["variant", "save"].includes(action)) reshaping = action;
+  action ??= reshaping;
   const [turn, editsSent, reshapes] = [++latest, edits, action && action !== "variant"];
   body.set("do", action ?? "");
   sending = action === "save";
@@ -63,8 +67,10 @@ async function edit(action) {
     return location.assign(page.address);
   }
   if (action === "save") sending = false;
-  if (!page || turn !== latest) return;
-  if (edits !== editsSent) return edit(action === "variant" ? undefined : action);
+  if (turn !== latest) return;
+  if (edits !== editsSent) return edit();
+  reshaping = undefined;
+  if (!page) return;
   // A fault may stand inside a part that is about to be replaced.
   form.append(find("#fault"));
   swap(page, reshapes ? "#editor" : "[data-live]:not(#header)");
@@ -73,11 +79,11 @@ async function edit(action) {
   if (verb === "add") find("input, textarea, select", all(`[data-place="${path}"] > .row`).at(-1))?.focus();
 }
 
-function changed(action) {
+function changed() {
   edits += 1;
   find("#editor").dataset.unsaved = "";
   clearTimeout(typing);
-  typing = setTimeout(edit, TYPING_PAUSE, action);
+  typing = setTimeout(() => edit(), TYPING_PAUSE);
 }
 
 async function upload(chooser) {
@@ -137,7 +143,8 @@ document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "editor") return;
   const ticks = target.closest(".ticks");
   if (ticks) find("[type=hidden]", ticks).value = JSON.stringify(all(":checked", ticks).map((each) => each.value));
-  changed(target.matches("[data-reshapes]") ? "reshape" : undefined);
+  if (target.matches("[data-reshapes]")) reshaping = "reshape";
+  changed();
 });
 
 document.addEventListener("click", (event) => {
