@@ -39,6 +39,8 @@ ODD_INPUTS = (
 
 _LOSING = (Status.WRONG, Status.PARTIAL, Status.IMPRECISE)
 _KIND_RULES = ("value_stays", "further_route", "repeated_rounding", "unwritten_digits", "shared_error")
+# Where a part rests on an earlier answer alone, no rule can tell a copy from a slip. That has no limit.
+_AS_ONE_SLIP = "a neighbour's answers that are exactly those of one slip"
 _SAME = Accuracy(Precision(9))
 
 
@@ -145,7 +147,7 @@ def kindness_does_not_leak(trial: Trial) -> str:
     """Scripts that have more than one error must seldom gain from the rules that charge one error once."""
     gains, draws = leaks(trial), len(trial.problems[:AVERAGED_DRAWS])
     remark = ", ".join(f"{name} gain in {len(found)} of {draws}" for name, found in gains.items())
-    expected, most = LEAK_LIMIT * draws, max(gains.values(), key=len)
+    expected, most = LEAK_LIMIT * draws, max((gains[name] for name in gains if name != _AS_ONE_SLIP), key=len)
     if len(most) > expected + 3 * expected**0.5 + 1:  # Room for chance.
         raise Failed(f"{remark}; the limit is {LEAK_LIMIT:.0%}. For example, {most[0]}")
     return remark
@@ -166,8 +168,11 @@ def leaks(trial: Trial) -> dict[str, list[str]]:
             "two slips": trial.mark(problem, worked_answers(problem, parts, slips=slips, rng=rng)),
         }
         for name, verdicts in scripts.items():
+            gains.setdefault(name, [])
             gained = [part_id for part_id, verdict in verdicts.items() if is_kindness(verdict, problem)]
-            gains[name] += [evidence(problem, verdicts, part_id) for part_id in gained[:1]]
+            for part_id in gained[:1]:
+                is_one_slip = verdicts is trial.copied[number] and verdicts[part_id].rule == "unwritten_digits"
+                gains[_AS_ONE_SLIP if is_one_slip else name].append(evidence(problem, verdicts, part_id))
     return gains
 
 

@@ -18,6 +18,7 @@ from mlexam.core.routes import unanswered_working
 from mlexam.core.steps import Node
 from mlexam.errors import NO_RESULT
 
+USUAL_CHOICES = 4
 GUESS_LIMIT = 0.15
 BACKWARDS_LIMIT = 0.25
 """These two are how far a strategy may beat chance."""
@@ -26,9 +27,10 @@ MAX_SOURCES = 3
 
 
 def options_give_nothing_away(trial: Trial) -> str:
-    if not trial.choices:
+    if trial.choices == 0:
         raise NothingToTest("no choices were asked for")
-    parts = [with_choices(part, trial.choices) if part.kind.arithmetic else part for part in trial.parts]
+    count = trial.choices or USUAL_CHOICES
+    parts = [with_choices(part, count) if part.kind.arithmetic else part for part in trial.parts]
     if not (lettered := [part for part in parts if part.calculation]):
         raise NothingToTest("no part is a number, vector or matrix")
     dealer = OptionDealer(trial.dealer, parts, min(OTHER_DRAWS, len(trial.problems)))
@@ -38,15 +40,17 @@ def options_give_nothing_away(trial: Trial) -> str:
     by_part = {id: best_strategy(by_paper) for id, by_paper in results.items()}
     worst = max(by_part, key=lambda id: by_part[id][1])
     remark = (
-        f"of {trial.choices} options, the best guess ({name}) is the key in {chance:.0%} of parts, "
+        f"of {count} options, the best guess ({name}) is the key in {chance:.0%} of parts, "
         f"and at most in {by_part[worst][1]:.0%} of one part ('{worst}', {by_part[worst][0]})"
     )
     backwards = [chance for paper in papers for chance in worked_backwards(paper, lettered)]
     leak = sum(backwards) / max(1, len(backwards))
     remark += f"; working back from later options finds it in {leak:.0%}" * bool(backwards)
-    by_luck = 1 / trial.choices + 1 / len(papers) ** 0.5
+    by_luck = 1 / count + 1 / len(papers) ** 0.5
     if chance > by_luck + GUESS_LIMIT or leak > by_luck + BACKWARDS_LIMIT:
-        raise Failed(remark)
+        if trial.choices:
+            raise Failed(remark)
+        return f"NOT as multiple choice, so ask these parts as numbers: {remark}"
     return remark
 
 

@@ -81,30 +81,34 @@ def check(
     draws: int = 100,
     options: Mapping[str, Any] | None = None,
     parts: Sequence[str] = (),
-    choices: int = 4,
+    choices: int | None = None,
 ) -> CheckReport:
     """Check a template, or the family of that id. A fault in it is a failed finding, not an exception.
 
-    Its calculations are also tried as multiple choice, with this many `choices`, unless that is 0.
+    Its calculations are also tried as multiple choice, with this many `choices`, unless that is 0. Without the number,
+    options that give the key away are reported but do not fail: the template may never be asked that way.
     """
     template = find_template(template) if isinstance(template, str) else template
     template.read_options(options or {})
     return _report(template.id, lambda: Dealer(template, options, Demands(tuple(parts))), draws, choices)
 
 
-def check_exam(path: Path, draws: int, choices: int) -> Iterator[CheckReport]:
-    """Check the questions that have steps of the lecturer's own, with the parts and data that the exam file sets."""
+def check_exam(path: Path, draws: int) -> Iterator[CheckReport]:
+    """Check the questions that have `steps` or `choices`, with the parts and data that the exam file sets."""
     planned = plan_exam(read_exam_file(path), seed="check").questions
-    if not (own := [each for each in planned if "steps" in (written(each.frozen) or ())]):
-        raise MlexamError(f"{path} has no question with 'steps'. To check a family, give its id.")
+    choices = {
+        each.frozen.id: max((len(part.kind.alternatives) for part in each.frozen.parts if part.calculation), default=0)
+        for each in planned
+    }
+    if not (own := [each for each in planned if choices[each.frozen.id] or "steps" in (written(each.frozen) or ())]):
+        raise MlexamError(f"{path} has no question with 'steps' or 'choices'. To check a family, give its id.")
     for each in own:
         name, dealer = f"question {each.frozen.number}", partial(getattr, each, "dealer")
-        is_lettered = any(part.calculation for part in each.frozen.parts)
-        yield _report(name, dealer, draws, choices * is_lettered, fixed_parts(each.frozen))
+        yield _report(name, dealer, draws, choices[each.frozen.id], fixed_parts(each.frozen))
 
 
 def _report(
-    name: str, make: Callable[[], Dealer], draws: int, choices: int, fixed: Collection[str] = ()
+    name: str, make: Callable[[], Dealer], draws: int, choices: int | None, fixed: Collection[str] = ()
 ) -> CheckReport:
     try:
         dealer = make()

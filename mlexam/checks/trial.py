@@ -28,7 +28,7 @@ class NothingToTest(Exception):
 class Trial:
     dealer: Dealer
     problems: Sequence[Problem]
-    choices: int = 0
+    choices: int | None = 0
     fixed: Collection[str] = ()
     """The ids of the parts that are meant to be the same for every student."""
 

@@ -14,15 +14,17 @@ from mlexam.cli._terminal import read_options
 @click.option("--draws", type=click.IntRange(2, 100_000), default=100, show_default=True, help="Draws to examine.")
 @click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="An option of the template.")
 @click.option("--parts", metavar="PATTERN", multiple=True, help="Parts to ask instead of the default ones.")
-@click.option("--choices", type=click.IntRange(2, 8), default=4, show_default=True, help="Options in multiple choice.")
-def check(names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...], choices: int) -> None:
+@click.option("--choices", type=click.IntRange(2, 8), help="Fail if so many options give a key away.")
+def check(
+    names: tuple[str, ...], draws: int, options: tuple[str, ...], parts: tuple[str, ...], choices: int | None
+) -> None:
     """Run the common checks on templates (by default, all), or on an exam's own problems."""
     from mlexam.checks.suite import CheckReport, check, check_exam
     from mlexam.templates.catalogue import find_template, template_ids, templates_in_file
 
     def reports(name: str) -> Iterable[CheckReport]:
         if name.lower().endswith(".toml"):
-            return check_exam(Path(name), draws, choices)
+            return check_exam(Path(name), draws)
         templates = templates_in_file(Path(name)) if name.lower().endswith(".py") else [find_template(name)]
         return (check(template, draws, read_options(options), parts, choices) for template in templates)
 

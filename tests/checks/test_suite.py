@@ -173,7 +173,7 @@ def failures(report):
 @pytest.mark.parametrize("name", CHECKS)
 def test_each_check_can_fail(name, monkeypatch):
     monkeypatch.setattr("mlexam.checks.suite.CHECKS", {name: CHECKS[name]})
-    assert failures(check(BROKEN[name](), draws=40))[name].endswith((CHECKS[name][1], "`require`."))
+    assert failures(check(BROKEN[name](), draws=40, choices=4))[name].endswith((CHECKS[name][1], "`require`."))
 
 
 def test_a_fault_that_only_wrong_answers_reach_is_reported_with_its_step_and_line():
