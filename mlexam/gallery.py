@@ -17,7 +17,8 @@ from mlexam.core.steps import CLOSING_PARTS, Step
 from mlexam.core.template import Template
 from mlexam.core.wording.solution import worked_solution
 from mlexam.core.wording.writer import statement
-from mlexam.render.text import blocks_text
+from mlexam.render.problems import Presentation
+from mlexam.render.text import blocks_text, line_text
 from mlexam.templates.catalogue import PLUG_IN_TOPIC, find_template, topics
 from mlexam.templates.own import template_from_definition, with_first_values
 
@@ -28,7 +29,8 @@ Each family draws its own data for every student. In an exam file, `template` na
 draw, `parts` pick what is asked, and `given` fixes the data instead. In a part's id, `{name}` stands for a name or a
 number from the data, and `*` in `parts` matches any. Some parts exist only with certain options or data.
 
-`mlexam templates` lists the families by topic, and `mlexam templates ID` prints one with the form of its data. For
+`mlexam templates` lists the families by topic, and `mlexam templates ID` prints one with the form of its data.
+The examples here are plain text; `mlexam preview ID --out example.pdf` typesets one, with its figures and solution. For
 theory questions, see [your own questions](own-questions.md). This page is the output of `mlexam templates --gallery`.
 """
 _SIMPLE_TYPES = {bool: "true or false", int: "whole number", float: "number", str: "name", Any: "value"}
@@ -83,7 +85,7 @@ def gallery() -> str:
     sections = [_INTRODUCTION.strip(), _table(("Topic", "Families"), index)]
     for topic, ids in by_topic.items():
         sections.append(f"## {_heading(topic)}")
-        sections += [section for name in ids for section in _sections(describe(find_template(name)))]
+        sections += [section for name in ids for section in _sections(find_template(name))]
     return "\n\n".join(sections) + "\n"
 
 
@@ -153,8 +155,17 @@ def _limits(metadata: Sequence[Any]) -> Iterator[str]:
         yield from (f"{word} {getattr(limit, bound)}" for limit in metadata if hasattr(limit, bound))
 
 
-def _sections(family: Description) -> Iterator[str]:
+def _example(template: Template) -> str:
+    dealer = Dealer(template)
+    question = Presentation(1, dealer.parts).question(dealer.sample)
+    parts = (f"{part.label}  {line_text(part.prompt)}" for part in question.parts)
+    return "\n".join([blocks_text(question.statement), "", *parts])
+
+
+def _sections(template: Template) -> Iterator[str]:
+    family = describe(template)
     yield f"### {family.id}\n\n{family.title}."
+    yield f"<details><summary>An example</summary>\n\n```text\n{_example(template)}\n```\n\n</details>"
     if family.options:
         rows = [
             (f"`{option.name}`", option.values, option.default and f"`{option.default}`") for option in family.options
