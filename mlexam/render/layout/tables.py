@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from mlexam.core.document import Line, Table, Text
+from mlexam.core.document import Line, Math, Table, Text
 from mlexam.render.layout.elements import Align, SetTable, TextArea
 from mlexam.render.layout.lines import bold, line_width, narrowest
 
@@ -11,6 +11,7 @@ _TIGHT_GUTTER = 0.9
 _SMALLEST = 0.85
 _PROSE_WIDTH = 9
 _ROW_HEIGHT = 1.7
+_PADDING, _TALL_PADDING = 0.15, 0.45
 
 _Column = tuple[Line, ...]
 
@@ -48,10 +49,15 @@ def _fitted(columns: list[_Column], table: Table, area: TextArea) -> list[SetTab
             header=rows[0] if table.header else (),
             rows=rows[1:] if table.header else rows,
             size=size,
+            padding=_TALL_PADDING if any(map(_has_matrix, rows)) else _PADDING,
             long=lines * _ROW_HEIGHT * area.em > area.height * 0.6,
             wraps=lines > len(rows),
         )
     ]
+
+
+def _has_matrix(row: tuple[Line, ...]) -> bool:
+    return any(isinstance(inline, Math) and r"\begin" in inline.latex for cell in row for inline in cell)
 
 
 def _shared(wanted: list[float], least: list[float], room: float) -> list[float]:
