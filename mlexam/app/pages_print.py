@@ -16,7 +16,7 @@ from mlexam.errors import MlexamError
 from mlexam.files.roster import Roster, Student, read_roster
 from mlexam.files.storage import safe_file_name
 from mlexam.frozen.model import FrozenExam
-from mlexam.frozen.store import SOLUTIONS
+from mlexam.frozen.store import EXTRA_FILE, SOLUTIONS
 from mlexam.generator.changes import question_changes, setting_changes
 from mlexam.generator.exam_file import read_exam_file
 
@@ -46,7 +46,7 @@ def papers(name: str) -> str:
         roster=roster,
         fault=fault,
         solved={path.stem for path in (exam.folder / SOLUTIONS).glob("*.pdf")},
-        extra_file="extra-page.pdf",
+        extra_file=EXTRA_FILE,
         endings=TABLE_ENDINGS,
         file_name=safe_file_name,
     )
