@@ -19,9 +19,9 @@ _PATH = click.Path(path_type=Path)
 @click.option("--reports/--no-reports", default=True, help="Write feedback and reports, or only the marks.")
 @click.option(
     "--feedback",
-    type=click.Choice(["html", "pdf", "short"]),
+    type=click.Choice(["html", "pdf", "short", "script"]),
     default="html",
-    help="The format of feedback. short is a PDF without the worked solutions.",
+    help="The format of feedback. short is a PDF without the worked solutions. script adds the marked scans to it.",
 )
 @click.option("--gradebook", type=_PATH, metavar="FILE", help="Make a file to import, from this gradebook export.")
 @click.option("--gradebook-item", metavar="NAME", help="Its column for the marks. Default: the exam's title.")

@@ -15,7 +15,10 @@ from mlexam.frozen.store import MARKING_FILE
 
 
 class Change(Settings):
-    """`drop` takes points out of the total, and `full_marks` gives them to everyone who handed in."""
+    """`drop` takes points out of the total, and `full_marks` gives them to everyone who handed in.
+
+    With `method_marks`, a wrong answer waits for a person, who can give points for its working.
+    """
 
     reason: Text = ""
     tolerance: Limits | None = None
@@ -23,6 +26,7 @@ class Change(Settings):
     points: Amount | None = None
     drop: bool = False
     full_marks: bool = False
+    method_marks: bool = False
 
 
 class RubricItem(Settings):
@@ -56,6 +60,7 @@ class Amendments(Settings):
     reason: Text = ""
     tolerance: Limits | None = None
     credits: Credits | None = None
+    method_marks: bool = False
     boundaries: dict[str, Amount] = {}
     question: dict[str, QuestionChange] = {}
     part: dict[str, PartChange] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
@@ -17,6 +18,7 @@ from mlexam.grader.quiz_submissions import quiz_submissions, refuse_quiz_reports
 from mlexam.grader.released_marks import OTHER_DATA, adopted_marks
 from mlexam.grader.results import last_marks
 from mlexam.grader.rubric import stays_as_written
+from mlexam.grader.scanned_scripts import ScannedScripts
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.sources import SourceReader
 from mlexam.grader.stored_marks import STORED_MARKS_FILE, StoredMarks, StoredScript
@@ -66,6 +68,10 @@ class ClassAnswers:
         return last_marks(self.folder)
 
     @cached_property
+    def scanned(self) -> ScannedScripts:
+        return ScannedScripts.read(self.folder.path)
+
+    @cached_property
     def marker(self) -> Marker:
         return Marker(self.scheme, len(self.submissions))
 
@@ -82,7 +88,13 @@ class ClassAnswers:
 
     def matched(self, overrides: Sequence[Override], notices: list[str]) -> list[Submission]:
         find = quiz_submissions if self.scheme.exam.pools else paper_submissions
-        return find(self.scheme, self.scripts, overrides, notices)
+        submissions = find(self.scheme, self.scripts, overrides, notices)
+        if not any(part.method_marks for part in self.scheme.parts.values()):
+            return submissions
+        scripts = (self.scanned.of(self.folder.path, each) for each in submissions)
+        return [
+            replace(each, unworked=own.unworked(self.scheme)) for each, own in zip(submissions, scripts, strict=True)
+        ]
 
     def marks(self, submission: Submission) -> StudentMarks:
         """For one student at a time. Nothing is stored."""

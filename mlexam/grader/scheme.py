@@ -40,6 +40,7 @@ class PartScheme(Part):
     credits: Credits
     dropped: bool
     full_marks: bool
+    method_marks: bool
     key: Any
     also_accepted: tuple[Callable[[Mapping[str, Any]], Any], ...]
     amended: bool
@@ -230,6 +231,8 @@ def _question(
         others = [_accepted(exam, question, position, text) for text in own.also_accept]
         wider = bool(limits or others or recompute) or key is not None
         is_changed = own.model_fields_set or change.model_fields_set or amendments.tolerance or amendments.credits
+        # An option that is ticked has no working, unless it stands for a calculation.
+        is_worked = part.kind.automatic and bool(part.calculation or not part.kind.alternatives)
         parts.append(
             PartScheme(
                 **vars(part.worth(points)),
@@ -238,6 +241,7 @@ def _question(
                 credits=credits,
                 dropped=dropped,
                 full_marks=own.full_marks or change.full_marks,
+                method_marks=any(each.method_marks for each in (own, change, amendments)) and is_worked,
                 key=key,
                 also_accepted=tuple(others),
                 amended=wider,

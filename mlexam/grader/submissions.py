@@ -21,7 +21,7 @@ class Submission:
     """`variants` names the variant of each question. `answers` is by label, and `rows` are from `overrides.csv`.
 
     `confirmed`: the lecturer has said which paper this is, so it is not compared with the others.
-    Without `has_script`, only the overrides are known.
+    Without `has_script`, only the overrides are known. The scans show no working for the `unworked` labels.
     """
 
     student: str
@@ -34,6 +34,7 @@ class Submission:
     rows: tuple[Override, ...] = ()
     has_script: bool = True
     late: bool = False
+    unworked: frozenset[str] = frozenset()
 
     @cached_property
     def overrides(self) -> dict[str, Override]:

@@ -15,6 +15,8 @@ from mlexam.grader.scheme import PartScheme, Scheme
 from mlexam.grader.submissions import Submission
 from mlexam.render.feedback_words import REASON_WORDS
 
+METHOD_MARKS = "method_marks"
+
 
 def student_marks(
     scheme: Scheme, submission: Submission, automatic: Mapping[str, PartMark], lead: Lead | None
@@ -23,6 +25,10 @@ def student_marks(
     parts = dict(automatic)
     for label, override in submission.overrides.items():
         parts[label] = _decided(parts[label], override, scheme.parts[label], scheme.exam.front.language)
+    for label, mark in parts.items():
+        if _may_earn_method_marks(mark, scheme.parts[label], submission):
+            reason = f"{mark.reason} {scheme.exam.front.language.say(REASON_WORDS, 'reason_method')}"
+            parts[label] = replace(mark, status=Status.REVIEW.value, reason=reason, rule=METHOD_MARKS)
     totals = {
         each.question.id: sum((exact_points(parts[part.label].points) for part in each.parts), Fraction(0))
         for each in scheme.questions
@@ -49,6 +55,12 @@ def student_marks(
     )
 
 
+def _may_earn_method_marks(mark: PartMark, part: PartScheme, submission: Submission) -> bool:
+    if not part.method_marks or part.is_fixed or part.label in submission.unworked:
+        return False
+    return mark.status == Status.WRONG and not submission.has_points(part.label)
+
+
 def _decided(mark: PartMark, override: Override, part: PartScheme, language: Language) -> PartMark:
     if part.is_fixed:
         return replace(mark, decided=True)
@@ -60,4 +72,6 @@ def _decided(mark: PartMark, override: Override, part: PartScheme, language: Lan
     points = min(points, part.points)
     status = Status.CORRECT if points == part.points else Status.PARTIAL if points else Status.WRONG
     reason = language.say(REASON_WORDS, "reason_decided", reason=readable(explained(override, part))).strip()
+    if part.method_marks and mark.status == Status.WRONG:
+        reason = f"{mark.reason} {reason}"
     return replace(mark, status=status.value, points=plain_points(points), reason=reason, decided=True)

@@ -17,6 +17,7 @@ REASON_WORDS = {
     "reason_blank": "No answer was given.",
     "reason_review": "Still to be checked by a person: {cause}.",
     "reason_decided": "Marked by the examiner. {reason}",
+    "reason_method": "A person will check whether the working earns points.",
     "reason_remark": "The examiner has checked this. {reason}",
     "reason_reading": "Read as {reading} by the examiner. {reason}",
     "reason_dropped": "This part was dropped for everyone.",

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from mlexam.core.document import Blocks, paragraphs
+from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import Writing
 from mlexam.core.options import value_of
 from mlexam.core.typed import is_blank
@@ -22,6 +23,7 @@ from mlexam.grader.stored_marks import digest_of
 from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SolvedQuestion
 from mlexam.review.history import author, version
+from mlexam.review.overlay import overlay
 from mlexam.review.queue import is_unconfirmed, queue_order
 from mlexam.review.session import ReviewSession, StudentRecord
 from mlexam.scan.store import Store
@@ -73,6 +75,10 @@ class Answer:
         problem = self.question.problem(self.instance)
         presentation = Presentation.of(self.question.question, self.session.scheme.exam.front.language)
         return presentation.solved(problem) if problem else None
+
+    def overlay(self, drawing: Blocks) -> Figure | None:
+        solved = self.solved
+        return overlay(solved.question.parts[self.question.parts.index(self.part)].canvas, drawing) if solved else None
 
     def drawings(self) -> tuple[Blocks, Blocks | None]:
         """The right drawing, and the one that follows from the student's wrong answers.

@@ -1,5 +1,6 @@
 """The scanned pages and numbered papers, read again only when they change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from mlexam.frozen.store import ExamFolder
 from mlexam.review.session import Stamp, stamp
 from mlexam.scan import SCANNED_FILE, Page, ScannedPaper
 from mlexam.scan.grid import current_scripts, submissions
-from mlexam.scan.scanned_pages import ScannedPages
+from mlexam.scan.scanned_pages import ScannedPages, ScriptPage
 from mlexam.scan.store import Store
 
 
@@ -24,6 +25,7 @@ class Scanned:
     papers: dict[str, ScannedPaper] = field(default_factory=dict)
     missing: dict[str, list[int]] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
+    script_pages: Callable[[str], list[ScriptPage]] = lambda paper: []
     fault: str = ""
 
     @cached_property
@@ -66,4 +68,5 @@ class Scans:
             {paper.paper: paper for paper in submissions(scans, scripts)},
             {paper: numbers for paper, numbers in lacking.items() if numbers},
             {id: scans.papers[id].name if id in scans.papers else "" for id in scans.class_list},
+            scans.script_pages,
         )

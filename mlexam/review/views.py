@@ -13,6 +13,7 @@ from mlexam.review.answers import Answer, answers_to, open_answers, queued, scan
 from mlexam.review.session import StudentRecord
 from mlexam.review.state import seat, state, visitor
 from mlexam.review.web import Link
+from mlexam.sheets.slots import CANVAS_MARGIN
 
 views = Blueprint("views", __name__)
 
@@ -112,7 +113,7 @@ def grid(label: str | None = None) -> str:
 def pages() -> str:
     scanned = state().scans.current()
     chosen = scanned.pages.get(request.args.get("page", "")) or next(iter(scanned.stray), None)
-    return render("pages", scanned=scanned, page=chosen)
+    return render("pages", page=chosen)
 
 
 @_page("/students")
@@ -197,6 +198,8 @@ def render(name: str, **values: object) -> str:
         heading=session.scheme.exam.front.title,
         session=session,
         waiting=waiting,
+        scanned=scanned,
+        canvas_margin=CANVAS_MARGIN,
         marker=seat().name,
         is_lecturer=is_lecturer,
         in_app=bool(around),

@@ -9,7 +9,8 @@ from pathlib import Path
 from mlexam.files.storage import write_atomically
 from mlexam.files.tables import csv_text
 from mlexam.frozen.model import digest
-from mlexam.frozen.store import SCANNED_FILE, SCANS
+from mlexam.frozen.store import SCANNED_FILE, SCANS, write_stored
+from mlexam.grader.scanned_scripts import SCRIPTS_FILE, ScannedScript, ScannedScripts, ScriptPicture
 from mlexam.parallel import in_parallel
 from mlexam.progress import Progress, silent
 from mlexam.scan.scanned_pages import ScannedPages
@@ -87,9 +88,18 @@ def write_grid(scans: ScannedPages, scripts: Mapping[str, PaperReading]) -> Path
     if path.exists() and path.read_bytes() not in (content, as_written.exists() and as_written.read_bytes()):
         kept = scans.folder.unused(f"{SCANS}/edited-{{}}.csv")
         write_atomically(kept, path.read_bytes())
+    listed = {paper: ScannedScript(_pictures(scans, paper), script.worked) for paper, script in scripts.items()}
+    write_stored(scans.folder / SCRIPTS_FILE, ScannedScripts(listed))
     write_atomically(path, content)
     write_atomically(as_written, content)
     return kept
+
+
+def _pictures(scans: ScannedPages, paper: str) -> tuple[ScriptPicture, ...]:
+    return tuple(
+        ScriptPicture(page.picture.stem, page.number, page.width, page.height, {s.label: s.frame for s in page.slots})
+        for page in scans.script_pages(paper)
+    )
 
 
 def _rows(scans: ScannedPages, scripts: Mapping[str, PaperReading]) -> Iterator[list[str]]:

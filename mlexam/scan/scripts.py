@@ -63,9 +63,10 @@ def write_script(bundle: Bundle) -> None:
     for question, instance in zip(bundle.questions, bundle.instances, strict=True):
         reopened = _reopened(question.model_dump_json(), bundle.template_files)
         answers |= judge(reopened, instance, seen, bundle.language, bundle.strict)
+    worked = {label: each.worked for label, (_, each) in seen.items() if each.worked is not None}
     write_stored(
         store.script_file(bundle.paper),
-        PaperReading(basis=bundle.basis, answers=answers, student=transcripts.get("")),
+        PaperReading(basis=bundle.basis, answers=answers, student=transcripts.get(""), worked=worked),
     )
 
 

@@ -5,6 +5,7 @@ pages/<id>.jpg            its picture, upright if the corner marks were found
 pages/<id>.<n>.cells      what it says when read as page n of a layout, with the crops; <n> ends with the layout
 papers/<paper>.json       the paper's answers, as judged from its pages
 crops/<paper>/<label>.png
+scripts.json              each paper's pages and the places of its answers, for the grader
 decisions.json            what people have decided, and the roster for numbered papers
 """
 
@@ -54,6 +55,7 @@ class PaperReading(BaseModel):
     basis: str
     answers: dict[str, str]
     student: Transcript | None = None
+    worked: dict[str, bool] = {}
 
     @property
     def is_blank(self) -> bool:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from mlexam.grader.overrides import read_overrides
 from mlexam.review.server import opened_in_browser
 from tests.review.classroom import graded
+from tests.support import write
 
 
 @pytest.fixture
@@ -192,3 +193,20 @@ def test_two_browsers_with_one_link_get_different_answers(typed, serve, new_page
     for page in (*pages, *pages):
         page.goto(address)
     assert [page.locator(".typed").inner_text() for page in pages] == ["<i>most</i>", "0.7 or so"]
+
+
+def test_a_screenful_of_readings_is_confirmed_with_one_key(scanned, serve, page):
+    write(scanned / "scanned.csv", "student,1a,1b\n01,?0.85,?0.7\nspare-1,?0.35,0.8\n")
+    page.goto(serve(scanned).address + "grid")
+    if page.locator(":focus").input_value() == "0.85":
+        press(page, "ArrowDown")
+    press(page, "Enter", text="0.850")
+    expect(page.locator("h1")).to_contain_text("1b")
+    assert {(row.student, row.reading) for row in read_overrides(scanned)} == {("01", "0.85"), ("spare-1", "0.850")}
+    press(page, "Control+z")
+    assert read_overrides(scanned) == []
+    page.locator(".cells a").first.click()
+    width = page.locator(".sheet").first.bounding_box()["width"]
+    press(page, "PageUp")
+    assert page.locator(".sheet").first.bounding_box()["width"] > 1.2 * width
+    expect(page.locator(".place")).to_be_in_viewport()

@@ -1,5 +1,7 @@
 import pytest
+from pypdf import PdfReader
 
+from mlexam import grade
 from mlexam.grader.overrides import read_overrides
 from mlexam.review.answers import queued
 from mlexam.scan import all_pages
@@ -84,3 +86,33 @@ def test_a_page_does_not_take_a_filled_place_unasked(scanned, lecturer):
     assert "01 already has a page 1" in reply["error"] and stray_pages(scanned) == [page]
     user.post(f"place/{page.id}", **values, agreed=reply["agreed"])
     assert user.marks["01"].parts["1d"].status == "correct"
+
+
+def test_an_answer_opens_beside_its_page(scanned, lecturer):
+    user = lecturer(scanned)
+    sheet = user.page(f"students/{user.session.handle('01')}/1b").select_one(".sheet:has(.place)")
+    (page,) = (page for page in all_pages(scanned) if page.paper == "01")
+    assert user.client.get(sheet.img["src"]).data == page.picture.read_bytes()
+
+
+def test_a_grid_leaves_a_reading_that_another_marker_has_decided(empty, lecturer):
+    write(empty / "scanned.csv", "student,1a\n01,?0.85\n02,?0.35\n")
+    user = lecturer(empty)
+    boxes = user.page("grid/1a?all=1").select("[name=reading]")
+    user.invite("Ann").decide("02", "1a", reading="0.85")
+    answers = {box["data-handle"]: {"reading": box["value"], "seen": box["data-seen"]} for box in boxes}
+    assert "meanwhile: 1" in user.post("confirm/1a", answers=answers)["warning"]
+    assert [(row.student, row.reading) for row in read_overrides(empty)] == [("02", "0.85"), ("01", "0.85")]
+
+
+def test_feedback_is_the_students_own_script_with_its_marks(scanned, lecturer):
+    user = lecturer(scanned)
+    user.decide("01", "1b", reading="0.7")
+    user.decide("01", "2a", met=[1], reason="Say why.")
+    user.decide("04", "1a", reading="0.85")
+    grade(scanned, feedback="script")
+    (own,) = (page for page in all_pages(scanned) if page.paper == "01")
+    (page,) = (page for page in PdfReader(scanned / "results/feedback/01.pdf").pages if page.images)
+    assert page["/Resources"]["/XObject"][page.images.keys()[0]].get_data() == own.picture.read_bytes()
+    assert all(text in " ".join(page.extract_text().split()) for text in ("0/2", "2/3", "Say why."))
+    assert not any(page.images for page in PdfReader(scanned / "results/feedback/04.pdf").pages)

@@ -21,7 +21,7 @@ from mlexam.progress import Progress
 
 __all__ = ["FeedbackFormat", "Reports"]
 
-FeedbackFormat: TypeAlias = Literal["html", "pdf", "short"]
+FeedbackFormat: TypeAlias = Literal["html", "pdf", "short", "script"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,10 @@ class Reports:
             from mlexam.grader.reports.feedback_files import feedback_bases, feedback_files
 
             bases = feedback_bases(work, marks, self.feedback)
+        if self.wanted and self.feedback == "script" and not work.scanned.papers:
+            notices.append(
+                "no scanned pages are listed, so the feedback is short. Give any scan to `mlexam scan` again."
+            )
         last = work.last_marks
         kept, removed = reports.clear(bases, lambda: tables(work.scheme, last) if last else {}, notices)
         if removed - {GRADEBOOK, LOG_TABLE, *TABLES} and not self.wanted:

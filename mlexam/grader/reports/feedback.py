@@ -11,12 +11,15 @@ from math import floor
 from typing import SupportsFloat
 
 from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Picture, Table, Text
+from mlexam.core.figure import Colour
 from mlexam.core.wording.spans import typeset
 from mlexam.frozen.model import Instance
 from mlexam.grader.formulas import readable
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark, StudentMarks
 from mlexam.grader.reports import FeedbackFormat
+from mlexam.grader.reports.marked_script import Remark, marked_page
+from mlexam.grader.scanned_scripts import ScriptPicture
 from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
 from mlexam.render import printable, to_pdf
@@ -29,6 +32,7 @@ from mlexam.render.sheets import SHEET_WORDS, SolvedQuestion
 
 _WORDS = SHEET_WORDS | FEEDBACK_WORDS | REASON_WORDS
 _SIGNS = {"all": "✓", "some": "◐", "none": "✗", "waiting": "?", "dropped": "–"}
+_INKS: dict[str, Colour] = {"all": "green", "none": "orange"}
 _CROP_SCALE = 0.8
 _LONG_ANSWER = 400
 _LONG_WORD = re.compile(r"\S{40}(?=\S)")
@@ -37,13 +41,17 @@ _GAP = "\u00a0\u00a0"
 
 @dataclass(frozen=True)
 class Recipient:
-    """`instances` are the questions that the student sat, and `crops` PNG files by label."""
+    """`instances` are the questions that the student sat, and `crops` PNG files by label.
+
+    `pages` are those of the scanned script, each with its JPEG file.
+    """
 
     marks: StudentMarks
     instances: tuple[Instance, ...]
     scanned: bool
     crops: Mapping[str, bytes]
     large_print: bool
+    pages: tuple[tuple[ScriptPicture, bytes], ...] = ()
 
 
 class Feedback:
@@ -51,6 +59,7 @@ class Feedback:
 
     def __init__(self, scheme: Scheme, recipient: Recipient, format: FeedbackFormat) -> None:
         self.scheme, self.recipient, self.format = scheme, recipient, format
+        self.is_short = format in ("short", "script")
         self.marks, self.language = recipient.marks, scheme.exam.front.language
 
     def content(self) -> bytes:
@@ -60,6 +69,7 @@ class Feedback:
         issuer = tuple(filter(None, (front.institution, front.course)))
         blocks: list[PageBlock] = [Title(f"{front.title}: {self._say('feedback')}", issuer, (whose,))]
         blocks += *self._result(marking), *self._changes(), Region(tuple(self._losses()), "lost", "lost")
+        blocks += (self._marked_page(page, jpeg) for page, jpeg in self.recipient.pages)
         working: list[PageBlock] = [PageBreak(), Heading((Text(self._say("feedback_solution")),), 1)]
         working += self._link("feedback_print_all", "solutions")
         for question, instance in zip(self.scheme.questions, self.recipient.instances, strict=True):
@@ -69,7 +79,7 @@ class Feedback:
                 Region(tuple(self._question(question, instance, solved)), f"question-{question.question.number}")
             )
             working += self._working(question, instance, solved)
-        if self.format != "short":
+        if not self.is_short:
             blocks.append(Region(tuple(working), "solutions"))
         pages = self._say("page"), front.paper, self.recipient.large_print
         document = Document(front.title, tuple(blocks), student, marking, *pages, language=self.language.code)
@@ -132,6 +142,16 @@ class Feedback:
         yield Table((), tuple(row[:2] if is_perfect else row for row in rows), row_headers=True)
         yield self._paragraph("feedback_signs")
 
+    def _marked_page(self, page: ScriptPicture, jpeg: bytes) -> PageBlock:
+        remarks = {}
+        for label in page.places:
+            mark = self.marks.parts[label]
+            outcome, points = _outcome(mark), f"{self._number(mark.points)}/{self._number(mark.max_points)}"
+            comment = "" if mark.reason == self._say("reason_correct") else self._shown(mark.reason)
+            score = _SIGNS[outcome] if outcome in ("waiting", "dropped") else f"{_SIGNS[outcome]} {points}"
+            remarks[label] = Remark(score, _INKS.get(outcome, "blue"), comment)
+        return marked_page(page, jpeg, remarks, self.scheme.exam.front.paper)
+
     def _question(
         self, question: QuestionScheme, instance: Instance, solved: SolvedQuestion | None
     ) -> Iterator[PageBlock]:
@@ -159,7 +179,7 @@ class Feedback:
         score = self._say("feedback_unchecked") if outcome == "waiting" else self._out_of(mark.points, mark.max_points)
         name = Text(f"{_SIGNS[outcome]}\u00a0{part.label}{_GAP}", bold=True)
         reason = f"{self._shown(mark.reason)} {self._why(part.reason)}".strip()
-        if self.format == "short" and reason == self._say("reason_correct"):
+        if self.is_short and reason == self._say("reason_correct"):
             return [Paragraph((name, *prompt, Text(f"{': ' * bool(prompt)}{typed} ({score})")))]
         opening: tuple[PageBlock, ...] = (Heading((name, *prompt), 3, score), *below, *filter(None, [crop]))
         yours = self._say("feedback_scanned" if crop else "feedback_answer")
@@ -170,7 +190,7 @@ class Feedback:
             return [*opening, Paragraph((Text(yours, bold=True),)), *_paragraphs(typed), Bullets(lines, labels)]
         if typed or not (crop or part.kind.on_paper):
             lines, labels = ((Text(typed or "–"),), *lines), (yours, *labels)
-        if self.format == "short":
+        if self.is_short:
             run = (
                 (Text(f"{label}: ", italic=True), *line, Text(_GAP + " "))
                 for label, line in zip(labels, lines, strict=True)

@@ -7,9 +7,9 @@ from itertools import islice
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.marks import Marks
 from mlexam.grader.reports import FeedbackFormat
-from mlexam.grader.reports.crops import marked_crops
 from mlexam.grader.reports.feedback import Feedback, Recipient
 from mlexam.grader.reports.folder import feedback_name
+from mlexam.grader.scanned_scripts import marked_crops
 from mlexam.grader.scheme import Scheme
 from mlexam.grader.stored_marks import digest_of
 from mlexam.parallel import in_parallel_with
@@ -25,7 +25,7 @@ def feedback_bases(work: ClassAnswers, marks: Marks, format: FeedbackFormat) -> 
     exam = scheme.exam.model_dump_json(exclude={"papers", "variants"})
     amendments = scheme.amendments.model_dump_json(exclude={"papers"})
     shared = digest_of(work.marker.rules, exam, amendments, scheme.notices, format)
-    return {feedback_name(each.marks.id, format): digest_of(shared, each) for each in _recipients(work, marks)}
+    return {feedback_name(each.marks.id, format): digest_of(shared, each) for each in _recipients(work, marks, format)}
 
 
 def feedback_files(
@@ -38,17 +38,20 @@ def feedback_files(
     # Other processes need the scheme but not the class.
     remake = partial(Scheme.of, exam, amendments, scheme.template_files)
     jobs = min(jobs, (len(marks.students) - len(kept)) // STUDENTS_PER_JOB)
-    recipients = (each for each in _recipients(work, marks) if feedback_name(each.marks.id, format) not in kept)
+    recipients = (each for each in _recipients(work, marks, format) if feedback_name(each.marks.id, format) not in kept)
     return in_parallel_with(scheme, remake, partial(_file, format), recipients, jobs, BATCH_SIZE)
 
 
-def _recipients(work: ClassAnswers, marks: Marks) -> Iterator[Recipient]:
+def _recipients(work: ClassAnswers, marks: Marks, format: FeedbackFormat) -> Iterator[Recipient]:
     exam = work.scheme.exam
     large_print = {paper.id for paper in exam.papers if paper.large_print}
     for student, submission in zip(marks.students, work.submissions, strict=True):
         instances = tuple(exam.variants[variant][position] for position, variant in enumerate(student.variants))
-        crops = marked_crops(work.folder.path, submission)
-        yield Recipient(student, instances, submission.scanned, crops, student.id in large_print)
+        folder = work.folder.path
+        pages = work.scanned.of(folder, submission).pages if format == "script" else ()
+        pictures = tuple((page, page.path(folder).read_bytes()) for page in pages if page.path(folder).is_file())
+        crops = {} if pictures else marked_crops(folder, submission)
+        yield Recipient(student, instances, submission.scanned, crops, student.id in large_print, pictures)
 
 
 def _file(format: FeedbackFormat, scheme: Scheme, recipient: Recipient) -> tuple[str, bytes]:

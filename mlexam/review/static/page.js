@@ -8,13 +8,17 @@ export const isEdited = (field) =>
 
 const STOPPED = "The server has stopped, or this link no longer works. Everything that was reported as saved is kept.";
 const SLOW_MILLISECONDS = 1000;
+const SHOWN_MILLISECONDS = 8000;
 
 let last = Promise.resolve();
 let unfinished = 0;
+let fading;
 
 export const isBusy = () => unfinished > 0;
 
 export function say(message, trouble = "") {
+  clearTimeout(fading);
+  fading = setTimeout(() => (find("#message").textContent = ""), SHOWN_MILLISECONDS);
   find("#message").textContent = message;
   find("#trouble").textContent = trouble;
 }
@@ -88,7 +92,7 @@ export async function refresh() {
 
 export function arrive() {
   dispatchEvent(new Event("arrived"));
-  const first = find("[autofocus]:not(dialog *)");
+  const first = find("[autofocus]:not(dialog *), .rubric");
   first?.focus({ preventScroll: first.matches("form") });
   first?.select?.();
 }

@@ -40,6 +40,13 @@ function submit(event) {
   if (form.method === "dialog" || submitter?.formMethod === "dialog") return;
   event.preventDefault();
   if (isBusy()) return;
+  // In a small window, a grid shows its lower rows before it confirms them.
+  const unseen = findAll(".grid .card").find((cell) => cell.getBoundingClientRect().bottom > innerHeight + 1);
+  if (unseen && scrollY + innerHeight < document.documentElement.scrollHeight - 1) {
+    find(".reading", unseen).focus({ preventScroll: true });
+    find(".reading", unseen).select();
+    return scrollBy(0, Math.max(unseen.getBoundingClientRect().top - 80, 80));
+  }
   const [values, then] = [{ ...valuesOf(form, submitter), address: form.dataset.here }, pageAfter(form)];
   inTurn(async () => {
     await post(form.action, values);

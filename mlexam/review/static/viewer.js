@@ -19,8 +19,8 @@ export function zoomBy(steps) {
 export function showPlace() {
   if (!zoomBy(0) || !find(".place")) return;
   const [pane, place] = [".pane", ".place"].map((selector) => find(selector).getBoundingClientRect());
-  const middle = (box, start, size) => box[start] + box[size] / 2;
-  find(".pane").scrollBy(middle(place, "x", "width") - middle(pane, "x", "width"), middle(place, "y", "height") - middle(pane, "y", "height"));
+  // The working is below the answer, so the answer goes near the top.
+  find(".pane").scrollBy(place.x + place.width / 2 - pane.x - pane.width / 2, place.y - pane.y - pane.height / 4);
 }
 
 addEventListener("arrived", showPlace);

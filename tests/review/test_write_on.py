@@ -1,0 +1,81 @@
+"""Papers that are written on: their working, their drawings, and pages that are missing."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mlexam import generate, scan_sheets
+from mlexam.core.drawing import Dots, empty_frame, plot
+from mlexam.core.figure import Circle
+from mlexam.frozen.store import load_exam
+from mlexam.review.overlay import overlay
+from tests.review.classroom import graded
+from tests.support import SCREENING, write
+from training.simulation import print_pages
+from training.writer import Writer
+
+EXAM = f"""title = "Quiz"
+seed = 470918236554017382
+{SCREENING}
+[[question]]
+template = "least-squares"
+parts = ["slope"]
+also = ["drawing"]
+"""
+
+
+@pytest.fixture(scope="module")
+def _sat(tmp_path_factory):
+    """Both have 1a wrong. Only 01 shows working, and the last page of 02 is lost."""
+    folder = tmp_path_factory.mktemp("write-on")
+    roster = write(folder / "roster.csv", "id,name\n01,Ada\n02,Bo\n")
+    generate(write(folder / "exam.toml", EXAM), folder, roster=roster, solutions=False, jobs=1)
+    for paper in ("01", "02"):
+        sheet, pen = load_exam(folder).sheet_of(paper), Writer(np.random.default_rng(0))
+        pages, first = print_pages(folder / "papers" / f"{paper}.pdf", last=9), sheet.slots[0]
+        pen.fill(pages[first.page - 1], first, ["0.111"])
+        if paper == "01":
+            pen.write(pages[first.page - 1], "17/20", [first.working.grown(-7)._replace(width=60, height=10)])
+        for number in sheet.answer_pages[: None if paper == "01" else -1]:
+            Image.fromarray(pages[number - 1]).save(folder / f"{paper}-{number}.png", compress_level=1)
+    scan_sheets(folder, sorted(folder.glob("*.png")))
+    return folder
+
+
+@pytest.fixture
+def sat(_sat, tmp_path):
+    return shutil.copytree(_sat, tmp_path / "exam")
+
+
+def test_a_wrong_answer_with_working_is_queued_for_method_marks(sat, lecturer):
+    user = lecturer(sat)
+    for student in ("01", "02"):
+        user.decide(student, "1a", reading="0.111")
+    assert user.marks["01"].parts["1a"].status == "wrong"
+    user.agree("amend/question/1", changes={"method_marks": True})
+    assert [marks.parts["1a"].status for marks in graded(sat).values()] == ["review", "wrong"]
+    assert user.page().select_one(".place") and user.page().select_one("[name=points]").has_attr("autofocus")
+    user.decide("01", "1a", points="0.5", reason="The formula is right.")
+    assert graded(sat)["01"].parts["1a"].outcome == ("partial", 0.5) and user.marks == graded(sat)
+
+
+def test_a_missing_page_is_listed(sat, lecturer):
+    last = load_exam(sat).sheet_of("02").answer_pages[-1]
+    assert [item.text for item in lecturer(sat).page("pages").select("#missing li")] == [f"Paper 02: page {last}"]
+
+
+def test_the_right_drawing_lies_over_the_students(sat, lecturer):
+    user = lecturer(sat)
+    assert user.page(f"students/{user.session.handle('01')}/2b").select(".overlaid img + .layer svg circle")
+
+
+def test_a_drawing_is_laid_only_over_axes_with_its_scales():
+    def axes(*layers, top=10):
+        return plot(*layers, x_range=(0, 10), y_range=(0, top), description="")
+
+    (dot,) = overlay(axes(), (axes(Dots([(2, 3)])),)).shapes
+    assert isinstance(dot, Circle)
+    assert overlay(axes(), (axes(Dots([(2, 3)]), top=12),)) is None
+    assert overlay(empty_frame(80), (axes(Dots([(2, 3)])),)) is None
