@@ -1,7 +1,9 @@
 """Edits `marking.toml` without losing its comments or its other settings."""
 
 import re
+import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,13 @@ def edited(text: str, table: Sequence[Sequence[str]], settings: Mapping[tuple[st
     document = tomlkit.parse(text)
     for keys, value in settings.items():
         _put(document, [*table, *([key] for key in keys)], value, len(table))
-    return tomlkit.dumps(document)
+    # Among dotted keys, tomlkit can put a new heading where it takes in the settings that follow.
+    with suppress(ValueError):
+        if tomllib.loads(new := tomlkit.dumps(document)) == document.unwrap():
+            return new
+    raise MlexamError(
+        f"Not saved: {MARKING_FILE} cannot be edited safely. Give its tables headings, such as [part.1a]."
+    )
 
 
 def _put(table: Any, keys: Sequence[Sequence[str]], value: Any, headed: int) -> None:

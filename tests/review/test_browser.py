@@ -1,5 +1,9 @@
-"""The whole flow in Chromium, by keyboard. A script error or a blocked resource fails the test."""
+"""The whole flow in Chromium, by keyboard. A script error or a blocked resource fails the test.
 
+To use Firefox instead, set MLEXAM_TEST_FIREFOX to its path.
+"""
+
+import os
 import webbrowser
 
 import pytest
@@ -9,6 +13,32 @@ from mlexam.grader.overrides import read_overrides
 from mlexam.review.server import opened_in_browser
 from tests.review.classroom import graded
 from tests.support import write
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        if firefox := os.environ.get("MLEXAM_TEST_FIREFOX"):
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page has a browser profile of its own."""
+    pages, errors = [], []
+
+    def start():
+        pages.append(page := browser.new_page())
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
+        return page
+
+    yield start
+    for page in pages:
+        page.close()
+    assert errors == []
 
 
 @pytest.fixture

@@ -194,3 +194,8 @@ def test_a_change_to_the_scheme_shows_its_effect_before_it_is_saved(typed, lectu
 def test_a_bad_setting_is_refused_and_not_written(typed, lecturer, changes, message):
     assert message in lecturer(typed).post("amend/part/1a", changes=changes)["error"]
     assert not (typed / "marking.toml").exists()
+
+
+def test_an_edit_never_moves_the_lecturers_other_settings(typed, lecturer):
+    write(typed / "marking.toml", 'part.1a.points = 2\npart.1b.points = 1\nreason = "Late"\n')
+    assert "cannot be edited safely" in lecturer(typed).post("amend/part/1c", changes={"drop": True})["error"]
