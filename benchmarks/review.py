@@ -22,6 +22,7 @@ from speed import MLEXAM, cost, report
 
 from mlexam.frozen.store import load_exam
 from mlexam.grader.simulation import simulated_class
+from mlexam.parallel import collect_garbage_seldom
 from mlexam.review.app import create_app
 from mlexam.review.markers import Markers
 from mlexam.review.session import ReviewSession
@@ -132,6 +133,7 @@ if __name__ == "__main__":
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--kills", type=int, default=6)
     options = parser.parse_args()
+    collect_garbage_seldom()  # As the command does.
     with TemporaryDirectory() as temporary:
         half_reviewed_class(exam := Path(temporary, "exam"), options.students)
         time_pages(session := ReviewSession(exam))

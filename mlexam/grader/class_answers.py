@@ -50,7 +50,7 @@ class ClassAnswers:
         self.notices = notices = [*folder.notices, *scheme.notices]
         self._papers = Directory({paper.id: paper.aliases for paper in scheme.exam.papers})
         self.stored = {self.present_id(id): script for id, script in self._stored_marks().students.items()}
-        self._unstored: dict[str, StoredScript] = {}
+        self._unstored: dict[str, tuple[object, StoredScript]] = {}
         replaced = [student for student, script in self.stored.items() if OTHER_DATA in script.questions]
         self._reader = SourceReader(folder, scheme.exam, replaced, notices)
         self._sources = self._reader.read(files, add, encoding)
@@ -98,9 +98,11 @@ class ClassAnswers:
 
     def marks(self, submission: Submission) -> StudentMarks:
         """For one student at a time. Nothing is stored."""
-        student = submission.student
-        script = self.marker.updated(submission, self.stored.get(student) or self._unstored.get(student)).script
-        self._unstored[student] = script
+        student, basis = submission.student, (submission, [question.terms for question in self.scheme.questions])
+        last_basis, script = self._unstored.get(student, (None, None))
+        if script is None or basis != last_basis:
+            script = self.marker.updated(submission, self.stored.get(student) or script).script
+            self._unstored[student] = basis, script
         return student_marks(self.scheme, submission, script.parts, script.lead)
 
     def updates(self, remark: bool, jobs: int) -> Iterator[tuple[Submission, Update]]:

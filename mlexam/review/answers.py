@@ -151,11 +151,6 @@ class Answer:
         return is_unconfirmed(self.script.submission, self.label)
 
     @property
-    def is_doubtful(self) -> bool:
-        """Whether its reading waits to be checked, and there is a picture to check it against."""
-        return self.label in self.script.waiting and self.is_unconfirmed and self.crop is not None
-
-    @property
     def is_given(self) -> bool:
         return self.label in self.script.submission.answers or self.row is not None
 
@@ -228,11 +223,20 @@ def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
     }
 
 
-def scanned_answers(session: ReviewSession) -> dict[str, list[Answer]]:
-    """For each part that the scanner reads, the answers in an order that tells nothing of whose they are."""
+def scanned_answers(session: ReviewSession, label: str) -> list[Answer]:
+    """In an order that tells nothing of whose they are."""
     scripts = sorted((script for script in session.scripts.values() if script.sheet), key=lambda script: script.handle)
-    return {
-        label: [Answer(session, script, label) for script in scripts]
-        for label in queue_order(session.scheme)
-        if scripts and session.scheme.parts[label].kind.automatic
+    return [Answer(session, script, label) for script in scripts]
+
+
+def doubtful_readings(session: ReviewSession) -> dict[str, list[Answer]]:
+    """For each part that the scanner reads, if anything was scanned."""
+    if not any(script.sheet for script in session.scripts.values()):
+        return {}
+    parts: dict[str, list[Answer]] = {
+        label: [] for label in queue_order(session.scheme) if session.scheme.parts[label].kind.automatic
     }
+    for answer in queued(session):
+        if answer.is_unconfirmed and answer.crop:
+            parts[answer.label].append(answer)
+    return parts

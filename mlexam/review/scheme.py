@@ -15,7 +15,6 @@ from pydantic import ValidationError
 from mlexam.core.typed import read_number
 from mlexam.core.validation import complaint
 from mlexam.errors import MlexamError, Unreadable
-from mlexam.files.storage import write_atomically
 from mlexam.frozen.reopen import written
 from mlexam.frozen.store import MARKING_FILE
 from mlexam.grader.amendments import Amendments
@@ -141,21 +140,21 @@ def _amend(
         lines = [] if visitor().marker else [f"{a.id} {a.name}: {_total(a)} → {_total(b)}" for a, b in moves if a and b]
         sent.require_consent(f"Change {summary}?", "Change it", [_effect(moves), *notices, *lines])
 
-    def write(text: str, said: str) -> None:
-        write_atomically(session.folder / MARKING_FILE, text)
-        session.note("amended", said, who)
-
     def revert() -> None:
         with session.editing():
             if marking_text(session.folder) != new:
                 raise Overtaken(f"Not undone: {MARKING_FILE} has since been changed.")
             try:
-                session.under(_amendments(old))
+                earlier = session.under(_amendments(old))
             except MlexamError:
                 raise Overtaken("Not undone: marks that were given since depend on that change.") from None
-            write(old, f"undone: {summary}")
+            session.amend(old, earlier)
+            session.note("amended", f"undone: {summary}", who)
 
-    write(new, summary)
+    if marking_text(session.folder) != old:
+        raise MlexamError(f"Not saved: another program has just changed {MARKING_FILE}. Try again.")
+    session.amend(new, trial)
+    session.note("amended", summary, who)
     state().history.steps[seat()].append(UndoStep(summary, sent.address, revert))
     return {"message": f"Saved: {summary}."}
 

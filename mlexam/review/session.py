@@ -10,6 +10,7 @@ from threading import RLock
 from typing import Literal, Self
 
 from mlexam.errors import MlexamError
+from mlexam.files.storage import write_atomically
 from mlexam.frozen.store import EXAM_FILE, GRID_FILE, LOG_FILE, MARKING_FILE, SCANNED_FILE, ExamFolder
 from mlexam.grader.amendments import Amendments, read_amendments
 from mlexam.grader.class_answers import ClassAnswers
@@ -160,6 +161,12 @@ class ReviewSession:
         trial._enrol(self._work.amended(amendments))
         trial._apply(self._file)
         return trial
+
+    def amend(self, text: str, trial: Self) -> None:
+        """Save `text` as `marking.toml`. `trial` is the class `under` it, and becomes the class."""
+        write_atomically(self._home / MARKING_FILE, text)
+        vars(self).update(vars(trial))
+        self._stamps = self._stamps[0], stamp(self._home / MARKING_FILE), self._stamps[2]
 
     def _filed_under(self, script: StudentRecord) -> str:
         """A decision on a scanned numbered paper is filed under its number, and so follows it to whoever sat it."""

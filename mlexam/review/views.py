@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from mlexam.review.answers import Answer, answers_to, open_answers, queued, scanned_answers
+from mlexam.review.answers import Answer, answers_to, doubtful_readings, open_answers, queued, scanned_answers
 from mlexam.review.session import StudentRecord
 from mlexam.review.state import seat, state, visitor
 from mlexam.review.web import Link
@@ -93,19 +93,18 @@ def open_question(label: str | None = None) -> str:
 @_page("/grid", "/grid/<label>")
 def grid(label: str | None = None) -> str:
     """The doubtful readings of one part, or with `all` every reading, a screenful from the position `start` on."""
-    parts, holds = scanned_answers(state().session), state().holds
+    parts, holds = doubtful_readings(state().session), state().holds
     taken, everything = holds.of_others(seat()), "all" in request.args
-    doubtful = {each: [answer for answer in parts[each] if answer.is_doubtful] for each in parts}
-    free = {each: [answer for answer in doubtful[each] if answer.key not in taken] for each in parts}
+    free = {each: [answer for answer in parts[each] if answer.key not in taken] for each in parts}
     start = max(request.args.get("start", 0, int), 0)
     if label not in parts or not (everything or free[label][start:]):
         # The parts after this one come first, so that what a marker has skipped does not come straight back.
         order, after = list(parts), list(parts).index(label) + 1 if label in parts else 0
         label, start = next((each for each in order[after:] + order[:after] if free[each]), next(iter(parts), "")), 0
-    answers = (parts if everything else free).get(label, [])
-    holds.take(seat(), (answer.key for answer in answers[start : start + SCREENFUL]))
-    left = {each: len(answers) for each, answers in doubtful.items()}
+    answers = scanned_answers(state().session, label) if everything else free.get(label, [])
+    left = {each: len(answers) for each, answers in parts.items()}
     shown = answers[start : start + SCREENFUL]
+    holds.take(seat(), (answer.key for answer in shown))
     return render("grid", label=label, left=left, answers=shown, start=start, count=len(answers), all=everything)
 
 
