@@ -1,9 +1,5 @@
-"""The whole flow in Chromium, by keyboard. A script error or a blocked resource fails the test.
+"""The whole flow in Chromium, by keyboard. A script error or a blocked resource fails the test."""
 
-To use Firefox instead, set MLEXAM_TEST_FIREFOX to its path.
-"""
-
-import os
 import webbrowser
 
 import pytest
@@ -13,32 +9,6 @@ from mlexam.grader.overrides import read_overrides
 from mlexam.review.server import opened_in_browser
 from tests.review.classroom import graded
 from tests.support import write
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    with sync_playwright() as playwright:
-        if firefox := os.environ.get("MLEXAM_TEST_FIREFOX"):
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
-        else:
-            yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def new_page(browser):
-    """Each page has a browser profile of its own."""
-    pages, errors = [], []
-
-    def start():
-        pages.append(page := browser.new_page())
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
-        return page
-
-    yield start
-    for page in pages:
-        page.close()
-    assert errors == []
 
 
 @pytest.fixture
@@ -73,9 +43,8 @@ def test_a_scanned_class_from_queue_to_final_marks(scanned, serve, page, monkeyp
         page.goto((scanned / ".review.html").as_uri(), wait_until="commit")
         page.wait_for_url(address)
     assert page.locator("img.crop").evaluate("image => image.naturalWidth") > 100
-    proposal = page.locator("[name=reading]").input_value()
-    press(page, "Enter")
-    assert [row.reading for row in read_overrides(scanned)] == [proposal]
+    press(page, "Enter", text="0.8")
+    assert [row.reading for row in read_overrides(scanned)] == ["0.8"]
     press(page, "Control+z")
     expect(page.locator(".stepper")).to_contain_text("1 of 2")
     press(page, "Enter", text="0.7")
