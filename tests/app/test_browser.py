@@ -27,6 +27,7 @@ def address(tmp_path):
 def click(page, *names):
     for name in names:
         page.get_by_role("link", name=name).or_(page.get_by_role("button", name=name)).first.click()
+        page.wait_for_load_state()
 
 
 def shows(page, selector, text):
@@ -41,7 +42,7 @@ def set_exam(page):
     page.get_by_label("Title of the new exam").fill("Quiz")
     click(page, "New exam", "Add the first question")
     page.get_by_role("searchbox").fill("confusion")
-    expect(page.get_by_role("link", name="AdaBoost")).to_be_hidden()
+    expect(page.get_by_role("link", name="AdaBoost", exact=True)).to_be_hidden()
     click(page, "Confusion matrix")
     shows(page, ".paper", "Confusion matrix")
     page.get_by_role("button", name="Add to the exam").dblclick()

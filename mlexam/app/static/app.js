@@ -197,5 +197,7 @@ const address = new URL(location);
 for (const key of ["said", "warning"]) address.searchParams.delete(key);
 history.replaceState(null, "", address);
 find("#entries [aria-current]")?.scrollIntoView({ block: "nearest" });
+// A search may have been typed before this script arrived, or put back by the Back button.
+all("[data-filter]").forEach(filter);
 showFault();
 setTimeout(followJob, JOB_PAUSE);
