@@ -38,16 +38,27 @@ def test_no_phrase_is_missing_or_outdated(tmp_path, family):
     written = translating.written_phrases(template)
     assert set(written) - listed.keys() == set(), UPDATE
     # The other entries come from drawn data. An entry is outdated when its words are no longer in the source.
-    source = " ".join(Path(file).read_text(encoding="utf-8") for file in sources_of(template)).casefold()
-    letters = re.sub(r"[\W\d_]|<%.*?%>", "", re.sub(r"<%.*?%>|\bf\"", "", source))
+    words = words_in(Path(template.drawer.__code__.co_filename)) | shared_words()
     runs = {run for phrase in listed.keys() - set(written) for run in re.findall(r"[^\W\d_]+", phrase.casefold())}
-    assert {run for run in runs if run.removesuffix("s") not in letters} == set(), UPDATE
+    assert {run for run in runs if not {run, run.removesuffix("s")} & words} == set(), UPDATE
 
 
-def sources_of(template):
-    package = Path(mlexam.__file__).parent
-    shared = (file for folder in ("authoring", "core", "solvers") for file in (package / folder).rglob("*.py"))
-    return template.drawer.__code__.co_filename, *shared
+@pytest.mark.parametrize("code", SHIPPED)
+def test_names_in_the_data_stay_single_words_and_apart(code):
+    catalogue = read_catalogue(SHIPPED[code].read_text(encoding="utf-8"))
+    names = {(each.context, each.id.casefold(), each.string.casefold()) for each in catalogue if each.auto_comments}
+    assert len(names) > 100 and [own for _, _, own in names if " " in own] == []
+    assert len({(family, own) for family, _, own in names}) >= len({(family, name) for family, name, _ in names})
+
+
+def words_in(file):
+    return set(re.findall(r"[^\W\d_]+", file.read_text(encoding="utf-8").casefold()))
+
+
+@cache
+def shared_words():
+    folders = (Path(mlexam.__file__).parent / name for name in ("authoring", "core", "solvers"))
+    return {word for folder in folders for file in folder.rglob("*.py") for word in words_in(file)}
 
 
 def test_a_german_exam_from_paper_to_feedback(tmp_path):
