@@ -1,6 +1,7 @@
 """Drawings, from the paper to the marker."""
 
 import re
+import shutil
 from io import BytesIO
 
 import numpy as np
@@ -23,7 +24,6 @@ from mlexam.templates.catalogue import find_template
 from tests.own.lecturing import SatExam, example, planned
 from tests.review.classroom import TOKEN, Lecturer
 from tests.support import write
-from training.simulation import print_pages
 
 FAMILIES = ["five-number-summary", "id3", "svm", "least-squares", "hierarchical-clustering", "roc-auc"]
 LINE = """
@@ -124,9 +124,7 @@ def test_what_is_drawn_on_is_on_the_sheet_and_reaches_the_marker(tmp_path, engin
     roster = write(tmp_path / "roster.csv", "id\n001\n")
     text = f'{LINE}{OWN}on = "![A map](map.png)"\n'
     exam = SatExam.of(tmp_path, text, count=None, roster=roster, pdf=True, engine=engine, jobs=1)
-    (page,) = print_pages(exam.folder / "papers/001.pdf")
-    Image.fromarray(page).save(tmp_path / "scan.png")
-    mlexam.scan_sheets(exam.folder, [tmp_path / "scan.png"])
+    mlexam.scan_sheets(exam.folder, [shutil.copy(exam.folder / "papers/001.pdf", tmp_path / "scan.pdf")])
     (student,) = mlexam.grade(exam.folder, reports=False).students
     assert [mark.status for mark in student.parts.values()] == ["blank", "blank", "review", "review"]
     lecturer = marker(exam)

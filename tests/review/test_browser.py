@@ -29,7 +29,9 @@ def press(page, *keys, text=""):
 
 def answer(page, question, key):
     expect(page.locator("dialog[open]")).to_contain_text(question)
-    press(page, key)
+    page.keyboard.press(key)
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    settle(page)
 
 
 def follow(page, name):
@@ -166,6 +168,9 @@ def test_two_markers_share_an_open_question_by_keyboard(typed, serve, new_page):
     assert graded(typed)[second].parts["2a"].reason.endswith("Say why.")
     press(ben, "1", "2", "Enter")
     answer(ben, "Ann has already decided", "Enter")
+    expect(ben.get_by_role("alert")).to_have_text("Nothing was changed.")
+    press(ben, "Enter")
+    answer(ben, "Ann has already decided", "Escape")
     assert graded(typed)[second].parts["2a"].points == 2
     press(ben, "Enter")
     answer(ben, "given 2", "Control+Enter")

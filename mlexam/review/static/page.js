@@ -50,7 +50,11 @@ function ask({ error, details, button }) {
   find("h2", dialog).append(error);
   find("ul", dialog).append(...details.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
   find(".primary", dialog).prepend(button);
-  dialog.onkeydown = ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && dialog.close("yes");
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    dialog.close("yes");
+  });
   say("");
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => {
