@@ -78,7 +78,7 @@ def withdraw(handle: str, label: str) -> Reply:
         if answer.decision is None:
             raise MlexamError(f"There is no decision on {label} to withdraw.")
         _ask_first(answer, sent, True, "Withdraw it")
-        summary = _summary(answer.decision, answer)
+        summary = _summary(state().session.rows(handle, label)[-1], answer)
         state().history.withdraw(seat(), handle, label, f"withdrawing {summary}", sent.address)
     return {"message": f"Withdrawn: {summary}."}
 

@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from textwrap import shorten
 from typing import Any
 
 import tomlkit
@@ -32,6 +31,7 @@ from mlexam.review.web import shown_points
 scheme = Blueprint("scheme", __name__)
 
 _AMOUNTS = ("points", "tolerance", "credits")
+_LONGEST_SHOWN = 80
 
 
 class _Settings(Sent):
@@ -137,8 +137,14 @@ def _amend(
     if moves or always_ask:
         notices = [notice for notice in trial.scheme.notices if notice not in session.scheme.notices]
         # A marker may be working without names.
-        lines = [] if visitor().marker else [f"{a.id} {a.name}: {_total(a)} → {_total(b)}" for a, b in moves if a and b]
-        sent.require_consent(f"Change {summary}?", "Change it", [_effect(moves), *notices, *lines])
+        lines = (
+            []
+            if visitor().marker
+            else [f"{f'{a.id} {a.name}'.strip()}: {_total(a)} → {_total(b)}" for a, b in moves if a and b]
+        )
+        sent.require_consent(
+            f"{summary[0].upper()}{summary[1:]}. Save this change?", "Save it", [_effect(moves), *notices, *lines]
+        )
 
     def revert() -> None:
         with session.editing():
@@ -211,7 +217,9 @@ def _value(key: str, typed: bool | str, question: QuestionScheme | None) -> Any:
 
 
 def _said(typed: bool | str) -> str:
-    return "on" if typed is True else shorten(typed, 60, placeholder=" …") if typed else "removed"
+    if isinstance(typed, bool):
+        return "on" if typed else "off"
+    return "removed" if not typed.strip() else typed if len(typed) <= _LONGEST_SHOWN else "edited"
 
 
 def _decimal(text: str) -> Fraction:
