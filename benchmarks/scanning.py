@@ -25,8 +25,8 @@ from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.grader.class_answers import ClassAnswers
 from mlexam.grader.simulation import worked_answers
 from mlexam.review.queue import queue_order, waiting_parts
-from mlexam.scan import all_pages
-from mlexam.scan.store import PageReading, Store, load
+from mlexam.scan.scanned_pages import ScannedPages
+from mlexam.scan.store import PageReading, load
 from mlexam.scan.transcript import DOUBTFUL
 from training.classes import CLASSES
 from training.hands import Hands
@@ -118,11 +118,12 @@ def cause(flagged, transcript, true):
 
 def count_outcomes(folder, answers):
     """A tally for each paper. A mark is wrong if, after review, it differs from that of the same answers typed in."""
+    scans = ScannedPages.open(ExamFolder.open(folder))
     transcripts = {
-        (page.paper, label): transcript
-        for page in all_pages(folder)
-        if page.status == "read"
-        for reading in [load(Store(folder).reading_file(page.id, page.page_number), PageReading)]
+        (paper, label): transcript
+        for paper, copies in scans.copies.items()
+        for number, (page, *_) in copies.items()
+        for reading in [load(scans.store.reading_file(page, number, scans.printed[paper]), PageReading)]
         for label, transcript in reading.transcripts.items()
     }
     tallies = {paper: Counter() for paper in answers}
