@@ -11,7 +11,7 @@ from mlexam.generator.minutes import paper_minutes
 from mlexam.generator.plan import Plan
 from mlexam.generator.questions import PlannedQuestion
 from mlexam.render import Document, Heading, Keep, PageBlock, PageBreak, SolvedQuestion, Title
-from mlexam.render.compose import step_blocks
+from mlexam.render.compose import working_by_part
 from mlexam.templates.catalogue import topics
 from mlexam.templates.own import without_orders
 
@@ -86,7 +86,7 @@ def _question(planned: PlannedQuestion, seed: str, variants: Sequence[str]) -> I
         yield from (Keep((Heading((Text(p.label), Text("  "), *p.prompt), 3), *p.below)) for p in asked if p.below)
         if number == 1:
             yield Heading((Text("Worked solution"),), 3)
-            yield from (block for step in solved.steps for block in step_blocks(step))
+            yield from (block for _, blocks in working_by_part(solved.steps) for block in blocks)
 
 
 def _accepted(part: Part) -> str:

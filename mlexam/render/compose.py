@@ -1,7 +1,7 @@
 """Papers, solution sheets and practice sets as documents."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -246,7 +246,7 @@ def _answers(solved: SolvedQuestion, say: _Words, points: bool) -> Table:
 def _steps(steps: Sequence[WorkedStep], below: Mapping[str, Blocks]) -> list[PageBlock]:
     """`below` has the rest of each part's prompt, by its label."""
     whole = (replace(step, blocks=_unrepeated(below.get(step.label, ()), step.blocks)) for step in steps)
-    return [block for step in whole for block in step_blocks(step)]
+    return [block for _, blocks in working_by_part(whole) for block in blocks]
 
 
 def _unrepeated(below: Blocks, working: Blocks) -> Blocks:
@@ -257,14 +257,32 @@ def _unrepeated(below: Blocks, working: Blocks) -> Blocks:
     return below + working
 
 
-def step_blocks(step: WorkedStep) -> Iterator[PageBlock]:
+def working_by_part(steps: Iterable[WorkedStep]) -> Iterator[tuple[str, list[PageBlock]]]:
+    """Each part's label and working. The steps that prepare a part stand under its own heading."""
+    preparing: list[WorkedStep] = []
+    for step in steps:
+        if not step.label:
+            preparing.append(step)
+        elif preparing:
+            below = [block for each in (*preparing, replace(step, label="")) for block in _step_blocks(each)]
+            yield step.label, [Heading(_labelled(step), 3), *below]
+            preparing = []
+        else:
+            yield step.label, list(_step_blocks(step))
+    yield "", [block for step in preparing for block in _step_blocks(step)]
+
+
+def _labelled(step: WorkedStep) -> Line:
+    return Text(f"{step.label}\u00a0\u00a0"), *step.title
+
+
+def _step_blocks(step: WorkedStep) -> Iterator[PageBlock]:
     """Only a part has a heading. A last line of text, such as the answer, never starts a page."""
     blocks: list[PageBlock] = [*step.blocks]
     if len(blocks) > 1 and isinstance(blocks[-1], Paragraph):
         blocks[-2:] = [Keep(tuple(blocks[-2:]))]
     if step.label:
-        line: Line = (Text(f"{step.label}\u00a0\u00a0"), *step.title)
-        yield Heading(line, 3) if blocks else Paragraph(line)
+        yield Heading(_labelled(step), 3) if blocks else Paragraph(_labelled(step))
     elif step.title:
         title = Paragraph(tuple(replace(each, italic=True) if isinstance(each, Text) else each for each in step.title))
         first = blocks[0].blocks if blocks and isinstance(blocks[0], Keep) else blocks[:1]

@@ -23,7 +23,7 @@ from mlexam.grader.scanned_scripts import ScriptPicture
 from mlexam.grader.scheme import PartScheme, QuestionScheme, Scheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED
 from mlexam.render import printable, to_pdf
-from mlexam.render.compose import step_blocks
+from mlexam.render.compose import working_by_part
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 from mlexam.render.html import to_html
 from mlexam.render.page import Document, Heading, Keep, PageBlock, PageBreak, Region, Title
@@ -207,14 +207,11 @@ class Feedback:
             return
         if rekeyed := [part.label for part in question.parts if part.key is not None]:
             yield self._paragraph("feedback_rekeyed", parts=", ".join(rekeyed))
-        # A part's link leads to the first of the unasked steps that prepare it.
-        blocks: list[PageBlock] = []
-        for step in solved.steps:
-            blocks += step_blocks(step)
-            if step.label:
-                yield Region((*blocks, *self._link("feedback_back", f"part-{step.label}")), f"step-{step.label}")
-                blocks = []
-        yield from blocks
+        for label, blocks in working_by_part(solved.steps):
+            if label:
+                yield Region((*blocks, *self._link("feedback_back", f"part-{label}")), f"step-{label}")
+            else:
+                yield from blocks
 
     def _title(self, question: QuestionScheme) -> str:
         return ": ".join(
