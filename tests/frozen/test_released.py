@@ -26,6 +26,7 @@ GRADED = {
     "0.1.0/whole": "answers.csv",
     "0.1.0/printed": "scanned.csv",
     "0.1.0/quiz/quiz-exam": "../report.csv",
+    "format-2/final": "answers.csv",
 }
 EARNED = ("correct", "follow_through")
 SLIPS_ON_SHEETS = ["wrong", "correct", "follow_through"] * 2 + ["wrong", "correct"]
@@ -71,7 +72,9 @@ def test_new_answers_get_follow_through_and_worked_solutions(samples):
     assert all(f'id="step-{label}"' in feedback for label in earned)
 
 
-@pytest.mark.parametrize(("name", "spares"), [("format-1", 0), ("0.1.0/whole", 0), ("0.1.0/printed", 1)])
+@pytest.mark.parametrize(
+    ("name", "spares"), [("format-1", 0), ("0.1.0/whole", 0), ("0.1.0/printed", 1), ("format-2/final", 0)]
+)
 def test_a_late_student_gets_the_folders_own_questions(samples, name, spares, monkeypatch):
     monkeypatch.setattr("mlexam.templates.theory.questions._built_in", dict)  # The bank has lost every question.
     folder = samples / name
@@ -93,6 +96,13 @@ def test_a_printed_sheet_is_read(samples):
     scan_sheets(folder, [folder / "sheet.png"])
     read = {label: text.lstrip("?!") for label, text in read_grid(folder / "scanned.csv")["0001"].items()}
     assert read == {"1a": "0.850", "1b": "0.800", "1c": "0.700", "1d": "0.747"}
+
+
+def test_a_printed_write_on_page_is_read(samples):
+    folder = samples / "format-2/printed"
+    scan_sheets(folder, [folder / "page.png"])
+    read = {label: text.lstrip("?!") for label, text in read_grid(folder / "scanned.csv")["0001"].items()}
+    assert read == read_grid(folder / "key.csv")["0001"]
 
 
 def test_a_sheet_joins_those_scanned_earlier_and_feedback_keeps_its_phrases(samples):
