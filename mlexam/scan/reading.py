@@ -28,6 +28,9 @@ _PEN_SHARE = 0.45
 _LINE_MARGIN = 0.7
 _OVERSHOOT = 2.0
 _NEAR = 15.0
+# The most that lies between a question's last answer and its working space: a line, and a caption of this height.
+_HEAD_OF_WORKING = 11.0
+_CAPTION_HEIGHT = 3.0
 # A scanner's shadow, or the desk, may show this far in from the edge of the paper.
 _EDGE = 5.0
 # Areas in pixels: dust, the least that may be meant, and a stroke.
@@ -96,6 +99,9 @@ class Sheet:
     def _around(self, slot: Slot) -> Iterator[Array]:
         """Where a student may have put an answer that is not in its place. Only a bare sheet has room beyond frames."""
         yield self._within(slot.frame, [slot.box] if slot.box else [])
+        if slot.working and 0 < (gap := slot.frame.bottom - slot.working.top) < _HEAD_OF_WORKING:
+            strip = self._within(slot.working._replace(bottom=slot.working.top, height=gap + 1))
+            yield _taller_than_print(strip, self._dark)
         if not slot.labelled:
             return
         layout, near = self._layout, slot.frame.grown(_NEAR)
@@ -132,6 +138,12 @@ def _printed(slot: Slot, language: Language) -> Iterator[Rect]:
 
 def _extent(run: Entry) -> Rect:
     return bounds([cell.rect for cell in run])
+
+
+def _taller_than_print(ink: Array, level: int) -> Array:
+    without_lines = cv2.morphologyEx((ink > level).view(np.uint8), cv2.MORPH_OPEN, np.ones((4, 1), np.uint8))
+    _, pieces, sizes, _ = cv2.connectedComponentsWithStats(without_lines)
+    return ink * without_lines * (sizes[:, cv2.CC_STAT_HEIGHT] > _CAPTION_HEIGHT * SCALE)[np.asarray(pieces, np.int32)]
 
 
 def _area(ink: Array, level: int, smallest: float = _SPECK) -> int:
