@@ -53,6 +53,7 @@ def test_a_share_says_which_entries_were_wrong_and_how_it_was_counted(kind, key,
     part = PartScheme(
         "x", kind, Accuracy(Precision()), label="1a", printed_points=Fraction(1), credits=Credits(),
         dropped=False, full_marks=False, key=None, also_accepted=(), amended=False, reason="",
+        printed_rubric=(), method_marks=False,
     )  # fmt: skip
     keys = {"x": kind.normal(key)}
     verdicts = mark_question([part], keys, {"x": typed}, lambda: None)

@@ -95,7 +95,7 @@ def test_a_students_file_may_be_called_exam_json(folder):
 def test_answers_to_another_seed_draw_a_warning(tmp_path):
     first, second = (
         generate(
-            write(tmp_path / "e.toml", head + questions("least-squares")), tmp_path / name, count=3, pdf=False
+            write(tmp_path / "e.toml", head + questions("least-squares")), tmp_path / name, count=8, pdf=False
         ).folder
         for name, head in (("a", HEAD), ("b", HEAD.replace("830", "831")))
     )

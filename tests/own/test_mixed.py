@@ -94,7 +94,7 @@ def test_a_variable_is_worked_out_from_the_familys_data(tmp_path):
 
 def test_check_tries_the_questions_as_they_are_set(tmp_path):
     claim = '[[question.steps]]\nname = "claim"\nkind = "true-false"\nprompt = "So?"\nanswer = true\n'
-    reports = list(check_exam(write(tmp_path / "exam.toml", FRAUD + claim + SHARED), 12, 0))
+    reports = list(check_exam(write(tmp_path / "exam.toml", FRAUD + claim + SHARED), 12))
     assert [(report.template, report.passed) for report in reports] == [("question 1", True), ("question 3", True)]
 
 
@@ -229,7 +229,7 @@ def test_a_question_that_stands_alone_repeats_the_data(tmp_path):
     assert exported.file.read_text(encoding="utf-8").count("Fit the line") >= 4
     _, drill, _ = MockExam.of_file(file).drills(frozenset(), []).values()
     exercise = next(drill.exercises("1", set()))
-    assert "Fit the line" in blocks_text(exercise.solved.question.statement)
+    assert "Fit the line" in " ".join(blocks_text(exercise.solved.question.statement).split())
 
 
 def test_practice_leaves_out_a_step_that_is_the_same_for_everyone(tmp_path):

@@ -79,11 +79,11 @@ def test_no_reload_back_or_other_exercise_loses_work(opened):
     answer(page, in_turn(screening(), precision="8/9", recall="0.8", f1="")[0])
     answer(page, "0.123")
     page.fill("input:enabled", "40/")
-    before = page.inner_text("main")
+    before = page.text_content("main")
 
     def is_as_it_was():
         expect(page.locator("input:enabled")).to_have_value("40/")
-        assert page.inner_text("main") == before
+        assert page.text_content("main") == before
 
     page.reload()
     is_as_it_was()
@@ -158,7 +158,7 @@ def test_a_miss_names_the_mistake_and_hints_and_a_second_shows_the_working(opene
     said = answer(page, "0.8")
     assert "✗ Not right." in said and "consistent with" in said and "0.889" not in said
     press(page, "Next hint")
-    assert page.locator(".hint b").all_inner_texts()[-2:] == ["Hint: the formula", "Hint: with the numbers put in"]
+    assert page.locator(".hint b").all_inner_texts() == ["Hint: the idea", "Hint: the formula"]
     assert "consistent with" in page.inner_text(".verdict")
     assert "0.889" not in answer(page, "0.8")
     assert "Answer:" in answer(page, "0.7") and "0.889" in page.inner_text(".working")

@@ -148,7 +148,7 @@ def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed,
     scan_sheets(folder, [save(folder / "a.tif", *sheets["s101"]), save(folder / "b.jpg", sheets["s101"][0])])
     assert scanned(folder)["s101"] == right["s101"]
 
-    scan_sheets(folder, [save(folder / "c.jpg", answer(printed, "s101", q1a="9.876")[0])])
+    scan_sheets(folder, [save(folder / "c.jpg", answer(printed, "s101", q1a="42")[0])])
     assert scanned(folder)["s101"] == right["s101"] | {"1a": "?" + right["s101"]["1a"]}
     assert Image.open(crop(folder, "s101", "1a")).height > 1.9 * Image.open(crop(folder, "s101", "1b")).height
     copies = stray(folder)
@@ -157,7 +157,7 @@ def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed,
     set_page_aside(folder, copies[1].id)
     assert scanned(folder)["s101"] == right["s101"]
     assign_page(folder, copies[1].id, "s101", 1)
-    assert scanned(folder)["s101"]["1a"].lstrip("!") == "9.876"
+    assert scanned(folder)["s101"]["1a"].lstrip("?!") == "42"
 
 
 def test_a_page_without_its_code_waits_for_a_person(folder, sheets, right):

@@ -23,12 +23,12 @@ UNBOUNDED = {
     "five-number-summary": "lower_fence upper_fence",
     "forward-pass": "net activation",
     "gmm-em": "log_likelihood new_log_likelihood",
-    "gradient-descent": "residuals gradient parameters new_residuals",
+    "gradient-descent": "equation residuals gradient parameters new_residuals",
     "gru": "update_net reset_net candidate_net",
     "k-medoids": "change",
     "kde": "scaled_distances",
     "lda": "gap inverse_scatter unscaled projected_mean threshold query_projection",
-    "least-squares": "sxy slope intercept prediction residuals",
+    "least-squares": "sxy slope intercept prediction residuals equation",
     "logistic-regression": "net weight_gradient new_weights new_bias",
     "margins": "functional geometric functional_margin geometric_margin",
     "mean-test": "differences estimate_paired estimate_summaries_and_one statistic interval",
@@ -39,7 +39,7 @@ UNBOUNDED = {
     "regression-metrics": "residuals",
     "ridge": "vector inverse_matrix weights bias residuals prediction",
     "similarity": "inner",
-    "svm": "b decision_value",
+    "svm": "b decision_value equation",
     "value-iteration": "q value worth q_of_policy",
 }
 

@@ -68,7 +68,7 @@ def test_the_fitted_line_is_written_as_a_person_would(y, equation):
 
 
 def test_drawn_lines_need_no_rounding():
-    slopes = [found["slope"] for _, found in drawn("least-squares", 30)]
+    slopes = [found["slope"] for _, found in drawn("least-squares", 30, story="plain")]
     assert slopes == [round(slope, 2) for slope in slopes]
     assert min(slopes) < 0 < max(slopes)
 

@@ -128,6 +128,8 @@ class _Miss:
     def __init__(self, search: ErrorSearch, answer: "StudentAnswer") -> None:
         self._search, self.answer = search, answer
         self.written = {source: earlier.written for source, earlier in answer.earlier.items()}
+        unrounded = {source: earlier.unrounded for source, earlier in answer.earlier.items()}
+        self.starts = [self.written, unrounded] if unrounded != self.written else [self.written]
         self.typed = real_numbers(answer.reading.value) if answer.part.kind.is_quantity else []
         self.due = self.under(SharedError())
         accuracy, numeric = answer.part.accuracy, answer.part.kind.numeric
@@ -135,19 +137,19 @@ class _Miss:
         self.room = [accuracy.tolerance(number) if numeric else Fraction(0) for number in self.typed]
         self.wrong = [at for at, due in enumerate(self.due) if abs(self.typed[at] - due) > self.room[at]]
 
-    def value(self, error: SharedError) -> Any:
+    def value(self, error: SharedError, carried: Mapping[Node, Any] | None = None) -> Any:
         self._search.trials += bool(error.rules)
         if error.rules and self._search.trials > MAX_TRIALS:
             raise _SearchOver
         # These values are ours, not the student's, so a step that cannot take them is not at fault.
         with suppress(*NO_RESULT, StepFault):
-            replay = Replay(self.answer.live, self.written, rules=error.rules)
+            replay = Replay(self.answer.live, self.written if carried is None else carried, rules=error.rules)
             return error.result(replay.work_out(self.answer.node)[0])
         return UNDEFINED
 
-    def under(self, error: SharedError) -> list[Fraction]:
+    def under(self, error: SharedError, carried: Mapping[Node, Any] | None = None) -> list[Fraction]:
         """The numbers that `error` gives. Empty unless they line up with those typed."""
-        numbers = real_numbers(self.value(error)) if self.typed else []
+        numbers = real_numbers(self.value(error, carried)) if self.typed else []
         return numbers if len(numbers) == len(self.typed) else []
 
     def is_near(self, error: SharedError) -> bool:
@@ -317,12 +319,13 @@ class _Pair:
                 yield from filter(self._is_exact, errors)
 
     def _is_exact(self, error: SharedError) -> bool:
-        """Whether `error` gives either answer to its last digit."""
+        """Whether `error` gives either answer to its last digit, from the written values or from the calculator's."""
         return any(
             numbers and all(2 * abs(numbers[at] - miss.typed[at]) <= miss.units[at] for at in miss.wrong)
             for miss in self.both
             if miss.wrong
-            for numbers in [miss.under(error)]
+            for carried in miss.starts
+            for numbers in [miss.under(error, carried)]
         )
 
     def _slips(self, node: Node) -> Iterator[SharedError]:

@@ -225,7 +225,7 @@ squared_distances.possible(lambda squared_distances: min(map(min, squared_distan
 rbf_gram.within(0, 1)
 
 
-@gram.step("The squared distances in feature space", Vector(), when=lambda rows: len(rows) > 2, quiet=True)
+@gram.step("The squared distances in feature space", Vector(low=0), when=lambda rows: len(rows) > 2, quiet=True)
 def feature_gaps(polynomial_gram: Rows | None, rbf_gram: Rows | None) -> Point:
     """From the first point to the second and to the third."""
     values = polynomial_gram or rbf_gram or ()

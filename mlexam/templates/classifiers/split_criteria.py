@@ -284,7 +284,7 @@ def most_impure(weighted_gini: Each[Exact]) -> str:
     return highest(weighted_gini)
 
 
-criteria.formula("record_ratio = entropy / log2(sum(totals))")
+criteria.formula("record_ratio = entropy / log2(sum(totals))", kind=Probability())
 
 
 @criteria.meaning(
