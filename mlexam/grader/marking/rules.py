@@ -327,6 +327,8 @@ def too_many_errors(answer: StudentAnswer, verdict: Verdict) -> Verdict | None:
     else:
         return None
     errors = sum(other.own.status is not Status.IMPRECISE for other in answer.question.losses)
+    # An answer where the student's own working has no result is not the key, and follows from nothing.
+    errors += sum(other.own.rule == no_result.__name__ for other in answer.question.marked)
     return replace(verdict.held("cause_many_errors"), slip=None) if errors > allowed else None
 
 
