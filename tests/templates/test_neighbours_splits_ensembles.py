@@ -154,6 +154,19 @@ def test_adaboost_round_after_round(seed):
         assert weights.sum() == pytest.approx(1)
 
 
+def test_five_equal_weights_give_both_possible_errors():
+    dealer = Dealer(find_template("adaboost"), {"size": 5, "equal_weights": True})
+    errors = {worked_answers(dealer.deal(seed), dealer.parts)["error"] for seed in range(12)}
+    assert errors == {"0.200", "0.400"}
+
+
+def test_a_neighbours_normaliser_is_not_credited_by_another_method():
+    given = {"labels": [1, 1, 1, 1, -1, -1], "predictions": [-1, 1, -1, 1, -1, -1], "weights": [4, 13, 8, 6, 10, 59]}
+    dealer = Dealer(find_template("adaboost"), given=given)
+    typed = {"misclassified": "4, 5", "error": "0.290", "alpha": "0.448", "normalizer": "0.908"}
+    assert marked(dealer.sample, dealer.parts, typed)["normalizer"].rule == "too_many_errors"
+
+
 def test_a_new_weight_on_a_rounding_boundary_rounds_up():
     given = {"labels": [1, 1, 1], "predictions": [-1, -1, 1], "weights": [0.13, 0.27, 0.6]}
     dealer = Dealer(find_template("adaboost"), given=given)

@@ -262,7 +262,9 @@ def draw(
     """By default there are 6 examples, or 12 with equal weights, which allow only a few different errors."""
     size = size or (12 if equal_weights else 6)
     labels = rng.shuffled([*SIGNS, *SIGNS, *(rng.choice(SIGNS) for _ in range(size - 4))])
-    wrong = rng.sample(range(size), rng.integer(2, (size - 1) // 2))
+    # With equal weights the number of wrong examples fixes the error, so a small table needs every possible number.
+    fewest = 1 if equal_weights and size < 10 else 2
+    wrong = rng.sample(range(size), rng.integer(fewest, (size - 1) // 2))
     spare = 100 - LEAST_PERCENT * size
     cuts = sorted(rng.integers(0, spare, size - 1))
     percents = [LEAST_PERCENT + end - start for start, end in pairwise([0, *cuts, spare])]
