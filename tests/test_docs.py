@@ -61,4 +61,5 @@ def test_the_midterms_answers_belong_to_its_papers(tmp_path):
     statuses = [part.status for student in marks.students for part in student.parts.values()]
     assert len(marks.students) == 6
     assert statuses.count("correct") > 0.4 * len(statuses)
-    assert {"follow_through", "wrong"} <= set(statuses)
+    assert {"follow_through", "wrong", "review"} <= set(statuses)
+    assert not [notice for notice in marks.notices if "another exam" in notice]
