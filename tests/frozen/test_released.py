@@ -13,6 +13,8 @@ from PIL import Image
 from mlexam import export_quiz, generate, grade, scan_sheets
 from mlexam.authoring import Mistake, Unfair
 from mlexam.frozen.store import load_exam
+from mlexam.generator.exam_file import read_exam_file
+from mlexam.generator.plan import plan_exam
 from mlexam.templates.catalogue import find_template
 from mlexam.templates.regression import least_squares
 from tests.support import read_grid, write
@@ -89,6 +91,16 @@ def test_a_late_student_gets_the_folders_own_questions(samples, name, spares, mo
     assert (after["id"], after.get("sheet")) == (before["id"], before.get("sheet"))
     assert [q["parts"] for q in after["questions"]] == [q["parts"] for q in before["questions"]]
     assert list(read_grid(folder / "key.csv")["0004"]) == labels
+
+
+def test_a_released_exam_file_asks_the_same_parts_in_a_new_folder(samples):
+    old = samples / "0.1.0/whole"
+    questions = plan_exam(read_exam_file(old / "exam.toml"), load_exam(old).seed).frozen().questions
+
+    def asked(questions):
+        return [([(part.label, part.id) for part in each.parts], each.points) for each in questions]
+
+    assert asked(questions) == asked(load_exam(old).questions)
 
 
 def test_a_printed_sheet_is_read(samples):

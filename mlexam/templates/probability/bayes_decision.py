@@ -32,7 +32,7 @@ ByClass = dict[str, Exact]
 Story = Literal["plain", "fish", "mail", "faults"]
 CLASSES: dict[Story, tuple[str, ...]] = {
     "plain": ("A", "B", "C"),
-    "fish": ("salmon", "trout", "bass"),
+    "fish": ("A", "B", "C"),  # Exam files name the parts of the default story by these.
     "mail": ("work", "family", "club"),
     "faults": ("bearing", "valve", "seal"),
 }
