@@ -1,6 +1,6 @@
 """Marks, as plain values: what `grade` returns, prints and saves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -75,6 +75,14 @@ class StudentMarks:
     parts: Mapping[str, PartMark]
     earlier_points: Points | None = field(default=None, compare=False)
     late: bool = False
+
+    def lost(self, question: str, labels: Sequence[str]) -> dict[str, float]:
+        """The points lost in each of a question's parts. Penalties count only as far as they lowered its total."""
+        marks = {label: self.parts[label] for label in labels}
+        penalties = sum(max(0, -mark.points) for mark in marks.values())
+        waived = self.questions[question] - sum(mark.points for mark in marks.values())
+        share = waived / penalties if penalties else 0
+        return {label: mark.max_points - mark.points + share * min(0, mark.points) for label, mark in marks.items()}
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,8 +84,8 @@ def _losses(exam: FrozenExam, student: StudentMarks) -> dict[str, float]:
     losses = {}
     for question in exam.questions:
         parts = [student.parts[part.label] for part in question.parts]
-        settled = (part for part in parts if part.status != Status.REVIEW)
-        lost = sum(max(0, part.max_points - part.points) for part in settled)
+        by_part = student.lost(question.id, [part.label for part in question.parts])
+        lost = sum(max(0, each) for label, each in by_part.items() if student.parts[label].status != Status.REVIEW)
         if lost and question.id not in student.not_counted:
             losses[question.id] = lost / sum(part.max_points for part in parts)
     return losses

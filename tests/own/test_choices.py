@@ -114,6 +114,16 @@ def test_a_penalty(tmp_path, setting, questions, total):
     assert "Leaving it blank loses none" in exam.source("papers")
 
 
+@pytest.mark.parametrize(("setting", "lost"), [("", "1"), ("below_zero = true", "1.25")])
+def test_a_penalty_is_lost_only_as_far_as_it_lowers_the_question(tmp_path, setting, lost):
+    exam = SatExam.of(tmp_path, f"penalty = 0.25\n{setting}\n{TRUTH}{TRUTH}")
+    exam.mark({"1a": "false", "2a": "true"})
+    mlexam.grade(exam.folder, feedback="html")
+    assert f"(−{lost})" in (exam.folder / "results/feedback/001.html").read_text(encoding="utf-8")
+    report = (exam.folder / "results/report.html").read_text(encoding="utf-8")
+    assert re.search(r"<td>([\d.]+)</td><td>\S+ of 1</td>", report)[1] == lost
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

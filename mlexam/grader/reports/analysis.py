@@ -83,7 +83,7 @@ class PartAnalysis:
         self._rest = np.array([student.points for student in self.students], float) - points
         self._widget = part.kind.widget()
         self.shares = points / float(part.points)
-        self.lost = float((1 - self.shares).sum() * float(part.points))
+        self.lost = float(sum(question.losses[student.id][part.label] for student in self.students))
         self.mean = float(self.shares.mean()) if self.students else None
         self.discrimination = correlation(points, self._rest)
 
@@ -177,6 +177,8 @@ class QuestionAnalysis:
     def __init__(self, scheme: QuestionScheme, analysis: "Analysis") -> None:
         self.scheme, self.question, self._exam = scheme, scheme.question, analysis.scheme.exam
         self.students = [student for student in analysis.students if self.question.id not in student.not_counted]
+        labels = [part.label for part in scheme.parts]
+        self.losses = {student.id: student.lost(self.question.id, labels) for student in self.students}
         self.parts = [PartAnalysis(part, self, analysis.level) for part in scheme.parts if _is_contested(part)]
         self.lost = sum(part.lost for part in self.parts)
 
@@ -222,7 +224,8 @@ class QuestionAnalysis:
                     name = mark.mistake or _UNNAMED.get(mark.status, "other wrong answers")
                     # Marks that were kept over an upgrade may word the same mistake in another way.
                     name = names.setdefault(mark.mistake_id or name, name)
-                    found[name[0].upper() + name[1:]].append((each.part.label, mark.max_points - mark.points, student))
+                    label = each.part.label
+                    found[name[0].upper() + name[1:]].append((label, self.losses[student.id][label], student))
         causes = []
         for name, cases in found.items():
             labels, lost, students = zip(*cases, strict=True)

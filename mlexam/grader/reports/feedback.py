@@ -130,10 +130,11 @@ class Feedback:
         for question in self.scheme.questions:
             counted = question.question.id not in self.marks.not_counted
             links: list[Text] = []
-            for label in (part.label for part in question.parts if counted):
+            losses = self.marks.lost(question.question.id, [part.label for part in question.parts])
+            for label in losses if counted else ():
                 mark = self.marks.parts[label]
                 if (outcome := _outcome(mark)) not in ("all", "dropped"):
-                    lost = "?" if outcome == "waiting" else f"−{self._number(mark.max_points - mark.points)}"
+                    lost = "?" if outcome == "waiting" else f"−{self._number(losses[label])}"
                     links += Text(f"{label}\u00a0({lost})", link=f"part-{label}"), Text(" ")
             name = Text(self._title(question), link=f"question-{question.question.number}")
             rows.append(((name,), (Text(self._score(question)),), tuple(links)))
