@@ -1,6 +1,6 @@
 """From the marks that the rules gave to a student's total, with the lecturer's decisions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
@@ -13,9 +13,9 @@ from mlexam.grader.overrides import Override
 from mlexam.grader.rubric import awarded, explained
 from mlexam.grader.scheme import PartScheme, Scheme
 from mlexam.grader.submissions import Submission
-from mlexam.render.feedback_words import REASON_WORDS
+from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
 
-METHOD_MARKS = "method_marks"
+METHOD_MARKS, NOT_CHOSEN = "method_marks", "not_chosen"
 
 
 def student_marks(
@@ -36,6 +36,9 @@ def student_marks(
     if not scheme.exam.front.below_zero:
         totals = {id: max(total, Fraction(0)) for id, total in totals.items()}
     counted = scheme.exam.counted(totals)
+    reason = scheme.exam.front.language.say(FEEDBACK_WORDS, "feedback_not_counted")
+    for label in list(_needless_drawings(scheme, parts, totals, counted)):
+        parts[label] = replace(parts[label], status=Status.BLANK.value, reason=reason, rule=NOT_CHOSEN)
     points = max(sum((totals[id] for id in counted), Fraction(0)), Fraction(0))
     return StudentMarks(
         id=submission.student,
@@ -53,6 +56,19 @@ def student_marks(
         parts=parts,
         late=submission.late,
     )
+
+
+def _needless_drawings(
+    scheme: Scheme, parts: Mapping[str, PartMark], totals: Mapping[str, Fraction], counted: set[str]
+) -> Iterator[str]:
+    """The unmarked drawings of a question that is otherwise blank, and would not count even if they were right."""
+    for each in (each for each in scheme.questions if each.question.id not in counted):
+        begun = [part for part in each.parts if parts[part.label].status != Status.BLANK and not part.is_fixed]
+        if all(part.kind.on_paper and parts[part.label].status == Status.REVIEW for part in begun):
+            rivals = (other.id for other in scheme.exam.questions if other.section == each.question.section)
+            most = totals[each.question.id] + sum(part.points for part in begun)
+            if all(most <= totals[id] for id in rivals if id in counted):
+                yield from (part.label for part in begun)
 
 
 def _may_earn_method_marks(mark: PartMark, part: PartScheme, submission: Submission) -> bool:

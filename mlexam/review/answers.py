@@ -20,6 +20,7 @@ from mlexam.grader.rubric import awarded, with_ticks
 from mlexam.grader.scheme import PartScheme, QuestionScheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED, decimal_mark_of, question_verdicts
 from mlexam.grader.stored_marks import digest_of
+from mlexam.grader.totals import NOT_CHOSEN
 from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SolvedQuestion
 from mlexam.review.history import author, version
@@ -217,6 +218,7 @@ def open_answers(session: ReviewSession) -> dict[str, list[Answer]]:
             or label in script.submission.overrides
             or (script.marks and script.marks.parts[label].status == Status.REVIEW)
             or not is_blank(script.submission.answers.get(label, ""))
+            if script.marks and script.marks.parts[label].rule != NOT_CHOSEN
         ]
         for label, part in session.scheme.parts.items()
         if not (part.kind.automatic or part.is_fixed)

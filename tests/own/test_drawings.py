@@ -96,6 +96,19 @@ def test_whatever_the_file_says_a_person_marks_it(tmp_path, cell):
     assert mlexam.grade(exam.folder, reports=False).students[0].points == 4
 
 
+@pytest.mark.parametrize(
+    ("answers", "waits"),
+    [({"1a": "2", "1b": "1"}, False), ({"1a": "2"}, True), ({"1a": "2", "1b": "1", "2a": "7"}, True)],
+)
+def test_a_drawing_that_was_not_chosen_waits_only_if_it_could_count(tmp_path, answers, waits):
+    exam = SatExam.of(tmp_path, '[[section]]\ntitle = "A"\nchoose = 1\n' + 2 * f'{LINE}section = "A"\n')
+    exam.mark(answers)
+    lecturer = marker(exam)
+    lecturer.decide("001", "1c", points="0")
+    assert mlexam.grade(exam.folder, reports=False).students[0].provisional == waits
+    assert bool(lecturer.page("open/2c").select(".rubric")) == waits
+
+
 def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
     exam = SatExam.of(tmp_path, LINE)
     exam.mark({"1a": "1", "1b": "4"})
