@@ -1,11 +1,14 @@
 """What a person's decision is worth under the present rubric and points, so that earlier marks follow a change."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from mlexam.core.wording.solution import rubric_lines
 from mlexam.grader.marks import exact_points
 from mlexam.grader.overrides import Override
-from mlexam.grader.scheme import PartScheme
+from mlexam.grader.scheme import PartScheme, Scheme
+from mlexam.render import line_text
 
 _TICKED, _UNTICKED = "[x]", "[ ]"
 
@@ -24,6 +27,23 @@ def awarded(row: Override, part: PartScheme) -> Fraction | None:
 def stays_as_written(row: Override, part: PartScheme) -> bool:
     """Whether nothing tells how many points the part had when these were given."""
     return bool(with_ticks(row, part).points) and not (row.signature and row.signature.out_of)
+
+
+def for_paper(part: PartScheme, scheme: Scheme, variants: Sequence[str]) -> PartScheme:
+    """`part` with a student's own values where its stored rubric has dots. An item that was reworded stays."""
+    if not any("…" in text for _, text in part.rubric):
+        return part
+    question = next(each for each in scheme.questions if any(part is other for other in each.parts))
+    if (problem := question.problem(scheme.instance(question, variants))) is None:
+        return part
+    lines = rubric_lines(problem, part.id, question.question.language(scheme.exam.front.language))
+    rubric = list(part.rubric)
+    for position, ((worth, text), (_, printed), line) in enumerate(
+        zip(rubric, part.printed_rubric, lines, strict=False)
+    ):
+        if text == printed:
+            rubric[position] = worth, line_text(line)
+    return replace(part, rubric=tuple(rubric))
 
 
 def explained(row: Override, part: PartScheme) -> str:

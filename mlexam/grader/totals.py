@@ -10,7 +10,7 @@ from mlexam.grader.formulas import readable
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark, StudentMarks, exact_points, plain_points
 from mlexam.grader.overrides import Override
-from mlexam.grader.rubric import awarded, explained
+from mlexam.grader.rubric import awarded, explained, for_paper
 from mlexam.grader.scheme import PartScheme, Scheme
 from mlexam.grader.submissions import Submission
 from mlexam.render.feedback_words import FEEDBACK_WORDS, REASON_WORDS
@@ -24,7 +24,8 @@ def student_marks(
     """`automatic` is by label."""
     parts = dict(automatic)
     for label, override in submission.overrides.items():
-        parts[label] = _decided(parts[label], override, scheme.parts[label], scheme.exam.front.language)
+        part = for_paper(scheme.parts[label], scheme, submission.variants)
+        parts[label] = _decided(parts[label], override, part, scheme.exam.front.language)
     for label, mark in parts.items():
         if _may_earn_method_marks(mark, scheme.parts[label], submission):
             reason = f"{mark.reason} {scheme.exam.front.language.say(REASON_WORDS, 'reason_method')}"

@@ -9,6 +9,7 @@ from mlexam.core.document import Blocks, paragraphs
 from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import Writing
 from mlexam.core.options import value_of
+from mlexam.core.steps import Rubric
 from mlexam.core.typed import is_blank
 from mlexam.core.wording.solution import model_drawing
 from mlexam.errors import MlexamError
@@ -16,7 +17,7 @@ from mlexam.frozen.model import Instance
 from mlexam.grader.marking.verdict import Status
 from mlexam.grader.marks import PartMark
 from mlexam.grader.overrides import Override
-from mlexam.grader.rubric import awarded, with_ticks
+from mlexam.grader.rubric import awarded, for_paper, with_ticks
 from mlexam.grader.scheme import PartScheme, QuestionScheme
 from mlexam.grader.scripts import DOUBTFUL, UNCHECKED, decimal_mark_of, question_verdicts
 from mlexam.grader.stored_marks import digest_of
@@ -65,6 +66,10 @@ class Answer:
             return ()
         printed = solved.question.parts[self.question.parts.index(self.part)]
         return *solved.question.statement, *paragraphs(printed.prompt), *printed.below_once_answered
+
+    @property
+    def rubric(self) -> Rubric:
+        return for_paper(self.part, self.session.scheme, self.script.submission.variants).rubric
 
     @property
     def request(self) -> str:

@@ -109,6 +109,25 @@ def test_a_drawing_that_was_not_chosen_waits_only_if_it_could_count(tmp_path, an
     assert bool(lecturer.page("open/2c").select(".rubric")) == waits
 
 
+def test_a_rubric_has_the_students_own_values_until_it_is_reworded(tmp_path):
+    step = 'name = "own"\nkind = "drawing"\nprompt = "Draw."\nmodel_answer = "A line."\n'
+    rubric = 'rubric = [{ text = "It ends at << max(y) >>." }, { text = "It starts at << min(y) >>." }]'
+    exam = SatExam.of(tmp_path, f"{LINE.replace('also', '# also')}[[question.steps]]\n{step}{rubric}")
+    exam.mark({"1a": "2"})
+    write(
+        exam.folder / "marking.toml",
+        "[part.1c]\n"
+        + rubric.replace("<< max(y) >>", "…").replace("<< min(y) >>", "0").replace("{ ", "{ points = 1, "),
+    )
+    lecturer = marker(exam)
+    assert [item.text for item in lecturer.page("open").select(".criterion span")] == [
+        "It ends at 13.",
+        "It starts at 0.",
+    ]
+    lecturer.decide("001", "1c", met=[0])
+    assert "[x] It ends at 13." in mlexam.grade(exam.folder, reports=False).students[0].parts["1c"].reason
+
+
 def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
     exam = SatExam.of(tmp_path, LINE)
     exam.mark({"1a": "1", "1b": "4"})

@@ -78,11 +78,17 @@ def model_drawing(problem: Problem, part_id: str, language: Language, carried: M
     return tuple(block for block in writer.blocks(node.step.note) if isinstance(block, Figure | Picture | Beside))
 
 
+def rubric_lines(problem: Problem, part_id: str, language: Language) -> tuple[Line, ...]:
+    """The items of a part's rubric, with this problem's values in them."""
+    node = problem.nodes[part_id]
+    writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=True)
+    return tuple(map(writer.line, node.step.criteria))
+
+
 def _criteria(problem: Problem, node: Node, rubric: Rubric, language: Language) -> Blocks:
     """`rubric` has the points that this exam gives."""
-    writer = Writer(problem, Typesetter(language, Precision()), node.bindings, sees_key=True)
     labels = tuple(f"[{short_decimal(points) or points}]" for points, _ in rubric)
-    return (Bullets(tuple(map(writer.line, node.step.criteria)), labels),) if rubric else ()
+    return (Bullets(rubric_lines(problem, node.id, language), labels),) if rubric else ()
 
 
 def _without(blocks: Blocks, figures: Sequence[Figure]) -> Iterator[Block]:
