@@ -12,7 +12,9 @@ from mlexam.grader.scheme import Scheme
 def with_earlier_points(student: StudentMarks, old: StudentMarks | None) -> StudentMarks:
     if old is None:
         return student
-    return replace(student, earlier_points=old.earlier_points if old.points == student.points else old.points)
+    # A total that was still being marked is no earlier result, and a student may never have seen it.
+    is_new = old.points != student.points and not old.provisional
+    return replace(student, earlier_points=old.points if is_new else old.earlier_points)
 
 
 def changes_since(

@@ -57,7 +57,8 @@ class StudentMarks:
     """`parts` is by label and `questions` by id. `not_counted` are the questions beyond a section's best k.
 
     A `provisional` total has parts still in review. `variants` names the variant of each question.
-    `earlier_points` is the total before it last changed. `late`: the learning platform says so of the script.
+    `earlier_points` is the total before it last changed, unless that was provisional. `late`: the learning platform
+    says so of the script.
     """
 
     id: str

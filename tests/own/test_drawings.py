@@ -128,6 +128,14 @@ def test_a_rubric_has_the_students_own_values_until_it_is_reworded(tmp_path):
     assert "[x] It ends at 13." in mlexam.grade(exam.folder, reports=False).students[0].parts["1c"].reason
 
 
+def test_a_total_from_before_the_marking_is_no_earlier_result(tmp_path):
+    exam = SatExam.of(tmp_path, LINE)
+    exam.mark({"1a": "2", "1b": "1"})
+    for points, earlier in [("1", None), ("2", 3)]:
+        marker(exam).decide("001", "1c", points=points)
+        assert mlexam.grade(exam.folder, reports=False).students[0].earlier_points == earlier
+
+
 def test_the_marker_sees_what_follows_from_the_students_own_numbers(tmp_path):
     exam = SatExam.of(tmp_path, LINE)
     exam.mark({"1a": "1", "1b": "4"})

@@ -116,3 +116,7 @@ def test_feedback_is_the_students_own_script_with_its_marks(scanned, lecturer):
     assert page["/Resources"]["/XObject"][page.images.keys()[0]].get_data() == own.picture.read_bytes()
     assert all(text in " ".join(page.extract_text().split()) for text in ("0/2", "2/3", "Say why."))
     assert not any(page.images for page in PdfReader(scanned / "results/feedback/04.pdf").pages)
+    listed = " ".join(
+        " ".join(each.extract_text() for each in PdfReader(scanned / "results/feedback/01.pdf").pages).split()
+    )
+    assert "Your answer: 0.7" in listed and "Your answer: –" not in listed

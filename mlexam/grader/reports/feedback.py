@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import floor
 from typing import SupportsFloat
 
@@ -143,11 +144,19 @@ class Feedback:
         yield Table((), tuple(row[:2] if is_perfect else row for row in rows), row_headers=True)
         yield self._paragraph("feedback_signs")
 
+    @cached_property
+    def _unanswered_choices(self) -> set[str]:
+        """The labels of the blank parts in questions that do not count."""
+        questions = (each for each in self.scheme.questions if each.question.id in self.marks.not_counted)
+        labels = (part.label for each in questions for part in each.parts)
+        return {label for label in labels if self.marks.parts[label].status == Status.BLANK}
+
     def _marked_page(self, page: ScriptPicture, jpeg: bytes) -> PageBlock:
         remarks = {}
         for label in page.places:
             mark = self.marks.parts[label]
-            outcome, points = _outcome(mark), f"{self._number(mark.points)}/{self._number(mark.max_points)}"
+            outcome = "dropped" if label in self._unanswered_choices else _outcome(mark)
+            points = f"{self._number(mark.points)}/{self._number(mark.max_points)}"
             comment = "" if mark.reason == self._say("reason_correct") else self._shown(mark.reason)
             score = _SIGNS[outcome] if outcome in ("waiting", "dropped") else f"{_SIGNS[outcome]} {points}"
             remarks[label] = Remark(score, _INKS.get(outcome, "blue"), comment)
@@ -189,7 +198,8 @@ class Feedback:
         if len(typed) > _LONG_ANSWER:
             # Only paragraphs can run on to another page.
             return [*opening, Paragraph((Text(yours, bold=True),)), *_paragraphs(typed), Bullets(lines, labels)]
-        if typed or not (crop or part.kind.on_paper):
+        is_handwritten = crop or part.kind.on_paper or (self.recipient.scanned and mark.status != Status.BLANK)
+        if typed or not is_handwritten:
             lines, labels = ((Text(typed or "–"),), *lines), (yours, *labels)
         if self.is_short:
             run = (
