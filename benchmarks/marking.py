@@ -40,7 +40,8 @@ def script_seconds(exam: Path) -> list[float]:
 
 def main(students: int, against: str | None, scratch: Path) -> None:
     exam_file, exam, answers = scratch / "exam.toml", scratch / "exam", scratch / "answers.csv"
-    exam_file.write_bytes(files("mlexam.demo").joinpath("demo.toml").read_bytes())
+    demo = files("mlexam.demo").joinpath("demo.toml").read_text(encoding="utf-8")
+    exam_file.write_text(demo.replace("also =", "# also ="), encoding="utf-8")  # Release 0.1.0 has no closing parts.
     # -I keeps this checkout out of the other version's path.
     other = (against, "-I", "-m", "mlexam") if against else None
     cost(*(other or MLEXAM), "generate", exam_file, "--count", students, "--out", exam, "--no-pdf", "--jobs", 1)
