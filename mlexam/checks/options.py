@@ -50,7 +50,7 @@ def options_give_nothing_away(trial: Trial) -> str:
     if chance > by_luck + GUESS_LIMIT or leak > by_luck + BACKWARDS_LIMIT:
         if trial.choices:
             raise Failed(remark)
-        return f"NOT as multiple choice, so ask these parts as numbers: {remark}"
+        raise NothingToTest(f"no choices were asked for. As multiple choice it would FAIL: {remark}")
     return remark
 
 
