@@ -181,6 +181,7 @@ class QuestionAnalysis:
         self.losses = {student.id: student.lost(self.question.id, labels) for student in self.students}
         self.parts = [PartAnalysis(part, self, analysis.level) for part in scheme.parts if _is_contested(part)]
         self.lost = sum(part.lost for part in self.parts)
+        self.lost_per_student = self.lost / max(len(self.students), 1)
 
     def instance(self, student: StudentMarks) -> Instance:
         position = self.question.number - 1
@@ -268,9 +269,9 @@ class Analysis:
 
     @cached_property
     def questions(self) -> list[QuestionAnalysis]:
-        """The most points lost first, without those that are dropped or given to everyone."""
+        """The most points lost per student first, without those that are dropped or given to everyone."""
         questions = (QuestionAnalysis(scheme, self) for scheme in self.scheme.questions)
-        return sorted((each for each in questions if each.parts), key=lambda each: -round(each.lost, 6))
+        return sorted((each for each in questions if each.parts), key=lambda each: -round(each.lost_per_student, 6))
 
     @property
     def parts(self) -> list[PartAnalysis]:

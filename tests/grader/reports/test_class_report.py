@@ -214,6 +214,8 @@ def test_an_optional_question_is_judged_on_those_for_whom_it_counted(tmp_path):
         ("1", "100%"),
     ]
     assert "0 of 8 (not counted)" in words(feedback_file(folder, third))
+    losses = page(report(folder)).find("h2", string="Where points were lost").find_next("table").select("tr:has(td)")
+    assert [[cell.text for cell in row.select("td")[:2]] for row in losses] == [["6", "2 of 8"]] * 2
 
 
 @pytest.mark.parametrize(
