@@ -83,6 +83,11 @@ def test_the_points_of_a_machine_are_printed_without_a_boundary(positive, negati
     assert "green" not in repr(axes.shapes)
 
 
+def test_the_right_drawing_of_a_machine_has_no_query():
+    problem = Dealer(find_template("svm"), demands=Demands(also=("drawing",))).deal(1)
+    assert problem.given.query and "query" not in repr(model_drawing(problem, "drawing", ENGLISH, {}))
+
+
 @pytest.mark.parametrize("cell", [{"1c": ""}, {"1c": "-"}, {"1c": "see the paper"}, {}])
 def test_whatever_the_file_says_a_person_marks_it(tmp_path, cell):
     exam = SatExam.of(tmp_path, LINE)

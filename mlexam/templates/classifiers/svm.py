@@ -472,6 +472,7 @@ DRAWING_HINT = "The margins go through the support vectors, and the boundary lie
 
 
 def _large_plane(given: Classes, *layers: drawing.Layer, description: str = THE_POINTS) -> Figure:
+    """There is room for the query. It is not marked, since it need not be asked."""
     xs, ys = zip(*given.points, *([given.query] if given.query else []), strict=True)
     ranges = {"x_range": drawing.round_range(xs), "y_range": drawing.round_range(ys)}
     return _plane(*_class_dots(given), *layers, description=description, height=80, width=100, **ranges)
@@ -481,7 +482,6 @@ def _large_plane(given: Classes, *layers: drawing.Layer, description: str = THE_
 def margin_plot(given: Classes, w: Point, b: Exact, support_vectors: Rows) -> Figure:
     return _large_plane(
         given,
-        *([drawing.Dots([given.query], 2, name="query", emphasis=True)] if given.query else []),
         drawing.Rings(support_vectors, "support vector"),
         drawing.Straight(w, b, series=2, name="boundary", ahead="1"),
         drawing.Straight(w, b - 1, dashed=True, series=2, name="margin"),
