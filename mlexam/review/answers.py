@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from mlexam.core.document import Blocks, paragraphs
-from mlexam.core.figure import Figure
 from mlexam.core.kinds.widgets import Writing
 from mlexam.core.options import value_of
 from mlexam.core.steps import Rubric
@@ -25,7 +24,7 @@ from mlexam.grader.totals import NOT_CHOSEN
 from mlexam.render.problems import Presentation
 from mlexam.render.sheets import SolvedQuestion
 from mlexam.review.history import author, version
-from mlexam.review.overlay import overlay
+from mlexam.review.overlay import Overlay, overlay
 from mlexam.review.queue import is_unconfirmed, queue_order
 from mlexam.review.session import ReviewSession, StudentRecord
 from mlexam.scan.store import Store
@@ -82,7 +81,7 @@ class Answer:
         presentation = Presentation.of(self.question.question, self.session.scheme.exam.front.language)
         return presentation.solved(problem) if problem else None
 
-    def overlay(self, drawing: Blocks) -> Figure | None:
+    def overlay(self, drawing: Blocks) -> Overlay | None:
         solved = self.solved
         return overlay(solved.question.parts[self.question.parts.index(self.part)].canvas, drawing) if solved else None
 

@@ -5,12 +5,11 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from mlexam import generate, scan_sheets
-from mlexam.core.drawing import Dots, empty_frame, plot
-from mlexam.core.figure import Circle
 from mlexam.frozen.store import load_exam
-from mlexam.review.overlay import overlay
+from mlexam.review.session import ReviewSession
 from tests.review.classroom import graded
 from tests.support import SCREENING, write
 from training.simulation import print_pages
@@ -19,6 +18,13 @@ from training.writer import Writer
 EXAM = f"""title = "Quiz"
 seed = 470918236554017382
 {SCREENING}
+[[question.steps]]
+name = "spread"
+kind = "drawing"
+prompt = "Draw a box plot of the counts."
+model_answer = "<< boxplot([tp, fp, fn, tn]) >>"
+rubric = [{{ points = 1, text = "The box is right." }}]
+
 [[question]]
 template = "least-squares"
 parts = ["slope"]
@@ -66,16 +72,27 @@ def test_a_missing_page_is_listed(sat, lecturer):
     assert [item.text for item in lecturer(sat).page("pages").select("#missing li")] == [f"Paper 02: page {last}"]
 
 
-def test_the_right_drawing_lies_over_the_students(sat, lecturer):
-    user = lecturer(sat)
-    assert user.page(f"students/{user.session.handle('01')}/2b").select(".overlaid img + .layer svg circle")
+def test_the_right_drawing_can_be_fitted_to_the_students_and_switched_off(sat, serve, new_page):
+    page, address = new_page(), serve(sat).address
+    page.goto(address)
+    page.goto(f"{address}students/{ReviewSession(sat).handle('01')}/2b")
+    expect(page.locator(".layer.right circle")).to_have_count(5)
+    expect(page.locator("[data-grow]")).to_have_count(0)
 
-
-def test_a_drawing_is_laid_only_over_axes_with_its_scales():
-    def axes(*layers, top=10):
-        return plot(*layers, x_range=(0, 10), y_range=(0, top), description="")
-
-    (dot,) = overlay(axes(), (axes(Dots([(2, 3)])),)).shapes
-    assert isinstance(dot, Circle)
-    assert overlay(axes(), (axes(Dots([(2, 3)]), top=12),)) is None
-    assert overlay(empty_frame(80), (axes(Dots([(2, 3)])),)) is None
+    page.goto(f"{address}open/1e")
+    layer = page.locator(".layer.right")
+    before = layer.bounding_box()
+    x, y = before["x"] + before["width"] / 2, before["y"] + before["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 30, y + 10)
+    page.mouse.up()
+    assert layer.bounding_box() == pytest.approx(before | {"x": before["x"] + 30, "y": before["y"] + 10}, abs=0.5)
+    page.get_by_label("Larger").click()
+    assert layer.bounding_box()["width"] == pytest.approx(1.1 * before["width"], abs=0.5)
+    for key in ("r", "1", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".chip[aria-current]")).to_have_text("1e: 1 left")
+    expect(layer).to_be_hidden()
+    page.keyboard.press("r")
+    assert layer.bounding_box()["width"] == pytest.approx(before["width"], abs=0.5)

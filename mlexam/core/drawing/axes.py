@@ -13,6 +13,8 @@ from mlexam.core.figure import Label, Polyline, Shape
 
 TICK = 0.9
 NUMBERS_HEIGHT = 4.4
+NUMBERS_BELOW, NUMBERS_LEFT = 2.7, 1.5
+"""From the line of an axis to where its numbers are anchored."""
 _PADDING = 4.5
 _CLOSEST_WHOLE_TICKS = 4.2
 _CLOSEST_TICKS = 7.5
@@ -102,7 +104,7 @@ def bottom_axis(frame: Box, ticks: Sequence[tuple[float, str]], title: Text = ""
         for x, _ in ticks
     ]
     shapes.append(Polyline(((frame.left, y), (frame.right, y)), "grey"))
-    shapes += [Label((x, y - 2.7), text, "middle", SMALL) for x, text in ticks]
+    shapes += [Label((x, y - NUMBERS_BELOW), text, "middle", SMALL) for x, text in ticks]
     lines = wrap(title, frame.width)
     return shapes + block((frame.centre[0], y - NUMBERS_HEIGHT - LINE_HEIGHT * len(lines) / 2), lines)
 
@@ -117,7 +119,7 @@ def left_axis(frame: Box, ticks: Sequence[tuple[float, str]], title: Text = "", 
         for y, _ in ticks
     ]
     shapes.append(Polyline(((x, frame.bottom), (x, frame.top)), "grey"))
-    shapes += [Label((x - TICK - 0.6, y), text, "end", SMALL) for y, text in ticks]
+    shapes += [Label((x - NUMBERS_LEFT, y), text, "end", SMALL) for y, text in ticks]
     lines = wrap(title, frame.height)
     middle = x - numbers_width(ticks) - max(LINE_HEIGHT * len(lines), _upright_width(title)) / 2
     return shapes + block((middle, frame.centre[1]), lines, upward=not _upright_width(title))

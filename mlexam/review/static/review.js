@@ -1,6 +1,7 @@
 // What each key, button and link does.
 
 import { BOX, enter, isKept, saveBox, step, typingAhead, unsavedBox } from "./entry.js";
+import "./overlay.js";
 import { arrive, find, findAll, inTurn, isBusy, isEdited, isTextBox, load, post, say, visit } from "./page.js";
 import { giveNothing } from "./rubric.js";
 import { showPlace, zoomBy } from "./viewer.js";
