@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageColor
 
 from mlexam import render
-from mlexam.core.document import Equation, Paragraph, Text
+from mlexam.core.document import Equation, Math, Paragraph, Table, Text
 from mlexam.core.figure import Figure, Label
 from mlexam.core.kinds.widgets import PickOne
 from mlexam.core.words import Language
@@ -21,6 +21,17 @@ SYNTAX = r"""a_b & 5% $x$ #1 {q} \input{x} -- << 'a' "c" <b> *d* @x // ] #eval("
 
 def paragraphs(count):
     return tuple(Paragraph(line(f"Line {number}.")) for number in range(count))
+
+
+@pytest.mark.parametrize("formula", [r"\begin{pmatrix}1&2\\3&4\\5&6\end{pmatrix}", r"\dfrac{a}{\sqrt{b}}"])
+def test_tall_formulas_keep_clear_of_a_tables_rules(pdf, formula):
+    row = line("A long name for this row"), (Math(formula),)
+    page = pypdfium2.PdfDocument(pdf(render.Document("", (Table((), (row, row)),), page_label="")))[0]
+    scale = 10 * 25.4 / 72
+    widths = (np.array(page.render(scale=scale, grayscale=True).to_pil())[230:-300] < 245).sum(axis=1)
+    is_rule = widths > 0.95 * widths.max()
+    gaps = np.flatnonzero((widths > 0) & ~is_rule)[:, None] - np.flatnonzero(is_rule)
+    assert np.abs(gaps).min() > 10, "in tenths of a millimetre"
 
 
 def test_paper(pdf):

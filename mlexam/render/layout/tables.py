@@ -5,6 +5,7 @@ from math import ceil
 from mlexam.core.document import Line, Math, Table, Text
 from mlexam.render.layout.elements import Align, SetTable, TextArea
 from mlexam.render.layout.lines import bold, line_width, narrowest
+from mlexam.render.maths.measure import math_height
 
 _GUTTER = 1.5
 _TIGHT_GUTTER = 0.9
@@ -12,6 +13,7 @@ _SMALLEST = 0.85
 _PROSE_WIDTH = 9
 _ROW_HEIGHT = 1.7
 _PADDING, _TALL_PADDING = 0.15, 0.45
+_TALL_FORMULA = 1.42
 
 _Column = tuple[Line, ...]
 
@@ -49,15 +51,16 @@ def _fitted(columns: list[_Column], table: Table, area: TextArea) -> list[SetTab
             header=rows[0] if table.header else (),
             rows=rows[1:] if table.header else rows,
             size=size,
-            padding=_TALL_PADDING if any(map(_has_matrix, rows)) else _PADDING,
+            padding=_TALL_PADDING if any(map(_is_tall, rows)) else _PADDING,
             long=lines * _ROW_HEIGHT * area.em > area.height * 0.6,
             wraps=lines > len(rows),
         )
     ]
 
 
-def _has_matrix(row: tuple[Line, ...]) -> bool:
-    return any(isinstance(inline, Math) and r"\begin" in inline.latex for cell in row for inline in cell)
+def _is_tall(row: tuple[Line, ...]) -> bool:
+    """Whether a matrix or a fraction would reach the rules."""
+    return any(isinstance(one, Math) and math_height(one.latex) > _TALL_FORMULA for cell in row for one in cell)
 
 
 def _shared(wanted: list[float], least: list[float], room: float) -> list[float]:
