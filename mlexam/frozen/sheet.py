@@ -79,7 +79,7 @@ class Slot(BaseModel):
 
     The box takes corrections or, where there are no entries, the answer itself, on `lines` faint lines. `frame` holds
     all of it, and no other print. `working` is the blank part of the question's working space on this page.
-    Large print has a `zoom`. A `labelled` slot prints its own label. Cells that leave no room for a box have none.
+    Large print has a `zoom`. A `labelled` slot prints its own label. On older papers, some cells have no box.
     In a set of `members` each row is one number or point, and a last entry is the tick for "none".
     """
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import TypeGuard
 
 from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Table, Text
 from mlexam.core.kinds.widgets import PickMany, PickOne
@@ -196,7 +197,10 @@ def _paper_question(question: PaperQuestion, section: list[PageBlock], layout: L
     requests = [part.request if layout == "write-on" else _with_options(part) for part in question.parts]
     usual = next((each for each, count in Counter(requests).most_common(1) if count > 1 and all(requests)), "")
     if usual:
-        opening.append(Paragraph((Text(say("usual_request", request=usual), italic=True),)))
+        note, last = Text(say("usual_request", request=usual), italic=True), opening[-1]
+        opening[-1:] = (
+            [Paragraph((*last.line, Text(" "), note))] if _ends_a_sentence(last) else [last, Paragraph((note,))]
+        )
     prompts = [
         PartPrompt(part.label, part.prompt, request * (request != usual), points, part.below_once_answered, part.canvas)
         for part, request in zip(question.parts, requests, strict=True)
@@ -212,6 +216,14 @@ def _paper_question(question: PaperQuestion, section: list[PageBlock], layout: L
     if layout == "sheet":
         return [Keep((*opening, *prompts, *working))]
     return [Keep((*opening, prompts[0])), *prompts[1:], *working]
+
+
+def _ends_a_sentence(block: PageBlock) -> TypeGuard[Paragraph]:
+    """Then another can follow on its line. After a line of data it could not."""
+    match block:
+        case Paragraph([*_, Text(text)]):
+            return text.endswith(".")
+    return False
 
 
 def _with_options(part: PaperPart) -> str:

@@ -21,7 +21,7 @@ SCAN_WORDS = {
     "sheet_cells": (
         "Use a dark pen. Write one character in each cell: a minus sign, a decimal mark or the / of a fraction takes "
         "a cell of its own. Choose with a cross. To change an answer, or if it does not fit, strike it out and write "
-        "the whole answer in the correction box, or next to the cells if there is no box."
+        "the whole answer in the correction box."
     ),
     "sheet_example": "Examples:",
     "sheet_extra": "Extra working",

@@ -4,16 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from math import ceil, inf
+from typing import NamedTuple
 
 from mlexam.frozen.sheet import Rect, Slot
 from mlexam.render.layout.elements import FlowItem, SetTable, TextArea
 from mlexam.render.layout.heights import height
 from mlexam.render.page import Panel
 
-# What a break after a band costs, where one more page costs 1.
+# Costs, where one more page costs 1. First, those of a break after a band.
 EASY, RELUCTANT, TIED = 0.08, 0.25, 3.0
+# Answers on a page that has no room for their working, and a page's height of working that finds no room at all.
+_NO_WORKING, _CRAMPED = 0.15, 1.0
 _EMPTY_PAGE = 0.25
-_SMALLEST_WORKING = 15.0
+SMALLEST_WORKING = 18.0
 _WORKING_GAP = 2.5
 _WORKING_LABEL = 4.0
 
@@ -22,7 +25,8 @@ _WORKING_LABEL = 4.0
 class Band:
     """A strip across the page, built downwards from (0, 0). `tie` is what it costs to end a page after it.
 
-    A band with an `item` is running text. One with a label for `working` shares the room that its page has left.
+    A band with an `item` is running text. One with a label for `working` shares the room that its page has left, by
+    the `work` that its question's `slots` on that page call for. A band that begins a page gets its `head` above it.
     """
 
     height: float
@@ -32,6 +36,20 @@ class Band:
     panels: tuple[Panel, ...] = ()
     slots: tuple[Slot, ...] = ()
     working: str = ""
+    work: float = 0
+    head: "tuple[Band, ...]" = ()
+
+
+class _Size(NamedTuple):
+    """All that the breaks depend on. `end` is the cost of a break after the band."""
+
+    question: int
+    above: float
+    height: float
+    end: float
+    work: float
+    is_working: bool
+    head: float
 
 
 @dataclass
@@ -65,16 +83,15 @@ def _pieces(item: FlowItem, area: TextArea) -> list[FlowItem]:
 def paginate(groups: Sequence[Sequence[Band]], place: Rect, first_page: int) -> list[PlacedPage]:
     """Fills `place` on as many pages as it takes. A group is a question, and is kept whole where that costs little."""
     bands = [(number, band) for number, group in enumerate(groups) for band in group]
-    costs = [band.tie * (band is not group[-1] or band.tie > EASY) for group in groups for band in group]
-    sizes = tuple((band.above, band.height, cost) for (_, band), cost in zip(bands, costs, strict=True))
+    sizes = tuple(size for number, group in enumerate(groups) for size in _sizes(number, group))
     pages = []
     for page, (start, end) in enumerate(_breaks(sizes, place.height), first_page):
-        own = bands[start:end]
+        own = [*((bands[start][0], band) for band in bands[start][1].head), *bands[start:end]]
         number, last = own[-1]
-        # Room at the foot of a page goes to a question whose working space is overleaf.
+        # A question that goes on overleaf has working space on this page too.
         label = next((band.working for group, band in bands[end:] if group == number and band.working), "")
-        if label and last.slots and place.height - _height(own) >= _SMALLEST_WORKING + _WORKING_GAP:
-            own.append((number, working_band(_SMALLEST_WORKING, label)))
+        if label and last.slots and place.height - _height(own) >= SMALLEST_WORKING + _WORKING_GAP:
+            own.append((number, working_band(SMALLEST_WORKING, label)))
         pages.append(_placed(own, place, page))
     return pages
 
@@ -83,19 +100,44 @@ def working_band(least: float, label: str) -> Band:
     return Band(least, _WORKING_GAP, working=label)
 
 
+def _sizes(number: int, group: Sequence[Band]) -> Iterator[_Size]:
+    """A break costs more for each answer that it parts from the data."""
+    left = count = sum(len(band.slots) for band in group)
+    for band in group:
+        left -= len(band.slots)
+        end = band.tie * (band is not group[-1] or band.tie > EASY) + EASY * left / max(count, 1)
+        yield _Size(
+            number,
+            band.above,
+            band.height,
+            end,
+            band.work,
+            bool(band.working),
+            sum(each.above + each.height for each in band.head),
+        )
+
+
 @lru_cache(maxsize=256)
-def _breaks(sizes: tuple[tuple[float, float, float], ...], room: float) -> list[tuple[int, int]]:
-    """The cheapest way to share the bands among pages. Each has the space above it, its height, and a break's cost."""
+def _breaks(sizes: tuple[_Size, ...], room: float) -> list[tuple[int, int]]:
+    """The cheapest way to share the bands among pages."""
     best: list[tuple[float, list[tuple[int, int]]]] = [(0, [])]
-    for end in range(1, len(sizes) + 1):
+    for end, last in enumerate(sizes, 1):
         cheapest, chosen, taken = inf, end - 1, 0.0
+        work, working, lacks_working = 0.0, 0.0, False
         for start in reversed(range(end)):
-            above, tall, _ = sizes[start]
+            question, above, tall, _, wanted, is_working, head = sizes[start]
             taken += tall
             if taken > room and start < end - 1:
                 break
-            cost = best[start][0] + 1 + _EMPTY_PAGE * (1 - taken / room) ** 2 + sizes[end - 1][2]
-            cheapest, chosen = min((cheapest, chosen), (cost, start))
+            work, working, left = work + wanted, working + tall * is_working, room - taken - head
+            lacks_working |= bool(wanted) and question == last.question and not last.is_working
+            is_stranded = lacks_working and left < SMALLEST_WORKING + _WORKING_GAP
+            # What is left of the page once the work has its room, or else how much is missing.
+            spare = left - max(work - working, 0)
+            fit = _EMPTY_PAGE * (spare / room) ** 2 if spare >= 0 else _CRAMPED * spare**2 / (max(work, 1) * room)
+            cost = best[start][0] + 1 + last.end + fit + _NO_WORKING * is_stranded
+            if left >= 0 or start == end - 1:
+                cheapest, chosen = min((cheapest, chosen), (cost, start))
             taken += above
         best.append((cheapest, [*best[chosen][1], (chosen, end)]))
     return best[-1][1]
@@ -105,15 +147,26 @@ def _height(bands: Sequence[tuple[int, Band]]) -> float:
     return sum(band.above + band.height for _, band in bands) - bands[0][1].above
 
 
+def _working_heights(bands: Sequence[tuple[int, Band]], room: float) -> dict[int, float]:
+    """By question: in proportion to its work on this page, but never under its least height."""
+    least = {group: band.height for group, band in bands if band.working}
+    work = {group: sum(band.work for own, band in bands if own == group) or least[group] for group in least}
+    left, heights = sum(least.values()) + max(room - _height(bands), 0), {}
+    for group in sorted(least, key=lambda group: work[group] / least[group]):
+        heights[group] = max(least[group], left * work[group] / sum(work.values()))
+        left -= heights[group]
+        del work[group]
+    return heights
+
+
 def _placed(bands: Sequence[tuple[int, Band]], place: Rect, number: int) -> PlacedPage:
-    wanted = sum(band.height for _, band in bands if band.working)
-    stretch = 1 + max(place.height - _height(bands), 0) / wanted if wanted else 1
+    heights = _working_heights(bands, place.height)
     page, top, in_text = PlacedPage(), place.top + bands[0][1].above, False
     slots: list[tuple[int, Slot, float]] = []
     working: dict[int, Rect] = {}
     for group, band in bands:
         top -= band.above
-        tall = band.height * stretch if band.working else band.height
+        tall = heights[group] if band.working else band.height
         strip = Rect(place.left, top - tall, place.width, tall).moved(0, 0)
         if band.item:
             # Text runs on in one panel, so that what its estimates have to spare gathers below it.

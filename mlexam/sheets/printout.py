@@ -31,14 +31,14 @@ from mlexam.render.page import (
 )
 from mlexam.sheets.code import NO_PAPER, PageCode, exam_tag
 from mlexam.sheets.drawing import LINE_WIDTH, SCAN_WORDS, code_figure, page_shapes
-from mlexam.sheets.paging import RELUCTANT, TIED, Band, PlacedPage, paginate, text_bands, working_band
+from mlexam.sheets.paging import RELUCTANT, SMALLEST_WORKING, TIED, Band, PlacedPage, paginate, text_bands, working_band
 from mlexam.sheets.rows import Rows
 from mlexam.sheets.shaping import TICK_SIDE, Field
 from mlexam.sheets.slots import student_slot
 
 # The left margin holds the QR code. Nothing that is read stands where Letter paper cuts off the foot of A4.
 _LEFT, _RIGHT, _TOP = 24, 16, 19
-_LEAST_WORKING = 12
+_QUESTION_GAP = 3.0
 _BOTTOM = {"a4": 22, "letter": 15}
 
 
@@ -145,9 +145,10 @@ class Printout:
             case [Keep([*opening, PartPrompt() as first]), *others]:
                 *bands, last = self._text([Keep(tuple(opening))])
                 bands.append(replace(last, tie=RELUCTANT if others else TIED))
+                bands[0] = replace(bands[0], above=min(bands[0].above, _QUESTION_GAP * rows.zoom))
                 bands += _beside_prompts(rows, (first, *(each for each in others if isinstance(each, PartPrompt))))
                 for space in (each for each in others if isinstance(each, WorkingSpace)):
-                    least = min(max(space.height, _LEAST_WORKING) * rows.zoom, rows.area.height - 10)
+                    least = min(max(space.height, SMALLEST_WORKING) * rows.zoom, rows.area.height - 10)
                     bands[-1:] = replace(bands[-1], tie=RELUCTANT), working_band(least, space.label)
                 yield from bands
             case [CandidateBlock()]:
@@ -234,7 +235,10 @@ def guide(language: Language) -> Blocks:
 @lru_cache(maxsize=512)
 def _beside_prompts(rows: Rows, parts: tuple[PartPrompt, ...]) -> tuple[Band, ...]:
     """Most prompts are the same for every student."""
-    return tuple(rows.beside_prompts(parts))
+    bands = rows.beside_prompts(parts)
+    return tuple(
+        replace(band, work=rows.zoom * sum(rows.fields[slot.label].work for slot in band.slots)) for band in bands
+    )
 
 
 def _questions(blocks: Iterable[PageBlock]) -> list[list[PageBlock]]:

@@ -66,19 +66,17 @@ class Rows:
         return Band(slot.frame.height, _ROW_GAP, panels=(panel,), slots=(slot,))
 
     def _loose(self, parts: Sequence[PartPrompt]) -> Iterator[Band]:
-        widths = {count: (self.area.width - _GUTTER * (count - 1)) / count for count in (3, 2)}
         waiting = list(parts)
         while waiting:
-            for count, width in widths.items():
-                if len(waiting) >= count and all(self._fits(part, width) for part in waiting[:count]):
-                    yield self._tiles(waiting[:count], [width] * count)
-                    del waiting[:count]
-                    break
+            if widths := self._abreast(waiting, 3) or self._abreast(waiting, 2):
+                yield self._tiles(waiting[: len(widths)], widths)
+                del waiting[: len(widths)]
             else:
-                yield from self._alone(waiting.pop(0), widths[2])
+                yield from self._alone(waiting.pop(0))
 
-    def _alone(self, part: PartPrompt, half: float) -> Iterator[Band]:
+    def _alone(self, part: PartPrompt) -> Iterator[Band]:
         least = least_width(self.fields[part.label], self.zoom)
+        half = (self.area.width - _GUTTER) / 2
         width = max(half, least + box_room(self.zoom)) if least else self.area.width
         left = self.area.width - width
         if left >= _NARROWEST_PROMPT * self.area.em and not part.below:
@@ -106,12 +104,14 @@ class Rows:
             heads.append(self._panel(Paragraph((*asked[0], *request)), left, width))
             pairs = zip(column, names, strict=True)
             columns.append([replace(part, prompt=(Text(name),), request="") for part, name in pairs])
+        head: tuple[Band, ...] = ()
         if heads:
-            yield Band(0.3, 2 * _ROW_GAP, TIED, panels=(rule,))
-            yield Band(max(head.place.height for head in heads), 0.8, TIED, panels=tuple(heads))
+            tallest = max(each.place.height for each in heads)
+            head = Band(0.3, 2 * _ROW_GAP, TIED, panels=(rule,)), Band(tallest, 0.8, TIED, panels=tuple(heads))
+        yield from head
         for row in zip(*columns, strict=True):
-            yield Band(0.3, 0.8, TIED, panels=(rule,))
-            yield self._tiles(row, widths)
+            yield Band(0.3, 0.8, TIED, panels=(rule,), head=head)
+            yield replace(self._tiles(row, widths), above=0.3)
 
     def _columns(self, rows: Sequence[Sequence[PartPrompt]]) -> tuple[float, ...]:
         """The widths of a table's columns, if these parts can be one. Lists are stacked where they must be."""
@@ -131,15 +131,25 @@ class Rows:
         """Side by side, each under its prompt."""
         places = list(zip(parts, _lefts(widths), widths, strict=True))
         prompts = tuple(self._panel(part, left, width) for part, left, width in places)
-        tallest = max(prompt.place.height for prompt in prompts)
-        slots = tuple(_moved(self._slot(part, width), left, -tallest) for part, left, width in places)
-        return Band(tallest + max(slot.frame.height for slot in slots), _ROW_GAP, panels=prompts, slots=slots)
+        slots = [self._slot(part, width) for part, _, width in places]
+        total = max(prompt.place.height + slot.frame.height for prompt, slot in zip(prompts, slots, strict=True))
+        # The places are level at the top, or at the foot if that makes the row shorter.
+        level = max(prompt.place.height for prompt in prompts)
+        is_shorter = total < level + max(slot.frame.height for slot in slots) - 1
+        tops = [total - slot.frame.height if is_shorter else level for slot in slots]
+        moved = tuple(_moved(slot, left, -top) for slot, left, top in zip(slots, _lefts(widths), tops, strict=True))
+        return Band(-min(slot.frame.bottom for slot in moved), _ROW_GAP, panels=prompts, slots=moved)
 
-    def _fits(self, part: PartPrompt, width: float) -> bool:
-        least = least_width(self.fields[part.label], self.zoom)
-        if part.below or not least or least + box_room(self.zoom) > width:
-            return False
-        return self._panel(part, 0, width).place.height <= _TALLEST_PROMPT * self.area.em
+    def _abreast(self, parts: Sequence[PartPrompt], count: int) -> list[float]:
+        """The widths of the first `count` parts, if they fit side by side. They are equal if they can be."""
+        parts, room = parts[:count], self.area.width - _GUTTER * (count - 1)
+        least = [(least_width(self.fields[part.label], self.zoom) or room) + box_room(self.zoom) for part in parts]
+        if len(parts) < count or sum(least) > room or any(part.below for part in parts):
+            return []
+        is_even = max(least) <= room / count
+        widths = [room / count if is_even else width + (room - sum(least)) / count for width in least]
+        tallest = max(self._panel(part, 0, width).place.height for part, width in zip(parts, widths, strict=True))
+        return widths if tallest <= _TALLEST_PROMPT * self.area.em else []
 
     def _slot(self, part: PartPrompt, width: float, labelled: bool = False) -> Slot:
         return answer_slot(self.fields[part.label], width, _TALLEST_SLOT * self.area.height, self.zoom, labelled)

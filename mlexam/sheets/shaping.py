@@ -17,7 +17,7 @@ _TICK_PITCH = 8.5
 # Most people write 0.00512 in full, and would round it if it did not fit.
 _LEADING_ZEROS = 2
 _ENTRY_GAP = 2.5
-_ROW_GAP = 2.0
+ROW_GAP = 2.0
 BRACKET_WIDTH = 3.0
 # The same in every exam, so that they say nothing of how many members a set has.
 _NUMBERS_IN_A_SET = 6
@@ -28,7 +28,8 @@ _POINTS_IN_A_SET = 5
 class Field:
     """A part that needs a place. The sizes must not depend on any one student's key.
 
-    A number has room for `whole_digits` before its point, and one more cell if it may be `signed`.
+    A number has room for `whole_digits` before its point, and one more cell if it may be `signed`. `work` is the
+    height of working space that would suit the part.
     """
 
     label: str
@@ -37,6 +38,7 @@ class Field:
     whole_digits: int = 2
     signed: bool = True
     member_cells: int = 5
+    work: float = 0
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,16 @@ class Block:
     columns: int = 1
     width: float = 0
     height: float = 0
+
+    @property
+    def last_line_end(self) -> tuple[float, float]:
+        """The top left corner of the room after the last cell and its caption."""
+        cells = [cell for entry in self.entries for cell in entry]
+        role, last, option = cells[-1]
+        caption = 1.5 + caption_width(option) if role == "tick" else 0
+        return last.right + caption, min(
+            (c.rect.bottom - ROW_GAP for c in cells if c.rect.bottom > last.top), default=0
+        )
 
 
 def shape(field: Field, room: float) -> Block:
@@ -106,7 +118,7 @@ def _grid(form: Form, entry: Entry, box: Widget, room: float, gap: float = _ENTR
     if across < (box.columns if box.rows > 1 else 1):
         return Block("free")
     entries = tuple(
-        moved(entry, index % across * pitch, -(index // across) * (CELL_HEIGHT + _ROW_GAP)) for index in range(box.size)
+        moved(entry, index % across * pitch, -(index // across) * (CELL_HEIGHT + ROW_GAP)) for index in range(box.size)
     )
     extent = bounds([cell.rect for cells in entries for cell in cells])
     return Block(form, entries, box.columns, extent.width, extent.height)
@@ -120,7 +132,7 @@ def _members(field: Field, dimension: int, room: float) -> Block:
         return Block("free")
     pitch = member.width + 2 * margin + _ENTRY_GAP
     across = int((room + _ENTRY_GAP) // pitch)
-    places = [(at % across * pitch + margin, -(at // across) * (CELL_HEIGHT + _ROW_GAP)) for at in range(count + 1)]
+    places = [(at % across * pitch + margin, -(at // across) * (CELL_HEIGHT + ROW_GAP)) for at in range(count + 1)]
     entries = [moved(entry, *place) for place in places[:-1] for entry in member.entries]
     none = Cell("tick", Rect(1, -(CELL_HEIGHT + TICK_SIDE) / 2, TICK_SIDE, TICK_SIDE).moved(*places[-1]))
     extent = bounds([none.rect, *(entry[0].rect for entry in entries)])

@@ -56,7 +56,7 @@ def test_repeated_parts_form_a_table(tmp_path):
     assert "".join(printed(tmp_path, HEAD + questions("perceptron"))).count("the bias after the update") == 1
     slots = load_exam(tmp_path).sheet_of("001").slots
     assert len({slot.frame.left for slot in slots}) == 3
-    assert len({(slot.page, slot.frame.top) for slot in slots}) == len(slots) / 3
+    assert len({(slot.page, slot.frame.bottom) for slot in slots}) == len(slots) / 3
 
 
 def test_a_paper_without_tick_boxes_lists_the_options(tmp_path):

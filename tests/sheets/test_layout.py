@@ -64,6 +64,7 @@ def assert_nothing_overlaps(document, layout):
         assert all(6 < rect.left < rect.right < layout.width - 6 for rect in frames)
         assert all(14 < rect.bottom < rect.top < layout.height - 10 for rect in frames)
         for slot in slots:
+            assert slot.box or not slot.label
             assert not any(overlap(*pair) for pair in combinations(slot.outlines, 2))
             assert all(slot.frame.left < rect.left < rect.right < slot.frame.right for rect in slot.outlines)
             assert all(slot.frame.bottom < rect.bottom < rect.top < slot.frame.top for rect in slot.outlines)
@@ -79,6 +80,36 @@ def test_nothing_overlaps_or_leaves_the_page(size, large_print):
     question = PaperQuestion(1, "", 1, (long_table,), parts, working=220)
     paper = paper_document(Cover("Exam"), Candidate("7"), [question], Style(size, large_print))
     assert_nothing_overlaps(*Printout(paper, "exam", "7", id_digits=16).write_on({f.label: f for f in FIELDS}))
+
+
+def written_on(*questions):
+    """Each question is its parts' prompts, and the working that each part calls for."""
+    asked, fields = [], {}
+    for number, (prompts, work) in enumerate(questions, 1):
+        parts = [
+            PaperPart(f"{number}{chr(97 + at)}", (Text(text),), 1, "", NumberGrid()) for at, text in enumerate(prompts)
+        ]
+        asked.append(PaperQuestion(number, "", 1, (), tuple(parts), working=15))
+        fields |= {part.label: Field(part.label, part.widget, PLACES, work=work) for part in parts}
+    return Printout(paper_document(Cover("Exam"), Candidate("7"), asked), "exam", "7").write_on(fields)
+
+
+def test_the_room_on_a_page_is_shared_by_the_work():
+    short, long = (slot.working.height for slot in written_on((["Add"], 20), (["Solve"], 80))[1].slots)
+    assert long > 4 * short > 80
+
+
+def test_questions_that_would_have_no_room_to_work_share_more_pages():
+    pages = [written_on(*[(["Solve"], work)] * 5)[1].answer_pages for work in (10, 200)]
+    assert len(pages[0]) == 1 < len(pages[1])
+
+
+def test_a_table_that_goes_on_overleaf_has_its_headings_and_working_space_on_both_pages():
+    prompts = [f"Step {step}: the {name}" for step in range(12) for name in ("weight", "bias")]
+    document, layout = written_on((prompts, 8))
+    assert layout.answer_pages == [2, 3] and all(slot.working for slot in layout.slots)
+    assert [repr(page.panels).count("the bias") for page in document.blocks[1:]] == [1, 1]
+    assert_nothing_overlaps(document, layout)
 
 
 def test_a_layout_survives_json():

@@ -458,7 +458,7 @@ def check_table(points: Rows, labels: tuple[int, ...], w: Point, b: Exact) -> Gr
 
 @svm.exhibit
 def data_plot(given: Classes) -> Figure:
-    return _plane(*_class_dots(given), description=THE_POINTS, height=85, width=100)
+    return _plane(*_class_dots(given), description=THE_POINTS, height=72, width=85)
 
 
 THE_POINTS = "The points of the two classes."
