@@ -10,7 +10,6 @@ from mlexam.core.document import Blocks, Bullets, Line, Paragraph, Table, Text
 from mlexam.core.kinds.widgets import PickMany, PickOne
 from mlexam.core.numerals import with_minus_sign
 from mlexam.core.words import Language
-from mlexam.frozen.sheet import Layout
 from mlexam.render.page import (
     CandidateBlock,
     Document,
@@ -38,9 +37,9 @@ from mlexam.render.sheets import (
 )
 
 _STANDARD = Style()
-_POINTS = {"write-on": 10, "compact": 9.5}
+_POINTS = {"write-on": 10, "sheet": 10, "compact": 9.5}
 # On a question paper without cells, working space cannot grow to fill its page.
-_LEAST_WORKING = 35
+_LEAST_WORKING = 25
 
 
 @dataclass(frozen=True)
@@ -92,10 +91,10 @@ def paper_document(
         if isinstance(question, Section):
             section += _section(question)
         else:
-            blocks += _paper_question(question, section, style.layout, say)
+            blocks += _paper_question(question, section, style, say)
             section = []
     document = _document(cover, [*before, *blocks, *section, *appendix], style, say("paper_id", id=candidate.id))
-    return replace(document, points=_POINTS.get(style.layout))
+    return replace(document, points=_POINTS[style.layout])
 
 
 def solution_document(
@@ -170,7 +169,7 @@ def _candidate_block(candidate: Candidate, say: _Words) -> CandidateBlock:
 
 def _compact_heading(title: Title, whose: CandidateBlock, instructions: Sequence[str], say: _Words) -> list[PageBlock]:
     """Answers go elsewhere, so nobody signs."""
-    fields = [f"{label}: {value or '_' * 18}" for label, value in whose.fields if label != say("signature")]
+    fields = [f"{label}:\u00a0{value or '_' * 18}" for label, value in whose.fields if label != say("signature")]
     above, below = [" · ".join(title.above)] * bool(title.above), (*title.below, " · ".join(fields))
     notes = [Paragraph((Text(" ".join(instructions)),))] * bool(instructions)
     return [replace(title, above=tuple(above), below=below, size=1.4), *notes]
@@ -192,7 +191,8 @@ def _heading(question: PaperQuestion, say: _Words, word: str, aside: str = "") -
     return Heading((Text(f"{name}: {question.title}" if question.title else name),), 2, aside)
 
 
-def _paper_question(question: PaperQuestion, section: list[PageBlock], layout: Layout, say: _Words) -> list[PageBlock]:
+def _paper_question(question: PaperQuestion, section: list[PageBlock], style: Style, say: _Words) -> list[PageBlock]:
+    layout = style.layout
     opening = [*section, _heading(question, say, "question", say.points(question.points)), *question.statement]
     requests = [part.request if layout == "write-on" else _with_options(part) for part in question.parts]
     usual = next((each for each, count in Counter(requests).most_common(1) if count > 1 and all(requests)), "")
@@ -210,12 +210,10 @@ def _paper_question(question: PaperQuestion, section: list[PageBlock], layout: L
     working = [WorkingSpace(f"{say('question', number=question.number)}: {say('working')}", least)] * bool(
         question.working
     )
-    if layout == "compact":
-        first, *others = _in_pairs(prompts)
-        return [Keep((*opening, first)), *others]
-    if layout == "sheet":
-        return [Keep((*opening, *prompts, *working))]
-    return [Keep((*opening, prompts[0])), *prompts[1:], *working]
+    if layout == "write-on":
+        return [Keep((*opening, prompts[0])), *prompts[1:], *working]
+    first, *others = prompts if style.large_print else _in_pairs(prompts)
+    return [Keep((*opening, first)), *others] if layout == "compact" else [Keep((*opening, first, *others, *working))]
 
 
 def _ends_a_sentence(block: PageBlock) -> TypeGuard[Paragraph]:

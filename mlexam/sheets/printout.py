@@ -144,7 +144,8 @@ class Printout:
         match blocks:
             case [Keep([*opening, PartPrompt() as first]), *others]:
                 *bands, last = self._text([Keep(tuple(opening))])
-                bands.append(replace(last, tie=RELUCTANT if others else TIED))
+                # The empty band ends the statement's panel, whose spare room would else part a prompt from its cells.
+                bands += replace(last, tie=TIED), Band(0, tie=RELUCTANT if others else TIED)
                 bands[0] = replace(bands[0], above=min(bands[0].above, _QUESTION_GAP * rows.zoom))
                 bands += _beside_prompts(rows, (first, *(each for each in others if isinstance(each, PartPrompt))))
                 for space in (each for each in others if isinstance(each, WorkingSpace)):

@@ -47,7 +47,7 @@ def printed(folder, text, **options):
 
 
 @pytest.mark.parametrize("paper", ["a4", "letter"])
-@pytest.mark.parametrize(("layout", "most"), [("write-on", 6), ("compact", 3)])
+@pytest.mark.parametrize(("layout", "most"), [("write-on", 6), ("sheet", 10), ("compact", 3)])
 def test_the_core_families_make_a_short_paper(tmp_path, layout, paper, most):
     assert len(printed(tmp_path, f'layout = "{layout}"\npaper = "{paper}"\n' + HEAD + questions(*CORE))) <= most
 
