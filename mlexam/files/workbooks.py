@@ -38,19 +38,22 @@ def is_workbook(data: bytes) -> bool:
 
 def read_sheets(data: bytes, source: str) -> tuple[dict[str, list[list[str]]], set[str]]:
     """The rows of each sheet, from A1, by the sheet's name; and the names of those that are hidden."""
+    is_ods = False
     try:
         if is_zip(data):
             archive = zipfile.ZipFile(io.BytesIO(data))
+            is_ods = "content.xml" in archive.namelist()
             _check_extent(archive, source)
             data = _with_errors_as_text(archive)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {}
         for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
             last_row, last_column = sheet.end or (0, 0)
             check_cells((last_row + 1) * (last_column + 1), source)
             sheets[name] = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            _fill_merged(sheets[name], sheet.merged_cell_ranges or ())
+            if not is_ods:
+                _fill_merged(sheets[name], sheet.merged_cell_ranges)
         if not is_zip(data):
             _add_xls_errors(sheets, data)
     except (CalamineError, *ZIP_ERRORS):
