@@ -69,6 +69,7 @@ def sit_exam(printed, folder, habits, digits, seed):
     kinds = {part.label: part.kind for _, part in exam.parts}
     (folder / "in").mkdir(parents=True)
     shutil.copy(printed / "exam.json", folder)
+    shutil.copytree(printed / "papers", folder / "papers")
     answers = {}
     for turn, paper in enumerate(exam.papers):
         own = answers[paper.id] = {}

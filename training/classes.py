@@ -14,6 +14,8 @@ from training import behaviours, marks, simulation
 from training.filling import symbols_for
 from training.writer import CROSSING, HARD_PENCIL, NEAT, OWN_PEN, TOUCHING, UNEVEN, UNTIDY, Manner
 
+LEFT_OUT = None
+
 
 class Habits(NamedTuple):
     """A `share` of the answers is written with one of `with_numbers` or of `with_ticks`, and the rest plainly."""
@@ -41,6 +43,8 @@ class Habits(NamedTuple):
             writer.fill(page, slot, symbols)
             return text
         way = writer.pick(ways)
+        if way is LEFT_OUT:
+            return BLANK
         if TICK in symbols:
             return way(writer, page, slot, symbols) or text
         # It happens to the first number of the answer.
@@ -66,7 +70,8 @@ def corrected_in_the_box(writer, page, text, cells, box):
 
 def chosen_anew(writer, page, slot, symbols):
     others = [cell for cell, symbol in zip(slot.cells, symbols, strict=True) if not symbol and cell.role == "tick"]
-    behaviours.cancelled(writer, page, writer.pick(others).rect)
+    if others:
+        behaviours.cancelled(writer, page, writer.pick(others).rect)
     writer.fill(page, slot, symbols)
 
 
@@ -75,6 +80,10 @@ def taken_back(writer, page, slot, symbols):
         if symbol:
             behaviours.cancelled(writer, page, cell.rect)
     return BLANK
+
+
+def _thin_paper(page):
+    return simulation.show_through(page, np.roll(page, 37, axis=0), 0.25)
 
 
 _MAKE_LONGER = behaviours.corrected, behaviours.digit_corrected
@@ -95,10 +104,11 @@ CLASSES = {
     "stacked": Habits(UNTIDY, 1, (behaviours.stacked,), fractions=1),
     "corrections": _often(_CORRECTIONS, (chosen_anew,)),
     "taken-back": _often((behaviours.withdrawn,), (taken_back,)),
+    "unfinished": _often([LEFT_OUT], [LEFT_OUT]),
     "slips": _often((behaviours.slipped,)),
     "beside": _often((behaviours.beside,)),
     "working": _often((behaviours.with_working,)),
-    "show-through": Habits(handled=lambda page: simulation.show_through(page, np.roll(page, 37, axis=0), 0.25)),
+    "show-through": _often([LEFT_OUT], [LEFT_OUT], handled=_thin_paper),
     "cropped-foot": Habits(handled=simulation.cropped_foot),
     "folded": Habits(handled=lambda page: simulation.folded(simulation.folded(page, 0), 2)),
 }

@@ -31,10 +31,13 @@ def darkness(sheet: Array) -> Array:
     return cv2.bitwise_not(cv2.divide(sheet, cv2.resize(paper, sheet.shape[::-1]), scale=255))
 
 
-def straighten(ink: Array, outlines: Sequence[Rect], page_height: float) -> tuple[Array, set[Rect]]:
-    """The sheet with `outlines` in their places, and those of them that are hidden, bleached or cut off."""
+def straighten(ink: Array, outlines: Sequence[Rect], page_height: float, floor: int) -> tuple[Array, set[Rect]]:
+    """The sheet with `outlines` in their places, and those of them that are hidden, bleached or cut off.
+
+    A line that is no darker than `floor` is on the other side of the paper.
+    """
     level, upright = _pieces(tuple(outlines), page_height)
-    capped = np.minimum(ink, _LINE_CEILING)
+    capped = np.clip(ink, floor, floor + _LINE_CEILING)
     down, level_seen = _shifts(capped, level)
     right, upright_seen = _shifts(cv2.transpose(capped), upright)
     owners = np.concatenate([level[0], upright[0]])

@@ -101,8 +101,7 @@ def _read_as(scans: ScannedPages, page: str, place: tuple[str, int], layout: She
         require_extra()
         from mlexam.scan.intake import read_as
 
-        asked = layout if scans.papers[paper].numbered else layout.model_copy(update={"student": None})
-        read_as(scans.store, page, number, asked, scans.exam.front.language)
+        read_as(scans, page, paper, number, layout)
 
 
 def _page(scans: ScannedPages, page: str) -> Page:

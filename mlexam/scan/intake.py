@@ -1,48 +1,38 @@
 """Takes in the pages of scanned files: says what each one is, reads it if it can, and keeps it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from mlexam.core.words import Language
 from mlexam.errors import MlexamError
-from mlexam.files.storage import write_atomically
+from mlexam.files.storage import safe_file_name, write_atomically
 from mlexam.frozen.sheet import EXTRA_PAGE, SheetLayout
-from mlexam.frozen.store import write_stored
+from mlexam.frozen.store import PAPERS, write_stored
 from mlexam.scan.locating import Array, Located, locate
 from mlexam.scan.reading import Sheet
+from mlexam.scan.scanned_pages import ScannedPages
 from mlexam.scan.sources import load_pages
-from mlexam.scan.store import Finding, PageReading, PageRecord, Store
+from mlexam.scan.store import Finding, PageReading, PageRecord
 from mlexam.scan.transcript import Transcript
+from mlexam.scan.unwritten import UnwrittenPage
 
 _JPEG_QUALITY = 80
 # One mark alone may be a chance pattern on a question page.
 _FEWEST_MARKS = 2
 
 
-@dataclass(frozen=True)
-class PageBatch:
-    """Some pages of one file, with their records still to be filled in. `numbered` has the tags of numbered papers."""
-
-    path: Path
-    records: tuple[PageRecord, ...]
-    store: Store
-    language: Language
-    numbered: frozenset[str]
-
-
 # Each core has a process of its own, and threads that wait for small products only burn time.
 @ThreadpoolController().wrap(limits=1)  # type: ignore[untyped-decorator]
-def take_in(layouts: dict[str, SheetLayout], batch: PageBatch) -> int:
-    """Returns the number of pages. `layouts` are by their tags in the codes."""
+def take_in(scans: ScannedPages, batch: tuple[Path, Sequence[PageRecord]]) -> int:
+    """`batch` is a file and some of its pages, with their records still to be filled in. Returns their number."""
     cv2.setNumThreads(1)
+    (path, records), store, layouts = batch, scans.store, scans.layouts
     any_layout = next(iter(layouts.values()))
-    pictures = load_pages(batch.path, [record.number for record in batch.records])
-    for record, picture in zip(batch.records, pictures, strict=True):
-        for stale in batch.store.picture(record.id).parent.glob(f"{record.id}.*.cells"):
+    for record, picture in zip(records, load_pages(path, [record.number for record in records]), strict=True):
+        for stale in store.picture(record.id).parent.glob(f"{record.id}.*.cells"):
             # Left from a scan of the same file for an exam that has since been replaced.
             stale.unlink()
         if isinstance(picture, MlexamError):
@@ -55,24 +45,23 @@ def take_in(layouts: dict[str, SheetLayout], batch: PageBatch) -> int:
             _, kept = cv2.imencode(
                 ".jpg", picture if located.sheet is None else located.sheet, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
             )
-            write_atomically(batch.store.picture(record.id), kept.tobytes())
+            write_atomically(store.picture(record.id), kept.tobytes())
             if located.code and layout and finding != "foreign":
-                if layout.edition == 1 and located.code.paper not in batch.numbered:
-                    # Cells that are sought where none are printed pull their neighbours out of place.
-                    layout = layout.model_copy(update={"student": None})
-                reading = _read(picture, located, located.code.page, layout, batch.language)
-                write_stored(batch.store.reading_file(record.id, located.code.page, layout), reading)
-        write_stored(batch.store.record_file(record.id), record.model_copy(update=found))
-    return len(batch.records)
+                paper, number = scans.by_tag.get(located.code.paper), located.code.page
+                reading = _read(scans, picture, located, paper, number, layout)
+                write_stored(store.reading_file(record.id, number, layout), reading)
+        write_stored(store.record_file(record.id), record.model_copy(update=found))
+    return len(records)
 
 
-def read_as(store: Store, page: str, page_number: int, layout: SheetLayout, language: Language) -> None:
+def read_as(scans: ScannedPages, page: str, paper: str, number: int, layout: SheetLayout) -> None:
     """Reads a page that was kept as the page that a person says it is."""
-    picture = cv2.imdecode(np.fromfile(store.picture(page), np.uint8), cv2.IMREAD_GRAYSCALE)
+    path = scans.store.picture(page)
+    picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
     if picture is None:
-        raise MlexamError(f"{store.picture(page)} is damaged. Scan that page again.")
-    reading = _read(picture, locate(picture, layout.width, layout.height), page_number, layout, language)
-    write_stored(store.reading_file(page, page_number, layout), reading)
+        raise MlexamError(f"{path} is damaged. Scan that page again.")
+    reading = _read(scans, picture, locate(picture, layout.width, layout.height), paper, number, layout)
+    write_stored(scans.store.reading_file(page, number, layout), reading)
 
 
 def _finding(located: Located, layout: SheetLayout | None) -> tuple[Finding, str]:
@@ -85,8 +74,17 @@ def _finding(located: Located, layout: SheetLayout | None) -> tuple[Finding, str
     return "other", "It has no corner marks or QR code, like a page that takes no answers."
 
 
-def _read(picture: Array, located: Located, page_number: int, layout: SheetLayout, language: Language) -> PageReading:
-    slots = layout.on_page(page_number) + [slot for slot in [layout.student] if slot and slot.page == page_number]
+def _read(
+    scans: ScannedPages, picture: Array, located: Located, paper: str | None, number: int, layout: SheetLayout
+) -> PageReading:
+    slots = layout.on_page(number)
+    # Format 1 printed no id cells on named papers. Cells that are sought in vain pull their neighbours out of place.
+    if (
+        layout.student
+        and layout.student.page == number
+        and (layout.edition > 1 or (paper and scans.papers[paper].numbered))
+    ):
+        slots.append(layout.student)
     if located.sheet is None:
         # No answer can be cut out, so the whole picture stands for each. A person can still read it.
         small: Array = cv2.resize(picture, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
@@ -95,7 +93,8 @@ def _read(picture: Array, located: Located, page_number: int, layout: SheetLayou
         return PageReading(transcripts=hidden, crops=dict.fromkeys(hidden, whole.tobytes()))
     if not slots:
         return PageReading(transcripts={}, crops={})
-    sheet = Sheet(located.sheet, slots, layout, language)
+    unwritten = UnwrittenPage(scans.folder / PAPERS / f"{safe_file_name(paper)}.pdf", number, layout) if paper else None
+    sheet = Sheet(located.sheet, slots, layout, scans.exam.front.language, unwritten)
     return PageReading(
         transcripts={slot.label: sheet.read(slot) for slot in slots},
         crops={slot.label: sheet.crop(slot) for slot in slots},

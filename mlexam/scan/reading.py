@@ -15,6 +15,7 @@ from mlexam.scan.network import cut_out
 from mlexam.scan.numerals import read_number
 from mlexam.scan.ticks import read_tick
 from mlexam.scan.transcript import Chances, Doubt, Transcript, runs
+from mlexam.scan.unwritten import UnwrittenPage
 from mlexam.sheets.drawing import label_bounds, slot_shapes
 
 # Darkness, of 255. Light pencil is above INK; print that shows through good paper is below FAINT.
@@ -23,16 +24,15 @@ FAINT = 26
 # What shows through thin paper is below _DARK, and below this share of the darkness of the student's pen.
 _DARK = 72
 _PEN_SHARE = 0.45
+# How much darker solid ink shows through than the fine pattern of a QR code.
+_SOLID = 1.5
 # Millimetres: to each side of a printed line, which are ignored; that writing may overshoot its cells; and around a
-# slot on an answer sheet, where an answer is sought.
+# slot, where an answer is sought.
 _LINE_MARGIN = 0.7
 _OVERSHOOT = 2.0
 _NEAR = 15.0
-# The most that lies between a question's last answer and its working space: a line, and a caption of this height.
-_HEAD_OF_WORKING = 11.0
-_CAPTION_HEIGHT = 3.0
-# A scanner's shadow, or the desk, may show this far in from the edge of the paper.
-_EDGE = 5.0
+# How far in from the edge of the paper there may be a shadow or the desk, punched holes, and a foot that is cut off.
+_EDGE, _HOLES, _FOOT = 5.0, 16.0, 21.0
 # Areas in pixels: dust, the least that may be meant, and a stroke.
 _SPECK = 0.2 * SCALE**2
 _MARK = 0.4 * SCALE**2
@@ -42,17 +42,28 @@ _STROKE = 1.2 * SCALE**2
 class Sheet:
     """One upright page with the `slots` that are printed on it."""
 
-    def __init__(self, picture: Array, slots: Sequence[Slot], layout: SheetLayout, language: Language) -> None:
-        self._layout, self._slots, self._language = layout, slots, language
+    def __init__(
+        self,
+        picture: Array,
+        slots: Sequence[Slot],
+        layout: SheetLayout,
+        language: Language,
+        unwritten: UnwrittenPage | None = None,
+    ) -> None:
+        self._layout, self._slots, self._language, self._unwritten = layout, slots, language, unwritten
         outlines = [rect for slot in slots for rect in slot.outlines]
-        self._ink, self._hidden = straighten(darkness(picture), outlines, layout.height)
+        ink = darkness(picture)
+        behind = _show_through(ink, layout)
+        self._ink, self._hidden = straighten(ink, outlines, layout.height, behind)
         self._writing = self._ink.copy()
         for slot in slots:
             for rect in _printed(slot, language):
                 self._writing[self._window(rect)] = 0
-        shades = (np.sort(self._within(cell.rect), None)[-round(_MARK)] for slot in slots for cell in slot.cells)
-        pen = np.percentile([shade for shade in shades if shade > FAINT] or [INK / _PEN_SHARE], 75)
-        self._dark = int(np.clip(_PEN_SHARE * pen, FAINT, _DARK))
+        shades = [np.sort(self._within(cell.rect), None)[-round(_MARK)] for slot in slots for cell in slot.cells]
+        written = [each for each in shades if each > max(FAINT, _SOLID * behind)] or [s for s in shades if s > FAINT]
+        self._dark = int(np.clip(_PEN_SHARE * np.percentile(written, 75), FAINT, _DARK)) if written else INK
+        if behind:
+            self._writing[self._writing <= min(_SOLID * behind, self._dark)] = 0
 
     def crop(self, slot: Slot) -> bytes:
         """The slot and a little around it, as a PNG file. Few shades keep it small."""
@@ -77,7 +88,7 @@ class Sheet:
             places = [box, *(self._within(cell.rect) for cell in slot.cells)]
             signs["writing in the box"] = _area(box, INK) > (_STROKE if slot.entries else _MARK)
             signs["faint"] = any(_area(ink, FAINT, _STROKE) > _area(ink, INK) * 4 for ink in places)
-            signs["stray ink"] = worked or any(map(self._is_inked, self._around(slot)))
+            signs["stray ink"] = worked or self._is_inked(self._around(slot))
         return Transcript(
             cells=tuple(cells), doubts=tuple(doubt for doubt, seen in signs.items() if seen), worked=worked
         )
@@ -96,21 +107,25 @@ class Sheet:
         others += (rect for rect in _labels(slot, self._language) if not extent.left < rect.centre[0] < extent.right)
         return read_number(self._ink, run, self._layout.height, others)
 
-    def _around(self, slot: Slot) -> Iterator[Array]:
-        """Where a student may have put an answer that is not in its place. Only a bare sheet has room beyond frames."""
-        yield self._within(slot.frame, [slot.box] if slot.box else [])
-        if slot.working and 0 < (gap := slot.frame.bottom - slot.working.top) < _HEAD_OF_WORKING:
-            strip = self._within(slot.working._replace(bottom=slot.working.top, height=gap + 1))
-            yield _taller_than_print(strip, self._dark)
-        if not slot.labelled:
-            return
+    def _around(self, slot: Slot) -> Array:
+        """The handwriting where a student may have put an answer that is not in its place, also beside its prompt."""
         layout, near = self._layout, slot.frame.grown(_NEAR)
-        printed = [layout.code, *layout.marks.values()]
-        bottom = max(near.bottom, min(rect.top for rect in printed) + 1)
-        top = min(near.top, max(each.frame.top for each in self._slots))
-        left, right = max(near.left, _EDGE), min(near.right, layout.width - _EDGE)
-        taken = [*printed, *(rect for each in self._slots for rect in each.outlines)]
-        yield self._within(Rect(left, bottom, right - left, top - bottom), [rect.grown(_OVERSHOOT) for rect in taken])
+        unwritten = self._unwritten if self._unwritten and self._unwritten.ink is not None else None
+        # An answer sheet has print only above its places, so it can do without the unwritten page.
+        top = min(near.top, layout.height - _EDGE if unwritten else max(each.frame.top for each in self._slots))
+        left, right = (
+            max(min(near.left, _HOLES), _EDGE),
+            min(max(near.right, layout.width - _HOLES), layout.width - _EDGE),
+        )
+        bottom = max(near.bottom, _FOOT)
+        band = Rect(left, bottom, right - left, top - bottom)
+        taken = [
+            layout.code,
+            *layout.marks.values(),
+            *(r for each in self._slots if each != slot for r in each.outlines),
+        ]
+        ink = self._within(band, [*(rect.grown(_OVERSHOOT) for rect in taken), *filter(None, [slot.box])])
+        return ink * ~unwritten.print_in(self._ink[self._window(band)], band) if unwritten else ink
 
     def _is_inked(self, ink: Array) -> bool:
         return _area(ink, self._dark) > _STROKE
@@ -121,6 +136,13 @@ class Sheet:
 
     def _window(self, rect: Rect) -> tuple[slice, slice]:
         return window(rect, self._layout.height)
+
+
+def _show_through(ink: Array, layout: SheetLayout) -> int:
+    """How dark the code on the back of the paper looks in the empty right margin, or 0 if it cannot be seen."""
+    margin = layout.code._replace(left=layout.width - _HOLES + 2, width=_HOLES - 2 - layout.code.left)
+    shade = int(np.percentile(ink[window(margin, layout.height)], 75)) if layout.edition > 1 else 0
+    return shade if FAINT / _SOLID < shade < _DARK else 0
 
 
 @lru_cache(maxsize=1024)
@@ -138,12 +160,6 @@ def _printed(slot: Slot, language: Language) -> Iterator[Rect]:
 
 def _extent(run: Entry) -> Rect:
     return bounds([cell.rect for cell in run])
-
-
-def _taller_than_print(ink: Array, level: int) -> Array:
-    without_lines = cv2.morphologyEx((ink > level).view(np.uint8), cv2.MORPH_OPEN, np.ones((4, 1), np.uint8))
-    _, pieces, sizes, _ = cv2.connectedComponentsWithStats(without_lines)
-    return ink * without_lines * (sizes[:, cv2.CC_STAT_HEIGHT] > _CAPTION_HEIGHT * SCALE)[np.asarray(pieces, np.int32)]
 
 
 def _area(ink: Array, level: int, smallest: float = _SPECK) -> int:

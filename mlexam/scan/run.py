@@ -9,7 +9,6 @@ from pathlib import Path
 
 from mlexam.errors import MlexamError
 from mlexam.files.roster import read_roster
-from mlexam.frozen.sheet import SheetLayout
 from mlexam.frozen.store import ExamFolder
 from mlexam.parallel import in_parallel_with
 from mlexam.progress import Progress, silent
@@ -17,7 +16,6 @@ from mlexam.scan.grid import current_scripts, update_scripts, write_grid
 from mlexam.scan.report import ScanReport, report_on
 from mlexam.scan.scanned_pages import ScannedPages
 from mlexam.scan.store import PageRecord, Store
-from mlexam.sheets.code import layouts_by_tag
 
 # Starting a process costs about as much as reading this many pages.
 _PAGES_PER_JOB = 12
@@ -79,27 +77,21 @@ def _files(paths: Iterable[Path | str], store: Store) -> list[Path]:
 
 def _take_in(scans: ScannedPages, files: Sequence[Path], jobs: int, progress: Progress) -> tuple[int, list[str]]:
     """The number of new pages, and a message for each file that could not be opened."""
-    from mlexam.scan.intake import PageBatch, take_in  # Needs the extra.
+    from mlexam.scan.intake import take_in  # Needs the extra.
 
     skipped: list[str] = []
-    numbered = frozenset(tag for tag, paper in scans.by_tag.items() if scans.papers[paper].numbered)
-    setting = scans.store, scans.exam.front.language, numbered
     batches = [
-        PageBatch(path, tuple(records[start : start + _PAGES_PER_BATCH]), *setting)
+        (path, records[start : start + _PAGES_PER_BATCH])
         for path, records in _new_pages(scans, files, skipped)
         for start in range(0, len(records), _PAGES_PER_BATCH)
     ]
-    done, total = 0, sum(len(batch.records) for batch in batches)
+    done, total = 0, sum(len(records) for _, records in batches)
     # A class may have hundreds of layouts, so each process reads them once.
-    again, jobs = partial(_layouts, scans.folder), min(jobs, total // _PAGES_PER_JOB)
-    for pages in in_parallel_with(scans.layouts, again, take_in, batches, jobs, batch_size=1):
+    again, jobs = partial(ScannedPages.open, scans.folder), min(jobs, total // _PAGES_PER_JOB)
+    for pages in in_parallel_with(scans, again, take_in, batches, jobs, batch_size=1):
         done += pages
         progress("Reading pages", done, total)
     return total, skipped
-
-
-def _layouts(folder: ExamFolder) -> dict[str, SheetLayout]:
-    return layouts_by_tag(folder.exam())
 
 
 def _new_pages(

@@ -90,14 +90,6 @@ def test_working_matters_only_below_an_empty_answer():
     assert (read(page).likeliest, read(page).doubts) == (("7",), ())
 
 
-def test_an_answer_on_the_edge_of_the_working_space_is_noticed():
-    slot = NUMBER.model_copy(update={"working": WORKING.moved(0, 4), "labelled": False})
-    print_cells(page := blank(), [Rect(8, 32, 104, 28)])
-    assert not read(page, slot).doubts
-    Writer(np.random.default_rng(0)).write(page, "70.5", [Rect(30, 58, 20, 2)], 4.5)
-    assert read(page, slot).doubts == ("stray ink",)
-
-
 def test_on_a_bare_sheet_an_answer_is_sought_beyond_the_frame():
     slot = NUMBER.model_copy(update={"working": None})
     assert answers(lambda writer, page: writer.write(page, "25", [Rect(30, 52, 20, 8)]), slot) == [None] * 5

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from mlexam import generate
+from mlexam.frozen.sheet import Rect
 from mlexam.frozen.store import ExamFolder, load_exam
 from mlexam.scan import assign_page, scan_sheets, unassign_page
 from mlexam.scan.scanned_pages import ScannedPages
 from tests.scan.test_scan import save, scanned, stray, without
 from tests.support import HEAD, questions, read_grid, write
 from training.filling import symbols_for
-from training.simulation import cropped_foot, flatbed, folded, print_pages
+from training.simulation import cropped_foot, flatbed, folded, photograph, print_pages, show_through
 from training.writer import Writer
 
 EXAM = HEAD + questions("confusion-matrix") + 'parts = ["recall", "f1"]\n'
@@ -57,6 +58,45 @@ def test_a_cropped_foot_and_folded_corners_spoil_nothing(folder, spoil):
     page = flatbed(spoil(sat(folder, "s101")[1]), np.random.default_rng(0))
     scan_sheets(folder, save(folder / "a.png", page))
     assert scanned(folder)["s101"] == read_grid(folder / "key.csv")["s101"]
+
+
+def half_done(folder):
+    """The page of s101 with only the first answer on it, and the place for the second."""
+    exam, key = load_exam(folder), read_grid(folder / "key.csv")["s101"]["1a"]
+    first, second = exam.sheet_of("s101").slots
+    (page,) = print_pages(folder / "papers/s101.pdf")
+    Writer(np.random.default_rng(0)).fill(page, first, symbols_for(first, exam.questions[0].parts[0].kind, key))
+    return page, second
+
+
+@pytest.mark.parametrize("scanner", [flatbed, photograph])
+@pytest.mark.parametrize("shown", [0, 0.25])
+def test_print_near_an_empty_answer_leaves_it_blank_even_from_the_other_side(folder, scanner, shown):
+    page, _ = half_done(folder)
+    scan_sheets(folder, save(folder / "a.png", scanner(show_through(page, page, shown), np.random.default_rng(0))))
+    assert scanned(folder)["s101"] == {"1a": read_grid(folder / "key.csv")["s101"]["1a"], "1b": "-"}
+
+
+@pytest.mark.parametrize("place", ["over the prompt", "below", "on the edge of the working space"])
+def test_handwriting_near_an_empty_answer_is_shown_to_a_person(folder, place):
+    page, slot = half_done(folder)
+    cells = slot.cells[0].rect
+    corner = {
+        "over the prompt": (cells.left + 15, cells.top + 3),
+        "below": (cells.left, cells.bottom - 5),
+        "on the edge of the working space": (cells.left, slot.working.top - 1),
+    }[place]
+    Writer(np.random.default_rng(0)).write(page, "0.75", [Rect(*corner, 18, 2)], 4)
+    scan_sheets(folder, save(folder / "a.png", flatbed(page, np.random.default_rng(0))))
+    assert scanned(folder)["s101"]["1b"] == "?"
+
+
+@pytest.mark.parametrize("spoil", [lambda pdf: pdf.unlink(), lambda pdf: pdf.write_bytes(b"%PDF")])
+def test_without_the_paper_to_compare_with_a_person_checks_the_blanks(folder, spoil):
+    page, _ = half_done(folder)
+    spoil(folder / "papers/s101.pdf")
+    scan_sheets(folder, save(folder / "a.png", page))
+    assert scanned(folder)["s101"] == {"1a": read_grid(folder / "key.csv")["s101"]["1a"], "1b": "?"}
 
 
 def test_pages_that_were_printed_before_the_paper_was_made_again_still_scan(folder):
