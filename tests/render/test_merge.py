@@ -24,6 +24,7 @@ def test_merge(files, tmp_path, duplex, copies, expected):
         render.merge_pdfs(files * copies, tmp_path / name, duplex)
     assert pages(tmp_path / "first.pdf") == expected * copies
     assert (tmp_path / "first.pdf").read_bytes() == (tmp_path / "again.pdf").read_bytes()
+    assert "/CreationDate" not in pypdf.PdfReader(tmp_path / "first.pdf").metadata
 
 
 def with_password(path):
@@ -32,10 +33,11 @@ def with_password(path):
     writer.write(path)
 
 
-@pytest.mark.parametrize(
-    "spoil",
-    [lambda path: path.write_bytes(b"damaged"), lambda path: path.write_bytes(path.read_bytes()[:900]), with_password],
-)
+def cut_at(end):
+    return lambda path: path.write_bytes(path.read_bytes()[:end])
+
+
+@pytest.mark.parametrize("spoil", [lambda path: path.write_bytes(b"damaged"), cut_at(900), cut_at(-30), with_password])
 def test_an_unreadable_file_is_named_and_the_old_output_stays(files, tmp_path, spoil):
     spoil(files[1])
     (tmp_path / "print.pdf").write_bytes(b"earlier")
