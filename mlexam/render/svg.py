@@ -14,20 +14,19 @@ _COLOURS = {name: "#{:02x}{:02x}{:02x}".format(*values) for name, values in PALE
 def figure_svg(figure: Figure) -> str:
     """An `<svg>` element for a page, sized in proportion to the text around it."""
     height = figure.height
-    body = "".join(
-        path_svg(mark, height)
-        if isinstance(mark, Path)
-        else _circle(mark, height)
-        if isinstance(mark, Circle)
-        else _label(mark, height)
-        for mark in marks(figure)
-    )
+    body = "".join(mark_svg(mark, height) for mark in marks(figure))
     name = f'role="img" aria-label="{escape(tidy(figure.description))}"' if figure.description else 'aria-hidden="true"'
     return (
         f'<svg {name} viewBox="-1 -1 {_n(figure.width + 2)} {_n(height + 2)}" '
         f'width="{_n((figure.width + 2) / POINT / BODY_POINTS)}em" text-anchor="middle" stroke-linejoin="round">'
         f"{body}</svg>"
     )
+
+
+def mark_svg(mark: Path | Circle | Label, height: float) -> str:
+    if isinstance(mark, Path):
+        return _path(mark, height)
+    return _circle(mark, height) if isinstance(mark, Circle) else _label(mark, height)
 
 
 def _n(number: float) -> str:
@@ -40,7 +39,7 @@ def _paint(fill: Colour | None, outline: Colour | None, width: float) -> str:
 
 
 @lru_cache(maxsize=512)
-def path_svg(path: Path, height: float) -> str:
+def _path(path: Path, height: float) -> str:
     pen = path.pen
     steps = "".join("M" + " ".join(f"{x:.2f} {height - y:.2f}" for x, y in run) + "Z" * pen.closed for run in path.runs)
     steps = steps.replace(".00", "")

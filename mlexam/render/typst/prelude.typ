@@ -5,20 +5,23 @@
 #set block(spacing: 0pt)
 #set math.mat(column-gap: .9em, row-gap: .35em)
 #set sub(typographic: false, size: .7em, baseline: .2em)
-#let (move-to, line-to, close) = (curve.move, curve.line, curve.close(mode: "straight"))
 // Looked up, since a student's id among the page's settings would stop Typst reusing any layout from the last paper.
 #let running-head = context query(<running-head>).map(found => found.value).join()
-#let left-cell(width, body) = box(width: width, h(.25em) + body + h(1fr))
-#let center-cell(width, body) = box(width: width, h(1fr) + body + h(1fr))
+#let left-cell(width, body) = box(width: width, inset: (left: .25em), align(left, body))
+#let center-cell(width, body) = box(width: width, align(center, body))
 #let (outer-rule, head-rule, inner-rule) = (.3mm, .18mm, .1mm + luma(218)).map(pen => line(length: 100%, stroke: pen))
+#let column(width, body) = block(width: width, breakable: false, body)
 #let boxed(body) = box(stroke: .4pt, inset: (x: .3em), outset: (y: .1em), body)
 #let frame(label, height) = block(width: 100%, height: height, inset: 2mm, stroke: .2mm + luma(170),
   text(.85em, luma(110), style: "italic", label))
-// `measure` would lay every panel out twice. The place of its end in Typst's previous pass tells as much.
-#let panel(width, height, body) = context {
-  let end = query(selector(<panel-end>).after(here())).at(0, default: none)
-  let needed = if end == none { 0mm } else { (end.location().position().y - here().position().y) / end.value }
-  let size = if needed > height + .3mm { calc.floor(height / needed * 100) / 100 } else { 1 }
-  let whole = block(width: width, body + block[#metadata(size)<panel-end>])
-  if size < 1 { scale(size * 100%, origin: top + left, whole) } else { whole }
+// Measuring lays a panel out twice. So a panel with no room left leaves a note, which names it by its height, and only
+// then is it measured, in Typst's next pass. If no panel is full, one pass is enough.
+#let room-left(height) = block(height: 1fr, layout(room => if room.height <= 0mm [#metadata(height)<full-panel>]))
+#let panel(width, height, body) = context if query(<full-panel>).any(note => note.value == height) {
+  let whole = block(width: width, body)
+  let needed = measure(whole).height
+  [#metadata(height)<full-panel>]
+  if needed > height + .3mm { scale(calc.floor(height / needed * 100) * 1%, origin: top + left, whole) } else { whole }
+} else {
+  block(width: width, height: height + .3mm, breakable: false, body + room-left(height))
 }

@@ -33,7 +33,7 @@ from mlexam.render.typst.literals import mm, string
 
 PRELUDE = (files(__package__) / "prelude.typ").read_text(encoding="utf-8") + COLOURS
 _DEFINED = [name for names in re.findall(r"#let \(?([-\w, ]+)", PRELUDE) for name in re.findall(r"[-\w]+", names)]
-_SCOPE = ",".join(f"{name}:{name}" for name in [*_DEFINED, "number"])
+_SCOPE = ",".join(f"{name}:{name}" for name in _DEFINED)
 _NUMBER = r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?"
 _COMMA = r"([,;])(?: |\\[ ,;])*"
 _NUMBERS = re.compile(rf"(\\left\(|\()?{_NUMBER}({_COMMA}{_NUMBER})*(\\right\)|\)|{_COMMA})?")
@@ -58,9 +58,11 @@ def to_typst(document: Document) -> str:
         f"header:text({SMALL}em,running-head)+line(length:100%,stroke:.15mm+ink-grey),"
         f"footer:align(center,text({SMALL}em,number)))",
     ]
-    foot = f"place(bottom+center,dy:-7mm,text(8pt,{string(document.paper_id)}+h(2em)+number))"
+    entries = flow(document.blocks, area)
+    # Typst lays everything out again to count the pages, so they are counted here where that is possible.
+    is_counted = all(isinstance(one, PdfPage) or (isinstance(one, FullPage) and not one.new_sheet) for one in entries)
     lines = []
-    for is_full, run in groupby(flow(document.blocks, area), lambda entry: isinstance(entry, FullPage | PdfPage)):
+    for is_full, run in groupby(entries, lambda entry: isinstance(entry, FullPage | PdfPage)):
         if not is_full:
             lines.append("#" + _remembered(_item(one) if isinstance(one, FlowItem) else "#pagebreak()" for one in run))
             continue
@@ -70,6 +72,9 @@ def to_typst(document: Document) -> str:
                 content = _remembered(_panel(one, height) for one in page.panels)
             elif isinstance(page, PdfPage):
                 content = f'place(image("{page.filename}",width:100%,height:100%,fit:"contain"))'
+            label = document.page_label.replace("{page}", str(len(lines) + 1)).replace("{pages}", str(len(entries)))
+            number = string(label) if is_counted else "number"
+            foot = f"place(bottom+center,dy:-7mm,text(8pt,{string(document.paper_id)}+h(2em)+{number}))"
             lines.append(f"#page(margin:0mm,header:none,footer:none,{content}+{foot})")
     lines.append("#" + _remembered([f"#metadata({_line(left)}+h(1fr)+{_line(right)})<running-head>"]))
     return "\n".join([*settings, *lines]) + "\n"
@@ -112,7 +117,8 @@ def _element(element: Element) -> str:
             return f"align({align},{typst_figure(figure, scale)})"
         case Columns(widths, stacks, middle):
             cells = ("+parbreak()+".join(map(_element, stack)) or "[]" for stack in stacks)
-            return f"grid(columns:({_lengths(widths)}),{'align:horizon,' * middle}{','.join(cells)})"
+            columns = (f"column({mm(width)},{cell})" for width, cell in zip(widths, cells, strict=True))
+            return f"stack(dir:ltr,{','.join(f'align(horizon,{column})' if middle else column for column in columns)})"
         case Divider(thickness):
             return f"line(length:100%,stroke:{mm(thickness)})"
         case Frame(label, height):
@@ -163,7 +169,9 @@ def _line(line: Line) -> str:
     if is_right_to_left(line):
         pieces = (_inline(one, False) if isinstance(one, Text) and not one.code else _isolated(one) for one in line)
         return f"[{_RIGHT_TO_LEFT}{''.join(pieces)}{_END_DIRECTION}]"
-    return f"[{''.join(map(_inline, line)) or '~'}]"
+    source = "".join(map(_inline, line)) or "~"
+    # Typst reads a string or a call more quickly by itself than as markup.
+    return source[1:] if len(line) == 1 and isinstance(line[0], Text) else f"[{source}]"
 
 
 def _isolated(inline: Inline) -> str:
