@@ -39,16 +39,19 @@ def test_paper(pdf):
         COVER, CANDIDATE, asked(solved()), render.Style(layout="sheet"), appendix=[answer_sheet("a4")]
     )
     printed = pages(pdf(document))
-    expected = [
-        ("University of Example", "José García Núñez", "Room B12", "Total: 22 points", "Points 10 10 1 1 22"),
-        ("Question 1: Least squares", "10 points", "1d", "[2.5]", "3 decimal places", "Working"),
-        ("Question 2", "2d", "Working", "Answer any 1 of the following 2.", "Question 3", "Question 4"),
-        (),
-        ("Answer sheet",),
+    cover = "University of Example", "José García Núñez", "Room B12", "Total: 22 points", "Points 10 10 1 1 22"
+    questions = [
+        ("Question 1: Least squares", "10 points", "1d", "[2.5]", "3 decimal places", "Question 1: Working"),
+        ("Question 2", "2d", "Question 2: Working"),
+        ("Answer any 1 of the following 2.", "Question 3", "3a"),
+        ("Question 4", "4a"),
     ]
-    for number, (page, phrases) in enumerate(zip(printed, expected, strict=True), 1):
-        for phrase in (*phrases, "Paper 0012345", f"Page {number} of 5"):
-            assert phrase in page
+    assert all(phrase in printed[0] for phrase in cover) and "Answer sheet" in printed[-1]
+    # The engines need not break the pages alike, but neither splits a question.
+    for phrases in questions:
+        assert any(all(phrase in page for phrase in phrases) for page in printed[1:3])
+    for number, page in enumerate(printed, 1):
+        assert "Paper 0012345" in page and f"Page {number} of 5" in page
 
 
 def test_solutions_are_marked_on_every_page(pdf):
