@@ -37,7 +37,7 @@ REQUEST_WORDS = {
     "request_closest": "choose the one closest to your result",
     "request_penalty": "{request}; a wrong choice scores −{points}",
     "request_yes_no": "{yes} or {no}",
-    "request_labels": "one label for each, in order: {options}",
+    "request_labels": "one label for each, in order, from {options}",
     "request_ordering": "put in order: {options}",
     "request_members": "all that apply, or “{none}”",
     "request_some_members": "all that apply",
