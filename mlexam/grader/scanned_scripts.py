@@ -44,7 +44,9 @@ class ScannedScript:
         if any(page.number == EXTRA_PAGE for page in self.pages):
             return frozenset()
         questions = ([part.label for part in question.parts] for question in scheme.questions)
-        empty = (labels for labels in questions if {self.worked.get(label) for label in labels} - {None} == {False})
+        # If the last answer has no working space beside it, the question has one that was not seen.
+        seen = (labels for labels in questions if labels[-1] in self.worked)
+        empty = (labels for labels in seen if not any(map(self.worked.get, labels)))
         return frozenset(label for labels in empty for label in labels)
 
 

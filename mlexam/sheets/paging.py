@@ -14,7 +14,7 @@ from mlexam.render.page import Panel
 # Costs, where one more page costs 1. First, those of a break after a band.
 EASY, RELUCTANT, TIED = 0.08, 0.25, 3.0
 # Answers on a page that has no room for their working, and a page's height of working that finds no room at all.
-_NO_WORKING, _CRAMPED = 0.15, 1.0
+_NO_WORKING, _CRAMPED = 0.5, 3.0
 _EMPTY_PAGE = 0.25
 SMALLEST_WORKING = 18.0
 _WORKING_GAP = 2.5
@@ -88,8 +88,10 @@ def paginate(groups: Sequence[Sequence[Band]], place: Rect, first_page: int) -> 
     for page, (start, end) in enumerate(_breaks(sizes, place.height), first_page):
         own = [*((bands[start][0], band) for band in bands[start][1].head), *bands[start:end]]
         number, last = own[-1]
-        # A question that goes on overleaf has working space on this page too.
-        label = next((band.working for group, band in bands[end:] if group == number and band.working), "")
+        # A question whose answers go on overleaf has working space on this page too. Working is looked for only on
+        # pages with answers, so an empty space here must not stand in for one that is alone overleaf.
+        rest = [band for group, band in bands[end:] if group == number]
+        label = rest[-1].working if any(band.slots for band in rest) else ""
         if label and last.slots and place.height - _height(own) >= SMALLEST_WORKING + _WORKING_GAP:
             own.append((number, working_band(SMALLEST_WORKING, label)))
         pages.append(_placed(own, place, page))

@@ -52,6 +52,12 @@ def test_the_core_families_make_a_short_paper(tmp_path, layout, paper, most):
     assert len(printed(tmp_path, f'layout = "{layout}"\npaper = "{paper}"\n' + HEAD + questions(*CORE))) <= most
 
 
+def test_even_in_large_print_no_question_has_its_working_space_alone_overleaf(tmp_path):
+    generate(write(tmp_path / "e.toml", HEAD + questions(*CORE)), tmp_path, count=2, large_print=["002"], pdf=False)
+    last = {slot.label[0]: slot for slot in load_exam(tmp_path).sheet_of("002").slots}
+    assert len(last) == 7 and all(slot.working for slot in last.values())
+
+
 def test_repeated_parts_form_a_table(tmp_path):
     assert "".join(printed(tmp_path, HEAD + questions("perceptron"))).count("the bias after the update") == 1
     slots = load_exam(tmp_path).sheet_of("001").slots

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from mlexam import generate, scan_sheets
 from mlexam.frozen.store import load_exam
+from mlexam.grader.scanned_scripts import ScannedScript
 from mlexam.review.session import ReviewSession
 from tests.review.classroom import graded
 from tests.support import SCREENING, write
@@ -65,6 +66,23 @@ def test_a_wrong_answer_with_working_is_queued_for_method_marks(sat, lecturer):
     assert user.page().select_one(".place") and user.page().select_one("[name=points]").has_attr("autofocus")
     user.decide("01", "1a", points="0.5", reason="The formula is right.")
     assert graded(sat)["01"].parts["1a"].outcome == ("partial", 0.5) and user.marks == graded(sat)
+
+
+def test_working_that_was_not_seen_is_not_taken_for_none(sat):
+    scheme = ReviewSession(sat).scheme
+    assert ScannedScript(worked={"2a": False, "2b": False}).unworked(scheme) == {"2a", "2b"}
+    assert not ScannedScript(worked={"2a": False}).unworked(scheme)
+
+
+def test_zooming_keeps_the_answer_in_view(sat, serve, new_page):
+    page, address = new_page(), serve(sat).address
+    page.goto(address)
+    page.goto(f"{address}students/{ReviewSession(sat).handle('01')}/1a")
+    width = page.locator(".place").bounding_box()["width"]
+    for _ in range(4):
+        page.keyboard.press("PageUp")
+    assert page.locator(".place").bounding_box()["width"] > 2.5 * width
+    expect(page.locator(".place")).to_be_in_viewport(ratio=0.5)
 
 
 def test_a_missing_page_is_listed(sat, lecturer):

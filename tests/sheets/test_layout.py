@@ -82,14 +82,14 @@ def test_nothing_overlaps_or_leaves_the_page(size, large_print):
     assert_nothing_overlaps(*Printout(paper, "exam", "7", id_digits=16).write_on({f.label: f for f in FIELDS}))
 
 
-def written_on(*questions):
+def written_on(*questions, working=15):
     """Each question is its parts' prompts, and the working that each part calls for."""
     asked, fields = [], {}
     for number, (prompts, work) in enumerate(questions, 1):
         parts = [
             PaperPart(f"{number}{chr(97 + at)}", (Text(text),), 1, "", NumberGrid()) for at, text in enumerate(prompts)
         ]
-        asked.append(PaperQuestion(number, "", 1, (), tuple(parts), working=15))
+        asked.append(PaperQuestion(number, "", 1, (), tuple(parts), working=working))
         fields |= {part.label: Field(part.label, part.widget, PLACES, work=work) for part in parts}
     return Printout(paper_document(Cover("Exam"), Candidate("7"), asked), "exam", "7").write_on(fields)
 
@@ -110,6 +110,11 @@ def test_a_table_that_goes_on_overleaf_has_its_headings_and_working_space_on_bot
     assert layout.answer_pages == [2, 3] and all(slot.working for slot in layout.slots)
     assert [repr(page.panels).count("the bias") for page in document.blocks[1:]] == [1, 1]
     assert_nothing_overlaps(document, layout)
+
+
+def test_no_small_working_space_stands_in_for_one_that_fills_the_next_page():
+    _, layout = written_on((["Solve"], 8), working=250)
+    assert (layout.pages, layout.slots[0].working) == (3, None)
 
 
 def test_a_layout_survives_json():

@@ -5,14 +5,22 @@ import { find } from "./page.js";
 const [LEAST, MOST, STEP] = [0.5, 6, 1.3];
 let zoom = 1;
 
+// What stays where it is: the answer while it is in view, and else the middle of the pane.
+function fixedPoint(pane) {
+  const [view, place] = [pane, find(".place") ?? pane].map((each) => each.getBoundingClientRect());
+  const [x, y] = [place.x + place.width / 2 - view.x, place.y + place.height / 2 - view.y];
+  return x > 0 && x < view.width && y > 0 && y < view.height ? [x, y] : [view.width / 2, view.height / 2];
+}
+
 export function zoomBy(steps) {
   const pane = find(".pane");
   if (!pane) return false;
   const before = zoom;
-  const [x, y] = [pane.scrollLeft + pane.clientWidth / 2, pane.scrollTop + pane.clientHeight / 2];
+  const [left, top] = fixedPoint(pane);
+  const [x, y] = [pane.scrollLeft + left, pane.scrollTop + top];
   zoom = Math.min(Math.max(zoom * STEP ** steps, LEAST), MOST);
   pane.style.setProperty("--zoom", zoom);
-  pane.scrollTo((x * zoom) / before - pane.clientWidth / 2, (y * zoom) / before - pane.clientHeight / 2);
+  pane.scrollTo((x * zoom) / before - left, (y * zoom) / before - top);
   return true;
 }
 
