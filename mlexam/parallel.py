@@ -1,5 +1,6 @@
 """Spread work over processes, with results in order and bounded memory."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -33,6 +34,8 @@ def all_cores() -> int:
 def collect_garbage_seldom() -> None:
     """Only for processes that are mlexam's own. At Python's usual rate, collecting takes a tenth of the time."""
     gc.set_threshold(100_000, 10, 100)
+    # Python's last collection, of everything, would keep the user waiting for a second.
+    atexit.register(gc.freeze)
 
 
 def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Iterator[Result]:

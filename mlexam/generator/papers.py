@@ -39,7 +39,8 @@ Printed = TypeVar("Printed")
 
 
 PICTURES = "pictures"
-BATCH_SIZE = 4
+# Small, so that all processes finish at about the same time.
+BATCH_SIZE = 2
 # Starting a process costs about as much as this many papers.
 PAPERS_PER_JOB = 12
 MAX_VERSIONS_HELD = 100
@@ -88,31 +89,31 @@ def make_papers(
     """Write the files of each paper. `exam` has the id, and any sheet of format 1."""
     for kind in (PAPERS, SOLUTIONS):
         (printing.stage / kind).mkdir()
-    work, jobs = partial(_make_paper, printing, exam), min(jobs, len(papers) // PAPERS_PER_JOB)
-    start = partial(_Worker.start, plan.again, printing.solutions)
-    return in_parallel_with(_Worker(plan, printing.solutions), start, work, papers, jobs, BATCH_SIZE)
+    jobs, start = min(jobs, len(papers) // PAPERS_PER_JOB), partial(_Worker.start, plan.again, exam, printing)
+    return in_parallel_with(_Worker(plan, exam, printing), start, _make_paper, papers, jobs, BATCH_SIZE)
 
 
 class _Worker:
-    """What one process keeps between papers: the plan, and the versions that papers share."""
+    """What one process keeps between papers: the exam, and the versions that papers share."""
 
-    def __init__(self, plan: Plan, solutions: bool) -> None:
-        self.plan, self.solutions = plan, solutions
+    def __init__(self, plan: Plan, exam: FrozenExam, printing: Printing) -> None:
+        self.plan, self.exam, self.printing = plan, exam, printing
         self.shared = lru_cache(MAX_VERSIONS_HELD)(self.worked_out)
 
     @classmethod
-    def start(cls, plan: Callable[[], Plan], solutions: bool) -> Self:
-        return cls(plan(), solutions)
+    def start(cls, plan: Callable[[], Plan], exam: FrozenExam, printing: Printing) -> Self:
+        return cls(plan(), exam, printing)
 
     def worked_out(self, variant: str) -> tuple[list[SolvedQuestion], Variant]:
         worked = [
-            question.worked_out(self.plan.seed, variant, on_paper=True, solution=self.solutions)
+            question.worked_out(self.plan.seed, variant, on_paper=True, solution=self.printing.solutions)
             for question in self.plan.questions
         ]
         return [solved for _, solved, _ in worked], tuple(instance for _, _, instance in worked)
 
 
-def _make_paper(printing: Printing, exam: FrozenExam, worker: _Worker, paper: Paper) -> MadePaper:
+def _make_paper(worker: _Worker, paper: Paper) -> MadePaper:
+    exam, printing = worker.exam, worker.printing
     solved, variant = (worker.worked_out if paper.variant == paper.id else worker.shared)(paper.variant)
     code = fingerprint(exam.seed, exam.questions, variant)
     candidate, notice = _candidate(paper, exam.front.names, printing.engine)
