@@ -27,6 +27,9 @@ class Text:
     link: str = ""
     """The anchor of a place on the same web page."""
 
+    def with_text(self, text: str) -> "Text":
+        return Text(text, self.bold, self.italic, self.code, self.link)
+
 
 @dataclass(frozen=True, slots=True)
 class Math:

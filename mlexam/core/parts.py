@@ -39,8 +39,10 @@ class Part:
         """What is wanted, as it is printed by the box."""
         request = self.kind.request(self.accuracy.precision, language)
         request = say(language, "request_closest") if self.calculation and self.needs else request
+        if not self.penalty:
+            return request
         lost = f"{round(float(self.penalty * self.points), 2):g}".replace(".", language.decimal_mark)
-        return say(language, "request_penalty", request=request, points=lost) if self.penalty else request
+        return say(language, "request_penalty", request=request, points=lost)
 
     def worth(self, points: Fraction) -> Self:
         """This part with other points, and its rubric in proportion."""

@@ -51,7 +51,7 @@ class Rng:
     def sample(self, items: Iterable[Value], count: int) -> tuple[Value, ...]:
         """`count` different items, in random order."""
         pool = list(items)
-        return tuple(pool.pop(self.integer(0, len(pool) - 1)) for _ in range(count))
+        return tuple([pool.pop(self.integer(0, len(pool) - 1)) for _ in range(count)])
 
     def shuffled(self, items: Iterable[Value]) -> tuple[Value, ...]:
         pool = list(items)

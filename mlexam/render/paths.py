@@ -32,10 +32,11 @@ class Path(NamedTuple):
 
 def marks(figure: Figure) -> Iterator[Path | Circle | Label]:
     """Joining is quicker to typeset, and leaves no seams between the squares of a QR code."""
-    for pen, shapes in groupby(figure.shapes, _pen):
+    for settings, shapes in groupby(figure.shapes, _pen_settings):
+        pen = Pen(*settings) if settings else None
         runs = []
         for shape in shapes:
-            if isinstance(shape, Circle | Label):
+            if isinstance(shape, (Circle, Label)):
                 yield shape
             elif len(shape.points) > 1:
                 runs.append(_anticlockwise(shape.points) if pen and pen.fill else shape.points)
@@ -45,11 +46,12 @@ def marks(figure: Figure) -> Iterator[Path | Circle | Label]:
             yield Path(pen, tuple(runs))
 
 
-def _pen(shape: Shape) -> Pen | None:
+def _pen_settings(shape: Shape) -> tuple[Colour | None, Colour | None, float, bool, bool] | None:
+    """A plain tuple is far quicker to make than a `Pen`, and a QR code has hundreds of shapes."""
     if isinstance(shape, Polyline):
-        return Pen(None, shape.colour, shape.width, shape.dashed, closed=False)
+        return None, shape.colour, shape.width, shape.dashed, False
     if isinstance(shape, Polygon):
-        return Pen(shape.fill, shape.outline, shape.width, dashed=False, closed=True)
+        return shape.fill, shape.outline, shape.width, False, True
     return None
 
 

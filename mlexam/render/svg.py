@@ -4,7 +4,7 @@ from functools import lru_cache
 from html import escape
 
 from mlexam.core.document import tidy
-from mlexam.core.figure import PALETTE, Circle, Colour, Figure, Label
+from mlexam.core.figure import PALETTE, Circle, Colour, Figure, Label, Position
 from mlexam.render.layout.elements import BODY_POINTS, POINT
 from mlexam.render.paths import DASH, HALF_CAPITAL, Path, marks
 
@@ -38,13 +38,17 @@ def _paint(fill: Colour | None, outline: Colour | None, width: float) -> str:
     return f'fill="{_COLOURS[fill] if fill else "none"}"{stroke}'
 
 
-@lru_cache(maxsize=512)
 def _path(path: Path, height: float) -> str:
     pen = path.pen
-    steps = "".join("M" + " ".join(f"{x:.2f} {height - y:.2f}" for x, y in run) + "Z" * pen.closed for run in path.runs)
-    steps = steps.replace(".00", "")
+    steps = "".join([_run(run, height) + "Z" * pen.closed for run in path.runs])
     dash = f' stroke-dasharray="{DASH[0]} {DASH[1]}"' if pen.dashed else ""
     return f'<path d="{steps}" {_paint(pen.fill, pen.outline, pen.width)}{dash}/>'
+
+
+@lru_cache(maxsize=8192)
+def _run(points: tuple[Position, ...], height: float) -> str:
+    """All QR codes are made of the same few runs."""
+    return "M" + " ".join(f"{x:.2f} {height - y:.2f}" for x, y in points).replace(".00", "")
 
 
 def _circle(circle: Circle, height: float) -> str:

@@ -1,8 +1,10 @@
 """Draws what a scanner looks for: the marks, the QR code and the places for answers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import segno
 
@@ -11,7 +13,7 @@ from mlexam.core.figure import Figure, Label, Polygon, Polyline, Shape
 from mlexam.core.numerals import with_minus_sign
 from mlexam.core.words import ENGLISH, Language
 from mlexam.frozen.sheet import Entry, Rect, SheetLayout, Slot
-from mlexam.sheets.code import PageCode
+from mlexam.sheets.code import NO_PAPER, PageCode
 from mlexam.sheets.shaping import BRACKET_WIDTH, CAPTION_SIZE, LETTER_WIDTH, caption_width
 from mlexam.sheets.slots import ID_LABEL_WIDTH, LABEL_WIDTH
 
@@ -47,21 +49,33 @@ SCAN_WORDS = {
 LINE_WIDTH = 0.2
 # The first markers of OpenCV's ArUco dictionary DICT_4X4_50: the rows within the black border, with 1 for white.
 _MARKS = ("b532", "0f9a", "332d", "9946", "549e", "79cd", "9e2e", "c4f2", "feda", "cf56")
+_BLACK = re.compile("1+")
 _POINT = 25.4 / 72
 _HINT_WIDTH = 56.0
 
 
 def code_figure(code: PageCode, side: float) -> Figure:
+    """With a fixed mask and tags of a fixed size, another page number flips the same modules on every paper.
+
+    So only one code of each paper is encoded.
+    """
+    anybody = PageCode("A" * len(code.exam), NO_PAPER, 1)
+    terms = map(_qr_rows, (replace(code, page=1), anybody, replace(anybody, page=code.page)))
+    rows = [one ^ two ^ three for one, two, three in zip(*terms, strict=True)]
+    return Figure(side, side, tuple(_modules([f"{row:0{len(rows)}b}" for row in rows], Rect(0, 0, side, side))), "")
+
+
+@lru_cache(maxsize=256)
+def _qr_rows(code: PageCode) -> list[int]:
     # Trying all the masks takes longer than the rest of the page, and digests leave little to choose between them.
-    matrix = segno.make_qr(code.text, error="q", mask=2).matrix
-    return Figure(side, side, tuple(_modules(matrix, Rect(0, 0, side, side))), "")
+    return [int("".join(map(str, row)), 2) for row in segno.make_qr(code.text, error="q", mask=2).matrix]
 
 
 def page_shapes(layout: SheetLayout, page: int, language: Language) -> Iterator[Shape]:
     """The marks and the places for answers."""
     for number, place in layout.marks.items():
-        rows = [[True, *(bit == "0" for bit in f"{int(row, 16):04b}"), True] for row in _MARKS[number]]
-        yield from _modules([[True] * 6, *rows, [True] * 6], place)
+        rows = [f"1{int(row, 16) ^ 0b1111:04b}1" for row in _MARKS[number]]
+        yield from _modules(["1" * 6, *rows, "1" * 6], place)
     slots = [slot for slot in (layout.student, *layout.slots) if slot and slot.page == page]
     # Shapes of one sort are quicker to print when they follow one another.
     yield from sorted((shape for slot in slots for shape in slot_shapes(slot, language)), key=_sort)
@@ -152,20 +166,14 @@ def _table_captions(entries: Sequence[Entry]) -> Iterator[Label]:
         yield Label((first.rect.centre[0], first.rect.top + 2.3), str(number), size=7)
 
 
-def _modules(rows: Sequence[Iterable[int]], place: Rect) -> Iterator[Polyline]:
-    """A square pattern as runs of black."""
-    for row, modules in enumerate(rows):
-        column = 0
-        for black, run in groupby(modules):
-            length = len(list(run))
-            if black:
-                yield _run(place, len(rows), row, column, length)
-            column += length
+def _modules(rows: Sequence[str], place: Rect) -> list[Polyline]:
+    """A square pattern, with 1 for black, as runs of black."""
+    return [_run(place, len(rows), row, *run.span()) for row, bits in enumerate(rows) for run in _BLACK.finditer(bits)]
 
 
 @lru_cache(maxsize=8192)
-def _run(place: Rect, size: int, row: int, column: int, length: int) -> Polyline:
+def _run(place: Rect, size: int, row: int, start: int, end: int) -> Polyline:
     """Runs overlap slightly, or viewers would show seams between the rows."""
     side = place.width / size
-    left, level = place.left + column * side, place.top - (row + 0.5) * side
-    return Polyline(((left, level), (left + length * side, level)), width=side + 0.04)
+    left, level = place.left + start * side, place.top - (row + 0.5) * side
+    return Polyline(((left, level), (left + (end - start) * side, level)), width=side + 0.04)

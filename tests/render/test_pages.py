@@ -7,7 +7,7 @@ from PIL import Image, ImageColor
 
 from mlexam import render
 from mlexam.core.document import Equation, Math, Paragraph, Table, Text
-from mlexam.core.figure import Figure, Label
+from mlexam.core.figure import Figure, Label, Polyline
 from mlexam.core.kinds.widgets import PickOne
 from mlexam.core.words import Language
 from mlexam.errors import MlexamError
@@ -144,6 +144,12 @@ def test_text_that_is_too_tall_for_its_panel_shrinks_into_it(pdf):
     rows = [np.nonzero(half)[0].max() / PIXELS_PER_MM for half in np.array_split(marks, 2, axis=1)]
     assert rows == pytest.approx([59, 28], abs=1.5)
     assert "Line 19." in pages(output)[0]
+
+
+def test_a_shape_may_reach_beyond_its_figure(pdf):
+    figure = Figure(30, 10, (Polyline(((-10, 5), (40, 5)), width=1),), "")
+    marks = ink(pdf(render.Document("", (figure,), page_label="")), 0)[round(24 * PIXELS_PER_MM) :]
+    assert marks.any(axis=0).sum() / PIXELS_PER_MM == pytest.approx(50, abs=1)
 
 
 def test_the_same_document_gives_the_same_bytes(pdf):

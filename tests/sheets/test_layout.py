@@ -1,13 +1,15 @@
 from itertools import combinations
 
 import pytest
+import segno
 
 from mlexam.core.accuracy import Precision
 from mlexam.core.document import Table, Text
 from mlexam.core.kinds.widgets import NumberGrid, PickEach, PickMany, PickOne, Writing, number_list
 from mlexam.render import Candidate, Cover, PaperPart, PaperQuestion, Style, paper_document
 from mlexam.sheets import Field, Printout, SheetLayout
-from mlexam.sheets.code import PageCode, exam_tag, paper_tag
+from mlexam.sheets.code import NO_PAPER, PageCode, exam_tag, paper_tag
+from mlexam.sheets.drawing import code_figure
 from tests.sheets.printing import answer_sheets
 
 PLACES, FIGURES = Precision(3), Precision(3, significant=True)
@@ -79,7 +81,7 @@ def test_nothing_overlaps_or_leaves_the_page(size, large_print):
     )
     question = PaperQuestion(1, "", 1, (long_table,), parts, working=220)
     paper = paper_document(Cover("Exam"), Candidate("7"), [question], Style(size, large_print))
-    assert_nothing_overlaps(*Printout(paper, "exam", "7", id_digits=16).write_on({f.label: f for f in FIELDS}))
+    assert_nothing_overlaps(*Printout(paper, "exam", NO_PAPER, id_digits=16).write_on({f.label: f for f in FIELDS}))
 
 
 def written_on(*questions, working=15):
@@ -91,7 +93,7 @@ def written_on(*questions, working=15):
         ]
         asked.append(PaperQuestion(number, "", 1, (), tuple(parts), working=working))
         fields |= {part.label: Field(part.label, part.widget, PLACES, work=work) for part in parts}
-    return Printout(paper_document(Cover("Exam"), Candidate("7"), asked), "exam", "7").write_on(fields)
+    return Printout(paper_document(Cover("Exam"), Candidate("7"), asked), "exam", NO_PAPER).write_on(fields)
 
 
 def test_the_room_on_a_page_is_shared_by_the_work():
@@ -127,3 +129,13 @@ def test_the_code_tells_layouts_apart():
     assert PageCode.parse(code.text) == code
     assert PageCode.parse("https://example.org") is None
     assert exam_tag(answer_sheets(FIELDS[1:])[1], "exam") != code.exam
+
+
+@pytest.mark.parametrize("page", [0, 1, 2, 9, 10, 99, 100, 9999])
+@pytest.mark.parametrize("student", ["001", "Ñ 42"])
+def test_a_code_has_the_modules_that_segno_gives_for_its_text(student, page):
+    code = PageCode(paper_tag(student, "exam")[:8], paper_tag(student, "data"), page)
+    matrix = segno.make_qr(code.text, error="q", mask=2).matrix
+    runs = [shape.points for shape in code_figure(code, len(matrix)).shapes]
+    drawn = {(int(len(matrix) - y), x) for (left, y), (right, _) in runs for x in range(int(left), int(right))}
+    assert drawn == {(y, x) for y, row in enumerate(matrix) for x, black in enumerate(row) if black}

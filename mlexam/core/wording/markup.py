@@ -4,7 +4,6 @@ Values are never pasted into markup. A slot stands for each, so nothing in a val
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -98,7 +97,7 @@ def _translated(skeleton: Line, values: Sequence[Any], setter: Typesetter, phras
         if isinstance(inline, Math):
             pieces.append((Math(setter.translated(inline.latex)), False))
         elif inline.bold or inline.italic or inline.code:
-            pieces.append((replace(inline, text=phrases.within(inline.text)), False))
+            pieces.append((inline.with_text(phrases.within(inline.text)), False))
         else:
             for position, piece in enumerate(SLOTS.split(inline.text)):
                 pieces.append((Text(slot(int(piece))), _stands_alone(values[int(piece)])) if position % 2 else piece)
@@ -122,10 +121,8 @@ def _filled(skeleton: Line, values: Sequence[Any], setter: Typesetter) -> Iterat
             continue
         for position, piece in enumerate(SLOTS.split(inline.text)):
             if not position % 2:
-                yield replace(inline, text=piece)
+                yield inline.with_text(piece)
             elif (blocks := setter.blocks(value := values[int(piece)])) is not None:
                 yield from blocks
             else:
-                yield from (
-                    replace(inline, text=one.text) if isinstance(one, Text) else one for one in setter.line(value)
-                )
+                yield from (inline.with_text(one.text) if isinstance(one, Text) else one for one in setter.line(value))

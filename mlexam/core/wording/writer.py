@@ -61,7 +61,10 @@ class Writer:
             setter.language = replace(setter.language, phrases=following_ids(phrases, texts))
         elif not any("<<" in text or "<%" in text for text in texts):
             return own_blocks(" ".join(map(str.rstrip, texts)), setter.language)
-        return fill_markup(*self._render(texts), setter, own=any(isinstance(text, OwnText) for text in texts))
+        (markup, values), own = self._render(texts), any(isinstance(text, OwnText) for text in texts)
+        if not phrases and all(type(value) in (str, int) for value in values):
+            return _with_names(markup, tuple(values), setter.language, own)
+        return fill_markup(markup, values, setter, own)
 
     def line(self, wording: Passages | str) -> Line:
         blocks = self.blocks(wording)
@@ -242,6 +245,12 @@ def check_wording(template: Template) -> None:
 def own_blocks(markup: str, language: Language = ENGLISH) -> Blocks:
     """Markup that holds no values, such as the instructions on a cover."""
     return fill_markup(markup.replace(SLOT, ""), (), Typesetter(language, Precision()))
+
+
+@lru_cache(maxsize=2048)
+def _with_names(markup: str, values: tuple[str | int, ...], language: Language, own: bool) -> Blocks:
+    """Names and indexes are never rounded, and most students have the same ones."""
+    return fill_markup(markup, values, Typesetter(language, Precision()), own)
 
 
 def _public(problem: Problem, bindings: Mapping[str, Any], language: Language) -> Writer:

@@ -44,13 +44,16 @@ def _path(path: Path) -> str:
 def _literal(path: Path) -> str:
     """A long path, such as a QR code, in PDF's own operators: pict2e would take a second over an answer sheet."""
     pen = path.pen
-    steps = []
-    for run in path.runs:
-        first, *rest = (f"{x:.2f} {y:.2f}" for x, y in run)
-        steps.append(f"{first} m {' l '.join(rest)} l{' h' * pen.closed}")
+    steps = [_operators(run) + " h" * pen.closed for run in path.runs]
     start = f"q {1 / POINT:.5f} 0 0 {1 / POINT:.5f} 0 0 cm {pen.width:.2f} w 1 j"
     operators = "\n".join([start, *steps, "f Q" if pen.fill else "S Q"])
     return rf"\put(0,0){{\color{{{pen.fill or pen.outline}}}\pdfliteral{{{operators}}}}}"
+
+
+@lru_cache(maxsize=8192)
+def _operators(run: tuple[Position, ...]) -> str:
+    first, *rest = (f"{x:.2f} {y:.2f}" for x, y in run)
+    return f"{first} m {' l '.join(rest)} l"
 
 
 def _circle(circle: Circle) -> str:

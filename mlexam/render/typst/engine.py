@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import nullcontext
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -10,7 +11,7 @@ from mlexam.core.document import tidy
 from mlexam.core.figure import Figure
 from mlexam.errors import MlexamError
 from mlexam.render.characters import describe
-from mlexam.render.page import Document, picture_folder
+from mlexam.render.page import Document, picture_folder, pictures_in
 from mlexam.render.typst.figures import typst_figure
 from mlexam.render.typst.literals import string
 from mlexam.render.typst.source import PRELUDE, to_typst
@@ -22,7 +23,7 @@ _LOCK = threading.Lock()
 
 def to_pdf(document: Document) -> bytes:
     """The same document gives the same bytes. Raises MlexamError rather than print a character as an empty box."""
-    with picture_folder(document) as folder:
+    with picture_folder(document) if any(pictures_in(document.blocks)) else nullcontext() as folder:
         return _compile(to_typst(document), format="pdf", root=folder, timestamp=0, pdf_tags=False)
 
 

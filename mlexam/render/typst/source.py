@@ -38,7 +38,6 @@ _NUMBER = r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?"
 _COMMA = r"([,;])(?: |\\[ ,;])*"
 _NUMBERS = re.compile(rf"(\\left\(|\()?{_NUMBER}({_COMMA}{_NUMBER})*(\\right\)|\)|{_COMMA})?")
 _LEFT_TO_RIGHT, _RIGHT_TO_LEFT, _END_DIRECTION = (f'#"\\u{{{code}}}"' for code in (2066, 2067, 2069))
-_COUNTERS = {"{page}": "str(here().page())", "{pages}": "str(counter(page).final().first())"}
 
 
 def to_typst(document: Document) -> str:
@@ -46,10 +45,9 @@ def to_typst(document: Document) -> str:
     area = TextArea.of(document)
     width, height = PAGE_SIZES[document.size]
     left, right = running_head(document, area)
-    parts = re.split(r"(\{pages?\})", document.page_label)
     settings = [
         PRELUDE,
-        f"#let number = context {'+'.join(_COUNTERS.get(part) or string(part) for part in parts)}",
+        f"#let number = context {_page_label(document, 'here().page()', 'counter(page).final().first()')}",
         f'#let evaluated(lines) = for line in lines.split("\\n") {{eval(line,mode:"markup",scope:({_SCOPE}))}}',
         f"#set document(title:{string(document.title)},date:none)",
         f"#set text({area.points}pt)",
@@ -72,12 +70,17 @@ def to_typst(document: Document) -> str:
                 content = _remembered(_panel(one, height) for one in page.panels)
             elif isinstance(page, PdfPage):
                 content = f'place(image("{page.filename}",width:100%,height:100%,fit:"contain"))'
-            label = document.page_label.replace("{page}", str(len(lines) + 1)).replace("{pages}", str(len(entries)))
-            number = string(label) if is_counted else "number"
+            number = _page_label(document, len(lines) + 1, len(entries)) if is_counted else "number"
             foot = f"place(bottom+center,dy:-7mm,text(8pt,{string(document.paper_id)}+h(2em)+{number}))"
             lines.append(f"#page(margin:0mm,header:none,footer:none,{content}+{foot})")
     lines.append("#" + _remembered([f"#metadata({_line(left)}+h(1fr)+{_line(right)})<running-head>"]))
     return "\n".join([*settings, *lines]) + "\n"
+
+
+def _page_label(document: Document, page: int | str, pages: int | str) -> str:
+    """`page` and `pages` are numbers, or Typst code that gives them."""
+    numbers = {"{page}": f"str({page})", "{pages}": f"str({pages})"}
+    return "+".join(numbers.get(part) or string(part) for part in re.split(r"(\{pages?\})", document.page_label))
 
 
 def _remembered(lines: Iterable[str]) -> str:

@@ -504,12 +504,12 @@ def _runs_clearly(points: Spots, centroids: Spots, moves: list[bool], next_moves
     Floats are far quicker than the exact solver at turning starts down, and agree with it where nothing is close.
     """
     previous: list[int] | None = []
-    metric_matters = len(points[0]) == 1 or sum(moves) > 2
+    passes = []
     for iteration, moving in enumerate(moves, 1):
         labels = _nearest(points, centroids, math.dist)
         if labels is None or (labels != previous) != moving or min(map(labels.count, range(len(centroids)))) < 2:
             return False
-        metric_matters |= _nearest(points, centroids, _city_blocks) not in (None, labels)
+        passes.append((centroids, labels))
         groups = [
             [point for point, label in zip(points, labels, strict=True) if label == k] for k in range(len(centroids))
         ]
@@ -520,17 +520,21 @@ def _runs_clearly(points: Spots, centroids: Spots, moves: list[bool], next_moves
         centroids = tuple(tuple(axis / count for axis in axes) for axes, count in sums)
         previous = labels
     following = _nearest(points, centroids, math.dist)
-    return metric_matters and (next_moves is None or (following is not None and (following != previous) == next_moves))
+    if next_moves is not None and (following is None or (following != previous) != next_moves):
+        return False
+    metric_matters = (_nearest(points, start, _city_blocks) not in (None, labels) for start, labels in passes)
+    return len(points[0]) == 1 or sum(moves) > 2 or any(metric_matters)
 
 
 def _nearest(points: Spots, centroids: Spots, measure: Callable[[Spot, Spot], float]) -> list[int] | None:
     """None if some choice is close."""
     labels = []
     for point in points:
-        (best, k), (second, _), *_ = sorted((measure(point, centroid), k) for k, centroid in enumerate(centroids))
-        if second - best < CLEAR_GAP:
+        distances = [measure(point, centroid) for centroid in centroids]
+        ranked = sorted(distances)
+        if ranked[1] - ranked[0] < CLEAR_GAP:
             return None
-        labels.append(k)
+        labels.append(distances.index(ranked[0]))
     return labels
 
 
