@@ -227,3 +227,10 @@ def test_a_sentence_stays_with_the_table_or_figure_that_it_introduces(pdf, rows,
     printed = pages(pdf(render.Document("", tuple(blocks))))
     assert all(("Caption" in page) == ("shown0" in page) for page in printed)
     assert all("Line" in page or "shown" in page for page in printed)
+
+
+def test_a_short_formula_is_not_broken_at_the_end_of_a_line(pdf):
+    blocks = tuple(Paragraph(line("word " * count + "$7 = 8 + 9$ ends it.")) for count in range(12, 26))
+    document = pypdfium2.PdfDocument(pdf(render.Document("", blocks, page_label="")))
+    lines = [each for page in document for each in page.get_textpage().get_text_bounded().splitlines()]
+    assert sum("7=8+9" in each.replace(" ", "") for each in lines) == len(blocks)

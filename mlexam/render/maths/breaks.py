@@ -50,6 +50,12 @@ def phrases(latex: str) -> list[str]:
     return [_piece(latex, start, end) for start, end in pairwise((0, *offsets, len(latex)))]
 
 
+@lru_cache(maxsize=4096)
+def is_kept_whole(latex: str) -> bool:
+    """Whether a typesetter might break the formula, though it is short."""
+    return any(_candidates(latex)) and math_width(latex) <= SHORT
+
+
 def _piece(latex: str, start: int, end: int) -> str:
     # The empty group keeps a leading operator binary, unless it is the sign of the next item in a list.
     if not start or _ENDS_ITEM.search(latex, max(0, start - 12), start):

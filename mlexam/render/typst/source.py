@@ -25,7 +25,7 @@ from mlexam.render.layout.elements import (
 )
 from mlexam.render.layout.flow import flow
 from mlexam.render.layout.page_frame import SMALL, running_head
-from mlexam.render.maths.breaks import phrases
+from mlexam.render.maths.breaks import is_kept_whole, phrases
 from mlexam.render.maths.typst import typst_math
 from mlexam.render.page import Document, FullPage, Logo, Panel, PdfPage
 from mlexam.render.typst.figures import COLOURS, typst_figure
@@ -193,7 +193,8 @@ def _inline(inline: Inline, isolated: bool = True) -> str:
 
 def _phrase(latex: str) -> str:
     if not _NUMBERS.fullmatch(latex):
-        return f"${typst_math(latex, False)}$"
+        formula = f"${typst_math(latex, False)}$"
+        return f"#box({formula});" if is_kept_whole(latex) else formula
     # Tables are full of plain numbers and points. As text they look the same, and take far less time.
     text = re.sub(rf"{_COMMA}(?=[-0-9])", "\\1\u00a0", latex).replace("{,}", ",").replace("-", "−")
     return "#" + string(re.sub(r"\\left|\\right|\\[ ,;]| ", "", text))
