@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
+from threading import Lock
 
 from mlexam.errors import MlexamError
 from mlexam.files.storage import writing
+
+# PDFium crashes if two threads use it at once.
+_LOCK = Lock()
 
 
 def merge_pdfs(paths: Iterable[Path], out: Path, duplex: bool = True) -> None:
@@ -15,7 +19,7 @@ def merge_pdfs(paths: Iterable[Path], out: Path, duplex: bool = True) -> None:
 
     # Otherwise PDFium writes the time into the file.
     raw.FPDF_SetSandBoxPolicy(raw.FPDF_POLICY_MACHINETIME_ACCESS, False)
-    with closing(PdfDocument.new()) as merged:
+    with _LOCK, closing(PdfDocument.new()) as merged:
         for path in paths:
             try:
                 with closing(PdfDocument(path.read_bytes())) as source:

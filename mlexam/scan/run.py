@@ -56,7 +56,7 @@ def scan_sheets(
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, ("cv2", "pypdfium2", "threadpoolctl", "zxingcpp"))):
+    if not all(map(find_spec, ("cv2", "threadpoolctl", "zxingcpp"))):
         raise MlexamError('Reading scanned pages needs an extra. In mlexam\'s own folder, run: pip install ".[scan]"')
 
 
