@@ -80,7 +80,9 @@ def _render(document: pypdfium2.PdfDocument, number: int) -> Array:
         for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
             if np.prod(picture.get_px_size(), dtype=float) > MAX_PIXELS:
                 raise _too_large()
-        return page.render(scale=_PDF_LONG_SIDE / max(page.get_size()), grayscale=True).to_numpy().squeeze().copy()
+        # The option `grayscale` gives the same picture, but takes over twice as long.
+        scale, grey = _PDF_LONG_SIDE / max(page.get_size()), pypdfium2.raw.FPDFBitmap_Gray
+        return page.render(scale=scale, force_bitmap_format=grey).to_numpy().squeeze().copy()
 
 
 def _frame(image: Image.Image, number: int) -> Array:
