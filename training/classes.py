@@ -36,7 +36,7 @@ class Habits(NamedTuple):
             text = fraction if symbols_for(slot, kind, fraction) else text
         symbols = symbols_for(slot, kind, text)
         if not symbols:
-            writer.write(page, "8", [slot.box or slot.frame])
+            writer.write(page, text if re.fullmatch(r"[-\d./]+", text) else "8", [(slot.box or slot.frame).grown(-1)])
             return text
         ways = self.with_ticks if TICK in symbols else self.with_numbers
         if not ways or rng.random() >= self.share:

@@ -30,16 +30,17 @@ class Hands:
 
     A file is used in proportion to the cube root of its size, so that a large one does not drown the others.
     Synthetic characters count as a file with `synthetic` of each. They stray from their style by up to `wobble`.
+    The `blotted` share of real characters is traced as if the ink had run, which closes small loops and gaps.
     """
 
-    def __init__(self, files=(), synthetic=0, wobble=0.2):
+    def __init__(self, files=(), synthetic=0, wobble=0.2, blotted=0):
         self._sources = defaultdict(list)
         for file in files:
             with np.load(file) as stored:
                 images, labels = stored["images"], stored["labels"].astype(str)
             for symbol in np.unique(labels).tolist():
                 examples = images[labels == symbol]
-                self._sources[symbol].append((len(examples), _picker(examples)))
+                self._sources[symbol].append((len(examples), _picker(examples, blotted)))
         for symbol in STYLES:
             self._sources[symbol].append((synthetic or 1e-24, partial(_synthetic, symbol, wobble)))
         self.letters = [symbol for symbol in self._sources if symbol not in "0123456789+-/"]
@@ -67,17 +68,17 @@ def _synthetic(symbol, wobble, rng):
     return Glyph(distances_to(centred, (CANVAS, CANVAS)), *(high - low))
 
 
-def _picker(images):
-    traced = cache(lambda index: _trace(images[index]))
-    return lambda rng: traced(rng.integers(len(images)))
+def _picker(images, blotted):
+    traced = cache(lambda index, spread: _trace(images[index], spread))
+    return lambda rng: traced(rng.integers(len(images)), 4 if blotted and rng.random() < blotted else 1)
 
 
-def _trace(image):
+def _trace(image, spread):
     left, top, width, height = cv2.boundingRect((image > 100).view(np.uint8))
     scale = _SIZE / max(width, height)
     shift = (CANVAS - 1) / 2 - scale * np.array([left + (width - 1) / 2, top + (height - 1) / 2])
     fitted = cv2.warpAffine(image, np.column_stack([np.eye(2) * scale, shift]), (CANVAS, CANVAS))
-    fitted = cv2.GaussianBlur(fitted, (5, 5), 0.8)
+    fitted = cv2.GaussianBlur(cv2.dilate(fitted, np.ones((spread, spread), np.uint8)), (5, 5), 0.8)
     ink = (fitted > 0.42 * fitted.max()).view(np.uint8)
     path = _centre_line(ink.copy())
     outside, inside, to_path = (cv2.distanceTransform(area, cv2.DIST_L2, 3) for area in (1 - ink, ink, 1 - path))

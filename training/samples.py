@@ -97,7 +97,7 @@ class Samples:
         manner = Manner(
             height=height,
             height_spread=0,
-            unevenness=rng.uniform(0.03, 0.15),
+            unevenness=rng.uniform(0.04, 0.22),
             off_centre=(0.2, 0.7 if rng.random() < 0.75 else 1.8),
             pens=(pen,),
             choices=(marks.cross, marks.cross, marks.tick, marks.tick, marks.ring, marks.fill),

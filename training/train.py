@@ -1,10 +1,12 @@
 """Trains a network: python -m training.train (numerals | ticks) HANDS.npz ... --out FILE.npz
 
-Needs PyTorch, which mlexam itself does not. A run that was stopped goes on from the checkpoint beside FILE.npz.
+Needs PyTorch, which mlexam itself does not, and is quick only on a processor with bfloat16.
+A run that was stopped goes on from the checkpoint beside FILE.npz.
 """
 
 import argparse
 import time
+from collections import deque
 from pathlib import Path
 
 import cv2
@@ -16,9 +18,10 @@ from mlexam.scan import numerals, ticks
 from training.hands import Hands
 from training.samples import Samples
 
-# Batches are made this many at a time. Each is learnt from several times, since making it is a good part of the cost.
-ROUND = 100
-PASSES = 3
+# A round takes more steps than it makes new batches, since making a batch costs as much as learning from it.
+NEW_BATCHES = 100
+STEPS = 300
+KEPT_BATCHES = 2000
 
 
 class Model(nn.Module):
@@ -61,7 +64,7 @@ class Muon(torch.optim.Optimizer):
         for weights in group["params"]:
             momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights)).lerp_(weights.grad, 0.07)
             update = momentum.lerp(weights.grad, 0.07).flatten(1)
-            update = update / (update.norm() + 1e-9)
+            update = (update / (update.norm() + 1e-9)).bfloat16()
             for _ in range(4):
                 square = update @ update.T
                 update = 3.4445 * update + (2.0315 * square @ square - 4.775 * square) @ update
@@ -97,7 +100,7 @@ def _stacked(views):
 
 
 TASKS = {
-    "numerals": (numerals.NETWORK, number_batch, number_loss, 25),
+    "numerals": (numerals.NETWORK, number_batch, number_loss, 110),
     "ticks": (ticks.NETWORK, tick_batch, tick_loss, 9),
 }
 
@@ -108,22 +111,26 @@ def train(task, hands, out, rounds=None):
     model = Model(network.layers).to(memory_format=torch.channels_last)
     inner = [layer.weight for layer in model.convolutions[1:-1]]
     others = [each for each in model.parameters() if all(each is not weights for weights in inner)]
-    optimisers = Muon(inner, 0.012, 0.03), torch.optim.AdamW(others, 3e-3, weight_decay=0.01)
+    optimisers = Muon(inner, 0.008, 0.03), torch.optim.AdamW(others, 3e-3, weight_decay=0.01)
     done, checkpoint = 0, out.with_suffix(".pt")
     if checkpoint.exists():
         done, *states = torch.load(checkpoint)
         for part, state in zip((model, *optimisers), states, strict=True):
             part.load_state_dict(state)
-    samples = Samples(hands, np.random.default_rng(done))
+    samples, kept = Samples(hands, np.random.default_rng(done)), deque(maxlen=KEPT_BATCHES)
     for turn in range(done, rounds):
-        batches, losses = [batch(samples) for _ in range(ROUND)], []
+        batches, losses = [batch(samples) for _ in range(NEW_BATCHES)], []
+        kept += batches
+        batches += (kept[index] for index in samples.rng.integers(len(kept), size=STEPS - NEW_BATCHES))
         # Each batch has one width, and so statistics of its own. The last rounds learn with those that are shipped.
         model.train(turn < 0.8 * rounds)
-        for step, (views, labels) in enumerate(PASSES * batches, PASSES * ROUND * turn):
+        for step, (views, labels) in enumerate(batches, STEPS * turn):
             for optimiser in optimisers:
-                share = min((step + 1) / ROUND, 1, 1.4 * (1 - step / (PASSES * ROUND * rounds)))
+                share = min((step + 1) / 100, 1, 1.4 * (1 - step / (STEPS * rounds)))
                 optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * share
-            loss = loss_of(model(views), labels)
+            with torch.autocast("cpu"):
+                scores = model(views)
+            loss = loss_of(scores.float(), labels)
             model.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 5)
@@ -132,7 +139,8 @@ def train(task, hands, out, rounds=None):
             losses.append(loss.item())
         torch.save([turn + 1, *(part.state_dict() for part in (model, *optimisers))], checkpoint)
         np.savez_compressed(out, *model.export())
-        print(f"round {turn + 1}: loss {np.mean(losses[:ROUND]):.4f} after {time.process_time():.0f} CPU s", flush=True)
+        unseen = np.mean(losses[:NEW_BATCHES])
+        print(f"round {turn + 1}: loss {unseen:.4f} after {time.process_time():.0f} CPU s", flush=True)
 
 
 def main():
@@ -145,7 +153,9 @@ def main():
     torch.manual_seed(0)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    train(arguments.task, Hands(arguments.hands, synthetic=900, wobble=0.45), arguments.out, arguments.rounds)
+    train(
+        arguments.task, Hands(arguments.hands, synthetic=900, wobble=0.5, blotted=0.2), arguments.out, arguments.rounds
+    )
 
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ SURE = 0.95
 """A reading with this chance may feed follow-through and diagnosis. Strict mode accepts no other."""
 RISK = 1e-4
 """A reading that loses marks stands only if the chance that the ink spells something better is below this,"""
-LIKELY = 0.8
-"""and only if it has this chance itself, with nothing crossed out."""
+LIKELY = 0.7
+"""and only if it has this chance itself, with nothing crossed out. It counts as sure if it is borne out."""
 MAX_POSSIBILITIES = 300
 
 Worth: TypeAlias = Callable[[Sequence[str]], float]
@@ -67,7 +67,7 @@ def judge(
             continue
         (slot, transcript), verdict = seen[part.label], verdicts[part.id]
         chance = math.prod(cell[text] * (CROSSED_OUT not in text) for cell, text in readings[part.id])
-        sure = chance >= SURE
+        sure = chance >= SURE or (chance >= LIKELY and not strict and _is_borne_out(part, verdicts))
         if _is_full(verdict, question):
             plausible = all(text in _plausible(cell) for cell, text in readings[part.id])
             flag = "" if sure or (plausible and not strict) else DOUBTFUL
@@ -119,6 +119,12 @@ def _proposal(slot: Slot, transcript: Transcript, symbols: Sequence[str], langua
 def _is_full(verdict: Verdict, question: Question) -> bool:
     followed = verdict.status is Status.FOLLOW_THROUGH and question.credits.follow_through == 1
     return followed or verdict.status is Status.CORRECT
+
+
+def _is_borne_out(part: Part, verdicts: Mapping[str, Verdict]) -> bool:
+    """A misreading is seldom the value of a known mistake, or one from which a later answer follows."""
+    followed = (verdict for verdict in verdicts.values() if verdict.status is Status.FOLLOW_THROUGH)
+    return verdicts[part.id].mistake is not None or any(part.id in verdict.carried for verdict in followed)
 
 
 def _targets(

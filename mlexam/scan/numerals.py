@@ -6,11 +6,10 @@ classification (Graves and others, 2006), a spelling's chance is the sum over al
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
-from mlexam.frozen.sheet import Entry, Rect
+from mlexam.frozen.sheet import Entry
 from mlexam.scan.locating import Array
 from mlexam.scan.network import Layer, Network
 from mlexam.scan.transcript import CROSSED_OUT, GAP, ILLEGIBLE, Chances
@@ -24,14 +23,15 @@ NETWORK = Network(
     margins=(8, 16),
     layers=(
         Layer(16, (5, 5), (2, 2)),
-        Layer(32, (3, 3), (2, 2)),
-        Layer(32, (3, 3)),
-        Layer(80, (3, 3), (2, 2)),
-        Layer(80, (3, 3)),
-        Layer(96, (3, 3), (2, 1)),
-        Layer(128, (4, 1)),
-        Layer(128, (1, 5)),
-        Layer(128, (1, 5)),
+        Layer(48, (3, 3), (2, 2)),
+        Layer(48, (3, 3)),
+        Layer(96, (3, 3), (2, 2)),
+        Layer(96, (3, 3)),
+        Layer(96, (3, 3)),
+        Layer(128, (3, 3), (2, 1)),
+        Layer(160, (4, 1)),
+        Layer(160, (1, 5)),
+        Layer(160, (1, 5)),
         # Each column is 2 mm wide, and narrow characters need two steps in it.
         Layer(2 * CLASSES, (1, 1)),
     ),
@@ -47,9 +47,8 @@ _LEANING_ONE = 0.8
 _UNUSUAL = 0.1
 
 
-def read_number(ink: Array, run: Entry, page_height: float, others: Sequence[Rect]) -> Chances:
-    """`ink` is a straightened page. What is written in the `others` belongs to them."""
-    view = NETWORK.view(ink, [space for cell in run for space in cell.spaces], page_height, others)
+def read_number(view: Array, run: Entry) -> Chances:
+    """`view` is the NETWORK's view of the `run`, or of the box that replaces it."""
     seen, usual = _looked_at(view), _usual(run)
     weights: dict[str, float] = defaultdict(float)
     for spelling, chance in seen.items():
@@ -94,7 +93,7 @@ def spellings(steps: Array) -> dict[str, float]:
     # Each beginning has a chance with a pause after its last symbol, and one with that symbol still going on.
     beginnings = [("", [1.0, 0.0])]
     for *chances, pause in steps.tolist():
-        likely = sorted(zip(chances, SYMBOLS, strict=True), reverse=True)
+        likely = sorted((pair for pair in zip(chances, SYMBOLS, strict=True) if pair[0] > _NEGLIGIBLE), reverse=True)
         longer = {text: [(paused + going) * pause, 0.0] for text, (paused, going) in beginnings}
         for text, (paused, going) in beginnings:
             for chance, symbol in likely:
@@ -104,5 +103,7 @@ def spellings(steps: Array) -> dict[str, float]:
                     longer[text][1] += going * chance
                     share = paused * chance
                 longer.setdefault(text + symbol, [0.0, 0.0])[1] += share
-        beginnings = sorted(longer.items(), key=lambda item: -item[1][0] - item[1][1])[:_MOST_SPELLINGS]
-    return {text: sum(chances) for text, chances in beginnings if sum(chances) > _NEGLIGIBLE}
+        beginnings = [item for item in longer.items() if item[1][0] + item[1][1] > _NEGLIGIBLE]
+        if len(beginnings) > _MOST_SPELLINGS:
+            beginnings = sorted(beginnings, key=lambda item: -sum(item[1]))[:_MOST_SPELLINGS]
+    return {text: sum(chances) for text, chances in beginnings}

@@ -12,9 +12,9 @@ from mlexam.frozen.sheet import Entry, Rect, SheetLayout, Slot, bounds
 from mlexam.scan.aligning import darkness, straighten
 from mlexam.scan.locating import SCALE, Array, window
 from mlexam.scan.network import cut_out
-from mlexam.scan.numerals import read_number
+from mlexam.scan.numerals import NETWORK, read_number
 from mlexam.scan.ticks import read_tick
-from mlexam.scan.transcript import Chances, Doubt, Transcript, runs
+from mlexam.scan.transcript import CROSSED_OUT, GAP, Chances, Doubt, Transcript, runs
 from mlexam.scan.unwritten import UnwrittenPage
 from mlexam.sheets.drawing import label_bounds, slot_shapes
 
@@ -59,7 +59,7 @@ class Sheet:
         for slot in slots:
             for rect in _printed(slot, language):
                 self._writing[self._window(rect)] = 0
-        shades = [np.sort(self._within(cell.rect), None)[-round(_MARK)] for slot in slots for cell in slot.cells]
+        shades = [_darkest(self._within(cell.rect)) for slot in slots for cell in slot.cells]
         written = [each for each in shades if each > max(FAINT, _SOLID * behind)] or [s for s in shades if s > FAINT]
         self._dark = int(np.clip(_PEN_SHARE * np.percentile(written, 75), FAINT, _DARK)) if written else INK
         if behind:
@@ -81,7 +81,9 @@ class Sheet:
         box = self._within(slot.box or slot.frame, written)
         worked = self._is_inked(self._within(slot.working.grown(-_LINE_MARGIN))) if slot.working else None
         signs: dict[Doubt, bool] = {"hidden": not self._hidden.isdisjoint(slot.outlines)}
-        if written:
+        if self._is_inked(box) and (corrected := self._correction(slot, cells)):
+            cells = [corrected]
+        elif written:
             signs["writing in the box"] = self._is_inked(box)
         else:
             # A blank costs all the marks, so any sign of an answer counts.
@@ -105,7 +107,21 @@ class Sheet:
         others = [cell.rect.grown(_LINE_MARGIN) for cell in slot.cells if cell not in run]
         # Brackets beside a number would look like writing. A printed point within it is read.
         others += (rect for rect in _labels(slot, self._language) if not extent.left < rect.centre[0] < extent.right)
-        return read_number(self._ink, run, self._layout.height, others)
+        spaces = [space for cell in run for space in cell.spaces]
+        return read_number(NETWORK.view(self._ink, spaces, self._layout.height, others), run)
+
+    def _correction(self, slot: Slot, cells: Sequence[Chances]) -> Chances | None:
+        """The number in the box, if the answer is one number, and nothing of it still stands in the cells."""
+        if [cell.role for cell in slot.cells] != ["number"] or not slot.box:
+            return None
+        is_one_line = abs(slot.box.height - slot.cells[0].rect.height) < _LINE_MARGIN
+        gone = sum(chance for text, chance in cells[0].items() if not text.strip(f".{GAP}{CROSSED_OUT}"))
+        if not is_one_line or gone < 0.5:
+            return None
+        others = [slot.cells[0].rect.grown(_LINE_MARGIN), *_labels(slot, self._language)]
+        chances = read_number(NETWORK.view(self._ink, [slot.box], self._layout.height, others), slot.entries[0])
+        struck = CROSSED_OUT * bool(next(iter(cells[0])))
+        return {struck + text: chance for text, chance in chances.items()} if next(iter(chances)) else None
 
     def _around(self, slot: Slot) -> Array:
         """The handwriting where a student may have put an answer that is not in its place, also beside its prompt."""
@@ -156,6 +172,11 @@ def _printed(slot: Slot, language: Language) -> Iterator[Rect]:
     for left, bottom, width, height in slot.outlines:
         yield from (Rect(x, bottom, 0, height).grown(_LINE_MARGIN) for x in (left, left + width))
         yield from (Rect(left, y, width, 0).grown(_LINE_MARGIN) for y in (bottom, bottom + height))
+
+
+def _darkest(ink: Array) -> int:
+    """The darkness that a whole mark reaches."""
+    return int(np.partition(ink, -round(_MARK), None)[-round(_MARK)])
 
 
 def _extent(run: Entry) -> Rect:

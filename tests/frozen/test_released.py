@@ -126,8 +126,7 @@ def test_a_sheet_joins_those_scanned_earlier_and_feedback_keeps_its_phrases(samp
     )
     marks = grade(folder)
     found = [status for id in read for status in statuses(marks, id).values()]
-    # The reader may be unsure of one answer, but it gives no other mark.
-    assert [new for new, old in zip(found, SLIPS_ON_SHEETS * 2, strict=True) if new != old] in ([], ["review"])
+    assert found == SLIPS_ON_SHEETS * 2
     assert not list(folder.glob("results/edited-*"))
     feedback = (folder / "results/feedback/0002.html").read_text(encoding="utf-8")
     assert "Aufgabe 3" in feedback and "Zz The information gain of" in feedback and "Outlookx" in feedback

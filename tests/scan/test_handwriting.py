@@ -9,7 +9,7 @@ from mlexam.frozen.sheet import Cell, Rect, SheetLayout, Slot
 from mlexam.scan.locating import SCALE
 from mlexam.scan.numerals import CLASSES, SYMBOLS, spellings
 from mlexam.scan.reading import Sheet
-from mlexam.scan.spelling import spell
+from mlexam.scan.spelling import near_misses, spell
 from mlexam.scan.transcript import CROSSED_OUT, FILLED, TICK, Transcript, with_fills_settled
 from training import behaviours, marks
 from training.simulation import DOTS_PER_MM, print_cells, show_through
@@ -63,11 +63,16 @@ def test_whole_numbers_are_read(text):
 
 @pytest.mark.parametrize(
     "manner",
-    [NEAT._replace(**change) for change in ({"commas": 1}, {"tight_points": 1}, {"freehand": 1})]
+    [NEAT._replace(**change) for change in ({"commas": 1}, {"freehand": 1})]
     + [NEAT._replace(pens=(HARD_PENCIL,)), TOUCHING],
 )
-def test_most_are_read_in_other_manners(manner):
-    assert answers(lambda writer, page: writer.write(page, "-20.65", CELLS), manner=manner).count("-20.65") >= 3
+def test_other_manners_are_read(manner):
+    assert answers(lambda writer, page: writer.write(page, "-20.65", CELLS), manner=manner) == ["-20.65"] * 5
+
+
+def test_a_point_that_is_squeezed_between_digits_is_read_or_counted_as_a_near_miss():
+    found = answers(lambda writer, page: writer.write(page, "-20.65", CELLS), manner=NEAT._replace(tight_points=1))
+    assert found.count("-20.65") >= 3 and all("-20.65" in {text, *near_misses(text)} for text in found)
 
 
 @pytest.mark.parametrize("behaviour", ["withdrawn", "stacked", "raised", "overflowing", "beside"])
@@ -75,10 +80,22 @@ def test_what_is_no_plain_number_goes_to_a_person(behaviour):
     assert answers(lambda writer, page: getattr(behaviours, behaviour)(writer, page, "25", CELLS)) == [None] * 5
 
 
-def test_a_correction_in_the_box_goes_to_a_person():
-    assert (
-        answers(lambda writer, page: [writer.write(page, "7", place) for place in (CELLS, [NUMBER.box])]) == [None] * 5
-    )
+@pytest.mark.parametrize(
+    ("in_the_cells", "in_the_box", "found"),
+    [
+        (behaviours.withdrawn, "2.5", "2.5"),
+        (lambda *nothing: None, "2.5", "2.5"),
+        (behaviours.plain, "2.5", None),
+        (behaviours.stacked, "2.5", None),
+        (behaviours.withdrawn, "x=2", None),
+    ],
+)
+def test_a_number_in_the_correction_box_counts_once_the_cells_hold_no_answer(in_the_cells, in_the_box, found):
+    def write(writer, page):
+        in_the_cells(writer, page, "70", CELLS)
+        writer.write(page, in_the_box, [NUMBER.box.grown(-1)])
+
+    assert answers(write) == [found] * 5
 
 
 def test_working_matters_only_below_an_empty_answer():
@@ -101,8 +118,7 @@ def test_the_other_side_may_show_through():
         writer.write(page, "0.25", CELLS)
         page[:] = show_through(page, page, 0.25)
 
-    found = answers(write)
-    assert found.count("0.25") >= 4 and set(found) <= {"0.25", None}
+    assert answers(write) == ["0.25"] * 5
 
 
 @pytest.mark.parametrize("mark", [marks.cross, marks.tick, marks.ring, marks.fill])

@@ -49,6 +49,9 @@ def transcript(slot, text, other, chance, doubts):
         (None, seen("0.842"), "? 0.842", "? 0.842"),
         # Follow-through from a sure reading.
         (seen("0.300"), seen("0.449"), "0.300 0.449", "?0.300 0.449"),
+        # A later answer that follows from a reading bears it out, unless the reading is unlikely.
+        (seen("0.300", "0.500", 0.2), seen("0.449"), "0.300 0.449", "?0.300 0.449"),
+        (seen("0.300", "0.500", 0.4), seen("0.449"), "?0.300 0.449", "?0.300 0.449"),
         # Perhaps misread, but worth nothing either way.
         (seen("0.300", "0.500", 0.1), seen("0.842"), "!0.300 0.842", "?0.300 0.842"),
         # Perhaps the key, or what follows from the student's own recall, or a shorter rounding.
@@ -80,7 +83,7 @@ def test_what_goes_to_review(exam, recall, f1, usual, strict):
         ({"#0.3": 1}, "?0.3"),
         ({"#": 1}, "?_"),
         ({"0.8?": 1}, "?0.8"),
-        ({"0.3": 0.7, "0.3?": 0.3}, "?0.3"),
+        ({"0.3": 0.6, "0.3?": 0.4}, "?0.3"),
         ({"": 0.8, "7": 0.2}, "?"),
         # A slash that looks like a 1, a slip of the pen, and a point that the scanner lost.
         ({"415": 1}, "?415"),

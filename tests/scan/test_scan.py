@@ -148,7 +148,7 @@ def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed,
     scan_sheets(folder, [save(folder / "a.tif", *sheets["s101"]), save(folder / "b.jpg", sheets["s101"][0])])
     assert scanned(folder)["s101"] == right["s101"]
 
-    scan_sheets(folder, [save(folder / "c.jpg", answer(printed, "s101", q1a="42")[0])])
+    scan_sheets(folder, [save(folder / "c.jpg", answer(printed, "s101", q1a="9.876")[0])])
     assert scanned(folder)["s101"] == right["s101"] | {"1a": "?" + right["s101"]["1a"]}
     assert Image.open(crop(folder, "s101", "1a")).height > 1.9 * Image.open(crop(folder, "s101", "1b")).height
     copies = stray(folder)
@@ -157,7 +157,7 @@ def test_a_second_copy_changes_nothing_unless_it_says_otherwise(folder, printed,
     set_page_aside(folder, copies[1].id)
     assert scanned(folder)["s101"] == right["s101"]
     assign_page(folder, copies[1].id, "s101", 1)
-    assert scanned(folder)["s101"]["1a"].lstrip("?!") == "42"
+    assert scanned(folder)["s101"]["1a"] == "9.876"
 
 
 def test_a_page_without_its_code_waits_for_a_person(folder, sheets, right):
@@ -281,7 +281,7 @@ def test_an_edited_file_is_kept(folder, sheets):
 def test_without_the_extra_pages_are_set_aside_and_scanning_says_what_to_install(folder, sheets, right):
     scan_sheets(folder, save(folder / "a.tif", *sheets["s101"], sheets["s202"][1]))
     program = (
-        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'pypdfium2', 'zxingcpp']));"
+        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'zxingcpp']));"
         "from mlexam.scan import *; set_page_aside('.', all_pages('.')[-1].id);"
         "from mlexam.cli import main; main(['scan', '.', 'a.tif'])"
     )
