@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache, partial
 from itertools import islice, product
 from typing import Any, TypeAlias
 
 from mlexam.core.earnings import part_earnings
 from mlexam.core.exact import UNDEFINED
+from mlexam.core.kinds.base import Reading
 from mlexam.core.options import value_of
 from mlexam.core.parts import Part
 from mlexam.core.problem import Problem
@@ -27,11 +30,13 @@ PLAUSIBLE = 0.2
 WEAK_RIVAL = 0.1
 """The weight against it of a reading that is illegible."""
 SURE = 0.95
-"""A reading with this chance may feed follow-through and diagnosis. Strict mode accepts no other."""
-RISK = 1e-4
+"""A wrong answer is diagnosed, and strict mode accepts a right one, only if its reading has this chance."""
+RISK = 1e-5
 """A reading that loses marks stands only if the chance that the ink spells something better is below this,"""
 LIKELY = 0.7
-"""and only if it has this chance itself, with nothing crossed out. It counts as sure if it is borne out."""
+"""and only if it has this chance itself, with nothing crossed out."""
+RIVAL = 1e-4
+"""No reading stands if a later answer that loses marks would follow from another that has this chance."""
 MAX_POSSIBILITIES = 300
 
 Worth: TypeAlias = Callable[[Sequence[str]], float]
@@ -60,33 +65,72 @@ def judge(
         if not clear or text == BLANK:
             answers[part.id] = text if clear else DOUBTFUL + text
     verdicts = mark_question(question.parts, keys, proposed, problem, language.decimal_mark)
+    stakes = _Stakes(question, seen, keys, verdicts, problem, language)
 
     # A part rests on all that its own sources rest on, so this order puts the sources first.
     for part in sorted(question.parts, key=lambda part: len(part.needs)):
         if part.id in answers:
             continue
-        (slot, transcript), verdict = seen[part.label], verdicts[part.id]
+        verdict = verdicts[part.id]
         chance = math.prod(cell[text] * (CROSSED_OUT not in text) for cell, text in readings[part.id])
-        sure = chance >= SURE or (chance >= LIKELY and not strict and _is_borne_out(part, verdicts))
+        sure = chance >= SURE
         if _is_full(verdict, question):
-            plausible = all(text in _plausible(cell) for cell, text in readings[part.id])
-            flag = "" if sure or (plausible and not strict) else DOUBTFUL
-        elif (
-            strict
-            or chance < LIKELY
-            or _could_earn_more(
-                transcript,
-                partial(_worth, part, slot, _targets(part, question.parts, keys, verdicts, problem), language),
-            )
-        ):
+            stands = sure or (not strict and all(text in _plausible(cell) for cell, text in readings[part.id]))
+        else:
+            settled = not any(answers.get(source, DOUBTFUL).startswith(DOUBTFUL) for source in part.needs)
+            likely = sure or (chance >= LIKELY and settled and not part.penalty)
+            stands = likely and not strict and not _could_earn_more(seen[part.label][1], stakes.worth(part, verdicts))
+        if not stands or stakes.could_explain_later(part):
             flag = DOUBTFUL
-        elif sure:
+        elif sure or verdict.status is not Status.WRONG or stakes.bears_on_others(part):
             flag = ""
         else:
-            settled = not any(answers.get(source, DOUBTFUL).startswith((DOUBTFUL, WORTHLESS)) for source in part.needs)
-            flag = WORTHLESS if verdict.status is Status.WRONG and settled and not part.penalty else DOUBTFUL
+            flag = WORTHLESS
         answers[part.id] = flag + proposed[part.id]
     return {part.label: answers[part.id] for part in question.parts}
+
+
+@dataclass(frozen=True)
+class _Stakes:
+    """What other readings would earn, in a question whose proposed readings got the `verdicts`."""
+
+    question: Question
+    seen: Mapping[str, tuple[Slot, Transcript]]
+    keys: Mapping[str, Any]
+    verdicts: Mapping[str, Verdict]
+    problem: Callable[[], Problem | None]
+    language: Language
+
+    def worth(self, part: Part, verdicts: Mapping[str, Verdict]) -> Worth:
+        targets = _targets(part, self.question.parts, self.keys, verdicts, self.problem)
+        return partial(_worth, part, self.seen[part.label][0], targets, self.language)
+
+    def bears_on_others(self, part: Part) -> bool:
+        """Whether another answer may follow from this one, or repeat its error."""
+        shared = any(verdict.charged_in == part.id for verdict in self.verdicts.values())
+        return shared or bool(self.verdicts[part.id].mistake or self._later(part))
+
+    def could_explain_later(self, part: Part) -> bool:
+        """Whether a later answer that loses marks would follow from another reading of `part`."""
+        losing = [each for each in self._later(part) if not self._follows(each, self.verdicts)]
+        if not losing:
+            return False
+        slot, transcript = self.seen[part.label]
+        for symbols in (*dict(possibilities(transcript.cells, RIVAL)), *_near_misses(transcript.likeliest)):
+            if other := _read(part, slot, self.language, symbols):
+                supposed = replace(self.verdicts[part.id], value=other.value, share=Fraction(0))
+                if any(self._follows(each, {**self.verdicts, part.id: supposed}) for each in losing):
+                    return True
+        return False
+
+    def _later(self, part: Part) -> list[Part]:
+        resting = ((each, self.verdicts[each.id]) for each in self.question.parts if part.id in each.needs)
+        return [each for each, found in resting if found.value is not None and found.status is not Status.CORRECT]
+
+    def _follows(self, part: Part, verdicts: Mapping[str, Verdict]) -> bool:
+        if _is_full(verdicts[part.id], self.question):
+            return True
+        return self.worth(part, verdicts)(self.seen[part.label][1].likeliest) >= 1
 
 
 def _settled(transcript: Transcript, worth: Worth) -> tuple[str, ...]:
@@ -121,12 +165,6 @@ def _is_full(verdict: Verdict, question: Question) -> bool:
     return followed or verdict.status is Status.CORRECT
 
 
-def _is_borne_out(part: Part, verdicts: Mapping[str, Verdict]) -> bool:
-    """A misreading is seldom the value of a known mistake, or one from which a later answer follows."""
-    followed = (verdict for verdict in verdicts.values() if verdict.status is Status.FOLLOW_THROUGH)
-    return verdicts[part.id].mistake is not None or any(part.id in verdict.carried for verdict in followed)
-
-
 def _targets(
     part: Part,
     parts: Sequence[Part],
@@ -151,14 +189,17 @@ def _targets(
     return {value for value in targets if value is not UNDEFINED}
 
 
+def _read(part: Part, slot: Slot, language: Language, symbols: Sequence[str]) -> Reading | None:
+    text, complete = spell(slot, symbols, language)
+    try:
+        return part.kind.read(text, language.decimal_mark) if complete else None
+    except Unreadable:
+        return None
+
+
 def _worth(part: Part, slot: Slot, targets: set[Any], language: Language, symbols: Sequence[str]) -> float:
     """The share of the marks that the cells would earn with these contents."""
-    text, complete = spell(slot, symbols, language)
-    if not complete:
-        return 0
-    try:
-        reading = part.kind.read(text, language.decimal_mark)
-    except Unreadable:
+    if (reading := _read(part, slot, language, symbols)) is None:
         return 0
     matches = [part.kind.compare(reading, target, part.accuracy) for target in targets]
     return max((float(match.share) + match.coarse / 1000 for match in matches), default=0)
@@ -170,7 +211,8 @@ def _could_earn_more(transcript: Transcript, worth: Worth) -> bool:
         return True
     as_read = worth(read)
     better = sum(chance for symbols, chance in ways if worth(symbols) > as_read)
-    misses = (
-        (*read[:index], other, *read[index + 1 :]) for index, text in enumerate(read) for other in near_misses(text)
-    )
-    return better >= RISK or any(worth(symbols) > as_read for symbols in misses)
+    return better >= RISK or any(worth(symbols) > as_read for symbols in _near_misses(read))
+
+
+def _near_misses(read: Sequence[str]) -> list[tuple[str, ...]]:
+    return [(*read[:at], other, *read[at + 1 :]) for at, text in enumerate(read) for other in near_misses(text)]

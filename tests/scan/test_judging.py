@@ -49,9 +49,13 @@ def transcript(slot, text, other, chance, doubts):
         (None, seen("0.842"), "? 0.842", "? 0.842"),
         # Follow-through from a sure reading.
         (seen("0.300"), seen("0.449"), "0.300 0.449", "?0.300 0.449"),
-        # A later answer that follows from a reading bears it out, unless the reading is unlikely.
+        # Follow-through from a likely reading, but not from an unlikely one.
         (seen("0.300", "0.500", 0.2), seen("0.449"), "0.300 0.449", "?0.300 0.449"),
         (seen("0.300", "0.500", 0.4), seen("0.449"), "?0.300 0.449", "?0.300 0.449"),
+        # The later answer would follow from another reading, whether or not this one is the key.
+        (seen("0.500", "0.300", 1e-3), seen("0.449"), "?0.500 0.449", "?0.500 ?0.449"),
+        (seen("0.800", "0.300", 1e-3), seen("0.449"), "?0.800 0.449", "?0.800 ?0.449"),
+        (seen("0.500", "0.600", 0.1), seen("0.449"), "0.500 0.449", "?0.500 ?0.449"),
         # Perhaps misread, but worth nothing either way.
         (seen("0.300", "0.500", 0.1), seen("0.842"), "!0.300 0.842", "?0.300 0.842"),
         # Perhaps the key, or what follows from the student's own recall, or a shorter rounding.
@@ -71,6 +75,13 @@ def test_what_goes_to_review(exam, recall, f1, usual, strict):
     for is_strict, expected in ((False, usual), (True, strict)):
         answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], transcripts, ENGLISH, is_strict)
         assert f"{answers['1a']} {answers['1c']}" == expected
+
+
+def test_an_unsure_reading_of_a_known_mistake_still_counts_as_that_mistake(exam):
+    # The precision in place of the recall. A later part that repeats a mistake is not charged again.
+    slot = exam.sheet_of("001").slots[0]
+    transcripts = {"1a": (slot, transcript(slot, *seen("0.889", "0.389", 0.1)))}
+    assert judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], transcripts, ENGLISH, False)["1a"] == "0.889"
 
 
 @pytest.mark.parametrize(
