@@ -81,7 +81,8 @@ def _many_blanks(scripts: Mapping[str, PaperReading]) -> Iterator[str]:
     if counts:
         yield (
             f"Many answers are blank on the papers of: {', '.join(counts)}. Blanks get 0. "
-            "Look for answers that were written elsewhere, and type them in `mlexam review`."
+            "Look at these papers for answers that were written elsewhere or that the scan lost, such as pale pencil. "
+            "Type them in `mlexam review`."
         )
 
 
