@@ -90,7 +90,9 @@ class Sheet:
             places = [box, *(self._within(cell.rect) for cell in slot.cells)]
             signs["writing in the box"] = _area(box, INK) > (_STROKE if slot.entries else _MARK)
             signs["faint"] = any(_area(ink, FAINT, _STROKE) > _area(ink, INK) * 4 for ink in places)
-            signs["stray ink"] = worked or self._is_inked(self._around(slot))
+            # What a scan leaves of a pale tick or digit is less than a stroke.
+            remains = (_area(self._within(cell.rect.grown(_OVERSHOOT)), self._dark) for cell in slot.cells)
+            signs["stray ink"] = worked or max(remains, default=0) > _MARK or self._is_inked(self._around(slot))
         return Transcript(
             cells=tuple(cells), doubts=tuple(doubt for doubt, seen in signs.items() if seen), worked=worked
         )

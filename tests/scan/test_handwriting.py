@@ -107,6 +107,11 @@ def test_working_matters_only_below_an_empty_answer():
     assert (read(page).likeliest, read(page).doubts) == (("7",), ())
 
 
+def test_what_a_scan_leaves_of_a_tick_is_no_blank():
+    tail = np.array([(-0.8, 0.8), (-1.8, 1.4)]) + BOXES[0].corners[3]
+    assert answers(lambda writer, page: writer.draw(page, [tail]), CHOICE) == [None] * 5
+
+
 def test_on_a_bare_sheet_an_answer_is_sought_beyond_the_frame():
     slot = NUMBER.model_copy(update={"working": None})
     assert answers(lambda writer, page: writer.write(page, "25", [Rect(30, 52, 20, 8)]), slot) == [None] * 5
