@@ -1,12 +1,13 @@
 """Trains a network: python -m training.train (numerals | ticks) HANDS.npz ... --out FILE.npz
 
-Needs PyTorch, which mlexam itself does not, and is quick only on a processor with bfloat16.
+Needs PyTorch, which mlexam itself does not, and is quick only on two cores with bfloat16.
 A run that was stopped goes on from the checkpoint beside FILE.npz.
 """
 
 import argparse
 import time
 from collections import deque
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -38,7 +39,7 @@ class Model(nn.Module):
 
     def forward(self, views):
         """Scores, as (example, column, channel)."""
-        values = views.permute(0, 3, 1, 2) / 255
+        values = torch.from_numpy(views).permute(0, 3, 1, 2) / 255
         for convolution, norm in zip(self.convolutions, self.norms, strict=False):
             found = norm(convolution(values)).relu_()
             values = found + values if found.shape == values.shape else found
@@ -87,22 +88,28 @@ def number_loss(scores, labels):
 
 def tick_batch(samples):
     views, labels = zip(*(samples.tick() for _ in range(48)), strict=True)
-    return _stacked(views), torch.tensor(list(map(ticks.MARKS.index, labels)))
+    return _stacked(views), list(map(ticks.MARKS.index, labels))
 
 
 def tick_loss(scores, labels):
-    return nn.functional.cross_entropy(scores[:, 0], labels)
+    return nn.functional.cross_entropy(scores[:, 0], torch.tensor(labels))
 
 
 def _stacked(views):
     width = min(view.shape[1] for view in views)
-    return torch.from_numpy(np.stack([view[:, :width] for view in views]))
+    return np.stack([view[:, :width] for view in views])
 
 
 TASKS = {
-    "numerals": (numerals.NETWORK, number_batch, number_loss, 110),
+    "numerals": (numerals.NETWORK, number_batch, number_loss, 240),
     "ticks": (ticks.NETWORK, tick_batch, tick_loss, 9),
 }
+
+
+def made_ahead(make, count):
+    """Batches from another process, which keeps a round ahead."""
+    ahead = {"num_workers": 1, "prefetch_factor": NEW_BATCHES, "multiprocessing_context": "fork"}
+    return iter(torch.utils.data.DataLoader(range(count), batch_size=None, collate_fn=make, **ahead))
 
 
 def train(task, hands, out, rounds=None):
@@ -118,8 +125,9 @@ def train(task, hands, out, rounds=None):
         for part, state in zip((model, *optimisers), states, strict=True):
             part.load_state_dict(state)
     samples, kept = Samples(hands, np.random.default_rng(done)), deque(maxlen=KEPT_BATCHES)
+    new = made_ahead(lambda _: batch(samples), NEW_BATCHES * (rounds - done))
     for turn in range(done, rounds):
-        batches, losses = [batch(samples) for _ in range(NEW_BATCHES)], []
+        batches, losses = list(islice(new, NEW_BATCHES)), []
         kept += batches
         batches += (kept[index] for index in samples.rng.integers(len(kept), size=STEPS - NEW_BATCHES))
         # Each batch has one width, and so statistics of its own. The last rounds learn with those that are shipped.

@@ -22,9 +22,9 @@ NETWORK = Network(
     height=48,
     margins=(8, 16),
     layers=(
-        Layer(16, (5, 5), (2, 2)),
-        Layer(48, (3, 3), (2, 2)),
-        Layer(48, (3, 3)),
+        Layer(32, (5, 5), (2, 2)),
+        Layer(64, (3, 3), (2, 2)),
+        Layer(64, (3, 3)),
         Layer(96, (3, 3), (2, 2)),
         Layer(96, (3, 3)),
         Layer(96, (3, 3)),
