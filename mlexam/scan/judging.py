@@ -116,7 +116,9 @@ class _Stakes:
         if not losing:
             return False
         slot, transcript = self.seen[part.label]
-        for symbols in (*dict(possibilities(transcript.cells, RIVAL)), *_near_misses(transcript.likeliest)):
+        # A minus may be a slip of the pen. Wrong signs are too common for that alone to be a near miss.
+        unsigned = [text.removeprefix("-") for text in transcript.likeliest]
+        for symbols in (*dict(possibilities(transcript.cells, RIVAL)), *_near_misses(transcript.likeliest), unsigned):
             if other := _read(part, slot, self.language, symbols):
                 supposed = replace(self.verdicts[part.id], value=other.value, share=Fraction(0))
                 if any(self._follows(each, {**self.verdicts, part.id: supposed}) for each in losing):
@@ -130,7 +132,9 @@ class _Stakes:
     def _follows(self, part: Part, verdicts: Mapping[str, Verdict]) -> bool:
         if _is_full(verdicts[part.id], self.question):
             return True
-        return self.worth(part, verdicts)(self.seen[part.label][1].likeliest) >= 1
+        # A person will read past a slip of the pen.
+        legible = [text.replace(ILLEGIBLE, "") for text in self.seen[part.label][1].likeliest]
+        return self.worth(part, verdicts)(legible) >= 1
 
 
 def _settled(transcript: Transcript, worth: Worth) -> tuple[str, ...]:

@@ -77,6 +77,16 @@ def test_what_goes_to_review(exam, recall, f1, usual, strict):
         assert f"{answers['1a']} {answers['1c']}" == expected
 
 
+@pytest.mark.parametrize(("recall", "f1"), [("10.3", "0.449?"), ("-0.3", "0.449")])
+def test_a_slip_of_the_pen_does_not_hide_follow_through(exam, recall, f1):
+    transcripts = {
+        slot.label: (slot, Transcript(cells=[{text: 1}, *[{"": 1}] * (len(slot.cells) - 1)]))
+        for slot, text in zip(exam.sheet_of("001").slots, (recall, "0.889", f1), strict=True)
+    }
+    answers = judge(Reopened.of(exam.questions[0]), exam.variants["001"][0], transcripts, ENGLISH, False)
+    assert answers["1a"] == f"?{recall}"
+
+
 def test_an_unsure_reading_of_a_known_mistake_still_counts_as_that_mistake(exam):
     # The precision in place of the recall. A later part that repeats a mistake is not charged again.
     slot = exam.sheet_of("001").slots[0]
