@@ -510,7 +510,7 @@ def _spoken(w: Point, b: Exact, support_vectors: Rows) -> str:
 
 
 def _class_dots(given: Classes) -> list[drawing.Dots]:
-    return [drawing.Dots(given.positive, 0, name="class 1"), drawing.Dots(given.negative, 1, name="class −1")]
+    return [drawing.Dots(given.positive, 0, name="class +1"), drawing.Dots(given.negative, 1, name="class −1")]
 
 
 def _plane(*layers: drawing.Layer, **settings: Any) -> Figure:
