@@ -4,13 +4,10 @@ from collections.abc import Iterable
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
-from threading import Lock
 
 from mlexam.errors import MlexamError
+from mlexam.files import pdfium
 from mlexam.files.storage import writing
-
-# PDFium crashes if two threads use it at once.
-_LOCK = Lock()
 
 
 def merge_pdfs(paths: Iterable[Path], out: Path, duplex: bool = True) -> None:
@@ -19,7 +16,7 @@ def merge_pdfs(paths: Iterable[Path], out: Path, duplex: bool = True) -> None:
 
     # Otherwise PDFium writes the time into the file.
     raw.FPDF_SetSandBoxPolicy(raw.FPDF_POLICY_MACHINETIME_ACCESS, False)
-    with _LOCK, closing(PdfDocument.new()) as merged:
+    with pdfium.LOCK, closing(PdfDocument.new()) as merged:
         for path in paths:
             try:
                 with closing(PdfDocument(path.read_bytes())) as source:

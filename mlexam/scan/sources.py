@@ -10,6 +10,7 @@ import pypdfium2
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from mlexam.errors import MlexamError
+from mlexam.files import pdfium
 from mlexam.scan.locating import Array
 
 MAX_PIXELS = 150_000_000
@@ -27,7 +28,8 @@ def count_pages(path: Path) -> int:
             # The further frames of a phone's JPEG are previews or depth maps.
             count = getattr(source, "n_frames", 1) if source.format == "TIFF" else 1
         else:
-            count = len(source)
+            with pdfium.LOCK:
+                count = len(source)
     if count > MAX_PAGES:
         raise MlexamError(f"It has {count} pages, over the limit of {MAX_PAGES}. Split it.")
     return count
@@ -52,8 +54,19 @@ def _opened(path: Path) -> Iterator[Image.Image | pypdfium2.PdfDocument]:
         # A PDF's signature may stand anywhere in its first kilobyte, but so may the same letters in a picture's tags.
         start = file.read(1024)
         is_pdf = b"%PDF-" in start and not start.startswith(_PICTURE_SIGNATURES)
-        with closing(pypdfium2.PdfDocument(path) if is_pdf else Image.open(file, formats=_FORMATS)) as source:
+        with _pdf(path) if is_pdf else closing(Image.open(file, formats=_FORMATS)) as source:
             yield source
+
+
+@contextmanager
+def _pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
+    with pdfium.LOCK:
+        document = pypdfium2.PdfDocument(path)
+    try:
+        yield document
+    finally:
+        with pdfium.LOCK:
+            document.close()
 
 
 @contextmanager
@@ -76,7 +89,7 @@ def _too_large() -> MlexamError:
 
 
 def _render(document: pypdfium2.PdfDocument, number: int) -> Array:
-    with closing(document[number - 1]) as page:
+    with pdfium.LOCK, closing(document[number - 1]) as page:
         for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
             if np.prod(picture.get_px_size(), dtype=float) > MAX_PIXELS:
                 raise _too_large()

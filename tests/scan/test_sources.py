@@ -1,8 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from mlexam.errors import MlexamError
+from mlexam.files import pdfium
+from mlexam.render import merge_pdfs
 from mlexam.scan import sources
 from mlexam.scan.sources import count_pages, load_pages
 
@@ -59,3 +63,16 @@ def test_a_page_that_is_too_large_does_not_stop_the_next(tmp_path, monkeypatch, 
 def test_a_picture_that_mentions_a_pdf_is_still_a_picture(tmp_path):
     Image.new("L", (20, 30), 255).save(tmp_path / "page.jpg", comment=b"made from %PDF-1.4")
     assert [picture.shape for picture in load_pages(tmp_path / "page.jpg", [1])] == [(30, 20)]
+
+
+def test_a_program_may_scan_in_one_thread_while_it_generates_in_another(tmp_path):
+    paper = tmp_path / "paper.pdf"
+    GREY.save(paper)
+    with ThreadPoolExecutor(2) as threads:
+        with pdfium.LOCK:
+            scanning = threads.submit(lambda: list(load_pages(paper, [1])))
+            merging = threads.submit(merge_pdfs, [paper], tmp_path / "print.pdf")
+            assert not wait([scanning, merging], timeout=0.3).done
+        merging.result()
+        assert scanning.result()[0].min() == 0
+    assert count_pages(tmp_path / "print.pdf") == 2
