@@ -186,8 +186,9 @@ class Writer:
         # Broad characters may touch, but a narrow one would be lost in its neighbour.
         gaps = (self._spacing + self.rng.normal(0, 0.05, len(text))) * height
         steps = widths + np.where(widths < 0.3 * height, np.maximum(gaps, 0.2 * height) + 0.3, gaps)
-        squeeze = min((frame.width - 0.5) / steps.sum(), 1)
-        left = frame.left + 0.25 + (frame.width - 0.5 - steps.sum() * squeeze) * self.rng.beta(1.2, 2)
+        room = max(frame.width - 0.5, 0.3)
+        squeeze = room / max(steps.sum(), room)
+        left = frame.left + 0.25 + (room - steps.sum() * squeeze) * self.rng.beta(1.2, 2)
         return list(zip(left + (steps.cumsum() - steps / 2) * squeeze, widths * squeeze, strict=True))
 
     def stamp(self, page, glyph, rect):
