@@ -39,7 +39,7 @@ class Samples:
         self.hands, self.rng = hands, rng
         self._back = self._other_side()
 
-    def number(self, widths):
+    def number(self, widths, zoom):
         """The view of a place that is `widths` times as wide as it is high, and what it holds."""
         rng = self.rng
         released = rng.random() < 0.25
@@ -57,7 +57,7 @@ class Samples:
             if rng.random() < 0.07:
                 behaviours.working(writer, page, cells, side)
         ink = self._scanned(page, writer.pen)
-        return numerals.NETWORK.view(ink, cells, len(page) / DOTS_PER_MM), _label([*characters, *point])
+        return numerals.NETWORK.view(ink, cells, len(page) / DOTS_PER_MM, zoom=zoom), _label([*characters, *point])
 
     def tick(self):
         """The view of a tick box among its neighbours and captions, and its mark."""

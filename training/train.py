@@ -75,7 +75,8 @@ class Muon(torch.optim.Optimizer):
 def number_batch(samples):
     # Narrow places hold the most writing for their cost, and the network does not mind the width.
     widths = samples.rng.choice([0.75, 1.3, 1.9, 2.5, 3.125, 3.75, 5], p=[0.07, 0.03, 0.12, 0.27, 0.27, 0.18, 0.06])
-    views, labels = zip(*(samples.number(widths) for _ in range(24)), strict=True)
+    zoom = samples.rng.choice([1, 1.25, 1.5], p=[0.15, 0.15, 0.7])
+    views, labels = zip(*(samples.number(widths, zoom) for _ in range(24)), strict=True)
     return _stacked(views), [[numerals.SYMBOLS.index(symbol) for symbol in label] for label in labels]
 
 
@@ -96,12 +97,12 @@ def tick_loss(scores, labels):
 
 
 def _stacked(views):
-    width = min(view.shape[1] for view in views)
-    return np.stack([view[:, :width] for view in views])
+    width = max(view.shape[1] for view in views)
+    return np.stack([np.pad(view, ((0, 0), (0, width - view.shape[1]), (0, 0))) for view in views])
 
 
 TASKS = {
-    "numerals": (numerals.NETWORK, number_batch, number_loss, 240),
+    "numerals": (numerals.NETWORK, number_batch, number_loss, 380),
     "ticks": (ticks.NETWORK, tick_batch, tick_loss, 9),
 }
 

@@ -10,7 +10,12 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from mlexam.frozen.sheet import Rect, bounds
-from mlexam.scan.locating import Array, window
+from mlexam.scan.locating import SCALE, Array, window
+
+LINE_MARGIN = 0.7
+"""Millimetres to each side of a printed line, where ink may be the line's own."""
+# The height of a line of digits with some room to spare, in standard deviations of its ink.
+_SPREADS = 4.6
 
 
 class Layer(NamedTuple):
@@ -36,9 +41,16 @@ class Network(NamedTuple):
     margins: tuple[int, int]
     layers: tuple[Layer, ...]
 
-    def view(self, ink: Array, cells: Sequence[Rect], page_height: float, others: Sequence[Rect] = ()) -> Array:
-        """Two pictures of bytes: the ink that is not in `others`, and where the lines of the cells were printed."""
+    def view(
+        self, ink: Array, cells: Sequence[Rect], page_height: float, others: Sequence[Rect] = (), zoom: float = 1
+    ) -> Array:
+        """Two pictures of bytes: the ink that is not in `others`, and where the lines of the cells were printed.
+
+        Writing that leaves room above and below it is enlarged, by at most `zoom`, and not beyond the page's pixels.
+        """
         frame = bounds(cells)
+        if (least := max(frame.height / zoom, self.height / SCALE)) < frame.height:
+            frame = _written_band(ink, cells, page_height, least)
         scale = self.height / frame.height
         down, across = self.margins
         seen = Rect(
@@ -55,7 +67,8 @@ class Network(NamedTuple):
         lines = np.zeros_like(shades)
         for cell in cells:
             left, right = (round((x - seen.left) * scale) for x in (cell.left, cell.right))
-            cv2.rectangle(lines, (left, down), (right, down + self.height), 128)
+            top, bottom = (round((seen.top - y) * scale) for y in (cell.top, cell.bottom))
+            cv2.rectangle(lines, (left, top), (right, bottom), 128)
         return np.dstack([cv2.LUT(shades, curve.astype(np.uint8)), lines])
 
     def chances(self, view: Array, classes: int) -> Array:
@@ -67,6 +80,21 @@ class Network(NamedTuple):
         scores = scores.reshape(-1, classes).astype(np.float64)
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _written_band(ink: Array, cells: Sequence[Rect], page_height: float, least: float) -> Rect:
+    """As wide as the cells, and as high as the writing. Its mean and spread are used, since dust hardly moves them."""
+    frame = bounds(cells)
+    inside = np.hstack([ink[window(cell.grown(-LINE_MARGIN), page_height)] for cell in cells])
+    # A speck may be darker than pale writing, but it is smaller than a square millimetre.
+    paper, pen = np.quantile(inside, [0.5, max(1 - SCALE**2 / inside.size, 0.5)])
+    weights = np.count_nonzero(inside > (paper + pen) / 2, axis=1) + 1e-9
+    levels = np.linspace(frame.top - LINE_MARGIN, frame.bottom + LINE_MARGIN, len(weights))
+    middle = np.average(levels, weights=weights)
+    spread = np.sqrt(np.average((levels - middle) ** 2, weights=weights))
+    height = np.clip(_SPREADS * spread, least, frame.height)
+    bottom = np.clip(middle - height / 2, frame.bottom, frame.top - height)
+    return Rect(frame.left, float(bottom), frame.width, float(height))
 
 
 def cut_out(ink: Array, rect: Rect, without: Sequence[Rect], page_height: float) -> Array:

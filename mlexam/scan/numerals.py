@@ -6,6 +6,7 @@ classification (Graves and others, 2006), a spelling's chance is the sum over al
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
@@ -37,23 +38,27 @@ NETWORK = Network(
     ),
 )
 _NEGLIGIBLE = 1e-5
-_PLAIN = 0.98
-_SHIFTS = (0, 0), (2, 3), (-2, -3)
+# For each look: the most that it enlarges the writing; how far it moves the view, in pixels down and across; and the
+# chance, over the looks so far, at which a spelling is plain.
+_LOOKS = (1.5, (0, 0), 0.998), (1, (0, 0), 0.9), (1.5, (2, 4), 0)
 _QUIET = 0.999
 _MOST_SPELLINGS = 24
 _FRACTION = re.compile(r"-?\d+/\d+\.?")
-# The chance that a slash outside a plain fraction is a 1, and the weight of a spelling that does not suit its cells.
-_LEANING_ONE = 0.8
+# The chances that a slash outside a plain fraction is a 1, and that a plus sign is a 4.
+_LEANING_ONE, _OPEN_FOUR = 0.8, 0.02
+# The weight of a spelling that does not suit its cells.
 _UNUSUAL = 0.1
 
 
-def read_number(view: Array, run: Entry) -> Chances:
-    """`view` is the NETWORK's view of the `run`, or of the box that replaces it."""
+def read_number(view: Callable[[float], Array], run: Entry) -> Chances:
+    """`view` gives the NETWORK's view, at some zoom, of the `run` or of the box that replaces it."""
     seen, usual = _looked_at(view), _usual(run)
     weights: dict[str, float] = defaultdict(float)
     for spelling, chance in seen.items():
         text = re.sub(r"\.+", ".", spelling).removeprefix("+").strip()
         text = "" if text == "." else text
+        if spelling.startswith("+"):
+            weights[f"4{text}"] += chance * _OPEN_FOUR
         if "/" in text and not (run[0].role != "digit" and _FRACTION.fullmatch(text)):
             weights[text] += chance * (1 - _LEANING_ONE)
             text, chance = text.replace("/", "1"), chance * _LEANING_ONE
@@ -65,14 +70,14 @@ def read_number(view: Array, run: Entry) -> Chances:
     return {text: float(f"{scale * weight:.4g}") for text, weight in Counter(weights).most_common()} or {ILLEGIBLE: 1}
 
 
-def _looked_at(view: Array) -> dict[str, float]:
-    """A character may fall badly between the network's columns, so what is not plain is looked at again, shifted."""
-    looks = []
-    for shift in _SHIFTS:
-        looks.append(spellings(NETWORK.chances(np.roll(view, shift, (0, 1)), CLASSES)))
-        if max(looks[0].values(), default=0) > _PLAIN:
+def _looked_at(view: Callable[[float], Array]) -> dict[str, float]:
+    """A character may fall badly between the network's columns, so what is not plain is looked at in other ways too."""
+    total: Counter[str] = Counter()
+    for count, (zoom, shift, plain) in enumerate(_LOOKS, 1):
+        total.update(spellings(NETWORK.chances(np.roll(view(zoom), shift, (0, 1)), CLASSES)))
+        if max(total.values(), default=0) > plain * count:
             break
-    return {text: sum(look.get(text, 0) for look in looks) / len(looks) for each in looks for text in each}
+    return {text: chance / count for text, chance in total.items()}
 
 
 def _usual(run: Entry) -> re.Pattern[str]:

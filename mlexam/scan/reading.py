@@ -1,7 +1,7 @@
 """Reads the answers on an upright page, and notices whatever a person should see."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from mlexam.core.words import Language
 from mlexam.frozen.sheet import Entry, Rect, SheetLayout, Slot, bounds
 from mlexam.scan.aligning import darkness, straighten
 from mlexam.scan.locating import SCALE, Array, window
-from mlexam.scan.network import cut_out
+from mlexam.scan.network import LINE_MARGIN, cut_out
 from mlexam.scan.numerals import NETWORK, read_number
 from mlexam.scan.ticks import read_tick
 from mlexam.scan.transcript import CROSSED_OUT, GAP, Chances, Doubt, Transcript, runs
@@ -26,9 +26,7 @@ _DARK = 72
 _PEN_SHARE = 0.45
 # How much darker solid ink shows through than the fine pattern of a QR code.
 _SOLID = 1.5
-# Millimetres: to each side of a printed line, which are ignored; that writing may overshoot its cells; and around a
-# slot, where an answer is sought.
-_LINE_MARGIN = 0.7
+# Millimetres: that writing may overshoot its cells; and around a slot, where an answer is sought.
 _OVERSHOOT = 2.0
 _NEAR = 15.0
 # How far in from the edge of the paper there may be a shadow or the desk, punched holes, and a foot that is cut off.
@@ -79,7 +77,7 @@ class Sheet:
             if next(iter(chances)):
                 written.append(_extent(run).grown(_OVERSHOOT))
         box = self._within(slot.box or slot.frame, written)
-        worked = self._is_inked(self._within(slot.working.grown(-_LINE_MARGIN))) if slot.working else None
+        worked = self._is_inked(self._within(slot.working.grown(-LINE_MARGIN))) if slot.working else None
         signs: dict[Doubt, bool] = {"hidden": not self._hidden.isdisjoint(slot.outlines)}
         if self._is_inked(box) and (corrected := self._correction(slot, cells)):
             cells = [corrected]
@@ -100,28 +98,31 @@ class Sheet:
     def _chances(self, run: Entry, slot: Slot) -> Chances:
         extent, is_tick = _extent(run), run[0].role == "tick"
         # A 1 may stand right on a faint line.
-        insides = (self._ink[self._window(cell.rect.grown(-_LINE_MARGIN))] for cell in run)
+        insides = (self._ink[self._window(cell.rect.grown(-LINE_MARGIN))] for cell in run)
         writing = self._within(extent.grown(_OVERSHOOT * is_tick))
         if not (_area(writing, FAINT) or any(_area(ink, _DARK) for ink in insides)):
             return {"": 1}
         if is_tick:
             return read_tick(self._ink, extent, self._layout.height)
-        others = [cell.rect.grown(_LINE_MARGIN) for cell in slot.cells if cell not in run]
+        others = [cell.rect.grown(LINE_MARGIN) for cell in slot.cells if cell not in run]
         # Brackets beside a number would look like writing. A printed point within it is read.
         others += (rect for rect in _labels(slot, self._language) if not extent.left < rect.centre[0] < extent.right)
         spaces = [space for cell in run for space in cell.spaces]
-        return read_number(NETWORK.view(self._ink, spaces, self._layout.height, others), run)
+        return self._number(spaces, others, run)
+
+    def _number(self, spaces: Sequence[Rect], others: Sequence[Rect], run: Entry) -> Chances:
+        return read_number(partial(NETWORK.view, self._ink, spaces, self._layout.height, others), run)
 
     def _correction(self, slot: Slot, cells: Sequence[Chances]) -> Chances | None:
         """The number in the box, if the answer is one number, and nothing of it still stands in the cells."""
         if [cell.role for cell in slot.cells] != ["number"] or not slot.box:
             return None
-        is_one_line = abs(slot.box.height - slot.cells[0].rect.height) < _LINE_MARGIN
+        is_one_line = abs(slot.box.height - slot.cells[0].rect.height) < LINE_MARGIN
         gone = sum(chance for text, chance in cells[0].items() if not text.strip(f".{GAP}{CROSSED_OUT}"))
         if not is_one_line or gone < 0.5:
             return None
-        others = [slot.cells[0].rect.grown(_LINE_MARGIN), *_labels(slot, self._language)]
-        chances = read_number(NETWORK.view(self._ink, [slot.box], self._layout.height, others), slot.entries[0])
+        others = [slot.cells[0].rect.grown(LINE_MARGIN), *_labels(slot, self._language)]
+        chances = self._number([slot.box], others, slot.entries[0])
         struck = CROSSED_OUT * bool(next(iter(cells[0])))
         return {struck + text: chance for text, chance in chances.items()} if next(iter(chances)) else None
 
@@ -170,10 +171,10 @@ def _labels(slot: Slot, language: Language) -> list[Rect]:
 
 def _printed(slot: Slot, language: Language) -> Iterator[Rect]:
     yield from _labels(slot, language)
-    yield from (guide.grown(_LINE_MARGIN) for guide in slot.guides)
+    yield from (guide.grown(LINE_MARGIN) for guide in slot.guides)
     for left, bottom, width, height in slot.outlines:
-        yield from (Rect(x, bottom, 0, height).grown(_LINE_MARGIN) for x in (left, left + width))
-        yield from (Rect(left, y, width, 0).grown(_LINE_MARGIN) for y in (bottom, bottom + height))
+        yield from (Rect(x, bottom, 0, height).grown(LINE_MARGIN) for x in (left, left + width))
+        yield from (Rect(left, y, width, 0).grown(LINE_MARGIN) for y in (bottom, bottom + height))
 
 
 def _darkest(ink: Array) -> int:

@@ -6,13 +6,14 @@ import pytest
 
 from mlexam.core.words import ENGLISH
 from mlexam.frozen.sheet import Cell, Rect, SheetLayout, Slot
-from mlexam.scan.locating import SCALE
-from mlexam.scan.numerals import CLASSES, SYMBOLS, spellings
+from mlexam.scan.judging import SURE
+from mlexam.scan.locating import SCALE, window
+from mlexam.scan.numerals import CLASSES, NETWORK, SYMBOLS, spellings
 from mlexam.scan.reading import Sheet
 from mlexam.scan.spelling import near_misses, spell
 from mlexam.scan.transcript import CROSSED_OUT, FILLED, TICK, Transcript, with_fills_settled
 from training import behaviours, marks
-from training.simulation import DOTS_PER_MM, print_cells, show_through
+from training.simulation import DOTS_PER_MM, dots, print_cells, show_through
 from training.writer import HARD_PENCIL, NEAT, TOUCHING, Writer
 
 WORKING = Rect(10, 30, 100, 20)
@@ -68,6 +69,31 @@ def test_whole_numbers_are_read(text):
 )
 def test_other_manners_are_read(manner):
     assert answers(lambda writer, page: writer.write(page, "-20.65", CELLS), manner=manner) == ["-20.65"] * 5
+
+
+@pytest.mark.parametrize(("height", "level", "zoom"), [(4, 0, 1.5), (4, 3, 1.5), (4, -3, 1.5), (11, 0, 1)])
+def test_writing_is_enlarged_as_far_as_all_of_it_stays_in_view(height, level, zoom):
+    ink = np.zeros((round(LAYOUT.height * SCALE), round(LAYOUT.width * SCALE)), np.uint8)
+    ink[window(Rect(23, 76 + level - height / 2, 1, height), LAYOUT.height)] = 200
+    far, near = (NETWORK.view(ink, CELLS, LAYOUT.height, zoom=most)[..., 0] for most in (1, 1.5))
+    assert near.shape[0] == far.shape[0]
+    assert (near.max(axis=1) > 128).sum() == pytest.approx(zoom * (far.max(axis=1) > 128).sum(), abs=2)
+
+
+@pytest.mark.parametrize("level", [71.2, 80.8])
+def test_a_dark_speck_does_not_draw_the_view_away_from_pale_writing(level):
+    def write(writer, page):
+        writer.write(page, "2.65", CELLS[:4])
+        cv2.circle(page, dots(page, (70, level)).astype(int).tolist(), 1, 0, -1)
+
+    assert answers(write, manner=NEAT._replace(pens=(HARD_PENCIL,))) == ["2.65"] * 5
+
+
+@pytest.mark.parametrize("text", [".5", "9"])
+def test_a_plus_sign_may_be_a_four(text):
+    Writer(np.random.default_rng(0)).write(page := blank(), f"+{text}", CELLS)
+    (chances,) = read(page).cells
+    assert chances[text] > SURE and chances[f"4{text}"] > 0.01
 
 
 def test_a_point_that_is_squeezed_between_digits_is_read_or_counted_as_a_near_miss():
