@@ -48,17 +48,14 @@ class Network(NamedTuple):
 
         Writing that leaves room above and below it is enlarged, by at most `zoom`, and not beyond the page's pixels.
         """
-        frame = bounds(cells)
+        frame, (down, across) = bounds(cells), self.margins
+        # A minus may stand before the cells, so a closer view shows no less of what is beside them.
+        beside = across * frame.height / self.height
         if (least := max(frame.height / zoom, self.height / SCALE)) < frame.height:
             frame = _written_band(ink, cells, page_height, least)
         scale = self.height / frame.height
-        down, across = self.margins
-        seen = Rect(
-            frame.left - across / scale,
-            frame.bottom - down / scale,
-            frame.width + 2 * across / scale,
-            frame.height + 2 * down / scale,
-        )
+        above = down / scale
+        seen = Rect(frame.left - beside, frame.bottom - above, frame.width + 2 * beside, frame.height + 2 * above)
         size = round(seen.width * scale), self.height + 2 * down
         shades = cv2.resize(cut_out(ink, seen, others, page_height), size, interpolation=cv2.INTER_AREA)
         # Pale writing is darkened, but not so far that an empty place would look written in.

@@ -96,6 +96,14 @@ def test_a_plus_sign_may_be_a_four(text):
     assert chances[text] > SURE and chances[f"4{text}"] > 0.01
 
 
+def test_a_minus_before_the_cells_is_not_lost():
+    def write(writer, page):
+        writer.write(page, "2.65", CELLS[:4])
+        writer.draw(page, [np.array([(15.2, 76), (17.7, 76)])])
+
+    assert set(answers(write)) <= {"-2.65", None}
+
+
 def test_a_point_that_is_squeezed_between_digits_is_read_or_counted_as_a_near_miss():
     found = answers(lambda writer, page: writer.write(page, "-20.65", CELLS), manner=NEAT._replace(tight_points=1))
     assert found.count("-20.65") >= 3 and all("-20.65" in {text, *near_misses(text)} for text in found)
