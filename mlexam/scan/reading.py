@@ -1,7 +1,7 @@
 """Reads the answers on an upright page, and notices whatever a person should see."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -111,7 +111,7 @@ class Sheet:
         return self._number(spaces, others, run)
 
     def _number(self, spaces: Sequence[Rect], others: Sequence[Rect], run: Entry) -> Chances:
-        return read_number(partial(NETWORK.view, self._ink, spaces, self._layout.height, others), run)
+        return read_number(cache(partial(NETWORK.view, self._ink, spaces, self._layout.height, others)), run)
 
     def _correction(self, slot: Slot, cells: Sequence[Chances]) -> Chances | None:
         """The number in the box, if the answer is one number, and nothing of it still stands in the cells."""
