@@ -14,8 +14,9 @@ def merge_pdfs(paths: Iterable[Path], out: Path, duplex: bool = True) -> None:
     """Write all the pages to `out`, atomically. With `duplex`, blank pages make each file start on a fresh sheet."""
     from pypdfium2 import PdfDocument, PdfiumError, raw
 
-    # Otherwise PDFium writes the time into the file.
-    raw.FPDF_SetSandBoxPolicy(raw.FPDF_POLICY_MACHINETIME_ACCESS, False)
+    with pdfium.LOCK:
+        # Otherwise PDFium writes the time into the file.
+        raw.FPDF_SetSandBoxPolicy(raw.FPDF_POLICY_MACHINETIME_ACCESS, False)
     with pdfium.LOCK, closing(PdfDocument.new()) as merged:
         for path in paths:
             try:
